@@ -1,0 +1,34 @@
+"""Auto-graded exercises and quizzes. This is the vocabulary of course authors, imported on first use."""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # Importing `typing` for it would slow every command.
+if TYPE_CHECKING:
+    from grader.charts import Chart as Chart
+    from grader.charts import Layer as Layer
+    from grader.course.marks import equality as equality
+    from grader.course.marks import given as given
+    from grader.course.marks import mistake as mistake
+    from grader.course.marks import picture as picture
+    from grader.course.marks import task as task
+    from grader.judge.draws import Draws as Draws
+    from grader.judge.matchers import close_to as close_to
+    from grader.judge.matchers import frequencies as frequencies
+    from grader.judge.matchers import same_partition as same_partition
+    from grader.judge.matchers import up_to_sign as up_to_sign
+    from grader.notebook import check as check
+
+_HOMES = {
+    "grader.charts": ("Chart", "Layer"),
+    "grader.course.marks": ("equality", "given", "mistake", "picture", "task"),
+    "grader.judge.draws": ("Draws",),
+    "grader.judge.matchers": ("close_to", "frequencies", "same_partition", "up_to_sign"),
+    "grader.notebook": ("check",),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(module), name)
+    raise AttributeError(f"module 'grader' has no attribute {name!r}")

@@ -1,0 +1,71 @@
+"""Options that mean the same in every command."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from grader.course.folder import Course
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _course_folder(ctx: click.Context, given: str | None) -> Path | None:
+    # The option may stand before or after the command's name.
+    folder = given or ctx.find_root().params.get("course")
+    return Path(folder) if folder else None
+
+
+def _open_course(ctx: click.Context, param: click.Parameter, given: str | None) -> "Course | None":
+    from grader.course.folder import open_course
+    from grader.errors import GraderError
+
+    try:
+        return open_course(_course_folder(ctx, given))
+    except GraderError:
+        if ctx.resilient_parsing:
+            return None
+        raise
+
+
+course_option = click.option(
+    "--course",
+    metavar="DIR",
+    callback=_open_course,
+    help="The course. [default: the working folder's, else built in]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON for other programs.")
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes to use. [default: one for each core]"
+)
+no_sandbox_option = click.option(
+    "--no-sandbox", is_flag=True, help="Run students' code unconfined. This is recorded with the results."
+)
+roster_option = click.option(
+    "--roster",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The class list: CSV, xlsx or an LMS's gradebook export.",
+)
+
+
+def out_option(default: str, holds: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--out",
+        type=click.Path(file_okay=False, path_type=Path),
+        default=default,
+        show_default=True,
+        help=f"The folder for {holds}.",
+    )
+
+
+def complete_topic(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    course = ctx.params.get("course")
+    return [name for name in course.topic_ids if name.startswith(typed)] if course else []
+
+
+def complete_assignment(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    course = ctx.params.get("course")
+    named = [name for name in course.config.assignments if name.startswith(typed)] if course else []
+    return named + complete_topic(ctx, param, typed)

@@ -1,0 +1,1 @@
+"""A course on disk: `course.toml`, topics, tasks, stubs and the secret."""

@@ -1,0 +1,224 @@
+"""A course folder, or a handout made from one."""
+
+import ast
+import importlib
+import sys
+from contextlib import chdir
+from functools import cached_property
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+from pathlib import Path
+from types import ModuleType
+from zlib import crc32
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.course.config import Assignment, Config, ConfigFile
+from grader.course.topic import Topic, find_mark, parse_file, read_topic
+from grader.errors import CourseError, GraderError, did_you_mean
+from grader.files import BUNDLE
+from grader.records import unpack
+
+# The course's own modules are imported under this prefix, so that two courses can share a process.
+MODULE_PREFIX = "grader_course_"
+HANDOUT_FILE = ".grader/handout"
+
+
+class Handout(Struct, frozen=True):
+    """What a handout knows in place of `reference/`."""
+
+    assignment: str
+    topics: list[Topic]
+    stubs: dict[str, str]  # By topic, to tell untouched files and to start again.
+    libraries: list[str]
+    points: str  # Of the whole assignment, as an exact fraction.
+    format: int = 1
+
+
+def open_course(folder: Path | None = None) -> "Course":
+    """The course in a folder; by default the one that holds the working folder, else the built-in one."""
+    if folder is None:
+        here = Path.cwd()
+        folder = next((place for place in (here, *here.parents) if (place / "course.toml").is_file()), BUNDLE)
+    if not (folder / "course.toml").is_file():
+        raise GraderError(
+            f"{folder} is not a course: it has no course.toml. Make one with: grader new {folder}"
+        )
+    return Course(folder.resolve())
+
+
+class Course:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.reference = root / "reference"
+        self._file = ConfigFile(root / "course.toml")
+        self._topics: dict[str, Topic] = {}
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.root == BUNDLE
+
+    @cached_property
+    def config(self) -> Config:
+        return self._file.read()
+
+    @cached_property
+    def handout(self) -> Handout | None:
+        path = self.root / HANDOUT_FILE
+        return unpack(path.read_bytes(), Handout) if path.is_file() and not self.reference.is_dir() else None
+
+    @cached_property
+    def topic_ids(self) -> list[str]:
+        """In teaching order: as the units list them, then the rest by name."""
+        if self.handout:
+            return [topic.id for topic in self.handout.topics]
+        present = sorted(path.parent.name for path in self.reference.glob("*/solution.py"))
+        listed = [topic for unit in self.config.units for topic in unit.topics]
+        return list(dict.fromkeys([topic for topic in listed if topic in present] + present))
+
+    def topic(self, topic_id: str) -> Topic:
+        if topic_id not in self.topic_ids:
+            remedy = did_you_mean(topic_id, self.topic_ids) or " See them all with: grader list"
+            raise GraderError(f"There is no topic {topic_id}.{remedy}")
+        if self.handout:
+            return self.handout.topics[self.topic_ids.index(topic_id)]
+        if topic_id not in self._topics:
+            self._topics[topic_id] = read_topic(self.reference / topic_id)
+        return self._topics[topic_id]
+
+    def question_names(self, topic_id: str) -> list[str]:
+        """A topic's quiz questions: the functions of `quiz.py` that are marked `@question`."""
+        path = self.reference / topic_id / "quiz.py"
+        body = parse_file(path)[1].body if path.is_file() else []
+        return [
+            node.name for node in body if isinstance(node, ast.FunctionDef) and find_mark(node, "question")
+        ]
+
+    def assignment(self, name: str) -> Assignment:
+        """An assignment of `course.toml`, or a topic as one. Title and limits are set, and times have zones."""
+        assignment = self.config.assignments.get(name)
+        if assignment is None:
+            if name not in self.topic_ids:
+                remedy = did_you_mean(name, [*self.config.assignments, *self.topic_ids])
+                raise GraderError(f"There is no assignment or topic {name}.{remedy or ' See: grader list'}")
+            assignment = Assignment(name=name, title=self.topic(name).title, topics=[name])
+        self._check_contents(assignment)
+        times = {key: self._with_zone(assignment, key) for key in ("opens", "deadline", "closes")}
+        return replace(
+            assignment,
+            title=assignment.title or name,
+            limits=assignment.limits or self.config.limits,
+            **times,
+        )
+
+    def check_names(self) -> None:
+        """Raises at the first name in `course.toml` that refers to nothing."""
+        for unit in self.config.units:
+            self._require_topics(unit.topics, "units")
+        for topic, earlier in self.config.prerequisites.items():
+            self._require_topics([topic, *earlier], "prerequisites")
+        for name in self.config.assignments:
+            self.assignment(name)
+
+    def libraries(self, assignment: Assignment) -> list[str]:
+        """The modules that students of an assignment may rely on."""
+        declared = self.handout.libraries if self.handout else self.config.libraries
+        imported = [name for topic in assignment.topics for name in self.topic(topic).libraries]
+        return sorted({"numpy", *declared, *imported})
+
+    def data_files(self, assignment: Assignment) -> dict[str, Path]:
+        """An assignment's data, by the path that students open: the files under `data/` that its solutions
+        name, and those that it lists. Another assignment's data stays unpublished."""
+        folder = self.root / "data"
+        files = sorted(path for path in folder.rglob("*") if path.is_file())
+        if files and not self.handout:
+            text = "".join(
+                parse_file(self.reference / topic / "solution.py")[0] for topic in assignment.topics
+            )
+            listed = {path for pattern in assignment.data for path in folder.glob(pattern)}
+            files = [path for path in files if _names(text, path.name) or listed & {path, *path.parents}]
+        return {path.relative_to(self.root).as_posix(): path for path in files}
+
+    def load(self, topic_id: str, part: str) -> ModuleType | None:
+        """Imports one of a topic's files, such as `mistakes`; None if it has no such file."""
+        path = self.reference / topic_id / f"{part}.py"
+        if not path.is_file():
+            return None
+        package = f"{MODULE_PREFIX}{crc32(bytes(self.root)):08x}"
+        if package not in sys.modules:
+            spec = ModuleSpec(package, None, is_package=True)
+            spec.submodule_search_locations = [str(self.reference)]
+            sys.modules[package] = module_from_spec(spec)
+        name = f"{package}.{topic_id}.{part}"
+        try:
+            if name not in sys.modules:
+                with chdir(self.root):  # A solution opens `data/...` as students do.
+                    return importlib.import_module(name)
+            return importlib.import_module(name)
+        except Exception as error:
+            raise self.locate(error, path) from error
+
+    def locate(self, error: BaseException, path: Path) -> CourseError:
+        """An exception from the course's own code, as an error at the author's line."""
+        from traceback import extract_tb
+
+        if isinstance(error, CourseError):
+            return error
+        if isinstance(error, SyntaxError):
+            return CourseError(error.filename or path, error.lineno, f"{error.msg}. Correct the Python.")
+        frames = extract_tb(error.__traceback__)
+        own = [frame for frame in frames if Path(frame.filename).is_relative_to(self.reference)]
+        remedy = (
+            "Install it where you grade." if isinstance(error, ModuleNotFoundError) else "Correct this line."
+        )
+        where = (own[-1].filename, own[-1].lineno) if own else (path, None)
+        return CourseError(*where, f"{type(error).__name__}: {error}. {remedy}")
+
+    def _check_contents(self, assignment: Assignment) -> None:
+        name = assignment.name
+        if not assignment.topics and not assignment.quizzes:
+            raise self._file.fault(f'{name} is empty. Give it topics = ["..."] or quizzes = ["..."].', name)
+        if len(set(assignment.topics)) < len(assignment.topics):
+            raise self._file.fault(f"{name} lists a topic twice. Remove one.", name, "topics")
+        self._require_topics(assignment.topics, name)
+        if self.handout:
+            return
+        for entry in assignment.quizzes:
+            topic, _, question = entry.partition("/")
+            self._require_topics([topic], name)
+            known = self.question_names(topic)
+            if not known or (question and question not in known):
+                remedy = did_you_mean(question, known) or f" Add it to reference/{topic}/quiz.py."
+                raise self._file.fault(f"there is no quiz question in {entry}.{remedy}", name, entry)
+
+    def _require_topics(self, topics: list[str], table: str) -> None:
+        for topic in topics:
+            if topic not in self.topic_ids:
+                remedy = did_you_mean(topic, self.topic_ids) or f" Add it with: grader new --topic {topic}"
+                raise self._file.fault(f"there is no topic {topic}.{remedy}", table, topic)
+
+    def _with_zone(self, assignment: Assignment, key: str) -> object:
+        moment = getattr(assignment, key)
+        if moment is None or moment.tzinfo:
+            return moment
+        from zoneinfo import ZoneInfo
+
+        if self.config.timezone is None:
+            raise self._file.fault(
+                f'{key} has no time zone. Put timezone = "Europe/London" (or yours) at the top.',
+                assignment.name,
+                key,
+            )
+        try:
+            return moment.replace(tzinfo=ZoneInfo(self.config.timezone))
+        except (KeyError, ValueError, OSError):
+            raise self._file.fault(
+                'unknown time zone. Use a name like "America/New_York".', "timezone"
+            ) from None
+
+
+def _names(text: str, file_name: str) -> bool:
+    import re
+
+    return re.search(rf"(?<![\w.-]){re.escape(file_name)}(?![\w-])", text) is not None

@@ -1,0 +1,78 @@
+"""The decorators that authors write. Each only labels what it decorates; there is no registry."""
+
+from collections.abc import Callable, Sequence
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
+
+Target = TypeVar("Target")
+Function = Callable[..., Any]
+
+
+class Mistake(NamedTuple):
+    task: str
+    name: str
+    says: str
+    function: Function
+    when: Function | None
+
+
+class Equality(NamedTuple):
+    task: str
+    function: Function
+
+
+class Picture(NamedTuple):
+    task: str
+    function: Function
+
+
+Mark = TypeVar("Mark", Mistake, Equality, Picture)
+
+
+def task(
+    *, points: float = 1, uses: Sequence[str] = (), hints: Sequence[str] = (), forbid: Sequence[str] = ()
+) -> Callable[[Target], Target]:
+    """Marks a function, class or `Annotated` variable of `solution.py` as graded.
+
+    The arguments must be literals: they are read from the source, without running it.
+    """
+    return given
+
+
+def given(target: Target) -> Target:
+    """Marks a function, class or assigned value of `solution.py` that students get in their stub."""
+    return target
+
+
+def mistake(task: str, *, says: str, when: Function | None = None) -> Callable[[Target], Target]:
+    """Marks a wrong solution of a task, with what to tell a student whose work behaves like it.
+
+    Where equal answers cannot show it (a sampler), `when(result, *arguments)` recognises it instead.
+    """
+    return _labeller(lambda function: Mistake(task, function.__name__, says, function, when))
+
+
+def equality(task: str) -> Callable[[Target], Target]:
+    """Marks `same(one, other) -> bool`, which tells whether two answers to one call are the same answer."""
+    return _labeller(lambda function: Equality(task, function))
+
+
+def picture(task: str) -> Callable[[Target], Target]:
+    """Marks `draw(got, expected, *arguments) -> Chart`, which illustrates a failing example."""
+    return _labeller(lambda function: Picture(task, function))
+
+
+def marks_in(module: ModuleType | None, kind: type[Mark]) -> list[Mark]:
+    """The marks of one kind in a module, in source order."""
+    values = vars(module).values() if module else ()
+    return [
+        mark for value in values for mark in getattr(value, "_grader_marks", ()) if isinstance(mark, kind)
+    ]
+
+
+def _labeller(make: Callable[[Any], object]) -> Callable[[Any], Any]:
+    def label(target: Any) -> Any:
+        target._grader_marks = (*vars(target).get("_grader_marks", ()), make(target))
+        return target
+
+    return label

@@ -1,0 +1,182 @@
+"""A topic as plain data, read from the source of `solution.py` without running it."""
+
+import ast
+import sys
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from grader.errors import CourseError, did_you_mean
+from grader.files import decode_text
+
+
+class Task(Struct, frozen=True, kw_only=True):
+    name: str
+    kind: Literal["function", "class", "variable"]
+    points: Fraction
+    doc: str
+    uses: list[str]
+    hints: list[str]
+    forbid: list[str]
+    line: int
+
+
+class Topic(Struct, frozen=True, kw_only=True):
+    """Holds nothing secret: a handout carries it."""
+
+    id: str
+    title: str
+    lesson: str  # Markdown, without the title.
+    tasks: list[Task]
+    libraries: list[str]  # What the solution imports, outside the standard library.
+
+    @property
+    def points(self) -> Fraction:
+        return sum((task.points for task in self.tasks), Fraction(0))
+
+    def task(self, name: str) -> Task | None:
+        return next((task for task in self.tasks if task.name == name), None)
+
+    def helpers_of(self, name: str) -> list[str]:
+        """The tasks that one uses, directly or through others, in source order."""
+        reached = {name}
+        for task in reversed(self.tasks):  # A task may only use earlier ones.
+            if task.name in reached:
+                reached.update(task.uses)
+        return [task.name for task in self.tasks if task.name in reached - {name}]
+
+
+class _TaskOptions(Struct, forbid_unknown_fields=True):
+    points: Annotated[float, Meta(ge=0, le=1e6)] = 1
+    uses: list[str] = []
+    hints: list[str] = []
+    forbid: list[Annotated[str, Meta(pattern=r"^\w+(\.\w+)+$")]] = []
+
+
+def parse_file(path: Path) -> tuple[str, ast.Module]:
+    """The text and syntax tree of one of the course's own files."""
+    source = decode_text(path.read_bytes()) or ""
+    try:
+        return source, ast.parse(source)
+    except SyntaxError as error:
+        raise CourseError(path, error.lineno, f"{error.msg}. Correct the Python.") from None
+
+
+def read_topic(folder: Path) -> Topic:
+    path = folder / "solution.py"
+    _, tree = parse_file(path)
+    title, _, lesson = (ast.get_docstring(tree) or "").partition("\n")
+    if not title:
+        raise CourseError(path, 1, "start with a docstring: the topic's title, then its lesson.")
+    tasks: list[Task] = []
+    for statement, following in zip(tree.body, [*tree.body[1:], None], strict=True):
+        if mark := find_mark(statement, "task"):
+            tasks.append(_read_task(path, statement, following, mark, [task.name for task in tasks]))
+    return Topic(
+        id=folder.name,
+        title=title.strip(),
+        lesson=lesson.strip(),
+        tasks=tasks,
+        libraries=_libraries(path, tree),
+    )
+
+
+def find_mark(statement: ast.stmt, name: str) -> ast.expr | None:
+    """The `task` or `given` with which a top-level statement is marked."""
+    candidates: list[ast.expr | None] = list(getattr(statement, "decorator_list", ()))
+    match statement:
+        case ast.AnnAssign(annotation=ast.Subscript(slice=ast.Tuple(elts=[_, *extras]))):
+            candidates += extras
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        candidates.append(statement.value)
+    for candidate in candidates:
+        called = candidate.func if isinstance(candidate, ast.Call) else candidate
+        if isinstance(called, ast.Name | ast.Attribute) and ast.unparse(called) in (name, f"grader.{name}"):
+            return candidate
+    return None
+
+
+def docstring_of(statement: ast.stmt | None) -> str | None:
+    """The text of a statement that is nothing but a string."""
+    match statement:
+        case ast.Expr(value=ast.Constant(value=str(text))):
+            return text
+    return None
+
+
+def _read_task(
+    path: Path, statement: ast.stmt, following: ast.stmt | None, mark: ast.expr, earlier: list[str]
+) -> Task:
+    from inspect import cleandoc
+
+    kind: Literal["function", "class", "variable"]
+    match statement:
+        case ast.FunctionDef(name=name, body=body):
+            kind, doc = "function", docstring_of(body[0])
+        case ast.ClassDef(name=name, body=body):
+            kind, doc = "class", docstring_of(body[0])
+        case ast.AnnAssign(target=ast.Name(id=name), value=value) if value is not mark:
+            kind, doc = "variable", docstring_of(following)
+        case _:
+            raise CourseError(
+                path,
+                statement.lineno,
+                "write a graded variable as name: Annotated[float, task(points=1)] = value.",
+            )
+    if not doc:
+        raise CourseError(
+            path, statement.lineno, f"{name} needs a docstring: it is all that students are told."
+        )
+    if name in earlier:
+        raise CourseError(path, statement.lineno, f"there are two tasks named {name}. Rename one.")
+    options = _read_options(path, mark)
+    for helper in options.uses:
+        if helper not in earlier:
+            remedy = did_you_mean(helper, earlier) or " Define the helper first."
+            raise CourseError(path, mark.lineno, f"{name} uses {helper}, which is no earlier task.{remedy}")
+    return Task(
+        name=name,
+        kind=kind,
+        points=Fraction(repr(options.points)),
+        doc=cleandoc(doc),
+        uses=options.uses,
+        hints=options.hints,
+        forbid=options.forbid,
+        line=statement.lineno,
+    )
+
+
+def _read_options(path: Path, mark: ast.expr) -> _TaskOptions:
+    usage = 'Write it as task(points=2, uses=["helper"], hints=["..."], forbid=["numpy.mean"]), with literal values.'
+    if not isinstance(mark, ast.Call) or mark.args:
+        raise CourseError(path, mark.lineno, f"task takes named arguments. {usage}")
+    try:
+        return msgspec.convert(
+            {word.arg: ast.literal_eval(word.value) for word in mark.keywords}, _TaskOptions
+        )
+    except msgspec.ValidationError as error:
+        raise CourseError(path, mark.lineno, f"{error}. {usage}") from None
+    except ValueError:
+        raise CourseError(path, mark.lineno, f"an argument of task is computed. {usage}") from None
+
+
+def _libraries(path: Path, tree: ast.Module) -> list[str]:
+    modules = set()
+    for statement in tree.body:
+        match statement:
+            case ast.Import(names=names):
+                modules.update(alias.name for alias in names)
+            case ast.ImportFrom(level=0, module=str(module)):
+                modules.add(module)
+            case ast.ImportFrom():
+                raise CourseError(
+                    path,
+                    statement.lineno,
+                    "a solution must stand alone, like a student's. Copy the helper into it.",
+                )
+    return sorted(
+        name for name in modules if name.partition(".")[0] not in {*sys.stdlib_module_names, "grader"}
+    )

@@ -1,0 +1,1 @@
+"""Turns a Submission into a Result: in this process, on every core, or on a cluster."""

@@ -1,0 +1,70 @@
+"""Reading and writing files the same way everywhere."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the built-in course and the templates inside the package; a checkout has them beside it.
+BUNDLE = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
+
+_CONTROL_CHARACTERS = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def decode_text(content: bytes) -> str | None:
+    """The text of a file as people save it, with `\\n` line ends; None if it is not text."""
+    from charset_normalizer import from_bytes
+
+    # Without the short list, short Western files are taken for other code pages. Source code is
+    # "messy" by the library's measure, so the threshold admits anything that decodes.
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    return None if match is None else str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str, limit: int = 2000) -> str:
+    """Untrusted text, shortened and without terminal escapes or control characters."""
+    cleaned = _CONTROL_CHARACTERS.sub("", text[:limit])
+    return cleaned + " …" if len(text) > limit else cleaned
+
+
+def safe_name(identifier: str) -> str:
+    """A file name for an opaque id. Distinct ids get distinct names, also where case is ignored."""
+    from hashlib import sha256
+
+    from pathvalidate import sanitize_filename
+
+    plain = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFC", identifier)).strip(".-")
+    name = sanitize_filename(plain, max_len=100)
+    if name and name == identifier == identifier.casefold():
+        return name
+    return f"{name}~{sha256(identifier.encode(errors='surrogatepass')).hexdigest()[:8]}".lstrip("~")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` on success, so that no file is ever half-written."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.urandom(6).hex()}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: str | bytes) -> None:
+    """Writes a whole file or nothing."""
+    with replacing(path) as partial:
+        partial.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def user_folder() -> Path:
+    """Where this user's progress and settings live. GRADER_HOME overrides it."""
+    from platformdirs import user_data_path
+
+    return Path(os.environ.get("GRADER_HOME") or user_data_path("exercise-grader", appauthor=False))

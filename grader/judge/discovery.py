@@ -1,0 +1,1 @@
+"""Finds the checks of a course for plain pytest."""

@@ -1,0 +1,160 @@
+"""What goes into grading and what comes out. Every report, export and stored grade is made from these."""
+
+from datetime import datetime
+from fractions import Fraction
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.charts import Chart
+
+RESULT_FORMAT = 1
+
+Status = Literal["graded", "missing", "unreadable", "grader_error"]
+TaskStatus = Literal["passed", "partial", "failed", "not_attempted", "grader_error"]
+Sandbox = Literal["landlock", "user", "none"]
+
+
+class Submission(Struct, frozen=True, kw_only=True):
+    """One attempt by one student."""
+
+    student: str  # Opaque text.
+    files: dict[str, bytes]  # By relative path, with `/` between folders.
+    problem: str | None = None  # Why intake could not read it.
+    submitted_at: datetime | None = None
+    marked_late: bool = False  # For an LMS that says "late" but gives no time.
+
+
+class Place(Struct, frozen=True):
+    """A line of the student's code."""
+
+    file: str
+    line: int
+    cell: int | None = None  # In a notebook, counted from 1; `line` is then within the cell.
+    code: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}, " + (f"cell {self.cell}, " if self.cell else "") + f"line {self.line}"
+
+
+class Note(Struct, frozen=True):
+    """Something that was repaired, chosen or noticed on the way."""
+
+    # `repair` and `advice` are for the student too. The others are for staff only: `attention` needs a
+    # person's decision; for `missing_library` and `refused`, equal texts are counted across the class.
+    kind: Literal["repair", "advice", "attention", "missing_library", "refused"]
+    text: str
+    place: Place | None = None
+
+    @property
+    def staff_only(self) -> bool:
+        return self.kind not in ("repair", "advice")
+
+
+class Example(Struct, frozen=True, kw_only=True):
+    """One failing call. All of it is plain text, and any of it may be empty."""
+
+    call: str  # Python that can be pasted.
+    got: str
+    expected: str
+    explanation: str
+    unique: bool = True  # False when `expected` is only one of the right answers.
+    printed: str = ""
+    place: Place | None = None
+    chart: Chart | None = None
+
+
+class CheckResult(Struct, frozen=True, kw_only=True):
+    name: str
+    title: str
+    status: Literal["passed", "partial", "failed", "withheld", "not_run", "grader_error"]
+    score: Fraction
+    max_score: Fraction
+    problem: str = ""  # A sentence that gives nothing away.
+    evidence: Example | None = None  # From the scored inputs: staff only.
+
+
+class TaskResult(Struct, frozen=True, kw_only=True):
+    topic: str
+    name: str
+    status: TaskStatus
+    score: Fraction
+    max_score: Fraction
+    mistake: str | None = None
+    feedback: str = ""  # The mistake's text, or else what is known of the cause.
+    place: Place | None = None
+    example: Example | None = None  # From open inputs: safe to show.
+    follow_through: list[str] = []  # Helpers that the reference answered for.
+    checks: list[CheckResult] = []
+    behaviour: str | None = None  # Equal for wrong answers that behave alike: staff only.
+
+
+class QuestionResult(Struct, frozen=True, kw_only=True):
+    topic: str
+    name: str
+    status: Literal["passed", "partial", "failed", "not_attempted", "unclear"]
+    score: Fraction
+    max_score: Fraction
+    mistake: str | None = None
+    feedback: str = ""  # Markdown.
+    prompt: str = ""  # Markdown.
+    chart: Chart | None = None
+    answer: str = ""  # As typed: plain text.
+    key: str = ""  # Markdown. Staff only until released, like the explanation.
+    explanation: str = ""
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    format: int = RESULT_FORMAT
+    student: str
+    status: Status
+    score: Fraction | None  # None unless graded.
+    max_score: Fraction
+    tasks: list[TaskResult] = []
+    questions: list[QuestionResult] = []
+    problem: str = ""  # Why it is not graded.
+    files: dict[str, str] = {}  # The file that was graded, by topic.
+    notes: list[Note] = []
+    unchecked: Fraction = Fraction(0)  # Points that a handout's public examples cannot decide.
+    sandbox: Sandbox | None = None  # None when no code ran.
+
+
+def for_student(result: Result) -> Result:
+    """The result without anything that came from scored inputs or is meant for staff."""
+    return replace(
+        result,
+        tasks=[
+            replace(task, behaviour=None, checks=[replace(check, evidence=None) for check in task.checks])
+            for task in result.tasks
+        ],
+        questions=[replace(question, key="", explanation="") for question in result.questions],
+        notes=[note for note in result.notes if not note.staff_only],
+    )
+
+
+Record = TypeVar("Record")
+
+
+def pack(record: object) -> bytes:
+    """A record as bytes, with points kept exact, for storage and for other processes."""
+    return msgspec.msgpack.encode(record, enc_hook=str)
+
+
+def unpack(content: bytes, kind: type[Record]) -> Record:
+    return msgspec.msgpack.decode(content, type=kind, dec_hook=_rebuild)
+
+
+def to_json(record: object) -> bytes:
+    """A record as users' programs read it, with points as ordinary numbers."""
+    return msgspec.json.encode(record, enc_hook=float)
+
+
+def format_points(points: Fraction) -> str:
+    """Points for people: at most two decimals, and no trailing zeros."""
+    return f"{float(round(points, 2)):.2f}".rstrip("0").rstrip(".")
+
+
+def _rebuild(kind: type, value: Any) -> Any:
+    return kind(value)

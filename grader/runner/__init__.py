@@ -1,0 +1,1 @@
+"""The untrusted side: what runs student code, and the only ways to talk to it."""
