@@ -1,0 +1,46 @@
+"""Where one student stands in one assignment once policy is applied. Derived on each read, never stored."""
+
+from datetime import datetime
+from fractions import Fraction
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.records import QuestionResult, Status, TaskResult
+
+StandingStatus = Status | Literal["excused", "waiting"]
+
+
+def part_key(part: TaskResult | QuestionResult) -> str:
+    """The name by which staff adjust a task or a quiz question."""
+    return f"{part.topic}/{part.name}" if isinstance(part, TaskResult) else f"{part.topic}/quiz/{part.name}"
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    """All of it may be shown to the student, except `attention`."""
+
+    student: str
+    name: str = ""
+    status: StandingStatus  # An override makes it `graded`, whatever was handed in.
+    score: Fraction | None  # The grade. None unless graded.
+    max_score: Fraction
+    raw_score: Fraction | None = None  # What the checks gave the attempt that counts.
+
+    attempt: int | None = None  # The gradebook's id of the attempt that counts.
+    attempt_number: int = 0  # Its place among the student's attempts, from 1.
+    attempts: int = 0
+
+    submitted_at: datetime | None = None
+    marked_late: bool = False  # By an LMS that gave no time.
+    deadline: datetime | None = None  # This student's own.
+    extended: bool = False
+    days_late: int = 0
+    late_percent: Fraction = Fraction(0)
+    penalty: Fraction = Fraction(0)  # Points taken off for lateness.
+
+    overridden: bool = False  # Staff set `score` itself.
+    part_scores: dict[str, Fraction] = {}  # Set by staff, by `part_key`.
+    comments: list[str] = []  # Plain text.
+    part_comments: dict[str, list[str]] = {}  # By `part_key`.
+
+    attention: list[str] = []  # What policy could not settle without a person: staff only.
