@@ -1,0 +1,88 @@
+"""Markdown with tables and `$formulas$`, for a page or a terminal. Raw HTML in it stays text."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup, escape
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+    from rich.console import RenderableType
+
+CODE_SPAN = re.compile(r"`([^`\n]+)`")
+
+
+@lru_cache(maxsize=4096)
+def to_html(markdown: str, *, inline: bool = False) -> Markup:
+    """HTML with formulas as MathML and no inline styles; `inline` leaves out the paragraph around it.
+
+    It is styled by `shared/base.css` inside an element of class `grader`. A formula that is not well
+    formed is shown as typed, in an element of class `bad-formula`.
+    """
+    return Markup(parser().renderInline(markdown) if inline else parser().render(markdown))
+
+
+def to_terminal(markdown: str) -> "RenderableType":
+    """Something for a rich console to print, with formulas in Unicode or, where it must be, in ASCII."""
+    from grader.report.terminal_markdown import TerminalMarkdown
+
+    return TerminalMarkdown(markdown)
+
+
+@lru_cache(maxsize=4096)
+def prose_to_html(text: str) -> Markup:
+    """Plain text that may quote a student's: only `backticks` mean anything in it."""
+    return Markup(CODE_SPAN.sub(r"<code>\1</code>", escape(text)))
+
+
+@cache
+def parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    # Images are off because a page must load nothing from elsewhere.
+    markdown = MarkdownIt("commonmark", {"html": False, "highlight": _highlight}).disable("image")
+    markdown.enable(["table", "strikethrough"])
+    # No space inside the dollars and no figure outside them, so that "$5 and $10" is money.
+    markdown.use(
+        dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
+    )
+    for rule in ("math_inline", "math_inline_double", "math_block"):
+        markdown.add_render_rule(rule, _formula)
+    for rule in ("th_open", "td_open"):
+        markdown.add_render_rule(rule, _cell)
+    markdown.add_render_rule("table_open", lambda *_: '<div class="scrolls" tabindex="0"><table>\n')
+    markdown.add_render_rule("table_close", lambda *_: "</table></div>\n")
+    return markdown
+
+
+def _formula(renderer: Any, tokens: Sequence["Token"], index: int, *_: Any) -> str:
+    from grader.report.formula import to_mathml
+
+    token = tokens[index]
+    if token.type == "math_inline":
+        return to_mathml(token.content)
+    return f'<span class="formula scrolls" tabindex="0">{to_mathml(token.content, display=True)}</span>'
+
+
+def _cell(renderer: Any, tokens: Sequence["Token"], index: int, *_: Any) -> str:
+    token = tokens[index]
+    alignment = str(token.attrs.get("style", "")).removeprefix("text-align:")
+    return f'<{token.tag} class="{alignment}">' if alignment else f"<{token.tag}>"
+
+
+def _highlight(code: str, language: str, _: str) -> str:
+    from pygments import highlight
+    from pygments.formatters import HtmlFormatter
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        lexer = get_lexer_by_name(language or "text")
+    except ClassNotFound:
+        lexer = get_lexer_by_name("text")
+    coloured = highlight(code, lexer, HtmlFormatter(nowrap=True, classprefix="code-"))
+    return f'<pre tabindex="0"><code>{coloured}</code></pre>'

@@ -1,0 +1,102 @@
+"""The Jinja environment behind every page. A course's own `templates/` folder is searched before ours."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, partial
+from pathlib import Path
+
+from jinja2 import (
+    BytecodeCache,
+    Environment,
+    FileSystemBytecodeCache,
+    FunctionLoader,
+    StrictUndefined,
+    TemplateError,
+    TemplateNotFound,
+    TemplateSyntaxError,
+)
+from jinja2.bccache import Bucket
+from jinja2.loaders import split_template_path
+from markupsafe import Markup
+
+from grader.errors import CourseError
+from grader.files import BUNDLE, decode_text
+from grader.records import format_points
+from grader.report import markup, wording
+
+# Jinja keys compiled templates by their source alone: raise the number when an option below changes.
+_COMPILED_NAME = "grader-1-%s.cache"
+
+
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Compiling takes as long as several hundred reports, so it is kept between runs."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # A full disk costs the next run time, nothing more.
+            super().dump_bytecode(bucket)
+
+
+def _read(course_root: Path, name: str) -> tuple[str, str, None] | None:
+    for root in (course_root, BUNDLE):
+        path = root.joinpath("templates", *split_template_path(name))
+        if path.is_file():
+            text = path.read_text("utf-8") if root == BUNDLE else decode_text(path.read_bytes())
+            return text or "", str(path), None
+    return None
+
+
+@cache
+def environment(course_root: Path = BUNDLE) -> Environment:
+    """The templates of the course in a folder, with the filters and functions that they may use."""
+    from grader.report.chart import to_svg
+
+    compiled: BytecodeCache | None = None
+    with suppress(OSError, RuntimeError):  # There is no private temporary folder.
+        compiled = _CompiledTemplates(pattern=_COMPILED_NAME)
+    jinja = Environment(
+        loader=FunctionLoader(partial(_read, course_root)),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=compiled,
+    )
+    jinja.filters.update(
+        points=format_points, markdown=markup.to_html, prose=markup.prose_to_html, svg=to_svg
+    )
+    # Jinja copies every global into each render and import, and these pages use only `range`.
+    jinja.globals = {"range": range, "asset": lambda *names: asset(course_root, *names), "wording": wording}
+    return jinja
+
+
+@cache
+def asset(course_root: Path, *names: str) -> Markup:
+    """Style sheets or scripts of the templates folder, joined: to embed in a page or to serve as a file."""
+    jinja = environment(course_root)
+    assert jinja.loader is not None
+    return Markup("\n".join(jinja.loader.get_source(jinja, name)[0] for name in names))
+
+
+def render(course_root: Path, name: str, **values: object) -> str:
+    with located_faults(course_root):
+        return environment(course_root).get_template(name).render(values)
+
+
+@contextmanager
+def located_faults(course_root: Path) -> Iterator[None]:
+    """Turns a fault in a course's own template into an error at its line."""
+    remedy = "Correct the template, or delete it to use the built-in one."
+    try:
+        yield
+    except TemplateSyntaxError as error:
+        raise CourseError(error.filename, error.lineno, f"{error.message} {remedy}") from None
+    except (TemplateError, TypeError, ValueError, ArithmeticError) as error:
+        from traceback import extract_tb
+
+        folder = course_root / "templates"
+        own = [frame for frame in extract_tb(error.__traceback__) if folder in Path(frame.filename).parents]
+        if not own or course_root == BUNDLE:
+            raise
+        cause = f"there is no template {error}" if isinstance(error, TemplateNotFound) else error
+        raise CourseError(own[-1].filename, own[-1].lineno, f"{cause}. {remedy}") from None

@@ -1,0 +1,1 @@
+"""The sentences that the HTML report and the terminal share."""
