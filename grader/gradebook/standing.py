@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.records import QuestionResult, Status, TaskResult
+from grader.records import QuestionResult, Result, Status, TaskResult
 
 StandingStatus = Status | Literal["excused", "waiting"]
 
@@ -14,6 +14,11 @@ StandingStatus = Status | Literal["excused", "waiting"]
 def part_key(part: TaskResult | QuestionResult) -> str:
     """The name by which staff adjust a task or a quiz question."""
     return f"{part.topic}/{part.name}" if isinstance(part, TaskResult) else f"{part.topic}/quiz/{part.name}"
+
+
+def parts_of(result: Result) -> dict[str, TaskResult | QuestionResult]:
+    parts: list[TaskResult | QuestionResult] = [*result.tasks, *result.questions]
+    return {part_key(part): part for part in parts}
 
 
 class Standing(Struct, frozen=True, kw_only=True):

@@ -1,0 +1,171 @@
+"""Staff's decisions, checked before they enter the log. Each method returns a line for `Gradebook.record`."""
+
+import unicodedata
+from datetime import datetime
+from difflib import get_close_matches
+from fractions import Fraction
+from typing import Any
+
+from grader.errors import GraderError, did_you_mean
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.standing import parts_of
+from grader.gradebook.stored import Attempt, Change, Decision
+from grader.records import format_points
+
+
+class Adjustments:
+    def __init__(self, ledger: Ledger, who: str) -> None:
+        self._ledger = ledger
+        self._assignment = ledger.assignment
+        self._who = who
+        self._students = set(ledger.students(dropped=True))
+
+    def extend(self, student: str, until: datetime, reason: str = "") -> Change:
+        limit = self._assignment.deadline or self._assignment.closes
+        if limit is None:
+            raise GraderError(f"{self._assignment.name} has no deadline to extend. Set one in course.toml.")
+        if until <= limit:
+            raise GraderError(f"The class has until {limit:%Y-%m-%d %H:%M %Z} anyway. Give a later time.")
+        return self._decide("extension", self.find_student(student, early=True), time=until, reason=reason)
+
+    def override(
+        self, student: str, score: Fraction, reason: str, *, part: str | None = None, comment: str = ""
+    ) -> Change:
+        """Sets the grade itself, or with `part` the points of one task or question before any penalty."""
+        student = self.find_student(student)
+        if not reason.strip():
+            raise GraderError("An override needs a reason, for the log.")
+        standing = self._ledger.standing(student)
+        worth = standing.max_score
+        if part is not None:
+            if standing.status not in ("graded", "grader_error") or standing.attempt is None:
+                raise GraderError(
+                    f"{student}'s work is {standing.status}. Override the whole assignment instead."
+                )
+            part, worth = self._find_part(part)
+        if format_points(score) == format_points(worth):
+            score = worth  # Full marks are typed as they are shown, even when they are 10/3.
+        if not 0 <= score <= worth:
+            raise GraderError(
+                f"{part or self._assignment.name} is worth {format_points(worth)}. Give 0 to that."
+            )
+        return self._decide("override", student, part=part, score=score, reason=reason, comment=comment)
+
+    def excuse(self, student: str, reason: str = "", comment: str = "") -> Change:
+        return self._decide("excuse", self.find_student(student, early=True), reason=reason, comment=comment)
+
+    def comment(self, student: str, text: str, *, part: str | None = None) -> Change:
+        key = None if part is None else self._find_part(part)[0]
+        return self._decide("comment", self.find_student(student), part=key, comment=_required(text))
+
+    def comment_on_group(self, part: str, behaviour: str, text: str) -> Change:
+        """One comment for everyone, now or later, whose answer to a task is wrong in the same way."""
+        key = self._find_part(part)[0]
+        present = {
+            found
+            for _, result in self._ledger.results()
+            if (found := getattr(parts_of(result).get(key), "behaviour", None))
+            and found.startswith(behaviour)
+        }
+        if len(present) != 1:
+            raise GraderError(
+                f"{key} has no single group {behaviour}. Copy the group's id from the class page."
+            )
+        return self._decide("comment", None, part=key, behaviour=present.pop(), comment=_required(text))
+
+    def set_time(
+        self, student: str, time: datetime, reason: str = "", *, number: int | None = None
+    ) -> Change:
+        """Says when an attempt was handed in: by default, the latest to arrive."""
+        attempt = self._find_attempt(self.find_student(student), number)
+        return self._decide("time", attempt.student, attempt=attempt.id, time=time, reason=reason)
+
+    def count(self, student: str, number: int, reason: str = "") -> Change:
+        """Chooses the attempt that counts, numbered from 1."""
+        attempt = self._find_attempt(self.find_student(student), number)
+        return self._decide("count", attempt.student, attempt=attempt.id, reason=reason)
+
+    def drop(self, student: str, reason: str = "") -> Change:
+        """Leaves someone out of this assignment's outputs. Their work is kept."""
+        return self._decide("drop", self.find_student(student), reason=reason)
+
+    def undo(self, number: int, reason: str = "") -> Change:
+        name = self._assignment.name
+        undone = next((each for each in self._ledger.book.decisions(name) if each.id == number), None)
+        if undone is None:
+            raise GraderError(
+                f"{name} has no change {number} in force. See them with: grader adjust log {name}"
+            )
+        return Change(
+            kind="undo", assignment=name, who=self._who, student=undone.student, undoes=number, reason=reason
+        )
+
+    def find_student(self, typed: str, *, early: bool = False) -> str:
+        """The id of the student with this id or full name. With `early`, any id will do while the class is
+        unknown: extensions are granted before there is work to grade."""
+        if typed in self._students or (early and not self._students):
+            return typed
+        names = {student: self._ledger.name(student) for student in sorted(self._students)}
+        labels = {_fold(label): student for student, name in names.items() for label in (student, name)}
+        found = [
+            student
+            for student, name in names.items()
+            if typed.strip() and _fold(typed) in (_fold(student), _fold(name))
+        ]
+        if len(found) == 1:
+            return found[0]
+        near = found or [labels[label] for label in get_close_matches(_fold(typed), labels, n=1)]
+        offers = " or ".join(
+            f"{student} ({names[student]})" if names[student] else student for student in near
+        )
+        remedy = f"Did you mean {offers}?" if near else "Use an id from grades.csv."
+        raise GraderError(
+            f"{self._assignment.name} has {'more than one' if found else 'no'} student {typed}. {remedy}"
+        )
+
+    def _find_part(self, typed: str) -> tuple[str, Fraction]:
+        parts = parts_of(self._ledger.blank)
+        found = (
+            [typed]
+            if typed in parts
+            else [key for key, part in parts.items() if typed in (part.name, f"{part.topic}/{part.name}")]
+        )
+        if len(found) > 1:
+            raise GraderError(f"{typed} could be {' or '.join(found)}. Give one of those.")
+        if not found:
+            remedy = (
+                did_you_mean(typed, [part.name for part in parts.values()]) or f" It has {', '.join(parts)}."
+            )
+            raise GraderError(f"{self._assignment.name} has no task or question {typed}.{remedy}")
+        return found[0], parts[found[0]].max_score
+
+    def _find_attempt(self, student: str, number: int | None) -> Attempt:
+        attempts = self._ledger.attempts(student)
+        if not attempts:
+            raise GraderError(f"{student} has handed nothing in for {self._assignment.name}.")
+        if number is None:
+            return max(attempts, key=lambda each: each.arrival)
+        if not 1 <= number <= len(attempts):
+            raise GraderError(f"{student} has no attempt {number}. Give a number from 1 to {len(attempts)}.")
+        return attempts[number - 1]
+
+    def _decide(self, kind: Decision, student: str | None, **details: Any) -> Change:
+        attempts = [] if student is None else self._ledger.attempts(student)
+        return Change(
+            kind=kind,
+            assignment=self._assignment.name,
+            who=self._who,
+            student=student,
+            newest_attempt=max((each.id for each in attempts), default=None),
+            **details,
+        )
+
+
+def _required(text: str) -> str:
+    if not text.strip():
+        raise GraderError("The comment is empty. Give its text.")
+    return text
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip().casefold()

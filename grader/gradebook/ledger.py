@@ -1,0 +1,103 @@
+"""One assignment as the gradebook held it at one moment, with policy applied."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.gradebook.policy import Policy
+from grader.gradebook.standing import Standing
+from grader.gradebook.store import Gradebook
+from grader.gradebook.stored import Attempt, Change
+from grader.records import Result
+
+
+class Ledger:
+    """Cheap to make: make one for each command or request. With `student`, it reads only that student."""
+
+    def __init__(
+        self, book: Gradebook, course: Course, assignment: Assignment, student: str | None = None
+    ) -> None:
+        self.book = book
+        self.course = course
+        self.assignment = assignment
+        self.roster = book.roster(assignment.name, student)
+        # Decisions first, so that each attempt that one refers to is read too.
+        self._decisions: dict[str | None, list[Change]] = {}
+        for decision in book.decisions(assignment.name, student):
+            self._decisions.setdefault(decision.student, []).append(decision)
+        self._attempts: dict[str, dict[int, Attempt]] = {}
+        self._last_read: tuple[int, Result] | None = None
+        for attempt in book.attempts(assignment.name, student):
+            self.update(attempt)
+
+    def update(self, attempt: Attempt, result: Result | None = None) -> None:
+        """Takes in an attempt that was stored or graded since, and the result that was stored for it."""
+        self._attempts.setdefault(attempt.student, {})[attempt.id] = attempt
+        self._last_read = (attempt.id, result) if result and attempt.error is None else None
+
+    def students(self, *, dropped: bool = False) -> list[str]:
+        """Everyone on the roster or with work, by id; with `dropped`, also those whom staff left out."""
+        everyone = sorted({*self.roster, *self._attempts})
+        return [student for student in everyone if dropped or not self.policy(student).dropped]
+
+    def name(self, student: str) -> str:
+        from_downloads = [each.name for each in self._attempts.get(student, {}).values() if each.name]
+        return self.roster.get(student) or (from_downloads[-1] if from_downloads else "")
+
+    def policy(self, student: str) -> Policy:
+        decisions = [*self._decisions.get(None, ()), *self._decisions.get(student, ())]
+        return Policy(self.assignment, sorted(decisions, key=lambda each: each.id))
+
+    def attempts(self, student: str) -> list[Attempt]:
+        """Earliest first."""
+        return self.policy(student).in_order(list(self._attempts.get(student, {}).values()))
+
+    def standing(self, student: str) -> Standing:
+        attempts = list(self._attempts.get(student, {}).values())
+        outcomes = [each.outcome for each in attempts if each.outcome]
+        blank = Standing(
+            student=student,
+            name=self.name(student),
+            status="missing",
+            score=None,
+            max_score=(outcomes[-1] if outcomes else self.blank).max_score,
+        )
+        return self.policy(student).standing(blank, attempts, self._result)
+
+    def standings(self) -> list[Standing]:
+        return [self.standing(student) for student in self.students()]
+
+    def counted(self, standing: Standing) -> Attempt | None:
+        """The attempt that counts. Its `address` is where an LMS wants the feedback."""
+        return None if standing.attempt is None else self._attempts[standing.student][standing.attempt]
+
+    def result(self, standing: Standing) -> Result:
+        """The raw result behind a standing, with all that is for staff only."""
+        attempt = self.counted(standing)
+        return self._result(attempt) if attempt else replace(self.blank, student=standing.student)
+
+    def results(self) -> Iterator[tuple[Standing, Result]]:
+        """The class by id, read one student at a time."""
+        for student in self.students():
+            standing = self.standing(student)
+            yield standing, self.result(standing)
+
+    @cached_property
+    def blank(self) -> Result:
+        """The result of handing in nothing."""
+        from grader.engine.pool import ungraded
+
+        return ungraded(self.course, self.assignment, "", "missing", "Nothing was handed in.")
+
+    def _result(self, attempt: Attempt) -> Result:
+        if self._last_read and self._last_read[0] == attempt.id:
+            return self._last_read[1]
+        result = self.book.result(attempt.id) if attempt.outcome else None
+        if result is None:
+            problem = "This work is stored, but has not been graded yet."
+            return replace(self.blank, student=attempt.student, status="grader_error", problem=problem)
+        self._last_read = (attempt.id, result)
+        return result

@@ -1,0 +1,76 @@
+"""Rosters, attempts, results and the log."""
+
+from alembic import op
+from sqlalchemy import Boolean, Column, ForeignKey, Integer, LargeBinary, Text
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table("settings", Column("name", Text, primary_key=True), Column("value", Text, nullable=False))
+    op.create_table(
+        "sheets",
+        Column("assignment", Text, primary_key=True),
+        Column("file_name", Text, nullable=False),
+        Column("content", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "students",
+        Column("assignment", Text, primary_key=True),
+        Column("student", Text, primary_key=True),
+        Column("name", Text, nullable=False),
+    )
+    op.create_table(
+        "assignments",
+        Column("name", Text, primary_key=True),
+        Column("released", Boolean, nullable=False, server_default="0"),
+        Column("source", Text, nullable=False, server_default=""),
+        Column("unmatched", LargeBinary),
+    )
+    op.create_table(
+        "works",
+        Column("digest", Text, primary_key=True),
+        Column("problem", Text),
+        Column("files", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "attempts",
+        Column("id", Integer, primary_key=True),
+        Column("assignment", Text, ForeignKey("assignments.name"), nullable=False),
+        Column("student", Text, nullable=False, index=True),
+        Column("name", Text, nullable=False),
+        Column("digest", Text, ForeignKey("works.digest"), nullable=False),
+        Column("arrival", Integer, nullable=False),
+        Column("submitted_at", Text),
+        Column("marked_late", Boolean, nullable=False),
+        Column("address", Text),
+        Column("uploaded", Boolean, nullable=False),
+        Column("stored_at", Text, nullable=False),
+    )
+    op.create_table(
+        "results",
+        Column("attempt", Integer, ForeignKey("attempts.id"), primary_key=True),
+        Column("graded_at", Text, nullable=False),
+        Column("error", Text),
+        Column("outcome", LargeBinary, nullable=False),
+        Column("result", LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "changes",
+        Column("id", Integer, primary_key=True),
+        Column("at", Text, nullable=False),
+        Column("who", Text, nullable=False),
+        Column("kind", Text, nullable=False),
+        Column("assignment", Text, nullable=False, index=True),
+        Column("student", Text),
+        Column("part", Text),
+        Column("behaviour", Text),
+        Column("attempt", Integer, ForeignKey("attempts.id")),
+        Column("newest_attempt", Integer, ForeignKey("attempts.id")),
+        Column("score", Text),
+        Column("time", Text),
+        Column("reason", Text, nullable=False),
+        Column("comment", Text, nullable=False),
+        Column("undoes", Integer, ForeignKey("changes.id")),
+    )

@@ -1,0 +1,214 @@
+"""From raw results and staff's decisions to a grade. Nothing here reads or writes anything."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+
+from msgspec.structs import replace
+
+from grader.course.config import Assignment
+from grader.gradebook.standing import Standing, part_key, parts_of
+from grader.gradebook.stored import Attempt, Change
+from grader.records import Result, format_points
+
+DAY = timedelta(days=1)
+
+
+class Policy:
+    """The rules for one student: the assignment's, as changed by the decisions that concern them."""
+
+    def __init__(self, assignment: Assignment, decisions: Sequence[Change]) -> None:
+        self.assignment = assignment
+        self._decisions = decisions
+        # Of two decisions on the same thing, the later one holds.
+        self._overrides = {each.part: each for each in decisions if each.kind == "override"}
+        self._times = {each.attempt: each.time for each in decisions if each.kind == "time"}
+        self.deadline = assignment.deadline
+        self.closes = assignment.closes
+        extension = self._latest("extension")
+        # An extension never works against a student, also when the class's deadline later passes it.
+        if extension and extension.time and self.deadline and extension.time > self.deadline:
+            gained = _elapsed(self.deadline, extension.time)
+            self.deadline = extension.time
+            self.closes = self.closes and self.closes.astimezone(UTC) + gained
+        elif extension and extension.time and self.closes and extension.time > self.closes:
+            self.closes = extension.time
+
+    @property
+    def dropped(self) -> bool:
+        return self._latest("drop") is not None
+
+    def is_closed(self, moment: datetime) -> bool:
+        return self.closes is not None and self._overdue(self.closes, moment) > timedelta(0)
+
+    def days_late(self, moment: datetime) -> int:
+        """Each 24 hours, or part of them, after the deadline and its grace."""
+        return max(0, -(-self._overdue(self.deadline, moment) // DAY)) if self.deadline else 0
+
+    def in_order(self, attempts: Sequence[Attempt]) -> list[Attempt]:
+        """Earliest first, with the times that staff gave. One with no time keeps its place of arrival."""
+        arrived = [
+            replace(each, submitted_at=self._times[each.id]) if each.id in self._times else each
+            for each in sorted(attempts, key=lambda each: each.arrival)
+        ]
+        timed = iter(
+            sorted((each.submitted_at, index) for index, each in enumerate(arrived) if each.submitted_at)
+        )
+        return [arrived[next(timed)[1]] if each.submitted_at else each for each in arrived]
+
+    def standing(
+        self, blank: Standing, attempts: Sequence[Attempt], result_of: Callable[[Attempt], Result]
+    ) -> Standing:
+        """`blank` is the student's standing had they handed in nothing."""
+        attempts = self.in_order(attempts)
+        standing = replace(
+            blank,
+            deadline=self.deadline,
+            extended=(self.deadline, self.closes) != (self.assignment.deadline, self.assignment.closes),
+            attempts=len(attempts),
+        )
+        if attempts:
+            standing = self._choose(
+                [
+                    self._score(replace(standing, attempt_number=number), attempt, result_of)
+                    for number, attempt in enumerate(attempts, 1)
+                ]
+            )
+        counted = next((each for each in attempts if each.id == standing.attempt), None)
+        standing = self._with_comments(standing, counted, result_of)
+        if self._latest("excuse"):
+            return replace(standing, status="excused", score=None, penalty=Fraction(0), attention=[])
+        if whole := self._overrides.get(None):
+            standing = replace(
+                standing,
+                status="graded",
+                score=whole.score,
+                overridden=True,
+                penalty=Fraction(0),
+                attention=[],
+            )
+        newest = max((each.id for each in attempts), default=0)
+        outdated = [
+            f"Handed in new work after change {each.id} ({each.kind}), which still applies."
+            for each in (*self._overrides.values(), self._latest("count"))
+            if each and newest > (each.newest_attempt or 0)
+        ]
+        return replace(standing, attention=standing.attention + outdated)
+
+    def _latest(self, kind: str) -> Change | None:
+        return next((each for each in reversed(self._decisions) if each.kind == kind), None)
+
+    def _overdue(self, limit: datetime, moment: datetime) -> timedelta:
+        # Work received during the deadline's last second is on time.
+        return _elapsed(limit, moment.replace(microsecond=0)) - timedelta(
+            minutes=self.assignment.grace_minutes
+        )
+
+    def _score(
+        self, standing: Standing, attempt: Attempt, result_of: Callable[[Attempt], Result]
+    ) -> Standing:
+        """The standing if this attempt were the one to count."""
+        standing = replace(
+            standing,
+            status="waiting",
+            attempt=attempt.id,
+            submitted_at=attempt.submitted_at,
+            marked_late=attempt.marked_late,
+        )
+        if outcome := attempt.outcome:
+            standing = replace(
+                standing,
+                status=outcome.status,
+                score=outcome.score,
+                raw_score=outcome.score,
+                max_score=outcome.max_score,
+            )
+            if attempt.error is not None and outcome.status != "grader_error":
+                standing = _flag(standing, f"Regrading failed, so the earlier result stands. {attempt.error}")
+            if self._overrides.keys() - {None} and outcome.status in ("graded", "grader_error"):
+                standing = self._with_part_scores(standing, result_of(attempt))
+        return self._with_penalty(standing)
+
+    def _with_part_scores(self, standing: Standing, result: Result) -> Standing:
+        parts = parts_of(result)
+        scores = {}
+        for key, change in self._overrides.items():
+            if key in parts and change.score is not None:
+                scores[key] = change.score
+                if change.score > parts[key].max_score:
+                    standing = _flag(standing, f"Change {change.id} gives {key} more than it is now worth.")
+            elif key is not None and parts:
+                standing = _flag(standing, f"Change {change.id} overrides {key}, which no longer exists.")
+        faulty = {key for key, part in parts.items() if part.status == "grader_error"}
+        if standing.score is None and not (faulty and faulty <= scores.keys()):
+            return standing
+        total = sum((scores.get(key, part.score) for key, part in parts.items()), Fraction(0))
+        return replace(standing, status="graded", score=total, part_scores=scores)
+
+    def _with_penalty(self, standing: Standing) -> Standing:
+        rules = self.assignment
+        if standing.submitted_at is None:
+            if standing.marked_late and (rules.late_percent_per_day or self.closes):
+                return _flag(
+                    standing, "Marked late, but with no time, so no penalty. Give it with: grader adjust time"
+                )
+            return standing
+        days = self.days_late(standing.submitted_at)
+        percent = Fraction(min(days * rules.late_percent_per_day, rules.late_percent_max, Decimal(100)))
+        if self.is_closed(standing.submitted_at):
+            percent = Fraction(100)
+            standing = _flag(
+                standing, "Handed in after the assignment closed, so it earns 0 without an extension."
+            )
+        standing = replace(standing, days_late=days, late_percent=percent)
+        if standing.score is None or not percent:
+            return standing
+        penalty = standing.score * percent / 100
+        return replace(standing, score=standing.score - penalty, penalty=penalty)
+
+    def _choose(self, options: list[Standing]) -> Standing:
+        if choice := self._latest("count"):
+            return next(each for each in options if each.attempt == choice.attempt)
+        in_time = [each for each in options if not (each.submitted_at and self.is_closed(each.submitted_at))]
+        candidates = in_time or options
+        graded = [each for each in candidates if each.score is not None]
+        best = max(reversed(graded), key=lambda each: each.score or 0, default=None)
+        chosen = candidates[-1]
+        if self.assignment.attempt == "best" and best:
+            # The best is not known until every attempt has a verdict.
+            unknown = [each for each in candidates if each.status in ("waiting", "grader_error")]
+            chosen = unknown[-1] if unknown and best.score != best.max_score else best
+        if chosen.status in ("missing", "unreadable") and best and best.score is not None:
+            chosen = _flag(
+                chosen,
+                f"The last attempt is {chosen.status}, but attempt {best.attempt_number} scored "
+                f"{format_points(best.score)}. Choose it with: grader adjust count",
+            )
+        if in_time and len(in_time) < len(options):
+            chosen = _flag(chosen, "Handed in again after the assignment closed. That work does not count.")
+        return chosen
+
+    def _with_comments(
+        self, standing: Standing, counted: Attempt | None, result_of: Callable[[Attempt], Result]
+    ) -> Standing:
+        groups: set[tuple[str, str | None]] = set()
+        if counted and counted.outcome and any(each.behaviour for each in self._decisions):
+            groups = {(part_key(task), task.behaviour) for task in result_of(counted).tasks}
+        comments: list[str] = []
+        part_comments: dict[str, list[str]] = {}
+        for each in self._decisions:
+            replaced = each.kind == "override" and each is not self._overrides[each.part]
+            in_group = each.behaviour is None or (each.part, each.behaviour) in groups
+            if each.comment and in_group and not replaced:
+                (part_comments.setdefault(each.part, []) if each.part else comments).append(each.comment)
+        return replace(standing, comments=comments, part_comments=part_comments)
+
+
+def _flag(standing: Standing, text: str) -> Standing:
+    return replace(standing, attention=[*standing.attention, text.strip()])
+
+
+def _elapsed(start: datetime, end: datetime) -> timedelta:
+    # Within one zone Python subtracts clock readings, which is an hour out across a change of the clocks.
+    return end.astimezone(UTC) - start.astimezone(UTC)

@@ -1,0 +1,135 @@
+"""The tables. To change them, add a file to `migrations/versions` and set FORMAT to its number."""
+
+from datetime import datetime
+from fractions import Fraction
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Dialect,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+FORMAT = "0001"
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time with its offset, which SQLite's own date type would drop."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> str | None:
+        if value is not None and value.tzinfo is None:
+            raise ValueError(f"{value} has no time zone")
+        return None if value is None else value.isoformat()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else datetime.fromisoformat(value)
+
+
+class Points(TypeDecorator[Fraction]):
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Fraction | None, dialect: Dialect) -> str | None:
+        return None if value is None else str(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Fraction | None:
+        return None if value is None else Fraction(value)
+
+
+metadata = MetaData()
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+# In `sheets` and `students`, the assignment "" stands for the whole course.
+sheets = Table(
+    "sheets",
+    metadata,
+    Column("assignment", Text, primary_key=True),
+    Column("file_name", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+students = Table(
+    "students",
+    metadata,
+    Column("assignment", Text, primary_key=True),
+    Column("student", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+)
+
+assignments = Table(
+    "assignments",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("released", Boolean, nullable=False, server_default="0"),
+    Column("source", Text, nullable=False, server_default=""),
+    Column("unmatched", LargeBinary),
+)
+
+works = Table(
+    "works",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("problem", Text),
+    Column("files", LargeBinary, nullable=False),
+)
+
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", Text, ForeignKey("assignments.name"), nullable=False),
+    Column("student", Text, nullable=False, index=True),
+    Column("name", Text, nullable=False),
+    Column("digest", Text, ForeignKey("works.digest"), nullable=False),
+    Column("arrival", Integer, nullable=False),
+    Column("submitted_at", Moment),
+    Column("marked_late", Boolean, nullable=False),
+    Column("address", Text),
+    Column("uploaded", Boolean, nullable=False),
+    Column("stored_at", Moment, nullable=False),
+)
+
+results = Table(
+    "results",
+    metadata,
+    Column("attempt", Integer, ForeignKey("attempts.id"), primary_key=True),
+    Column("graded_at", Moment, nullable=False),
+    Column("error", Text),
+    Column("outcome", LargeBinary, nullable=False),
+    Column("result", LargeBinary, nullable=False),  # Last, so that reading the others skips its pages.
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Moment, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("assignment", Text, nullable=False, index=True),
+    Column("student", Text),
+    Column("part", Text),
+    Column("behaviour", Text),
+    Column("attempt", Integer, ForeignKey("attempts.id")),
+    Column("newest_attempt", Integer, ForeignKey("attempts.id")),
+    Column("score", Points),
+    Column("time", Moment),
+    Column("reason", Text, nullable=False),
+    Column("comment", Text, nullable=False),
+    Column("undoes", Integer, ForeignKey("changes.id")),
+)

@@ -1,0 +1,337 @@
+"""Reading and writing the gradebook. One Gradebook may be shared between threads."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self, get_args
+
+from msgspec.structs import asdict, replace
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, or_, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from grader.errors import GraderError
+from grader.gradebook import schema
+from grader.gradebook.arrivals import NEW, merge
+from grader.gradebook.database import Database
+from grader.gradebook.schema import assignments, attempts, changes, results, sheets, students, works
+from grader.gradebook.stored import (
+    GRADEBOOK_FILE,
+    Arrival,
+    Attempt,
+    Change,
+    Decision,
+    Download,
+    Outcome,
+    Sheet,
+    digest_of,
+)
+from grader.records import Result, Submission, pack, unpack
+
+WHOLE_COURSE = ""
+STUDENTS_PER_TRANSACTION = 50
+
+# Statements that run once for each student are built once: building costs more than running.
+_ATTEMPT_FIELDS = [name for name in Attempt.__struct_fields__ if name in attempts.c]
+_ATTEMPTS = select(*attempts.c[*_ATTEMPT_FIELDS], results.c.error, results.c.outcome).outerjoin(results)
+_ADD_ATTEMPT = attempts.insert()
+_ADD_WORK = insert(works).on_conflict_do_nothing()
+_WORK = select(works.c.files, works.c.problem).where(works.c.digest == bindparam("digest"))
+_RESULT = select(results.c.result).where(results.c.attempt == bindparam("attempt"))
+_PUT_RESULT = results.insert().prefix_with("OR REPLACE")
+
+
+class Gradebook:
+    def __init__(self, folder: Path, *, create: bool = True) -> None:
+        """The gradebook in an `--out` folder."""
+        self.folder = folder
+        if not create and not (folder / GRADEBOOK_FILE).is_file():
+            raise GraderError(
+                f"There is no gradebook in {folder}. Run grader grade first, or name its folder with --out."
+            )
+        self.database = Database(folder / GRADEBOOK_FILE)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.database.close()
+
+    def require_secret(self, fingerprint: str, secret_file: Path) -> None:
+        """Ties the gradebook to one secret, so that a class is never graded on two sets of inputs."""
+        settings = schema.settings
+        with self.database.writing() as connection:
+            connection.execute(
+                insert(settings).values(name="secret", value=fingerprint).on_conflict_do_nothing()
+            )
+            stored = connection.scalar(select(settings.c.value).where(settings.c.name == "secret"))
+        if stored != fingerprint:
+            raise GraderError(
+                f"The gradebook in {self.folder} was graded with another secret (fingerprint {stored}, but "
+                f"{secret_file} has {fingerprint}), so inputs and quiz variants would differ. Copy the "
+                "original secret to that file, or start afresh with another --out."
+            )
+
+    def assignment_names(self) -> list[str]:
+        """The assignments for which work has been handed in or downloaded."""
+        with self.database.reading() as connection:
+            return list(connection.scalars(select(assignments.c.name).order_by(assignments.c.name)))
+
+    def is_released(self, assignment: str) -> bool:
+        """Whether students may see scored inputs and quiz keys."""
+        with self.database.reading() as connection:
+            return bool(
+                connection.scalar(select(assignments.c.released).where(assignments.c.name == assignment))
+            )
+
+    def release(self, assignment: str, who: str, *, released: bool = True) -> None:
+        reason = f"full feedback {'released' if released else 'withdrawn'}"
+        with self.database.writing() as connection:
+            _put_assignment(connection, assignment, released=released)
+            _log(connection, Change(kind="release", assignment=assignment, who=who, reason=reason))
+
+    # Rosters. An assignment without its own has the whole course's.
+
+    def set_roster(self, assignment: str, names: Mapping[str, str], sheet: Sheet, who: str) -> None:
+        """Keeps a class list, as names by id, and the file that it came from."""
+        if (dict(names), sheet) == (self.roster(assignment), self.sheet(assignment)):
+            return
+        with self.database.writing() as connection:
+            connection.execute(delete(students).where(students.c.assignment == assignment))
+            for student, name in names.items():
+                connection.execute(
+                    students.insert(), {"assignment": assignment, "student": student, "name": name}
+                )
+            connection.execute(
+                sheets.insert().prefix_with("OR REPLACE"), {"assignment": assignment, **asdict(sheet)}
+            )
+            reason = f"{len(names)} students from {sheet.file_name}"
+            _log(connection, Change(kind="roster", assignment=assignment, who=who, reason=reason))
+
+    def roster(self, assignment: str = WHOLE_COURSE, student: str | None = None) -> dict[str, str]:
+        """Names by id; empty without a roster."""
+        query = select(students.c.student, students.c.name).where(
+            students.c.assignment == _roster_owner(assignment)
+        )
+        with self.database.reading() as connection:
+            rows = connection.execute(
+                query if student is None else query.where(students.c.student == student)
+            )
+            return {row.student: row.name for row in rows}
+
+    def sheet(self, assignment: str = WHOLE_COURSE) -> Sheet | None:
+        query = select(sheets.c.file_name, sheets.c.content).where(
+            sheets.c.assignment == _roster_owner(assignment)
+        )
+        with self.database.reading() as connection:
+            row = connection.execute(query).first()
+        return None if row is None else Sheet(*row)
+
+    # Attempts.
+
+    def add_attempt(self, assignment: str, submission: Submission, *, limit: int | None = None) -> Attempt:
+        """Stores an upload. On return it is on disk, and waits until a result is stored for it."""
+        attempt = _unstored(assignment, Arrival(submission), uploaded=True)
+        with self.database.writing() as connection:
+            earlier = _attempts(
+                connection, attempts.c.assignment == assignment, attempts.c.student == attempt.student
+            )
+            if limit is not None and len(earlier) >= limit:
+                raise GraderError(
+                    f"No attempts are left: this assignment allows {limit}. Ask the course staff."
+                )
+            connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())
+            arrival = 1 + max((each.arrival for each in earlier), default=0)
+            new_id = _insert_attempt(connection, attempt, submission, arrival)
+            return _attempts(connection, attempts.c.id == new_id)[0]
+
+    def add_download(
+        self, assignment: str, download: Download, arrivals: Iterable[Sequence[Arrival]]
+    ) -> None:
+        """Stores whatever is new in a download, which comes one student at a time, earliest attempt first."""
+        stored: dict[str, list[Attempt]] = {}
+        with self.database.writing(durable=False) as connection:
+            _put_assignment(
+                connection, assignment, source=download.source, unmatched=pack(download.unmatched)
+            )
+            for attempt in _attempts(connection, attempts.c.assignment == assignment):
+                stored.setdefault(attempt.student, []).append(attempt)
+        remaining = iter(arrivals)
+        for first in remaining:
+            with self.database.writing(durable=False) as connection:
+                _add_arrivals(connection, assignment, first, stored)
+                for own in islice(remaining, STUDENTS_PER_TRANSACTION - 1):
+                    _add_arrivals(connection, assignment, own, stored)
+
+    def download(self, assignment: str) -> Download | None:
+        """What is known of the latest download."""
+        query = select(assignments.c.source, assignments.c.unmatched).where(assignments.c.name == assignment)
+        with self.database.reading() as connection:
+            row = connection.execute(query).first()
+        return Download(row.source, unpack(row.unmatched, list[str])) if row and row.unmatched else None
+
+    def attempts(self, assignment: str, student: str | None = None) -> list[Attempt]:
+        """In the order in which they were first stored."""
+        mine = [] if student is None else [attempts.c.student == student]
+        with self.database.reading() as connection:
+            return _attempts(connection, attempts.c.assignment == assignment, *mine)
+
+    def attempt(self, attempt_id: int) -> Attempt | None:
+        with self.database.reading() as connection:
+            return next(iter(_attempts(connection, attempts.c.id == attempt_id)), None)
+
+    def waiting(self) -> list[Attempt]:
+        """The attempts of every assignment that have no result yet or met a grader error, oldest first."""
+        with self.database.reading() as connection:
+            return _attempts(connection, or_(results.c.attempt.is_(None), results.c.error.is_not(None)))
+
+    def submission(self, attempt: Attempt) -> Submission:
+        with self.database.reading() as connection:
+            work = connection.execute(_WORK, {"digest": attempt.digest}).one()
+        return Submission(
+            student=attempt.student,
+            files=unpack(work.files, dict[str, bytes]),
+            problem=work.problem,
+            submitted_at=attempt.submitted_at,
+            marked_late=attempt.marked_late,
+        )
+
+    # Results. An attempt has at most one, so grading it twice doubles nothing.
+
+    def store_result(self, attempt: Attempt, result: Result, conditions: dict[str, str]) -> Attempt:
+        """Returns the attempt as it now stands. A grader error is noted, but replaces no earlier result."""
+        packed = pack(result)
+        outcome = Outcome(
+            status=result.status,
+            score=result.score,
+            max_score=result.max_score,
+            problem=result.problem,
+            staff_notes=[note for note in result.notes if note.staff_only],
+            sandbox=result.sandbox,
+            conditions=conditions,
+            digest=sha256(packed).hexdigest()[:32],
+        )
+        error = result.problem if result.status == "grader_error" else None
+        with self.database.writing(durable=False) as connection:
+            if error is not None:
+                earlier = _attempts(connection, attempts.c.id == attempt.id)[0].outcome
+                if earlier and earlier.status != "grader_error":
+                    connection.execute(
+                        update(results).where(results.c.attempt == attempt.id).values(error=error)
+                    )
+                    return replace(attempt, outcome=earlier, error=error)
+            row = {"attempt": attempt.id, "graded_at": datetime.now(UTC), "error": error}
+            connection.execute(_PUT_RESULT, {**row, "outcome": pack(outcome), "result": packed})
+        return replace(attempt, outcome=outcome, error=error)
+
+    def result(self, attempt_id: int) -> Result | None:
+        """The raw result, with all that is for staff only; None while the attempt waits."""
+        with self.database.reading() as connection:
+            packed = connection.scalar(_RESULT, {"attempt": attempt_id})
+        return None if packed is None else unpack(packed, Result)
+
+    # The log. Staff's decisions go through `adjustments`, which checks them first.
+
+    def record(self, *lines: Change) -> list[int]:
+        """Adds all of the lines to the log, or none, and returns their numbers."""
+        with self.database.writing() as connection:
+            return [_log(connection, line) for line in lines]
+
+    def log(self, assignment: str | None = None, student: str | None = None) -> list[Change]:
+        """Oldest first. A student's log includes what concerns the whole class."""
+        return self._changes(assignment, student)
+
+    def decisions(self, assignment: str, student: str | None = None) -> list[Change]:
+        """The lines of the log that policy follows, oldest first."""
+        undone = select(changes.c.undoes).where(changes.c.undoes.is_not(None))
+        return self._changes(
+            assignment, student, changes.c.kind.in_(get_args(Decision)), changes.c.id.not_in(undone)
+        )
+
+    def _changes(
+        self, assignment: str | None, student: str | None, *tests: ColumnElement[bool]
+    ) -> list[Change]:
+        query = select(changes).where(*tests).order_by(changes.c.id)
+        if assignment is not None:
+            query = query.where(changes.c.assignment == assignment)
+        if student is not None:
+            query = query.where(or_(changes.c.student == student, changes.c.student.is_(None)))
+        with self.database.reading() as connection:
+            return [Change(**row) for row in connection.execute(query).mappings()]
+
+
+def _roster_owner(assignment: str) -> ColumnElement[str]:
+    owners = sheets.alias()
+    mine = owners.c.assignment.in_([assignment, WHOLE_COURSE])
+    return (
+        select(owners.c.assignment)
+        .where(mine)
+        .order_by(owners.c.assignment.desc())
+        .limit(1)
+        .scalar_subquery()
+    )
+
+
+def _put_assignment(connection: Connection, name: str, **values: Any) -> None:
+    connection.execute(
+        insert(assignments)
+        .values(name=name, **values)
+        .on_conflict_do_update(set_=values, index_elements=["name"])
+    )
+
+
+def _log(connection: Connection, change: Change) -> int:
+    row = {**asdict(change), "id": None, "at": datetime.now(UTC)}
+    return connection.execute(changes.insert(), row).lastrowid
+
+
+def _attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[Attempt]:
+    return [
+        Attempt(
+            **dict(zip(_ATTEMPT_FIELDS, fields, strict=True)),
+            error=error,
+            outcome=outcome and unpack(outcome, Outcome),
+        )
+        for *fields, error, outcome in connection.execute(_ATTEMPTS.where(*tests).order_by(attempts.c.id))
+    ]
+
+
+def _unstored(assignment: str, arrival: Arrival, *, uploaded: bool = False) -> Attempt:
+    submission = arrival.submission
+    return Attempt(
+        id=NEW,
+        assignment=assignment,
+        student=submission.student,
+        name=arrival.name,
+        digest=digest_of(submission),
+        arrival=0,
+        submitted_at=submission.submitted_at,
+        marked_late=submission.marked_late,
+        address=arrival.address,
+        uploaded=uploaded,
+    )
+
+
+def _row(attempt: Attempt) -> dict[str, Any]:
+    return {name: getattr(attempt, name) for name in _ATTEMPT_FIELDS if name != "id"}
+
+
+def _insert_attempt(connection: Connection, attempt: Attempt, submission: Submission, arrival: int) -> int:
+    work = {"digest": attempt.digest, "problem": submission.problem, "files": pack(submission.files)}
+    connection.execute(_ADD_WORK, work)
+    row = {**_row(attempt), "arrival": arrival, "stored_at": datetime.now(UTC)}
+    return connection.execute(_ADD_ATTEMPT, row).lastrowid
+
+
+def _add_arrivals(
+    connection: Connection, assignment: str, arrivals: Sequence[Arrival], stored: dict[str, list[Attempt]]
+) -> None:
+    arrived = [_unstored(assignment, arrival) for arrival in arrivals]
+    work = {attempt.digest: arrival.submission for attempt, arrival in zip(arrived, arrivals, strict=True)}
+    earlier = stored.get(arrived[0].student, [])
+    for attempt in merge(earlier, arrived):
+        if attempt.id == NEW:
+            _insert_attempt(connection, attempt, work[attempt.digest], attempt.arrival)
+        elif attempt not in earlier:
+            connection.execute(update(attempts).where(attempts.c.id == attempt.id).values(_row(attempt)))

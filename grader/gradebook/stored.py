@@ -1,0 +1,109 @@
+"""What the gradebook holds, as plain records."""
+
+from datetime import datetime
+from fractions import Fraction
+from hashlib import sha256
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.records import Note, Sandbox, Status, Submission
+
+GRADEBOOK_FILE = "gradebook.sqlite"
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    """As much of a result as policy and summaries need, so that a class is read without unpacking it all."""
+
+    status: Status
+    score: Fraction | None
+    max_score: Fraction
+    problem: str = ""
+    staff_notes: list[Note] = []
+    sandbox: Sandbox | None = None
+    conditions: dict[str, str] = {}  # The checks, data, limits and libraries that it was graded with.
+    digest: str = ""  # Of the whole result.
+
+
+class Attempt(Struct, frozen=True, kw_only=True):
+    id: int
+    assignment: str
+    student: str
+    name: str = ""  # As the download gave it.
+    digest: str  # Of the work: see `digest_of`.
+    arrival: int  # Orders one student's attempts where times cannot.
+    submitted_at: datetime | None = None
+    marked_late: bool = False
+    address: str | None = None  # Where an LMS wants the feedback.
+    uploaded: bool = False  # It came through the server, not in a download.
+    outcome: Outcome | None = None  # None while it waits.
+    error: str | None = None  # Why the latest grading failed. `outcome` may be from an earlier one.
+
+    def reasons_to_grade(self, conditions: dict[str, str], *, sandbox: bool = True) -> list[str]:
+        """Why the stored result will not do; empty when it will."""
+        if self.outcome is None:
+            return ["new work"]
+        reasons = changed_conditions(self.outcome.conditions, conditions)
+        if sandbox and self.outcome.sandbox == "none":
+            reasons.append("graded unconfined before")
+        if self.error is not None:
+            reasons.append("the grader failed before")
+        return reasons
+
+
+# The kinds that policy reads. The others are history only.
+Decision = Literal["extension", "override", "excuse", "comment", "time", "count", "drop"]
+
+
+class Change(Struct, frozen=True, kw_only=True):
+    """One line of the log. Lines are never altered: a later one of the kind `undo` withdraws a decision."""
+
+    kind: Decision | Literal["undo", "release", "roster", "grading"]
+    assignment: str
+    who: str
+    student: str | None = None  # None for a group or the whole class.
+    part: str | None = None  # A `part_key`; None for the whole assignment.
+    behaviour: str | None = None  # With `part`, a group of like wrong answers.
+    attempt: int | None = None  # The one that is to count, or whose time is given.
+    newest_attempt: int | None = None  # When the decision was made, to notice later work.
+    score: Fraction | None = None
+    time: datetime | None = None  # The new deadline, or the time of submission.
+    reason: str = ""  # For staff.
+    comment: str = ""  # For the student.
+    undoes: int | None = None
+    # The gradebook sets these.
+    id: int = 0
+    at: datetime | None = None
+
+
+class Arrival(Struct, frozen=True):
+    """One attempt in a download."""
+
+    submission: Submission
+    name: str = ""
+    address: str | None = None
+
+
+class Download(Struct, frozen=True):
+    source: str = ""  # Which LMS made it.
+    unmatched: list[str] = []  # Work that belongs to no student, in sentences for staff.
+
+
+class Sheet(Struct, frozen=True):
+    """The instructor's own roster file, byte for byte."""
+
+    file_name: str
+    content: bytes
+
+
+def changed_conditions(before: dict[str, str], now: dict[str, str]) -> list[str]:
+    return [f"{name} changed" for name in {**now, **before} if before.get(name) != now.get(name)]
+
+
+def digest_of(submission: Submission) -> str:
+    """Equal for equal work, whoever handed it in and whenever."""
+    digest = sha256(ascii(submission.problem).encode())
+    for name, content in sorted(submission.files.items()):
+        digest.update(f"{name!a}:{len(content)}:".encode())
+        digest.update(content)
+    return digest.hexdigest()

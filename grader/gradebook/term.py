@@ -1,0 +1,64 @@
+"""Term totals: the weighted mean of each student's share of the points."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from fractions import Fraction
+
+from msgspec import Struct
+
+from grader.course.folder import Course
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.standing import Standing
+from grader.gradebook.store import Gradebook
+
+
+class TermTotal(Struct, frozen=True, kw_only=True):
+    student: str
+    name: str
+    standings: dict[str, Standing]  # By assignment, in the course's order. One that they left is absent.
+    percent: Fraction | None  # None while a grade is unsettled, or when nothing counts yet.
+    unsettled: list[str]  # Assignments whose grade needs a person or is still being worked out.
+
+
+def term_totals(book: Gradebook, course: Course, now: datetime | None = None) -> list[TermTotal]:
+    """Over the assignments in the gradebook that the course still has, by student id."""
+    stored = book.assignment_names()
+    names = dict.fromkeys(name for name in (*course.config.assignments, *course.topic_ids) if name in stored)
+    ledgers = {name: Ledger(book, course, course.assignment(name)) for name in names}
+    weights = {name: Fraction(ledger.assignment.weight) for name, ledger in ledgers.items()}
+    return [
+        _total(
+            student,
+            {
+                name: ledger.standing(student)
+                for name, ledger in ledgers.items()
+                if not ledger.policy(student).dropped
+            },
+            weights,
+            now or datetime.now(UTC),
+        )
+        for student in sorted({student for ledger in ledgers.values() for student in ledger.students()})
+    ]
+
+
+def _total(
+    student: str, standings: dict[str, Standing], weights: Mapping[str, Fraction], now: datetime
+) -> TermTotal:
+    earned = possible = Fraction(0)
+    unsettled = []
+    for name, standing in standings.items():
+        not_due = standing.status == "missing" and standing.deadline is not None and now < standing.deadline
+        if standing.status == "excused" or not_due or not (weights[name] and standing.max_score):
+            continue
+        if standing.score is not None:
+            earned += weights[name] * standing.score / standing.max_score
+        elif standing.status != "missing":
+            unsettled.append(name)
+        possible += weights[name]
+    return TermTotal(
+        student=student,
+        name=next((standing.name for standing in standings.values() if standing.name), ""),
+        standings=standings,
+        percent=100 * earned / possible if possible and not unsettled else None,
+        unsettled=unsettled,
+    )
