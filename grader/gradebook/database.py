@@ -86,7 +86,7 @@ class Database:
             return None
         if "alembic_version" not in tables:
             raise GraderError(f"{self.path} is some other program's database. Choose another --out.")
-        stored: str = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar_one()
+        stored: str = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() or ""
         if stored > schema.FORMAT:
             raise GraderError(
                 f"{self.path} was written by a newer grader (format {stored}; this one reads up to "
