@@ -1,0 +1,151 @@
+"""Answers requests about one namespace: the student's, in a child, or the reference's, in the judge."""
+
+import builtins
+import io
+import sys
+from collections.abc import Callable, Iterable
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from grader.runner import wire
+from grader.runner.arguments import Unpacker
+from grader.runner.protocol import Answer, CallBack, Raised, Request, Returned, Undefined
+
+MAX_PRINTED = 2000
+
+AskJudge = Callable[[CallBack], Answer]
+
+
+class Printed(io.TextIOBase):
+    """Stands for standard output. Keeps the start and drops the rest, so no amount of printing fails."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._text = ""
+
+    def write(self, text: str) -> int:
+        if len(self._text) < MAX_PRINTED:
+            self._text += text[: MAX_PRINTED - len(self._text)]
+        return len(text)
+
+    def take(self) -> str:
+        text, self._text = self._text, ""
+        return _sendable(text)
+
+    def writable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        pass
+
+    def reconfigure(self, **settings: object) -> None:
+        pass
+
+    def fileno(self) -> int:
+        return 1
+
+    @property
+    def buffer(self) -> Any:
+        return sys.__stdout__ and sys.__stdout__.buffer
+
+
+class Callback:
+    """A function that runs on the judge's side."""
+
+    def __init__(self, host: "Host", target: str | int) -> None:
+        self._host, self._target = host, target
+        self.__name__ = str(target)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._host.call_back(self._target, args, kwargs)
+
+    def __deepcopy__(self, memo: object) -> "Callback":
+        return self  # scikit-learn's clone copies every parameter.
+
+
+class Host:
+    def __init__(self, namespace: dict[str, Any], file_name: str, ask_judge: AskJudge) -> None:
+        self.namespace = namespace
+        self.file_name = file_name
+        self.ask_judge = ask_judge
+        self.printed = Printed()
+        self.broken: dict[str, Undefined] = {}
+        self._handles: list[Any] = []
+
+    def answer(self, request: Request) -> Returned | Raised | Undefined:
+        if request.first:
+            self._handles.clear()
+        if isinstance(request.target, str) and request.target not in self.namespace:
+            return self.broken.get(request.target, Undefined())
+        try:
+            return self._perform(request)
+        except (Exception, SystemExit, KeyboardInterrupt, GeneratorExit) as error:
+            return self.describe(error)
+
+    def describe(self, error: BaseException) -> Raised:
+        frames, trace = [], error.__traceback__
+        while trace:
+            frames.append((trace.tb_frame, trace.tb_lineno))
+            trace = trace.tb_next
+        line = self.innermost_line(reversed(frames))
+        del frames
+        error.__traceback__ = None  # Frees what a runaway allocation holds.
+        known = (kind for kind in type(error).__mro__ if getattr(builtins, kind.__name__, None) is kind)
+        try:
+            text = _sendable(str(error)[:MAX_PRINTED])
+        except Exception:
+            text = ""
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        return Raised(type(error).__name__, next(known).__name__, text, line, self.printed.take(), missing)
+
+    def innermost_line(self, frames: Iterable[tuple[FrameType, int]]) -> int | None:
+        return next((line for frame, line in frames if frame.f_code.co_filename == self.file_name), None)
+
+    def call_back(self, target: str | int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        def pass_on(value: Any) -> int:
+            # A helper that takes a generator gets one seeded from it; -1 and below are those seeds.
+            return (
+                -1 - int(value.integers(2**62))
+                if isinstance(value, np.random.Generator)
+                else self._keep(value)
+            )
+
+        answer = self.ask_judge(CallBack(target, wire.encode((args, kwargs), pass_on)))
+        value = self._unpack(answer.content, None)
+        if answer.is_error:
+            raise value
+        return value
+
+    def _perform(self, request: Request) -> Returned:
+        target = request.target
+        value = self.namespace[target] if isinstance(target, str) else self._handles[target]
+        if request.attribute is not None:
+            value = getattr(value, request.attribute)
+        left = None
+        if request.action == "call" and request.times is not None:
+            calls = (self._unpack(request.arguments, repeat) for repeat in range(request.times))
+            value = [value(*args, **kwargs) for args, kwargs in calls]
+        elif request.action == "call":
+            args, kwargs = self._unpack(request.arguments, None)
+            value = value(*args, **kwargs)
+            left = wire.encode([*args, *kwargs.values()], lambda other: 0) if request.watch else None
+        return Returned(wire.encode(value, self._keep), self.printed.take(), left)
+
+    def _unpack(self, content: bytes, repeat: int | None) -> Any:
+        def resolve(kind: str, number: int) -> Any:
+            if kind == "seed":
+                return np.random.default_rng(number + (repeat or 0))
+            return self._handles[number] if kind == "handle" else Callback(self, number)
+
+        return Unpacker(content, resolve).load()
+
+    def _keep(self, value: Any) -> int:
+        self._handles.append(value)
+        return len(self._handles) - 1
+
+
+def _sendable(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,47 @@
+"""Proves, with a real child and before any grading, that confinement holds on this machine."""
+
+from itertools import islice
+from pathlib import Path
+
+from grader.course.config import Limits
+from grader.errors import GraderError
+from grader.runner.launcher import Launcher, cannot_confine
+from grader.runner.protocol import Opened, Probe, encode
+from grader.runner.session import IMPORT_SECONDS, LOAD_REPLY_BYTES
+from grader.runner.supervision import Allowance, Stopped, Supervisor
+
+
+def probe(launcher: Launcher, limits: Limits, needed: list[Path]) -> None:
+    """Raises unless what is hidden cannot be opened, and what students need can."""
+    hidden = [str(path) for root in launcher.hidden for path in _samples(root)]
+    child = Supervisor(launcher.launch(), limits)
+    try:
+        child.allow(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))
+        child.send(encode(Probe([*hidden, *map(str, needed)])))
+        reply, _ = child.receive()
+    except Stopped:
+        raise cannot_confine("the system refused to confine a process") from None
+    finally:
+        child.end()
+    assert isinstance(reply, Opened)
+    if exposed := [path for path in hidden if path in reply.paths]:
+        root = next(root for root in launcher.hidden if Path(exposed[0]).is_relative_to(root))
+        remedy = (
+            f"Run: chmod go-rwx {root}"
+            if launcher.sandbox == "user"
+            else "Move it out of the library folders."
+        )
+        raise GraderError(f"Students' code could read {exposed[0]}, so nothing was graded. {remedy}")
+    if barred := [path for path in needed if str(path) not in reply.paths]:
+        raise GraderError(
+            f"Students' code could not read {barred[0]}, which it needs, so nothing was graded. "
+            "Install Python and the grader where every user can read them."
+        )
+
+
+def _samples(root: Path) -> list[Path]:
+    """The file itself, or a few files from each level of the folder."""
+    if not root.is_dir():
+        return [root] if root.exists() else []
+    found = (path for pattern in ("*", "*/*", "*/*/*") for path in islice(root.glob(pattern), 20))
+    return [path for path in found if path.is_file() and not path.is_symlink()]

@@ -1,0 +1,143 @@
+"""The messages between a judge and a child.
+
+Each is msgpack behind its length. The judge sends `Load` once and then `Request`s, and each gets one final
+reply. Before that reply the child may send `Progress` (while loading) or `CallBack`, which is answered.
+Pickles travel only towards the child; whatever comes back is untrusted, and is read as typed, plain data.
+"""
+
+import socket
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+HEADER_BYTES = 8
+
+
+class Message(Struct, tag=True, array_like=True, frozen=True):
+    pass
+
+
+class Step(Struct, array_like=True, frozen=True):
+    """One top-level statement."""
+
+    line: int
+    code: bytes  # Marshalled; empty when the statement is not to run,
+    error: str  # for this reason.
+    replaces: list[str]  # Names that are broken if it fails, so that no earlier definition lives on.
+    is_quick: bool
+
+
+class Load(Message, frozen=True):
+    file_name: str
+    steps: list[Step]
+    imports: list[str]  # Imported first, uncharged.
+    files: dict[str, bytes]
+    helpers: list[str]  # Names that the judge answers for.
+    forbidden: dict[str, list[str]]  # By task.
+    variables: dict[int, str]  # The graded variable that a step computes, by the step's index.
+
+
+class Request(Message, frozen=True):
+    task: str
+    action: Literal["call", "read"]
+    target: str | int  # A global name, or a handle.
+    attribute: str | None = None
+    arguments: bytes = b""  # Pickled `(args, kwargs)`.
+    times: int | None = None  # Repeats the call, and returns a list.
+    watch: bool = False  # Also returns the arguments as the call left them.
+    first: bool = False  # In its check: earlier handles are dropped.
+
+
+class Probe(Message, frozen=True):
+    paths: list[str]
+
+
+class Answer(Message, frozen=True):
+    """To a `CallBack`: a pickled value, or a pickled exception to raise."""
+
+    content: bytes
+    is_error: bool
+
+
+class Returned(Message, frozen=True):
+    value: bytes  # In the wire format, like `arguments`.
+    printed: str = ""
+    arguments: bytes | None = None
+
+
+class Raised(Message, frozen=True):
+    kind: str
+    builtin: str  # The nearest class that the judge can know.
+    text: str
+    line: int | None = None
+    printed: str = ""
+    missing_module: str | None = None
+
+
+class Undefined(Message, frozen=True):
+    """The name was never bound; or it was, by a statement that failed."""
+
+    reason: str = ""
+    line: int | None = None
+
+
+class Forbidden(Message, frozen=True):
+    name: str
+    line: int | None
+
+
+class Stuck(Message, frozen=True):
+    """Where the child was when it was told that its time is up."""
+
+    line: int | None
+
+
+class CallBack(Message, frozen=True):
+    target: str | int  # A helper's name, or the number of a function that was an argument.
+    arguments: bytes
+
+
+class Progress(Message, frozen=True):
+    step: int
+
+
+class Loaded(Message, frozen=True):
+    failures: list[tuple[int, Raised]]  # By step.
+
+
+class Opened(Message, frozen=True):
+    paths: list[str]
+
+
+Reply = Returned | Raised | Undefined | Forbidden | Stuck | CallBack | Progress | Loaded | Opened
+
+encode = msgspec.msgpack.Encoder().encode
+decode_order = msgspec.msgpack.Decoder(Load | Request | Probe | Answer).decode
+decode_reply = msgspec.msgpack.Decoder(Reply).decode
+
+
+def frame(message: bytes) -> bytes:
+    return len(message).to_bytes(HEADER_BYTES) + message
+
+
+class Channel:
+    """Blocking messages over a socket whose other end is trusted."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+
+    def send(self, message: bytes) -> None:
+        self.connection.sendall(frame(message))
+
+    def receive(self) -> bytes:
+        return self._read(int.from_bytes(self._read(HEADER_BYTES)))
+
+    def _read(self, size: int) -> bytes:
+        parts = []
+        while size:
+            parts.append(self.connection.recv(size, socket.MSG_WAITALL))
+            if not parts[-1]:
+                raise EOFError
+            size -= len(parts[-1])
+        return b"".join(parts)

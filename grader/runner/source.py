@@ -1,0 +1,121 @@
+"""The code in a script or notebook."""
+
+import ast
+import json
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from textwrap import dedent
+
+from grader.files import decode_text, printable
+from grader.records import Note, Place
+from grader.runner.parsing import Broken, Parsed, TooBroken, parse_lines
+
+MAX_CODE_CHARACTERS = 2_000_000
+MAX_CELLS = 5000
+
+_CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
+_MAGICS_THAT_RUN_THE_CELL = ("time", "capture", "prun")
+
+
+class Unreadable(Exception):
+    """The file holds no code that can be graded. The message completes a sentence about the file."""
+
+
+@dataclass
+class Source:
+    name: str
+    lines: list[str] = field(default_factory=list)  # A notebook's code cells, one after another.
+    statements: list[ast.stmt | Broken] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    cells: list[tuple[int, int]] = field(default_factory=list)  # Lines before each code cell, and its number.
+    prose: list[tuple[int, str]] = field(default_factory=list)  # The number and text of each other cell.
+    written: dict[str, bytes] = field(default_factory=dict)  # Files that `%%writefile` cells make.
+    typed: list[str] = field(default_factory=list)  # `lines` before any repair.
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+    def place(self, line: int | None) -> Place | None:
+        """Where a line of `text` stands in the student's file."""
+        if line is None or not 1 <= line <= len(self.typed):
+            return None
+        code = printable(self.typed[line - 1].strip(), 200)
+        if not self.cells:
+            return Place(self.name, line, code=code)
+        before, number = self.cells[bisect_right(self.cells, line - 1, key=lambda cell: cell[0]) - 1]
+        return Place(self.name, line - before, number, code)
+
+
+def read_source(name: str, content: bytes) -> Source:
+    """Reads a script or a notebook, whichever it is: names mislead."""
+    text = decode_text(content)
+    if text is None or "\0" in text or text.startswith(("%PDF", "{\\rtf")):
+        raise Unreadable("is not a Python script or a notebook")
+    if not text.strip():
+        raise Unreadable("is empty")
+    source = Source(name)
+    is_notebook = re.match(r'\s*\{\s*("|$)', text) and (name.endswith(".ipynb") or '"cell_type"' in text)
+    cells = _notebook_cells(text) if is_notebook else [("script", text)]
+    if sum(len(cell) for kind, cell in cells if kind != "markdown") > MAX_CODE_CHARACTERS:
+        raise Unreadable(f"has more than {MAX_CODE_CHARACTERS:,} characters of code")
+    parsed = Parsed()
+    try:
+        for number, (kind, cell) in enumerate(cells, 1):
+            if kind in ("code", "script"):
+                _add_code(source, cell, number if is_notebook else None, parsed)
+            else:
+                source.prose.append((number, cell))
+    except TooBroken:
+        raise Unreadable("has too many syntax errors to be Python") from None
+    source.statements = parsed.statements
+    if (
+        not is_notebook
+        and parsed.statements
+        and all(isinstance(s, Broken) and not s.names for s in parsed.statements)
+    ):
+        raise Unreadable("is not a Python script or a notebook")
+    source.notes = [Note("repair", message, source.place(line)) for line, message in parsed.repairs]
+    return source
+
+
+def _notebook_cells(text: str) -> list[tuple[str, str]]:
+    try:
+        notebook = json.loads(text, strict=False)
+        cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
+        found = [
+            (cell["cell_type"], "".join(cell.get("source") or cell.get("input") or "")) for cell in cells
+        ]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise Unreadable("is a damaged or half-written notebook") from None
+    if len(found) > MAX_CELLS:
+        raise Unreadable(f"has more than {MAX_CELLS:,} cells")
+    # JSON can spell characters that neither Python nor a report can hold.
+    return [(kind, re.sub(r"[\0\ud800-\udfff]", "?", re.sub(r"\r\n?", "\n", cell))) for kind, cell in found]
+
+
+def _add_code(source: Source, cell: str, number: int | None, parsed: Parsed) -> None:
+    start = len(source.lines)
+    source.typed += cell.split("\n")
+    if number is not None:
+        source.cells.append((start, number))
+        cell = _without_cell_magic(dedent(cell), source, parsed)  # Jupyter forgives an indented cell.
+    source.lines += cell.split("\n")
+    parse_lines(source.lines, start, len(source.lines), parsed)
+
+
+def _without_cell_magic(cell: str, source: Source, parsed: Parsed) -> str:
+    magic = _CELL_MAGIC.match(cell)
+    if not magic:
+        return cell
+    blank_lines, body = magic[0].count("\n"), cell[magic.end() :]
+    line = len(source.lines) + blank_lines + 1
+    if magic[1] in _MAGICS_THAT_RUN_THE_CELL:
+        parsed.repairs.append((line, f"Ran this cell without %%{magic[1]}."))
+        return "\n" * blank_lines + body
+    if magic[1] == "writefile" and re.fullmatch(r"\w[\w.-]*", magic[2].strip()):
+        source.written[magic[2].strip()] = body[1:].encode()
+    else:
+        parsed.repairs.append((line, f"Left out this %%{magic[1]} cell."))
+    return "\n" * cell.count("\n")
