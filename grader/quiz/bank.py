@@ -1,0 +1,151 @@
+"""A course's questions, and the drawing of their variants."""
+
+import ast
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeVar, overload
+
+import msgspec
+from msgspec import Meta, Struct
+
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.course.topic import find_mark, parse_file
+from grader.errors import CourseError
+from grader.quiz.base import Question, Redraw
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+Maker = TypeVar("Maker", bound=Callable[..., Question])
+
+MOST_DRAWS = 1000
+_TRIAL_VARIANTS = 12
+
+
+@overload
+def question(function: Maker, /) -> Maker: ...
+@overload
+def question(*, points: float = 1, tests: str = "") -> Callable[[Maker], Maker]: ...
+def question(function: Maker | None = None, /, *, points: float = 1, tests: str = "") -> object:
+    """Marks a function of `quiz.py` that returns a question. If it takes `rng`, it is a generated one.
+
+    `tests` is the misconception that it is aimed at. Both arguments must be literals: they are read from
+    the source, without running it.
+    """
+    return function or (lambda function: function)
+
+
+class _Options(Struct, forbid_unknown_fields=True):
+    points: Annotated[float, Meta(ge=0, le=1e6)] = 1
+    tests: str = ""
+
+
+class Variant(NamedTuple):
+    source: "Source"
+    question: Question
+    draws: int  # How many it took.
+
+
+class Source:
+    """One function of a topic's `quiz.py`. The file is run only when a variant is drawn."""
+
+    def __init__(self, course: Course, topic: str, node: ast.FunctionDef, mark: ast.expr) -> None:
+        self._course = course
+        self.topic = topic
+        self.name = node.name
+        self.id = f"{topic}/{node.name}"
+        self.path = course.reference / topic / "quiz.py"
+        self.line = node.lineno
+        self.generated = bool(node.args.args)
+        try:
+            words = mark.keywords if isinstance(mark, ast.Call) else []
+            options = msgspec.convert({word.arg: ast.literal_eval(word.value) for word in words}, _Options)
+        except (ValueError, msgspec.ValidationError):
+            raise self.fault('write @question or @question(points=2, tests="..."), with literals.') from None
+        self.points = Fraction(repr(options.points))
+        self.tests = options.tests
+
+    def fault(self, message: str) -> CourseError:
+        return CourseError(self.path, self.line, f"{self.name}: {message}")
+
+    def draw(self, seed: int) -> Variant:
+        """The variant of a seed: the first of its draws that tells the key from every wrong method."""
+        from numpy.random import default_rng
+
+        rng = default_rng(seed)
+        order = default_rng([seed, 1])
+        for draws in range(1, MOST_DRAWS + 1 if self.generated else 2):
+            try:
+                made = self._make(rng)
+                if self.generated and made.unseen and (unseen := made.unseen - self._beside_the_point):
+                    raise Redraw(f"the mistake {min(unseen)} gives the right answer")
+            except Redraw as redraw:
+                reason = redraw
+                continue
+            made.shuffle(order)
+            return Variant(self, made, draws)
+        raise self.fault(f"no draw makes a sound question: {reason}.")
+
+    def _make(self, rng: "Generator") -> Question:
+        function = self._function
+        try:
+            made = function(rng) if self.generated else function()
+        except Redraw:
+            raise
+        except Exception as error:
+            raise self._course.locate(error, self.path) from error
+        if not isinstance(made, Question):
+            raise self.fault("return a question, such as Numeric(...) or Choice(...).")
+        return made
+
+    @cached_property
+    def _function(self) -> Callable[..., object]:
+        function: Callable[..., object] = getattr(self._course.load(self.topic, "quiz"), self.name)
+        return function
+
+    @cached_property
+    def _beside_the_point(self) -> set[str]:
+        """The mistakes that give the right answer to most variants, so that redrawing would not help."""
+        trials = list(self._trials())
+        counts = Counter(name for made in trials for name in made.unseen)
+        return {name for name, count in counts.items() if 2 * count > len(trials)}
+
+    def _trials(self) -> Iterator[Question]:
+        from numpy.random import default_rng
+
+        rng, found = default_rng(0), 0
+        for _ in range(MOST_DRAWS):
+            with suppress(Redraw):
+                yield self._make(rng)
+                if (found := found + 1) == _TRIAL_VARIANTS:
+                    return
+
+
+@lru_cache(maxsize=256)
+def topic_questions(course: Course, topic_id: str) -> list[Source]:
+    """A topic's questions, in source order. A handout has none."""
+    path = course.reference / topic_id / "quiz.py"
+    found: dict[str, Source] = {}
+    for node in parse_file(path)[1].body if path.is_file() else ():
+        if isinstance(node, ast.FunctionDef) and (mark := find_mark(node, "question")):
+            source = Source(course, topic_id, node, mark)
+            if found.setdefault(node.name, source) is not source:
+                raise source.fault("there are two questions of this name. Rename one.")
+    return list(found.values())
+
+
+def assignment_questions(course: Course, assignment: Assignment) -> list[Source]:
+    """The questions of an assignment's `quizzes`, each once."""
+    entries = [entry.partition("/") for entry in assignment.quizzes]
+    return list(
+        dict.fromkeys(
+            source
+            for topic, _, name in entries
+            for source in topic_questions(course, topic)
+            if name in ("", source.name)
+        )
+    )

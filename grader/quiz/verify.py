@@ -1,0 +1,151 @@
+"""Proves that a topic's quiz is sound, over many seeds."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from statistics import mean
+
+from grader.course.folder import Course
+from grader.errors import CourseError
+from grader.quiz.bank import Source, Variant, topic_questions
+from grader.quiz.base import LETTERS, Question, Unclear
+from grader.quiz.lettered import Choice, Lettered, Multiple
+from grader.quiz.typed import Numeric, Text
+
+Render = Callable[[str], object]
+
+# Faults that an f-string makes easily, with their remedies.
+_SLIPS = [
+    (re.compile(r"[\x00-\x08\x0b-\x1f]|\$[^$\n]*\t"), 'a backslash was read as an escape. Write rf"..."'),
+    (
+        re.compile(r"np\.(?:float|int|str|bool)\w*\(|\bdtype[=:] ?\w+\d"),
+        "a numpy repr shows. Use num(...)",
+    ),
+    (re.compile(r"\d\.\d{11}"), "a number is not rounded. Use num(...)"),
+]
+_CODE = re.compile(r"```.*?```|`[^`]*`", re.S)
+_MOST_MEAN_DRAWS = 25
+
+
+def problems(
+    course: Course, topic_id: str, seeds: int | Iterable[int] = 200, render: Render | None = None
+) -> Iterator[str]:
+    """Each fault of a topic's quiz, once. `render` turns Markdown into HTML, or raises."""
+    chosen = list(range(seeds) if isinstance(seeds, int) else seeds)
+    try:
+        sources = topic_questions(course, topic_id)
+    except CourseError as error:
+        yield str(error)
+        return
+    rendered: set[str] = set()
+    reported: set[str] = set()
+    longest: dict[str, tuple[float, float]] = {}
+    for source in sources:
+        try:
+            variants = [source.draw(seed) for seed in islice(chosen, None if source.generated else 3)]
+            for seed, variant in zip(chosen, variants, strict=False):
+                for fault in (*_marking_faults(variant.question), *_text_faults(variant, render, rendered)):
+                    raise source.fault(f"with seed {seed}, {fault}.")
+            for fault in _drawing_faults(source, chosen, variants):
+                raise source.fault(f"{fault}.")
+        except CourseError as error:
+            if str(error) not in reported:  # A file that does not load fails every question alike.
+                reported.add(str(error))
+                yield str(error)
+            continue
+        if cues := [cue for variant in variants if (cue := _length_cue(variant.question))]:
+            longest[source.name] = (mean(cue[0] for cue in cues), mean(cue[1] for cue in cues))
+            if mean(cue[2] for cue in cues) > 0.5:
+                yield str(source.fault("the right option is far longer than the others. Even them out."))
+    # Always picking the longest option should do little better than guessing.
+    gained = sum(wins - chance for wins, chance in longest.values())
+    if gained > max(1.5, 0.35 * len(longest)):
+        names = ", ".join(name for name, (wins, _) in longest.items() if wins > 0.5)
+        yield f"{sources[0].path}: the longest option is right too often: {names}. Lengthen wrong ones."
+
+
+def _marking_faults(question: Question) -> Iterator[str]:
+    def credit(typed: str) -> float:
+        try:
+            return float(question.mark(typed).credit)
+        except Unclear:
+            return -1
+
+    if credit(question.typed_key) != 1:
+        yield f"the key {question.typed_key} does not earn full marks"
+    wrong: list[str] = []
+    if isinstance(question, Numeric | Text):
+        wrong = [str(one.value) for one in question.wrong]
+    elif isinstance(question, Choice):
+        wrong = [letter for letter in LETTERS[: len(question.options)] if letter != question.typed_key]
+    elif isinstance(question, Multiple):
+        wrong = [LETTERS[: len(question.options)]]
+    for typed in wrong:
+        if credit(typed) > 0:
+            yield f"the wrong answer {typed} earns marks"
+    if len({" ".join(option.split()) for option in question.options}) < len(question.options):
+        yield "two options look the same"
+    if question.chart and not (
+        question.chart.description and any(layer.x for layer in question.chart.layers)
+    ):
+        yield "the chart has no description or no marks"
+
+
+def _text_faults(variant: Variant, render: Render | None, rendered: set[str]) -> Iterator[str]:
+    question = variant.question
+    reasons = [one.says for one in getattr(question, "wrong", ()) if not one.mistake]
+    for text in (question.prompt, question.explanation, *question.items, *question.options, *reasons):
+        # Texts that differ only in their digits are alike to these checks, and rendering is the slow part.
+        shape = re.sub(r"-?\d{1,10}(?:\.\d{1,10})?", "0", text)
+        if shape in rendered:
+            continue
+        prose = _CODE.sub("", text)
+        for pattern, remedy in _SLIPS:
+            if found := pattern.search(prose):
+                yield f"{remedy} (at {found[0][-30:]!r})"
+        if len(re.findall(r"(?<!\\)\$", prose)) % 2:
+            yield rf"a formula is not closed in {text[:50]!r}. Write money as \$5"
+        try:
+            html = render(text) if render else None
+        except Exception as error:
+            yield f"{text[:50]!r} cannot be shown: {error}"
+            continue
+        dollars_meant = len(re.findall(r"\\\$", prose)) + text.count("$") - prose.count("$")
+        if isinstance(html, str) and ("bad-formula" in html or html.count("$") > dollars_meant):
+            yield f"a formula in {text[:50]!r} is malformed, or has a space inside or a digit outside its $"
+        rendered.add(shape)
+
+
+def _drawing_faults(source: Source, seeds: list[int], variants: list[Variant]) -> Iterator[str]:
+    def content(question: Question) -> object:
+        return question.prompt, sorted(question.options), list(question.items), repr(question.chart)
+
+    for seed, variant in zip(seeds[:3], variants, strict=False):
+        again = source.draw(seed).question
+        if (content(again), again.key) != (content(variant.question), variant.question.key):
+            yield "one seed gives two different variants. Take all randomness from rng"
+    if source.generated and len(variants) >= 20:
+        first = content(variants[0].question)
+        if all(content(variant.question) == first for variant in variants):
+            yield "it takes rng but never varies. Use rng, or leave the argument out"
+        if mean(variant.draws for variant in variants) > _MOST_MEAN_DRAWS:
+            yield "nearly every draw is thrown away. Draw numbers that suit the question more often"
+
+
+def _length_cue(question: Question) -> tuple[bool, float, bool] | None:
+    """Whether the longest option is right, the chance of that, and whether it stands far out."""
+    if not isinstance(question, Choice | Multiple) or question.keeps_order:
+        return None
+    right, wrong = _lengths(question, True), _lengths(question, False)
+    if max(*right, *wrong) < 20:  # Numbers and single terms carry no such cue.
+        return None
+    return (
+        max(right) > 1.1 * max(wrong),
+        len(right) / len(question.options),
+        min(right) > 1.5 * max(wrong) + 10,
+    )
+
+
+def _lengths(question: Lettered, right: bool) -> list[int]:
+    shown = (option for option in question.options if (option in question.right) == right)
+    return [len(re.sub(r"\\[a-zA-Z]+", "x", re.sub(r"[${}`*]", "", option))) for option in shown]

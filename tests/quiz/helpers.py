@@ -1,0 +1,20 @@
+import shutil
+from pathlib import Path
+from textwrap import dedent
+
+from grader.course.folder import open_course
+
+COURSE = Path(__file__).parent / "course"
+
+
+def small_course():
+    return open_course(COURSE)
+
+
+def copied_course(folder, quiz=None):
+    """The small course in another folder, with other questions if they are given."""
+    shutil.copytree(COURSE, folder / "course", ignore=shutil.ignore_patterns("__pycache__"))
+    if quiz is not None:
+        head = "from grader.quiz import *\nfrom . import mistakes, solution\n\n"
+        (folder / "course/reference/spread/quiz.py").write_text(head + dedent(quiz), encoding="utf-8")
+    return open_course(folder / "course")
