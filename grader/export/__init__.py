@@ -1,0 +1,1 @@
+"""Files for other systems: grades, feedback and quiz banks."""

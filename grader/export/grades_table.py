@@ -1,0 +1,85 @@
+"""Grades as a plain CSV file or workbook, in which students' text stays text."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from pathlib import Path
+
+from grader.files import replacing
+from grader.gradebook.standing import Standing
+from grader.records import format_points
+
+Cell = str | int | Fraction | None
+HEADER = (
+    "student", "name", "status", "score", "max_score", "raw_score", "penalty", "days_late", "submitted_at",
+    "attempts", "comments",
+)  # fmt: skip
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(path: Path, standings: Iterable[Standing]) -> None:
+    """A row for each student. A score is empty unless the work is graded: missing is not zero."""
+    write_csv_rows(path, HEADER, map(grade_row, standings))
+
+
+def write_xlsx(path: Path, standings: Iterable[Standing]) -> None:
+    write_xlsx_rows(path, HEADER, map(grade_row, standings))
+
+
+def grade_row(standing: Standing) -> list[Cell]:
+    return [
+        standing.student,
+        standing.name,
+        standing.status,
+        standing.score,
+        standing.max_score,
+        standing.raw_score,
+        standing.penalty,
+        standing.days_late,
+        standing.submitted_at.isoformat(timespec="seconds") if standing.submitted_at else None,
+        standing.attempts,
+        "\n".join(standing.comments),
+    ]
+
+
+def as_text(text: str) -> str:
+    """A CSV cell that no spreadsheet takes for a formula."""
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith("=") else text
+
+
+def write_csv_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(as_text, header))
+        writer.writerows(map(_csv_cell, row) for row in rows)
+
+
+def _csv_cell(cell: Cell) -> str | int | None:
+    if isinstance(cell, Fraction):
+        return format_points(cell)
+    return as_text(cell) if isinstance(cell, str) else cell
+
+
+def write_xlsx_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    from xlsxwriter import Workbook
+
+    # Opened here so that a full disk or a locked file is an ordinary OSError.
+    with (
+        replacing(path) as partial,
+        partial.open("wb") as file,
+        Workbook(file, {"in_memory": True}) as workbook,
+    ):
+        sheet = workbook.add_worksheet("Grades")
+        bold = workbook.add_format({"bold": True})
+        for column, heading in enumerate(header):
+            sheet.write_string(0, column, heading, bold)
+        last = 0
+        for last, row in enumerate(rows, 1):
+            for column, cell in enumerate(row):
+                if isinstance(cell, str):
+                    sheet.write_string(last, column, cell)
+                elif cell is not None:
+                    sheet.write_number(last, column, float(round(Fraction(cell), 2)))
+        sheet.freeze_panes(1, 1)
+        sheet.autofilter(0, 0, last, len(header) - 1)
+        sheet.autofit()

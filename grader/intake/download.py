@@ -1,0 +1,280 @@
+"""A whole class's work, as a folder, a zip or an LMS's bulk download."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime, tzinfo
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.errors import GraderError
+from grader.files import printable
+from grader.intake.archive import Part, read_parts
+from grader.intake.layouts import Piece, Source, read_pieces, recognise
+from grader.intake.matching import Match, match_all
+from grader.intake.plain import is_wrapper, plain_pieces
+from grader.intake.roster import SUBMITTED_AS, Roster, Student
+from grader.intake.sheet_times import drafts, read_times, roster_times
+from grader.intake.times import in_zone
+from grader.intake.tree import OUTSIDE, Node, OnDisk, Refused, open_zip
+from grader.records import Submission
+
+_MAX_WRAPPERS = 5
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """One attempt by one student. A group's work has an entry for each member."""
+
+    student: str
+    name: str = ""
+    submitted_at: datetime | None = None  # With its offset. Never a file's date.
+    marked_late: bool = False
+    address: str = ""  # Opaque: where a feedback zip must put its file.
+    label: str = ""  # Where staff find it in the download.
+    parts: list[Part] = []
+
+    def load(self) -> Submission:
+        """Reads the files, while the class is open. A fault in them is the Submission's `problem`."""
+        submission = read_parts(self.student, self.parts)
+        return replace(submission, submitted_at=self.submitted_at, marked_late=self.marked_late)
+
+
+class Unmatched(Struct, frozen=True):
+    """Work that counts for nobody until staff say whose it is."""
+
+    label: str
+    reason: str  # With what to do.
+    candidates: tuple[str, ...] = ()  # Ids of students who might be its author.
+
+    def __str__(self) -> str:
+        return printable(f"{self.label} was not graded: {self.reason}")
+
+
+class Download(Struct, frozen=True, kw_only=True):
+    source: Source
+    entries: list[Entry]  # By student, and each student's from first to last.
+    unmatched: list[Unmatched]
+    notices: list[str]  # Other things for staff to look at, each a sentence or two.
+
+
+@contextmanager
+def open_class(
+    path: Path,
+    roster: Roster | None = None,
+    timezone: tzinfo | str | None = None,
+    *,
+    times: Path | None = None,
+    topics: Collection[str] = (),
+    ignore: Iterable[Path] = (),
+) -> Iterator[Download]:
+    """Lists the class without reading its work.
+
+    `timezone` is that of times without an offset; None is this computer's. `times` is a sheet of submission
+    times. `topics` helps to tell one student's folder from a class's. `ignore` names what may lie among
+    the submissions without being one, such as the roster and the output folder.
+    """
+    zone = ZoneInfo(timezone) if isinstance(timezone, str) else timezone
+    with ExitStack() as opened:
+        notices: list[str] = []
+        skipped = {other.resolve() for other in [*ignore, *([times] if times else [])]}
+        source, nodes = _find_class(_open(path, opened), roster, topics, skipped, notices, opened)
+        strays = [node for node in nodes if node.name == OUTSIDE]
+        nodes = [node for node in nodes if node.name != OUTSIDE]
+        if source == "plain":
+            pieces = plain_pieces(nodes, roster)
+        else:
+            pieces, misnamed = read_pieces(source, nodes, roster)
+            strays += misnamed
+        if not pieces:
+            raise GraderError(
+                f"{path} holds no submissions. It needs a file, folder or zip for each student."
+            )
+        entries, unmatched = _assign(source, pieces, roster, zone, notices)
+        unmatched += [_stray(node, source) for node in strays]
+        entries = _with_times(entries, roster, times, zone, notices)
+        entries.sort(
+            key=lambda entry: (entry.student, entry.submitted_at.timestamp() if entry.submitted_at else 0)
+        )
+        notices += _thinner_last_attempts(entries) if source in ("blackboard", "brightspace") else []
+        notices = [printable(notice) for notice in dict.fromkeys(notices)]
+        yield Download(source=source, entries=entries, unmatched=unmatched, notices=notices)
+
+
+def _open(path: Path, opened: ExitStack) -> Node:
+    if path.is_dir():
+        return OnDisk.given(path)
+    if path.suffix.lower() != ".zip":
+        raise GraderError(f"{path} is not a folder or a zip. Give the one that holds the whole class's work.")
+    try:
+        return open_zip(path.name, opened.enter_context(path.open("rb")))
+    except Refused as refusal:
+        raise GraderError(str(refusal)) from None
+
+
+def _find_class(
+    container: Node,
+    roster: Roster | None,
+    topics: Collection[str],
+    skipped: set[Path],
+    notices: list[str],
+    opened: ExitStack,
+) -> tuple[Source, list[Node]]:
+    """Looks through wrapper folders for the level that has the students."""
+    nodes = _contents(container, roster, skipped)
+    if source := recognise(nodes):
+        return source, nodes
+    only = _only_child(nodes)
+    inner = only
+    for _ in range(_MAX_WRAPPERS):  # An LMS's names are beyond doubt at any depth.
+        if isinstance(inner, OnDisk) and not inner.is_special and inner.name.lower().endswith(".zip"):
+            try:
+                inner = _open(Path(inner.path), opened)
+            except GraderError:
+                break
+        if inner is None or not inner.is_folder:
+            break
+        inside = _contents(inner, roster, skipped)
+        if source := recognise(inside):
+            return source, inside
+        inner = _only_child(inside)
+    if only is None or not only.is_folder:
+        return "plain", nodes
+    verdict = is_wrapper(only, container, roster, topics)
+    if verdict is None:
+        # Zipping a folder wraps it, and so does unpacking a zip into a folder of its own name.
+        verdict = not isinstance(container, OnDisk) or only.name == container.name
+        reading = "the class, with a student for each thing in it" if verdict else "one student's work"
+        notices.append(f"The folder {only.name} was taken for {reading}. If it is not, give a --roster.")
+    return _find_class(only, roster, topics, skipped, notices, opened) if verdict else ("plain", nodes)
+
+
+def _contents(folder: Node, roster: Roster | None, skipped: set[Path]) -> list[Node]:
+    names = {path.name for path in skipped}
+
+    def is_staffs(node: Node) -> bool:
+        if isinstance(node, OnDisk) and node.name in names and Path(node.path).resolve() in skipped:
+            return True
+        return not node.is_folder and (
+            node.name.lower() in ("readme", "readme.md", "readme.txt")
+            or (roster is not None and node.name == roster.file_name)
+        )
+
+    return [node for node in folder.children() if not is_staffs(node)]
+
+
+def _only_child(nodes: list[Node]) -> Node | None:
+    """The one thing in a folder, apart from sheets that were put beside it."""
+    others = [
+        node
+        for node in nodes
+        if node.name != OUTSIDE
+        and (node.is_folder or not node.name.lower().endswith((".csv", ".xlsx", ".xls")))
+    ]
+    return others[0] if len(others) == 1 else None
+
+
+def _assign(
+    source: Source, pieces: list[Piece], roster: Roster | None, zone: tzinfo | None, notices: list[str]
+) -> tuple[list[Entry], list[Unmatched]]:
+    if roster is None:
+        matches = [Match([Student(id=piece.key or piece.name, name=piece.name)]) for piece in pieces]
+    else:
+        matches = match_all(source, pieces, roster)
+        _require_fit(source, pieces, matches, roster)
+    entries: dict[tuple[str, object], Entry] = {}
+    unmatched = []
+    for piece, match in zip(pieces, matches, strict=True):
+        if match.doubt:
+            remedy = f'Put {piece.key or piece.name} beside its author in a roster column "{SUBMITTED_AS}".'
+            candidates = tuple(student.id for student in match.students)
+            unmatched.append(Unmatched(piece.label, f"{match.doubt}. {remedy}", candidates))
+            continue
+        notices += [match.notice] if match.notice else []
+        if source in ("blackboard", "brightspace") and piece.submitted_at is None:
+            notices.append(f"The time in the name {piece.label} could not be read, so it has none.")
+        for student in match.students:
+            # Without an LMS there are no attempts: all that bears a student's id is one submission.
+            slot = (student.id, None if source == "plain" else piece.label)
+            entries[slot] = Entry(
+                student=student.id,
+                name=student.name,
+                submitted_at=in_zone(piece.submitted_at, zone) if piece.submitted_at else None,
+                marked_late=piece.marked_late,
+                address=piece.address,
+                label=piece.label,
+                parts=[*entries[slot].parts, *piece.parts] if slot in entries else piece.parts,
+            )
+    return list(entries.values()), unmatched
+
+
+def _require_fit(source: Source, pieces: list[Piece], matches: list[Match], roster: Roster) -> None:
+    """Stops before a whole class is recorded as missing."""
+    if any(not match.doubt for match in matches):
+        return
+    if source == "canvas" and pieces[0].key.startswith("anon_"):
+        raise GraderError(
+            "This Canvas download is anonymous, so no roster can match it. Grade it without --roster and "
+            "upload the feedback zip, or download it again once the grades are posted."
+        )
+    if source == roster.kind == "moodle":
+        raise GraderError(
+            f"No participant number in the download is in {roster.file_name}. Moodle numbers each "
+            "assignment afresh: download this assignment's own grading worksheet."
+        )
+    if len(pieces) > 2 and not any(match.students for match in matches):
+        raise GraderError(
+            printable(
+                f"None of the work, such as {pieces[0].label}, fits anyone in {roster.file_name}, such as "
+                f"{roster.students[0].id}. Does it have the ids or names that the files have?"
+            )
+        )
+
+
+def _stray(node: Node, source: Source) -> Unmatched:
+    if node.name == OUTSIDE:
+        return Unmatched("Part of the zip", "its path points outside the zip.")
+    return Unmatched(node.name, f"it is not named as {source.title()} names a submission.")
+
+
+def _with_times(
+    entries: list[Entry], roster: Roster | None, sheet: Path | None, zone: tzinfo | None, notices: list[str]
+) -> list[Entry]:
+    """Times from a sheet, for a download that has none."""
+    untimed = {entry.student: entry.name for entry in entries if entry.submitted_at is None}
+    times = roster_times(roster, untimed, zone, notices) if roster else {}
+    if sheet:
+        times |= read_times(sheet, roster, untimed, zone, notices)
+    notices += drafts(roster, untimed) if roster else []
+    return [
+        entry if entry.submitted_at else replace(entry, submitted_at=times.get(entry.student))
+        for entry in entries
+    ]
+
+
+def _thinner_last_attempts(entries: list[Entry]) -> list[str]:
+    """Each attempt stands alone, which a student who added a forgotten file did not intend."""
+    attempts = defaultdict(list)
+    for entry in entries:
+        attempts[entry.student].append(entry)
+    notices = []
+    for student, (*earlier, last) in attempts.items():
+        left_out = _file_names(earlier[-1]) - _file_names(last) if earlier else set()
+        if left_out:
+            notices.append(
+                f"The last attempt of {student} lacks {', '.join(sorted(left_out))}, which the one before "
+                "has. Each attempt is graded alone: check that the last is the whole work."
+            )
+    return notices
+
+
+def _file_names(entry: Entry) -> set[str]:
+    names = [
+        inner
+        for name, node in entry.parts
+        for inner in ([child.name for child in node.children()] if node.is_folder else [name])
+    ]
+    return {re.sub(r" ?\(\d+\)", "", name) for name in names}

@@ -1,0 +1,120 @@
+"""Whose work a piece of a download is. Where the roster does not settle it, the answer is a doubt."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from grader.intake.layouts import Piece, Source
+from grader.intake.plain import splits
+from grader.intake.roster import Roster, Student, list_students, name_words
+from grader.intake.tables import squash
+
+
+class Match(Struct, frozen=True):
+    students: list[Student]  # Its authors or, when there is a doubt, those who might be.
+    doubt: str = ""
+    firm: bool = False  # By an exact id, which prevails over a likeness of name or spelling.
+    notice: str = ""
+
+
+def match_all(source: Source, pieces: list[Piece], roster: Roster) -> list[Match]:
+    matches = [_match(source, piece, roster) for piece in pieces]
+    claims: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
+    for piece, match in zip(pieces, matches, strict=True):
+        for student in [] if match.doubt else match.students:
+            claims[student.id][piece.key, piece.name if source == "moodle" else ""] = match.firm
+    # Two authors that lead to one student are namesakes, or one of them is not enrolled.
+    return [
+        Match(match.students, f"other work also seems to be by {list_students(match.students)}")
+        if not (match.doubt or match.firm) and any(len(claims[one.id]) > 1 for one in match.students)
+        else match
+        for match in matches
+    ]
+
+
+def _match(source: Source, piece: Piece, roster: Roster) -> Match:
+    if told := roster.submitted_as(piece.key or piece.name):
+        return Match(told, firm=True)
+    if source == "canvas":
+        return _canvas(piece, roster)
+    if source == "moodle":
+        return _moodle(piece, roster)
+    if source == "brightspace":
+        return _brightspace(piece, roster)
+    if source == "plain":
+        return _plain(piece, roster)
+    return _by_ids(source, piece, roster)
+
+
+def _only(students: list[Student], firm: bool = False) -> Match:
+    if len(students) == 1:
+        return Match(students, firm=firm)
+    return Match(
+        students, f"it could be by {list_students(students)}" if students else "nobody on the roster fits"
+    )
+
+
+def _by_ids(source: Source, piece: Piece, roster: Roster) -> Match:
+    if source == roster.kind:
+        found = roster.with_lms_id(piece.key)
+        return _only(found or roster.with_id(piece.key), firm=bool(found))
+    by_key, by_email = roster.with_id(piece.key), roster.with_id(piece.other_key)
+    if by_key and by_email:
+        return _only([one for one in by_key if one in by_email] or by_key + by_email, firm=True)
+    if found := by_key or by_email:
+        return _only(found, firm=piece.key in found[0].aliases)
+    return _only(roster.with_name(piece.name))
+
+
+def _plain(piece: Piece, roster: Roster) -> Match:
+    if found := roster.find(piece.key) or roster.with_joined_name(piece.key):
+        return _only(found, firm=piece.key in found[0].aliases)
+    near = list(dict.fromkeys(student for who, _ in splits(piece.key) for student in roster.find(who)))
+    return Match(near, f"it may be by {list_students(near)}") if near else _only([])
+
+
+def _canvas(piece: Piece, roster: Roster) -> Match:
+    group = roster.in_group(piece.name)
+    namesakes = roster.with_joined_name(piece.name)
+    if roster.kind != "canvas":
+        # Another sheet's numbers may be of another kind, and equal to Canvas's by chance.
+        numbered = [one for one in roster.with_id(piece.key) if not one.name or one in namesakes]
+        return Match(group) if group and not namesakes else _only(numbered or namesakes, firm=bool(numbered))
+    found = roster.with_lms_id(piece.key)
+    if len(found) != 1 or found[0] in namesakes:
+        return _only(found, firm=True)
+    if found[0] in group:
+        return Match(group, firm=True)
+    return Match(
+        found,
+        firm=True,
+        notice=f"{piece.label} counts for {list_students(found)} alone, but bears another name. If it is "
+        f"a group's, add a Group column to the roster, with {piece.name} beside each member.",
+    )
+
+
+def _moodle(piece: Piece, roster: Roster) -> Match:
+    # A group's number looks just like a participant's, so the name decides which it is.
+    group = roster.in_group(piece.name)
+    numbered = roster.with_lms_id(piece.key) if roster.kind == "moodle" else []
+    if numbered and numbered[0].name and squash(numbered[0].name) in squash(piece.name):
+        return Match(numbered, firm=True)
+    if group:
+        return Match(group, firm=True)
+    if roster.kind != "moodle":
+        return _only(roster.with_name(piece.name))
+    if numbered and not set(name_words(numbered[0].name)) <= set(name_words(piece.name)):
+        return Match(numbered, f"its number is that of {list_students(numbered)}, but its name is not")
+    if numbered:
+        return Match(numbered, firm=True)
+    return Match(roster.with_name(piece.name), "its number is not in the worksheet")
+
+
+def _brightspace(piece: Piece, roster: Roster) -> Match:
+    # The number in a download appears in no export. Some sites put the username before the name.
+    login, _, rest = piece.name.partition(" ")
+    named = roster.with_name(piece.name)
+    by_login = [one for one in roster.with_id(login) if not one.name or one in roster.with_name(rest)]
+    if by_login and not named:
+        return _only(by_login, firm=bool(by_login[0].name))
+    return _only(named)

@@ -1,0 +1,267 @@
+"""The class list: an LMS's own gradebook export, or any sheet with a column of ids or names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.files import printable
+from grader.intake.tables import Row, Table, parse_table, read_bounded, squash, tidy
+
+RosterKind = Literal["canvas", "moodle", "blackboard", "brightspace", "plain"]
+
+# Each list is in order of preference.
+_NUMBERS = (
+    "id", "student id", "sid", "student number", "student no", "id number", "matriculation number",
+    "candidate number", "sis user id", "org defined id", "user id", "uid", "identifier", "roster identifier",
+)  # fmt: skip
+_LOGINS = ("username", "login", "login id", "sis login id", "netid", "user", "github username")
+_EMAILS = ("email", "email address", "student email", "mail")
+_NAMES = ("full name", "name", "student name", "display name", "student")
+_FIRST_NAMES = ("first name", "given name", "forename", "first")
+_LAST_NAMES = ("last name", "surname", "family name", "last")
+_GROUPS = ("group", "group name", "team", "team name")
+TIME_HEADINGS = ("submitted at", "submission time", "date submitted", "submission timestamp", "submitted on")
+SUBMITTED_AS = "Submitted as"
+ID_HEADINGS = (*_NUMBERS, *_LOGINS, *_EMAILS)
+STUDENT_HEADINGS = (*ID_HEADINGS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES)
+
+BLACKBOARD_COLUMN = re.compile(r"(?P<title>.*?)\s*(?:\[(?P<details>[^\[\]]*)\]\s*)?\|\s*\d+")
+_PARTICIPANT = re.compile(r"(\D+?)(\d+)")
+_CANVAS_TEST_STUDENT = ("Student, Test", "Test Student")
+
+
+class Student(Struct, frozen=True, kw_only=True):
+    id: str
+    name: str = ""
+    email: str = ""
+    aliases: tuple[str, ...] = ()  # Every id, login and address in the row.
+    lms_id: str = ""  # What the LMS's downloads call the student.
+    submitted_as: str = ""  # Staff's own word on which work is this student's.
+    group: str = ""
+    row: int = 0  # Index into the table's rows.
+
+
+class Roster:
+    """`parse_roster(roster.file_name, roster.content)` makes it again, so those two are what to store."""
+
+    def __init__(self, table: Table, content: bytes) -> None:
+        self.table = table
+        self.file_name = table.name
+        self.content = content
+        self.kind = _kind(table)
+        self.students = _students(table, self.kind)
+
+    def find(self, text: str) -> list[Student]:
+        """Who goes by this id, login, address or name. Anything but one student is not a match."""
+        return self.with_id(text) or self.with_name(text)
+
+    def with_id(self, text: str) -> list[Student]:
+        """An exact id comes first, then other columns, then spellings that lost case or leading zeros."""
+        text = tidy(text)
+        index = self._index
+        return index.get(("id", text)) or index.get(("alias", text)) or index.get(("loose", _loose(text)), [])
+
+    def with_name(self, text: str) -> list[Student]:
+        """The same words, in any order: LMSs differ on which name comes first."""
+        return self._index.get(("name", " ".join(sorted(name_words(text)))), [])
+
+    def with_joined_name(self, text: str) -> list[Student]:
+        """A name as Canvas writes it, such as `okafornadia`."""
+        return self._index.get(("joined", squash(text)), [])
+
+    def with_lms_id(self, text: str) -> list[Student]:
+        return self._index.get(("lms", text), [])
+
+    def submitted_as(self, text: str) -> list[Student]:
+        return self._index.get(("as", tidy(text)), [])
+
+    def in_group(self, text: str) -> list[Student]:
+        return self._index.get(("group", squash(text)), [])
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, str], list[Student]]:
+        index = defaultdict(list)
+        for student in self.students:
+            words = name_words(student.name)
+            aliases = [*student.aliases, student.email.partition("@")[0]]
+            keys = {
+                ("id", student.id),
+                ("lms", student.lms_id),
+                ("as", student.submitted_as),
+                ("group", squash(student.group)),
+                ("name", " ".join(sorted(words))),
+                *(("joined", "".join(words[cut:] + words[:cut])) for cut in range(len(words))),
+                *(("alias", alias) for alias in student.aliases),
+                *(("loose", _loose(alias)) for alias in aliases),
+            }
+            for key in keys:
+                if key[1]:
+                    index[key].append(student)
+        return dict(index)
+
+
+def read_roster(path: Path) -> Roster:
+    return parse_roster(path.name, read_bounded(path))
+
+
+def parse_roster(file_name: str, content: bytes) -> Roster:
+    return Roster(
+        parse_table(file_name, content, (*STUDENT_HEADINGS, *_GROUPS, "section", "status")), content
+    )
+
+
+def name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub("['’]", "", tidy(name)).casefold())
+
+
+def list_students(students: Iterable[Student]) -> str:
+    return ", ".join(f"{one.name} ({one.id})" if one.name else one.id for one in students)
+
+
+def moodle_time_columns(table: Table) -> list[int]:
+    """`Last modified (submission)` and `(grade)`, known in any language by differing only in the bracket."""
+    columns = defaultdict(list)
+    for column, heading in enumerate(table.header):
+        if bracketed := re.fullmatch(r"(.+?) ?\(\D+\)", tidy(heading)):
+            columns[bracketed[1]].append(column)
+    return next((pair for pair in columns.values() if len(pair) == 2), [])
+
+
+def _loose(identifier: str) -> str:
+    return identifier.lstrip("0") if identifier.isdecimal() else identifier.casefold()
+
+
+def _kind(table: Table) -> RosterKind:
+    def has(*headings: str) -> bool:
+        return all(table.column(heading) is not None for heading in headings)
+
+    if has("identifier", "last modified (grade)"):
+        return "moodle"
+    if has("id", "section") and [squash(cell) for cell in table.header[:3]] in (
+        ["student", "id", "section"],
+        ["student", "id", "sisuserid"],
+        ["student", "id", "sisloginid"],
+        ["lastname", "firstname", "id"],
+    ):
+        # The last shape is also a natural one for a list of one's own.
+        return "canvas" if has("student") or has("sis login id") else "plain"
+    if has("end-of-line indicator") or has("org defined id"):
+        return "brightspace"
+    if has("username", "last access", "availability") or any(
+        BLACKBOARD_COLUMN.fullmatch(tidy(heading)) for heading in table.header
+    ):
+        return "blackboard"
+    if moodle_time_columns(table) and all(_PARTICIPANT.fullmatch(row.get(0)) for row in table.rows):
+        return "moodle"
+    return "plain"
+
+
+class _Columns:
+    """Where a table keeps each fact about a student."""
+
+    def __init__(self, table: Table, kind: RosterKind) -> None:
+        self.name = table.column(*_NAMES)
+        self.first, self.last = table.column(*_FIRST_NAMES), table.column(*_LAST_NAMES)
+        self.email = table.column(*_EMAILS)
+        self.group = table.column(*_GROUPS)
+        self.submitted_as = table.column(SUBMITTED_AS)
+        self.aliases = [column for heading in ID_HEADINGS if (column := table.column(heading)) is not None]
+        self.lms_id: int | None = None
+        # The id must be the same in every assignment's sheet.
+        self.ids: list[int | None] = [*self.aliases[:1]]
+        if kind == "canvas":
+            self.lms_id = table.column("id")
+        elif kind == "brightspace":
+            self.ids = [table.column("username"), table.column("org defined id")]
+        elif kind == "blackboard":
+            self.lms_id = table.column("username")
+            if self.lms_id is None and len(table.header) > 3:  # Translated, but always in this order.
+                self.last, self.first, self.lms_id = 0, 1, 2
+            self.ids = [self.lms_id]
+        elif kind == "moodle":
+            self.lms_id = table.column("identifier") or 0
+            if self.email is None and table.rows:  # Translated: the address follows the name.
+                self.email = next(
+                    (c for c in (2, 3, 4) if "@" in "".join(table.rows[0].cells[c : c + 1])), None
+                )
+                self.name = 1 if self.name is None and self.email else self.name
+            self.ids = [self.email, table.column("username"), table.column("id number"), self.lms_id]
+        elif not self.aliases and self.name is None and self.last is None:
+            raise table.fault(
+                f"no column says who the students are. Head one of them ID, Username, Email or Name. "
+                f"{table.list_headings()}"
+            )
+        if self.name is not None and self.name == table.column("student") and not self.aliases:
+            self.ids, self.name = [self.name], None
+
+    def full_name(self, row: Row) -> str:
+        if self.first is None and self.last is not None and self.name is not None:
+            whole = row.get(self.name)  # Beside `Surname`, `Name` is often the first name alone.
+            return whole if row.get(self.last) in whole else f"{whole} {row.get(self.last)}"
+        return tidy(f"{row.get(self.first)} {row.get(self.last)}") or row.get(self.name)
+
+
+def _students(table: Table, kind: RosterKind) -> list[Student]:
+    columns = _Columns(table, kind)
+    students: dict[str, Student] = {}
+    for index, row in enumerate(table.rows):
+        student = _student(table, kind, columns, index)
+        if student is None:
+            continue
+        earlier = students.setdefault(student.id, student)
+        # A student in two sections is listed twice; without ids, that cannot be told from a namesake.
+        same = (earlier.name, earlier.aliases, earlier.lms_id) == (
+            student.name,
+            student.aliases,
+            student.lms_id,
+        )
+        if earlier is not student and not (same and columns.ids):
+            raise table.fault(
+                f"{printable(student.id, 60)} is also on line {table.rows[earlier.row].line}. "
+                "Give each student one row and an id of their own.",
+                row,
+            )
+    if not students:
+        raise table.fault(f"it lists no students. {table.list_headings()}")
+    return list(students.values())
+
+
+def _student(table: Table, kind: RosterKind, columns: _Columns, index: int) -> Student | None:
+    row = table.rows[index]
+
+    def identifier(column: int | None) -> str:
+        text = row.get(column)
+        text = text.removeprefix("#") if kind == "brightspace" else text
+        if kind == "moodle" and column == columns.lms_id and (number := _PARTICIPANT.fullmatch(text)):
+            return number[2]
+        # Ways of making a spreadsheet keep leading zeros, and what pandas makes of a column with gaps.
+        return re.sub(r"""^(?:="(.*)"|'(\d+)|(\d+)\.0)$""", lambda found: "".join(found.groups("")), text)
+
+    name = columns.full_name(row)
+    own = next(filter(None, map(identifier, columns.ids)), "") if columns.ids else name
+    if kind == "canvas" and (not own or name in _CANVAS_TEST_STUDENT):
+        return None  # Points Possible, and the posting policy.
+    aliases = tuple(dict.fromkeys(filter(None, [own, *map(identifier, columns.aliases)])))
+    if not own:
+        if not name and not aliases:
+            return None  # Totals, or a note under the table.
+        raise table.fault(
+            f"{printable(name or aliases[0], 60)} has no id. Fill it in, or remove the row.", row
+        )
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", own, re.IGNORECASE):
+        raise table.fault(f"a spreadsheet has rounded the id to {own}. Download the list again.", row)
+    return Student(
+        id=own,
+        name=name,
+        email=row.get(columns.email),
+        aliases=aliases,
+        lms_id=identifier(columns.lms_id),
+        submitted_as=row.get(columns.submitted_as),
+        group=row.get(columns.group),
+        row=index,
+    )

@@ -1,0 +1,174 @@
+"""CSV files and workbooks as people save them, read as text cells under a row of headings."""
+
+import codecs
+import csv
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import datetime
+from io import BytesIO, StringIO
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.errors import GraderError
+from grader.files import decode_text, printable
+
+MAX_TABLE_BYTES = 50_000_000
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DELIMITERS = ",;\t|"
+_TITLE_ROWS = 30  # How far down the headings are looked for.
+
+
+class Row(Struct, frozen=True):
+    line: int  # As an editor or spreadsheet numbers it.
+    cells: list[str]  # As saved, and at least as many as there are headings.
+
+    def get(self, column: int | None) -> str:
+        """The cell, tidied; empty where the table has no such column."""
+        return "" if column is None else tidy(self.cells[column])
+
+
+class Table(Struct, frozen=True, kw_only=True):
+    name: str  # Of the file, for messages.
+    header: list[str]
+    rows: list[Row]  # Without empty rows and repeats of the header.
+    delimiter: str = ","
+    encoding: str = "utf-8"  # To write it back in.
+
+    def column(self, *headings: str) -> int | None:
+        """The column with the first of these headings that occurs, ignoring case, spaces and punctuation."""
+        present = [squash(heading) for heading in self.header]
+        return next((present.index(key) for key in map(squash, headings) if key in present), None)
+
+    def require(self, *headings: str) -> int:
+        column = self.column(*headings)
+        if column is None:
+            raise self.fault(f"no column is headed {headings[0]}. {self.list_headings()}")
+        return column
+
+    def list_headings(self) -> str:
+        return f"The headings found are: {printable(', '.join(filter(None, map(tidy, self.header))), 300)}."
+
+    def fault(self, message: str, row: Row | None = None) -> GraderError:
+        return GraderError(f"{self.name}, line {row.line}: {message}" if row else f"{self.name}: {message}")
+
+
+def tidy(text: str) -> str:
+    """Text without the differences that nobody can see: stray or special spaces, and Unicode forms."""
+    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", text)).split())
+
+
+def squash(text: str) -> str:
+    """Only the letters and digits, in lower case."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text).casefold())
+
+
+def read_table(path: Path, headings: Iterable[str]) -> Table:
+    """The table in a CSV, TSV, xlsx, xls or ods file.
+
+    `headings` are those that the caller knows. They tell the header from a title above it, and the right
+    sheet of a workbook from the others.
+    """
+    return parse_table(path.name, read_bounded(path), headings)
+
+
+def read_bounded(path: Path) -> bytes:
+    with path.open("rb") as file:
+        content = file.read(MAX_TABLE_BYTES + 1)
+    if len(content) > MAX_TABLE_BYTES:
+        raise GraderError(f"{path.name} is larger than {MAX_TABLE_BYTES // 10**6} MB. Is it the right file?")
+    return content
+
+
+def parse_table(name: str, content: bytes, headings: Iterable[str]) -> Table:
+    known = set(map(squash, headings))
+    delimiter, encoding = ",", "utf-8"
+    if content.startswith(_WORKBOOK_SIGNATURES):  # Not by its name: Blackboard's .xls is text.
+        rows = _workbook_rows(name, content, known)
+    else:
+        rows, delimiter = _text_rows(name, content, known)
+        if content.startswith(codecs.BOM_UTF8):
+            encoding = "utf-8-sig"
+        elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            encoding = "utf-16"
+    rows = [row for row in rows if any(map(tidy, row.cells))]
+    if not rows:
+        raise GraderError(f"{name} is empty. It needs a row of headings, then a row for each student.")
+    start = _header_index([row.cells for row in rows[:_TITLE_ROWS]], known)
+    header = rows[start].cells
+    body = [
+        Row(row.line, row.cells + [""] * (len(header) - len(row.cells)))
+        for row in rows[start + 1 :]
+        if row.cells != header
+    ]
+    table = Table(name=name, header=header, rows=body, delimiter=delimiter, encoding=encoding)
+    for row in body:
+        if any(map(tidy, row.cells[len(header) :])):
+            raise table.fault(
+                f'it has more cells than there are headings. Put "quotes" round any cell that holds a '
+                f"{delimiter!r}, or add the missing heading.",
+                row,
+            )
+    return table
+
+
+def _header_index(rows: list[list[str]], known: set[str]) -> int:
+    """The row with the most known headings, or failing that the first of full width."""
+    hits = [sum(squash(cell) in known for cell in cells) for cells in rows]
+    scores = hits if any(hits) else [sum(map(bool, cells)) for cells in rows]
+    return scores.index(max(scores))
+
+
+def _text_rows(name: str, content: bytes, known: set[str]) -> tuple[list[Row], str]:
+    import clevercsv
+
+    text = decode_text(content)
+    if text is None or "\0" in text:
+        raise GraderError(f"{name} is not a table. Save it as CSV (UTF-8) or xlsx.")
+    lines = text.split("\n", _TITLE_ROWS)[:_TITLE_ROWS]
+    # The delimiter is judged by the header alone: titles, names and decimals all hold commas.
+    header = lines[_header_index([re.split(f"[{_DELIMITERS}]", line) for line in lines], known)]
+    dialect = clevercsv.Detector().detect(header[:2000], delimiters=list(_DELIMITERS))
+    delimiter = (dialect and dialect.delimiter) or ","
+    csv.field_size_limit(MAX_TABLE_BYTES)  # Moodle puts whole essays in a cell.
+    reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows: list[Row] = []
+    line = 1
+    try:
+        for cells in reader:
+            rows.append(Row(line, cells))
+            line = reader.line_num + 1
+    except csv.Error:
+        raise GraderError(
+            f"{name}, line {line}: a quotation mark is not closed, or text follows it. Correct that line."
+        ) from None
+    return rows, delimiter
+
+
+def _workbook_rows(name: str, content: bytes, known: set[str]) -> list[Row]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(BytesIO(content))
+        sheets = [
+            workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            for sheet in workbook.sheet_names
+        ]
+    except CalamineError:
+        raise GraderError(
+            f"{name} is damaged, locked by a password or not a workbook. Save it as CSV (UTF-8) or xlsx."
+        ) from None
+    headed = [
+        sheet for sheet in sheets if any(squash(str(c)) in known for row in sheet[:_TITLE_ROWS] for c in row)
+    ]
+    if len(headed) > 1:
+        raise GraderError(f"{name} has {len(headed)} sheets that could be meant. Save the right one as CSV.")
+    chosen = next(filter(None, headed or sheets), [])
+    return [Row(line, [_cell_text(cell) for cell in cells]) for line, cells in enumerate(chosen, 1)]
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return cell.isoformat(" ") if isinstance(cell, datetime) else str(cell)
