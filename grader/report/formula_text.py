@@ -171,8 +171,5 @@ def _bracket(text: str, *, single: bool) -> str:
     outline = text
     while (shorter := _BRACKETED.sub("□", outline)) != outline:
         outline = shorter
-    if single:
-        bare = bool(_FACTOR.fullmatch(outline))
-    else:
-        bare = not re.search(r"[ /+−]", outline.removeprefix("−"))
+    bare = _FACTOR.fullmatch(outline) if single else not re.search(r"[ /+−]", outline.removeprefix("−"))
     return text if bare else f"({text})"

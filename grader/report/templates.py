@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from jinja2 import (
@@ -63,7 +63,10 @@ def environment(course_root: Path = BUNDLE) -> Environment:
         bytecode_cache=compiled,
     )
     jinja.filters.update(
-        points=format_points, markdown=markup.to_html, prose=markup.prose_to_html, svg=to_svg
+        points=lru_cache(maxsize=4096)(format_points),
+        markdown=markup.to_html,
+        prose=markup.prose_to_html,
+        svg=partial(to_svg, course_root=course_root),
     )
     # Jinja copies every global into each render and import, and these pages use only `range`.
     jinja.globals = {"range": range, "asset": lambda *names: asset(course_root, *names), "wording": wording}

@@ -1,1 +1,137 @@
-"""The sentences that the HTML report and the terminal share."""
+"""The sentences that the HTML report and the terminal share. Names of code stand in `backticks`."""
+
+from collections.abc import Sequence
+from datetime import datetime, tzinfo
+from typing import TYPE_CHECKING
+
+from grader.records import CheckResult, Example, Result, TaskResult, format_points
+
+if TYPE_CHECKING:
+    from grader.gradebook.standing import Standing
+
+VERDICTS = {
+    "passed": "Passed",
+    "partial": "Partly right",
+    "failed": "Failed",
+    "not_attempted": "Not attempted",
+    "unclear": "Answer unclear",
+    "withheld": "Not counted yet",
+    "not_run": "Not run",
+    "grader_error": "Could not be checked",
+}
+STATES = {
+    "graded": "Graded",
+    "missing": "No work found",
+    "unreadable": "Unreadable",
+    "grader_error": "Grader error",
+    "excused": "Excused",
+    "waiting": "Waiting",
+}
+STATE_ADVICE = {
+    "missing": "There is no score, which is not the same as a zero. If you did hand in work, tell the staff.",
+    "unreadable": "Your work could not be read, so it has no score yet. Hand in a file that opens, "
+    "or ask the staff.",
+    "grader_error": "The grader failed, and that is not your fault. There is no score until the staff "
+    "have put it right.",
+    "excused": "You are excused from this assignment. It does not count towards your total.",
+    "waiting": "Your work is stored, and has not been graded yet.",
+}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def is_self_check(result: Result) -> bool:
+    """Whether only a handout's public examples were run, which earn no points."""
+    return bool(result.unchecked) and not result.max_score
+
+
+def tally(result: Result) -> str:
+    parts = []
+    if result.tasks:
+        passed = sum(task.status == "passed" for task in result.tasks)
+        by = " on the public examples" if is_self_check(result) else ""
+        parts.append(f"{passed} of {count(len(result.tasks), 'task')} passed{by}")
+    if result.questions:
+        right = sum(question.status == "passed" for question in result.questions)
+        parts.append(f"{right} of {count(len(result.questions), 'question')} right")
+    return ", ".join(parts)
+
+
+def unchecked(result: Result) -> str:
+    points = format_points(result.unchecked)
+    return (
+        f"{points} point{'s' * (points != '1')} could not be checked here. Grading uses hidden checks, "
+        "so passing the public examples does not promise full marks."
+    )
+
+
+def follow_through(task: TaskResult) -> str:
+    helpers = listed([f"`{name}`" for name in task.follow_through])
+    was, version = ("was", "a correct one") if len(task.follow_through) == 1 else ("were", "correct ones")
+    replaced = f"Your {helpers} {was} not right, so this task was checked with {version} instead."
+    if task.status == "passed":
+        return f"{replaced} Your own code here is right, and one mistake costs points only once."
+    return f"{replaced} What still fails is in `{task.name}` itself."
+
+
+def check_remark(check: CheckResult) -> str:
+    if check.status == "withheld" and not check.problem:
+        return "This counts once one of the task's main checks passes."
+    return check.problem
+
+
+def expected_heading(example: Example) -> str:
+    return "Expected" if example.unique else "One right answer"
+
+
+def is_wide(example: Example) -> bool:
+    """Whether got and expected are too wide to stand side by side on a phone."""
+    return any(len(line) > 16 for line in f"{example.got}\n{example.expected}".splitlines())
+
+
+def moment(time: datetime, zone: tzinfo | None) -> str:
+    local = time.astimezone(zone) if zone else time
+    return f"{local.day} {local:%b %Y, %H:%M %Z}".strip()
+
+
+def adjustments(standing: "Standing") -> list[tuple[str, str]]:
+    """How the checks' score became the grade, as lines of a sum; empty when they are the same."""
+    if standing.score is None:
+        return []
+    raw = standing.raw_score
+    lines = [] if raw is None else [("From the checks", format_points(raw))]
+    if standing.overridden:
+        return [*lines, ("Set by the staff", format_points(standing.score))]
+    if standing.part_scores:
+        lines.append(("With the staff's changes", format_points(standing.score + standing.penalty)))
+    if standing.penalty:
+        late = f"{count(standing.days_late, 'day')} late" if standing.days_late else "After closing"
+        lines.append(
+            (f"{late}: {format_points(standing.late_percent)}% off", f"−{format_points(standing.penalty)}")
+        )
+    return (
+        [*lines, ("Your grade", format_points(standing.score))]
+        if standing.part_scores or standing.penalty
+        else []
+    )
+
+
+def timing(standing: "Standing") -> list[str]:
+    """Short facts about when the work came."""
+    zone = standing.deadline.tzinfo if standing.deadline else None
+    facts = []
+    if standing.attempts > 1:
+        facts.append(f"Attempt {standing.attempt_number} of {standing.attempts}")
+    if standing.submitted_at:
+        facts.append(f"Handed in {moment(standing.submitted_at, zone)}")
+    elif standing.marked_late:
+        facts.append("Marked late")
+    if standing.deadline:
+        facts.append(f"Due {moment(standing.deadline, zone)}" + " (extended)" * standing.extended)
+    return facts

@@ -1,0 +1,63 @@
+"""A submission's code, reduced to a few hundred bytes that can be stored and compared."""
+
+from array import array
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from grader.insight.statements import read_statements
+from grader.records import Result
+
+if TYPE_CHECKING:
+    from grader.runner.source import Source
+
+# Raise it when a change here or in `statements` alters a fingerprint, so that stored ones are made again.
+FINGERPRINT_FORMAT = 1
+
+Files = Mapping[str, bytes]
+
+
+def graded_sources(graded: Iterable[str], files: Files) -> dict[str, "Source"]:
+    """The code of the files that were graded, by name."""
+    from grader.runner.source import Unreadable, read_source
+
+    sources = {}
+    for name in sorted(set(graded) & files.keys()):
+        try:
+            sources[name] = read_source(name, files[name])
+        except Unreadable:
+            continue
+    return sources
+
+
+def fingerprint(result: Result, files: Files) -> bytes:
+    """Depends only on the graded files, so it can be stored beside the result."""
+    return fingerprint_of(source.text for source in graded_sources(result.files.values(), files).values())
+
+
+def fingerprint_of(texts: Iterable[str]) -> bytes:
+    """The format, then one number for each distinct statement: its shape, its block and its size."""
+    found: dict[int, int] = {}
+    earlier_blocks = 0
+    for text in texts:
+        blocks = 0
+        for shape, size, block, *_ in read_statements(text):
+            blocks = max(blocks, block)
+            if shape:
+                found.setdefault(
+                    shape, shape << 32 | (earlier_blocks + block & 0xFFFF) << 16 | min(size, 0xFFFF)
+                )
+        earlier_blocks += blocks + 1
+    return array("Q", [FINGERPRINT_FORMAT, *sorted(found.values())]).tobytes()
+
+
+def is_current(stored: bytes) -> bool:
+    return stored[:8] == array("Q", [FINGERPRINT_FORMAT]).tobytes()
+
+
+def entries(stored: bytes) -> list[tuple[int, int, int]]:
+    """The shape, block and size of each statement."""
+    return [(number >> 32, number >> 16 & 0xFFFF, number & 0xFFFF) for number in array("Q", stored)[1:]]
+
+
+def shapes_in(stored: bytes) -> set[int]:
+    return {number >> 32 for number in array("Q", stored)[1:]}

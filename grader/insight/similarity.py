@@ -1,0 +1,149 @@
+"""Which submissions are more alike than chance explains. This is for staff to read: it changes no grade.
+
+Short right answers are alike by nature, so a shared statement counts by how rare it is in this class,
+and a pair is listed only when what it shares would be a surprise even among all the class's pairs.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Mapping
+from math import log
+from typing import NamedTuple
+
+from grader.insight.fingerprint import entries, shapes_in
+
+# A statement that more of the class has than this does not count. A few friends are never "much".
+COMMON_SHARE = 0.2
+FEW_FRIENDS = 4
+# How much of the smaller submission's uncommon code a pair must share.
+LEAST_SHARE = 0.7
+LEAST_SHARE_OF_REFERENCE = 0.85
+# Surprise is in natural-log units. A pair needs this much beyond the log of the number of pairs.
+MARGIN = 4.0
+# A short statement is easily written twice, however rare it is.
+SURPRISE_PER_TOKEN = 0.5
+# One approach to a task brings several statements with it, so those after a function's rarest count less.
+FOLLOWER_WEIGHT = 0.4
+# Each submission looks at a fixed number of others, which keeps the work in proportion to the class.
+RAREST_STATEMENTS = 12
+NEIGHBOURS = 4
+CANDIDATES = 3
+
+
+class Match(NamedTuple):
+    student: str
+    other: str | None  # None for the reference solution.
+    share: float  # Of the uncommon code, from 0 to 1.
+    surprise: float
+    shapes: frozenset[int]  # The shared statements that count.
+
+
+def find_matches(fingerprints: Mapping[str, bytes], stub: bytes, reference: bytes) -> list[Match]:
+    """Copies of the reference, then each student's closest match; the most surprising first."""
+    given = {shape for shape, _, _ in entries(stub)}
+    counts: Counter[int] = Counter()
+    work = {}
+    # In this order, equal submissions are neighbours, and the order of grading changes nothing.
+    for student, stored in sorted(fingerprints.items(), key=lambda item: item[::-1]):
+        if shapes := shapes_in(stored) - given:
+            counts.update(shapes)
+            work[student] = stored
+    copies = _reference_copies(work, counts, [entry for entry in entries(reference) if entry[0] not in given])
+    copiers = {match.student for match in copies}
+    pairs = [match for match in _pairs(work, counts) if not {match.student, match.other} <= copiers]
+    return [match for found in (copies, pairs) for match in sorted(found, key=_rank)]
+
+
+def _pairs(work: dict[str, bytes], counts: Counter[int]) -> list[Match]:
+    students = list(work)
+    most = max(COMMON_SHARE * len(work), FEW_FRIENDS)
+    needed = log(max(len(work) * (len(work) - 1) / 2, 1)) + MARGIN
+
+    def weigh(place: int) -> dict[int, tuple[int, float]]:
+        return {
+            shape: (block, _surprise(max(counts[shape], 2), len(work), size))
+            for shape, block, size in entries(work[students[place]])
+            if 0 < counts[shape] <= most
+        }
+
+    holders: dict[int, list[int]] = {}
+    for place, stored in enumerate(work.values()):
+        for shape in shapes_in(stored):
+            if 1 < counts[shape] <= most:
+                holders.setdefault(shape, []).append(place)
+
+    matches: dict[tuple[str, ...], Match] = {}
+    for place, student in enumerate(students):
+        mine = weigh(place)
+        shared = mine.keys() & holders.keys()
+        if _evidence([mine[shape] for shape in shared]) < needed:
+            continue
+        found = []
+        for other in _candidates(place, [holders[shape] for shape in sorted(shared)]):
+            theirs = weigh(other)
+            both = frozenset(mine.keys() & theirs.keys())
+            surprise = min(_evidence([side[shape] for shape in both]) for side in (mine, theirs))
+            smaller = min(sum(weight for _, weight in side.values()) for side in (mine, theirs))
+            share = sum(mine[shape][1] for shape in both) / smaller
+            if surprise >= needed and share >= LEAST_SHARE:
+                first, second = sorted((student, students[other]))
+                found.append(Match(first, second, min(share, 1.0), surprise, both))
+        if found:
+            best = min(found, key=_rank)
+            matches[best.student, best.other or ""] = best
+    return list(matches.values())
+
+
+def _candidates(place: int, holders: list[list[int]]) -> list[int]:
+    """The submissions that share most of this one's rarest statements."""
+    votes: dict[int, float] = {}
+    for sharers in sorted(holders, key=len)[:RAREST_STATEMENTS]:
+        own = bisect_left(sharers, place)
+        for other in sharers[max(own - NEIGHBOURS, 0) : own + NEIGHBOURS + 1]:
+            votes[other] = votes.get(other, 0) + 1
+    del votes[place]
+    return sorted(votes, key=votes.__getitem__, reverse=True)[:CANDIDATES]
+
+
+def _reference_copies(
+    work: dict[str, bytes], counts: Counter[int], reference: list[tuple[int, int, int]]
+) -> list[Match]:
+    sizes = {shape: size for shape, _, size in reference}
+    total = sum(sizes.values())
+    close = {}
+    for student, stored in work.items():
+        shared = shapes_in(stored) & sizes.keys()
+        if shared and sum(sizes[shape] for shape in shared) >= LEAST_SHARE_OF_REFERENCE * total:
+            close[student] = shared
+    # How natural a statement is, is judged on everyone else: a leak must not hide behind its own size.
+    theirs = Counter(shape for shared in close.values() for shape in shared)
+    others = len(work) - len(close)
+    weights = {
+        shape: (block, _surprise(counts[shape] - theirs[shape] + 1, others, size))
+        for shape, block, size in reference
+        if others and counts[shape] - theirs[shape] <= COMMON_SHARE * others
+    }
+    matches = []
+    for student, shared in close.items():
+        both = frozenset(shared & weights.keys())
+        surprise = _evidence([weights[shape] for shape in both])
+        if surprise >= log(len(work)) + MARGIN:
+            share = sum(weights[shape][1] for shape in both) / sum(weight for _, weight in weights.values())
+            matches.append(Match(student, None, share, surprise, both))
+    return matches
+
+
+def _surprise(holders: int, class_size: int, size: int) -> float:
+    # The few added keep a very small class from making everything look common.
+    return min(log((class_size + FEW_FRIENDS) / holders), size * SURPRISE_PER_TOKEN)
+
+
+def _evidence(statements: list[tuple[int, float]]) -> float:
+    """The surprise of sharing some statements, each given as its block and its own surprise."""
+    rarest = dict(sorted(statements))
+    everything = sum(sorted(weight for _, weight in statements))
+    return FOLLOWER_WEIGHT * everything + (1 - FOLLOWER_WEIGHT) * sum(rarest.values())
+
+
+def _rank(match: Match) -> tuple[float, str, str]:
+    return -round(match.surprise, 6), match.student, match.other or ""

@@ -1,0 +1,177 @@
+"""A result in the terminal.
+
+Everything is printed as `Text`, never as rich's markup, and through `printable`: a student's words can
+neither style the output nor send escapes to the terminal. Words, not only colours, carry each verdict.
+"""
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from grader.files import printable
+from grader.records import (
+    Example,
+    Note,
+    Place,
+    QuestionResult,
+    Result,
+    TaskResult,
+    for_student,
+    format_points,
+)
+from grader.report import wording
+from grader.report.spelling import to_ascii
+
+_LONGEST_TEXT = 20_000
+# A sign, its ASCII form and a colour.
+_SIGNS = {
+    "passed": ("✓", "+", "green"),
+    "partial": ("◐", "~", "yellow"),
+    "failed": ("✗", "x", "red"),
+    "unclear": ("?", "?", "yellow"),
+    "grader_error": ("!", "!", "magenta"),
+}
+_OPEN = ("○", "-", "dim")
+
+
+def show_result(console: Console, result: Result, *, first_failure_only: bool = False) -> None:
+    """Lists every task and explains those that fail; with `first_failure_only`, only the first of them."""
+    with console:  # One write, so that a watched screen does not flicker.
+        _Printer(console).result(for_student(result), first_failure_only)
+
+
+class _Printer:
+    def __init__(self, console: Console) -> None:
+        self.console = console
+        self.ascii_only = console.options.ascii_only
+
+    def result(self, result: Result, first_failure_only: bool) -> None:
+        parts: list[TaskResult | QuestionResult] = []
+        if result.status in ("graded", "grader_error"):
+            parts = [*result.tasks, *result.questions]
+        self.overview(result, parts)
+        for note in result.notes:
+            self.note(note)
+        failing = [part for part in parts if _needs_explaining(part)]
+        for part in failing[:1] if first_failure_only else failing:
+            self.console.line()
+            self.say(
+                f"{part.name}: {wording.VERDICTS[part.status].lower()}", style=f"bold {_sign(part.status)[2]}"
+            )
+            if isinstance(part, TaskResult):
+                self.task(part)
+            else:
+                self.question(part)
+        if parts or result.notes:
+            self.console.line()
+        self.verdict(result)
+
+    def overview(self, result: Result, parts: list[TaskResult | QuestionResult]) -> None:
+        width = max((len(part.name) for part in parts), default=0)
+        heading = None
+        for part in parts:
+            file = result.files.get(part.topic) if isinstance(part, TaskResult) else "quiz"
+            if heading != (heading := f"{part.topic} ({file})" if file else part.topic):
+                self.say(heading, style="bold")
+            points = f"{format_points(part.score)}/{format_points(part.max_score)}"
+            if wording.is_self_check(result) or part.status == "grader_error":
+                points = ""
+            followed = isinstance(part, TaskResult) and part.follow_through
+            verdict = wording.VERDICTS[part.status].lower() + (", with follow-through" if followed else "")
+            line = Text.assemble(
+                "  ",
+                self.sign(part.status),
+                self.text(f" {part.name:{width}}  " + (f"{points:>9}  " if result.max_score else "")),
+                (verdict, _sign(part.status)[2]),
+            )
+            self.console.print(line)
+            if isinstance(part, TaskResult) and followed and part.status == "passed":
+                self.say(wording.follow_through(part), 4, "dim")
+
+    def note(self, note: Note) -> None:
+        self.console.line()
+        self.say(f"{'Repaired' if note.kind == 'repair' else 'Note'}: {note.text}")
+        self.place(note.place)
+
+    def task(self, task: TaskResult) -> None:
+        self.say(task.feedback, 2)
+        self.place(task.place)
+        if task.follow_through:
+            self.say(wording.follow_through(task), 2)
+        said = {task.feedback, task.example.explanation if task.example else ""}
+        for check in task.checks:
+            if check.status in ("failed", "partial", "grader_error"):
+                self.console.print(Text.assemble("  ", self.sign(check.status), " ", self.text(check.title)))
+                if check.problem not in said:
+                    self.say(check.problem, 4, "dim")
+                    said.add(check.problem)
+        if task.example:
+            self.example(task.example, task)
+
+    def example(self, example: Example, task: TaskResult) -> None:
+        self.console.line()
+        self.block("Try this", example.call, "cyan")
+        self.block("You got", example.got, "red")
+        self.block(wording.expected_heading(example), example.expected, "green")
+        self.block("It printed", example.printed, "")
+        if example.explanation not in task.feedback:
+            self.say(example.explanation, 2)
+        if example.place != task.place:
+            self.place(example.place)
+
+    def question(self, question: QuestionResult) -> None:
+        from grader.report.markup import to_terminal
+
+        self.console.print(Padding(to_terminal(question.prompt), (0, 0, 0, 2)))
+        self.block("You answered", question.answer, "")
+        if question.feedback:
+            self.console.print(Padding(to_terminal(question.feedback), (0, 0, 0, 2)))
+
+    def verdict(self, result: Result) -> None:
+        if result.score is None:
+            self.say(f"{wording.STATES[result.status]}. {result.problem}".strip(), style="bold")
+        elif wording.is_self_check(result):
+            self.say(f"{wording.tally(result)}.", style="bold")
+        else:
+            score = f"{format_points(result.score)} of {format_points(result.max_score)} points"
+            complete = result.score == result.max_score
+            self.say(f"{score}: {wording.tally(result)}.", style="bold green" if complete else "bold")
+        if result.unchecked:
+            self.say(wording.unchecked(result))
+
+    def place(self, place: Place | None) -> None:
+        if place:
+            self.block(str(place), place.code.strip(), "cyan", always=True)
+
+    def block(self, heading: str, content: str, style: str, *, always: bool = False) -> None:
+        """Code or a value, never wrapped or indented on later lines, so that a copy of it still runs."""
+        if not content and not always:
+            return
+        shown = Text(printable(content, _LONGEST_TEXT).rstrip(), style)
+        label = self.text(f"  {heading}{':' if content else ''}", "dim")
+        between = "\n" if "\n" in shown.plain else " " * max(14 - len(label), 1)
+        self.console.print(Text.assemble(label, between if content else "", shown), soft_wrap=True)
+
+    def say(self, words: str, indent: int = 0, style: str = "") -> None:
+        if words:
+            for line in self.text(words, style).wrap(self.console, max(self.console.width - indent, 20)):
+                line.rstrip()
+                self.console.print(Text.assemble(" " * indent, line), soft_wrap=True)
+
+    def text(self, words: str, style: str = "") -> Text:
+        cleaned = printable(words, _LONGEST_TEXT)
+        text = Text(to_ascii(cleaned) if self.ascii_only else cleaned, style)
+        text.highlight_regex(r"`[^`\n]+`", "cyan")
+        return text
+
+    def sign(self, status: str) -> Text:
+        sign, plain, style = _sign(status)
+        return Text(plain if self.ascii_only else sign, style)
+
+
+def _sign(status: str) -> tuple[str, str, str]:
+    return _SIGNS.get(status, _OPEN)
+
+
+def _needs_explaining(part: TaskResult | QuestionResult) -> bool:
+    return part.status != "passed" and (part.status != "not_attempted" or bool(part.feedback))
