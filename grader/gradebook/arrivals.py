@@ -1,7 +1,5 @@
 """Telling the attempts in a download that are already stored from those that are new."""
 
-from datetime import datetime
-
 from msgspec.structs import replace
 
 from grader.gradebook.stored import Attempt
@@ -9,16 +7,19 @@ from grader.gradebook.stored import Attempt
 NEW = 0  # The id of an attempt that is not stored yet.
 
 
-def merge(stored: list[Attempt], arrived: list[Attempt]) -> list[Attempt]:
-    """One student's attempts in a download, each as it should now be stored."""
+def merge(stored: list[Attempt], arrived: list[Attempt], *, typed_times: bool = False) -> list[Attempt]:
+    """One student's attempts in a download, each as it should now be stored.
+
+    With `typed_times`, times come from staff's own sheet, so another time for the same work is a correction.
+    """
     arrived = list({(each.digest, each.submitted_at): each for each in arrived}.values())
     earlier = sorted((each for each in stored if not each.uploaded), key=lambda each: each.arrival)
     unclaimed = earlier[::-1]
     twins: dict[int, Attempt] = {}
-    for same_time in (_same_instant, _same_reading, _either_unknown):
+    for same in (_same_instant, _same_reading, _time_unknown, *([_same_address] if typed_times else [])):
         for index, new in enumerate(arrived):
             for old in unclaimed if index not in twins else ():
-                if old.digest == new.digest and same_time(old.submitted_at, new.submitted_at):
+                if old.digest == new.digest and same(old, new):
                     twins[index] = old
                     unclaimed.remove(old)
                     break
@@ -36,18 +37,24 @@ def _updated(old: Attempt, new: Attempt) -> Attempt:
         name=new.name or old.name,
         submitted_at=new.submitted_at or old.submitted_at,
         marked_late=new.marked_late,
+        label=new.label,
         address=new.address or old.address,
     )
 
 
-def _same_instant(one: datetime | None, other: datetime | None) -> bool:
-    return one == other
+def _same_instant(old: Attempt, new: Attempt) -> bool:
+    return old.submitted_at == new.submitted_at
 
 
-def _same_reading(one: datetime | None, other: datetime | None) -> bool:
+def _same_reading(old: Attempt, new: Attempt) -> bool:
     """Some LMSs give no zone, so correcting the course's moves the instant but not what the clock read."""
+    one, other = old.submitted_at, new.submitted_at
     return one is not None and other is not None and one.replace(tzinfo=None) == other.replace(tzinfo=None)
 
 
-def _either_unknown(one: datetime | None, other: datetime | None) -> bool:
-    return one is None or other is None
+def _time_unknown(old: Attempt, new: Attempt) -> bool:
+    return old.submitted_at is None or new.submitted_at is None
+
+
+def _same_address(old: Attempt, new: Attempt) -> bool:
+    return old.address == new.address

@@ -168,8 +168,9 @@ class Policy:
         return replace(standing, score=standing.score - penalty, penalty=penalty)
 
     def _choose(self, options: list[Standing]) -> Standing:
-        if choice := self._latest("count"):
-            return next(each for each in options if each.attempt == choice.attempt)
+        choice = self._latest("count")
+        if choice and (picked := [each for each in options if each.attempt == choice.attempt]):
+            return picked[0]
         in_time = [each for each in options if not (each.submitted_at and self.is_closed(each.submitted_at))]
         candidates = in_time or options
         graded = [each for each in candidates if each.score is not None]
@@ -184,6 +185,14 @@ class Policy:
                 chosen,
                 f"The last attempt is {chosen.status}, but attempt {best.attempt_number} scored "
                 f"{format_points(best.score)}. Choose it with: grader adjust count",
+            )
+        same_time = [
+            each for each in options if each.submitted_at and each.submitted_at == chosen.submitted_at
+        ]
+        if self.assignment.late_percent_per_day and same_time and chosen.attempt != same_time[0].attempt:
+            chosen = _flag(
+                chosen,
+                "New work has the same time as earlier work. If the sheet of times is old, give a new one.",
             )
         if in_time and len(in_time) < len(options):
             chosen = _flag(chosen, "Handed in again after the assignment closed. That work does not count.")

@@ -76,8 +76,7 @@ assignments = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("released", Boolean, nullable=False, server_default="0"),
-    Column("source", Text, nullable=False, server_default=""),
-    Column("unmatched", LargeBinary),
+    Column("download", LargeBinary),
 )
 
 works = Table(
@@ -99,6 +98,7 @@ attempts = Table(
     Column("arrival", Integer, nullable=False),
     Column("submitted_at", Moment),
     Column("marked_late", Boolean, nullable=False),
+    Column("label", Text, nullable=False),
     Column("address", Text),
     Column("uploaded", Boolean, nullable=False),
     Column("stored_at", Moment, nullable=False),

@@ -13,7 +13,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from grader.errors import GraderError
 from grader.gradebook import schema
-from grader.gradebook.arrivals import NEW, merge
+from grader.gradebook.attempt_rows import add_arrivals, insert_attempt, move_attempts, read_attempts, unstored
 from grader.gradebook.database import Database
 from grader.gradebook.schema import assignments, attempts, changes, results, sheets, students, works
 from grader.gradebook.stored import (
@@ -25,7 +25,6 @@ from grader.gradebook.stored import (
     Download,
     Outcome,
     Sheet,
-    digest_of,
 )
 from grader.records import Result, Submission, pack, unpack
 
@@ -33,10 +32,6 @@ WHOLE_COURSE = ""
 STUDENTS_PER_TRANSACTION = 50
 
 # Statements that run once for each student are built once: building costs more than running.
-_ATTEMPT_FIELDS = [name for name in Attempt.__struct_fields__ if name in attempts.c]
-_ATTEMPTS = select(*attempts.c[*_ATTEMPT_FIELDS], results.c.error, results.c.outcome).outerjoin(results)
-_ADD_ATTEMPT = attempts.insert()
-_ADD_WORK = insert(works).on_conflict_do_nothing()
 _WORK = select(works.c.files, works.c.problem).where(works.c.digest == bindparam("digest"))
 _RESULT = select(results.c.result).where(results.c.attempt == bindparam("attempt"))
 _PUT_RESULT = results.insert().prefix_with("OR REPLACE")
@@ -132,9 +127,9 @@ class Gradebook:
 
     def add_attempt(self, assignment: str, submission: Submission, *, limit: int | None = None) -> Attempt:
         """Stores an upload. On return it is on disk, and waits until a result is stored for it."""
-        attempt = _unstored(assignment, Arrival(submission), uploaded=True)
+        attempt = unstored(assignment, Arrival(submission), uploaded=True)
         with self.database.writing() as connection:
-            earlier = _attempts(
+            earlier = read_attempts(
                 connection, attempts.c.assignment == assignment, attempts.c.student == attempt.student
             )
             if limit is not None and len(earlier) >= limit:
@@ -143,8 +138,8 @@ class Gradebook:
                 )
             connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())
             arrival = 1 + max((each.arrival for each in earlier), default=0)
-            new_id = _insert_attempt(connection, attempt, submission, arrival)
-            return _attempts(connection, attempts.c.id == new_id)[0]
+            new_id = insert_attempt(connection, attempt, submission, arrival)
+            return read_attempts(connection, attempts.c.id == new_id)[0]
 
     def add_download(
         self, assignment: str, download: Download, arrivals: Iterable[Sequence[Arrival]]
@@ -152,39 +147,47 @@ class Gradebook:
         """Stores whatever is new in a download, which comes one student at a time, earliest attempt first."""
         stored: dict[str, list[Attempt]] = {}
         with self.database.writing(durable=False) as connection:
-            _put_assignment(
-                connection, assignment, source=download.source, unmatched=pack(download.unmatched)
-            )
-            for attempt in _attempts(connection, attempts.c.assignment == assignment):
+            _put_assignment(connection, assignment, download=pack(download))
+            for attempt in read_attempts(connection, attempts.c.assignment == assignment):
                 stored.setdefault(attempt.student, []).append(attempt)
         remaining = iter(arrivals)
         for first in remaining:
             with self.database.writing(durable=False) as connection:
-                _add_arrivals(connection, assignment, first, stored)
+                add_arrivals(connection, assignment, first, stored, download.source)
                 for own in islice(remaining, STUDENTS_PER_TRANSACTION - 1):
-                    _add_arrivals(connection, assignment, own, stored)
+                    add_arrivals(connection, assignment, own, stored, download.source)
+
+    def reassign(self, assignment: str, owners: Mapping[str, list[str]], who: str) -> None:
+        """Follows a roster that gives stored work to other ids. `owners` are the students by label."""
+        enrolled = self.roster(assignment)
+        with self.database.writing() as connection:
+            for old, new in move_attempts(connection, assignment, owners, enrolled).items():
+                reason = f"has the work that was filed under {old}"
+                _log(
+                    connection,
+                    Change(kind="roster", assignment=assignment, who=who, student=new, reason=reason),
+                )
 
     def download(self, assignment: str) -> Download | None:
         """What is known of the latest download."""
-        query = select(assignments.c.source, assignments.c.unmatched).where(assignments.c.name == assignment)
         with self.database.reading() as connection:
-            row = connection.execute(query).first()
-        return Download(row.source, unpack(row.unmatched, list[str])) if row and row.unmatched else None
+            packed = connection.scalar(select(assignments.c.download).where(assignments.c.name == assignment))
+        return None if packed is None else unpack(packed, Download)
 
     def attempts(self, assignment: str, student: str | None = None) -> list[Attempt]:
         """In the order in which they were first stored."""
         mine = [] if student is None else [attempts.c.student == student]
         with self.database.reading() as connection:
-            return _attempts(connection, attempts.c.assignment == assignment, *mine)
+            return read_attempts(connection, attempts.c.assignment == assignment, *mine)
 
     def attempt(self, attempt_id: int) -> Attempt | None:
         with self.database.reading() as connection:
-            return next(iter(_attempts(connection, attempts.c.id == attempt_id)), None)
+            return next(iter(read_attempts(connection, attempts.c.id == attempt_id)), None)
 
     def waiting(self) -> list[Attempt]:
         """The attempts of every assignment that have no result yet or met a grader error, oldest first."""
         with self.database.reading() as connection:
-            return _attempts(connection, or_(results.c.attempt.is_(None), results.c.error.is_not(None)))
+            return read_attempts(connection, or_(results.c.attempt.is_(None), results.c.error.is_not(None)))
 
     def submission(self, attempt: Attempt) -> Submission:
         with self.database.reading() as connection:
@@ -215,7 +218,7 @@ class Gradebook:
         error = result.problem if result.status == "grader_error" else None
         with self.database.writing(durable=False) as connection:
             if error is not None:
-                earlier = _attempts(connection, attempts.c.id == attempt.id)[0].outcome
+                earlier = read_attempts(connection, attempts.c.id == attempt.id)[0].outcome
                 if earlier and earlier.status != "grader_error":
                     connection.execute(
                         update(results).where(results.c.attempt == attempt.id).values(error=error)
@@ -284,54 +287,3 @@ def _put_assignment(connection: Connection, name: str, **values: Any) -> None:
 def _log(connection: Connection, change: Change) -> int:
     row = {**asdict(change), "id": None, "at": datetime.now(UTC)}
     return connection.execute(changes.insert(), row).lastrowid
-
-
-def _attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[Attempt]:
-    return [
-        Attempt(
-            **dict(zip(_ATTEMPT_FIELDS, fields, strict=True)),
-            error=error,
-            outcome=outcome and unpack(outcome, Outcome),
-        )
-        for *fields, error, outcome in connection.execute(_ATTEMPTS.where(*tests).order_by(attempts.c.id))
-    ]
-
-
-def _unstored(assignment: str, arrival: Arrival, *, uploaded: bool = False) -> Attempt:
-    submission = arrival.submission
-    return Attempt(
-        id=NEW,
-        assignment=assignment,
-        student=submission.student,
-        name=arrival.name,
-        digest=digest_of(submission),
-        arrival=0,
-        submitted_at=submission.submitted_at,
-        marked_late=submission.marked_late,
-        address=arrival.address,
-        uploaded=uploaded,
-    )
-
-
-def _row(attempt: Attempt) -> dict[str, Any]:
-    return {name: getattr(attempt, name) for name in _ATTEMPT_FIELDS if name != "id"}
-
-
-def _insert_attempt(connection: Connection, attempt: Attempt, submission: Submission, arrival: int) -> int:
-    work = {"digest": attempt.digest, "problem": submission.problem, "files": pack(submission.files)}
-    connection.execute(_ADD_WORK, work)
-    row = {**_row(attempt), "arrival": arrival, "stored_at": datetime.now(UTC)}
-    return connection.execute(_ADD_ATTEMPT, row).lastrowid
-
-
-def _add_arrivals(
-    connection: Connection, assignment: str, arrivals: Sequence[Arrival], stored: dict[str, list[Attempt]]
-) -> None:
-    arrived = [_unstored(assignment, arrival) for arrival in arrivals]
-    work = {attempt.digest: arrival.submission for attempt, arrival in zip(arrived, arrivals, strict=True)}
-    earlier = stored.get(arrived[0].student, [])
-    for attempt in merge(earlier, arrived):
-        if attempt.id == NEW:
-            _insert_attempt(connection, attempt, work[attempt.digest], attempt.arrival)
-        elif attempt not in earlier:
-            connection.execute(update(attempts).where(attempts.c.id == attempt.id).values(_row(attempt)))

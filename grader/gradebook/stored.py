@@ -34,6 +34,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     arrival: int  # Orders one student's attempts where times cannot.
     submitted_at: datetime | None = None
     marked_late: bool = False
+    label: str = ""  # Its name in the download.
     address: str | None = None  # Where an LMS wants the feedback.
     uploaded: bool = False  # It came through the server, not in a download.
     outcome: Outcome | None = None  # None while it waits.
@@ -82,11 +83,13 @@ class Arrival(Struct, frozen=True):
     submission: Submission
     name: str = ""
     address: str | None = None
+    label: str = ""
 
 
 class Download(Struct, frozen=True):
     source: str = ""  # Which LMS made it.
     unmatched: list[str] = []  # Work that belongs to no student, in sentences for staff.
+    notices: list[str] = []  # Other things that staff should look at.
 
 
 class Sheet(Struct, frozen=True):

@@ -25,8 +25,7 @@ def upgrade() -> None:
         "assignments",
         Column("name", Text, primary_key=True),
         Column("released", Boolean, nullable=False, server_default="0"),
-        Column("source", Text, nullable=False, server_default=""),
-        Column("unmatched", LargeBinary),
+        Column("download", LargeBinary),
     )
     op.create_table(
         "works",
@@ -44,6 +43,7 @@ def upgrade() -> None:
         Column("arrival", Integer, nullable=False),
         Column("submitted_at", Text),
         Column("marked_late", Boolean, nullable=False),
+        Column("label", Text, nullable=False),
         Column("address", Text),
         Column("uploaded", Boolean, nullable=False),
         Column("stored_at", Text, nullable=False),

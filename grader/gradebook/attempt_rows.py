@@ -1,0 +1,95 @@
+"""The statements that read, add and move attempts, each within its caller's transaction."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, delete, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from grader.gradebook.arrivals import NEW, merge
+from grader.gradebook.schema import attempts, changes, results, works
+from grader.gradebook.stored import Arrival, Attempt, Outcome, digest_of
+from grader.records import Submission, pack, unpack
+
+_NO_TIMES_OF_THEIR_OWN = ("plain", "canvas")
+_ATTEMPT_FIELDS = [name for name in Attempt.__struct_fields__ if name in attempts.c]
+_ATTEMPTS = select(*attempts.c[*_ATTEMPT_FIELDS], results.c.error, results.c.outcome).outerjoin(results)
+_ADD_ATTEMPT = attempts.insert()
+_ADD_WORK = insert(works).on_conflict_do_nothing()
+
+
+def read_attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[Attempt]:
+    return [
+        Attempt(
+            **dict(zip(_ATTEMPT_FIELDS, fields, strict=True)),
+            error=error,
+            outcome=outcome and unpack(outcome, Outcome),
+        )
+        for *fields, error, outcome in connection.execute(_ATTEMPTS.where(*tests).order_by(attempts.c.id))
+    ]
+
+
+def unstored(assignment: str, arrival: Arrival, *, uploaded: bool = False) -> Attempt:
+    submission = arrival.submission
+    return Attempt(
+        id=NEW,
+        assignment=assignment,
+        student=submission.student,
+        name=arrival.name,
+        digest=digest_of(submission),
+        arrival=0,
+        submitted_at=submission.submitted_at,
+        marked_late=submission.marked_late,
+        label=arrival.label,
+        address=arrival.address,
+        uploaded=uploaded,
+    )
+
+
+def _row(attempt: Attempt) -> dict[str, Any]:
+    return {name: getattr(attempt, name) for name in _ATTEMPT_FIELDS if name != "id"}
+
+
+def insert_attempt(connection: Connection, attempt: Attempt, submission: Submission, arrival: int) -> int:
+    work = {"digest": attempt.digest, "problem": submission.problem, "files": pack(submission.files)}
+    connection.execute(_ADD_WORK, work)
+    row = {**_row(attempt), "arrival": arrival, "stored_at": datetime.now(UTC)}
+    return connection.execute(_ADD_ATTEMPT, row).lastrowid
+
+
+def add_arrivals(
+    connection: Connection,
+    assignment: str,
+    arrivals: Sequence[Arrival],
+    stored: dict[str, list[Attempt]],
+    source: str,
+) -> None:
+    arrived = [unstored(assignment, arrival) for arrival in arrivals]
+    work = {attempt.digest: arrival.submission for attempt, arrival in zip(arrived, arrivals, strict=True)}
+    earlier = stored.get(arrived[0].student, [])
+    for attempt in merge(earlier, arrived, typed_times=source in _NO_TIMES_OF_THEIR_OWN):
+        if attempt.id == NEW:
+            insert_attempt(connection, attempt, work[attempt.digest], attempt.arrival)
+        elif attempt not in earlier:
+            connection.execute(update(attempts).where(attempts.c.id == attempt.id).values(_row(attempt)))
+
+
+def move_attempts(
+    connection: Connection, assignment: str, owners: Mapping[str, list[str]], enrolled: Collection[str]
+) -> dict[str, str]:
+    """Gives attempts to whoever now owns their label, and returns the new ids by the old."""
+    stored = read_attempts(connection, attempts.c.assignment == assignment)
+    strays = {each.id for each in stored if each.student not in owners.get(each.label, [each.student])}
+    moved = {each.student: owners[each.label][0] for each in stored if each.id in strays}
+    # An id that is neither enrolled nor in the download was an alias, so all of its history moves.
+    renamed = moved.keys() - {*enrolled} - {student for students in owners.values() for student in students}
+    for each in stored:
+        if each.id in strays or (each.student in renamed and not each.uploaded):
+            new = owners[each.label][0] if each.label in owners else moved[each.student]
+            connection.execute(update(attempts).where(attempts.c.id == each.id).values(student=new))
+            connection.execute(delete(results).where(results.c.attempt == each.id))  # Quizzes are personal.
+    for old in renamed:
+        theirs = (changes.c.assignment == assignment) & (changes.c.student == old)
+        connection.execute(update(changes).where(theirs).values(student=moved[old]))
+    return moved
