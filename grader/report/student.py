@@ -34,7 +34,7 @@ def render_fragment(
     reveal: bool = False,
     styled: bool = False,
 ) -> Markup:
-    """The report as one `<div>`. With `styled` it carries its CSS, as a notebook needs; else serve `STYLES`."""
+    """The report as one `<div>`. With `styled` it carries its CSS, for a notebook; else serve `STYLES`."""
     name = "report/styled.html" if styled else "report/body.html"
     return Markup(_render(name, course, assignment, result, standing, reveal))
 

@@ -1,0 +1,52 @@
+"""What needs a person, with equal causes counted together."""
+
+from typing import NamedTuple
+
+from grader.gradebook.standing import Standing
+from grader.records import Result
+
+# The most urgent first.
+LABELS = {
+    "grader_error": "Grader error",
+    "unreadable": "Unreadable",
+    "attention": "To decide",
+    "missing_library": "Missing library",
+    "refused": "Refused call",
+    "unconfined": "Unconfined",
+    "waiting": "Waiting",
+    "missing": "No work",
+}
+
+
+class Concern(NamedTuple):
+    kind: str
+    text: str
+    students: list[str]
+
+    @property
+    def label(self) -> str:
+        return LABELS[self.kind]
+
+
+class Concerns:
+    def __init__(self) -> None:
+        self._students: dict[tuple[str, str], list[str]] = {}
+
+    def add(self, standing: Standing, result: Result) -> None:
+        found: list[tuple[str, str]] = [("attention", text) for text in standing.attention]
+        # A person has settled the rest for a student who is excused, or whose score they set.
+        if standing.status != "excused" and not standing.overridden:
+            if standing.status in LABELS:
+                found.append((standing.status, result.problem or "There is no score."))
+            found += [(note.kind, note.text) for note in result.notes if note.staff_only]
+            if result.sandbox == "none":
+                found.append(
+                    ("unconfined", "Graded without confinement: the code could have read the checks.")
+                )
+        for cause in dict.fromkeys(found):
+            self._students.setdefault(cause, []).append(standing.student)
+
+    def listed(self) -> list[Concern]:
+        concerns = [Concern(kind, text, students) for (kind, text), students in self._students.items()]
+        order = list(LABELS)
+        return sorted(concerns, key=lambda each: (order.index(each.kind), -len(each.students), each.text))

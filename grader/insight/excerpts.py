@@ -1,0 +1,82 @@
+"""Pieces of students' code to show to staff: one task's definition, or two submissions side by side."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from grader.files import printable
+from grader.insight.statements import Statement, read_statements
+
+MOST_LINES = 60  # Of one definition.
+MOST_BLOCKS = 12  # Of one pair.
+
+
+class Line(NamedTuple):
+    number: int  # In the file's code; a notebook's code cells are numbered straight through.
+    text: str
+    marked: bool
+
+
+class Excerpt(NamedTuple):
+    file: str
+    lines: list[Line]
+    left_out: int
+
+
+class _Block(NamedTuple):
+    file: str
+    lines: list[str]
+    statements: list[Statement]
+
+    def shapes(self) -> set[int]:
+        return {statement.shape for statement in self.statements}
+
+
+def definition(file: str, text: str, name: str) -> Excerpt | None:
+    """The last top-level definition of a name, without its docstring."""
+    for block in reversed(_blocks({file: text})):
+        defining = [statement for statement in block.statements if statement.defines == name]
+        if defining:
+            return _excerpt(block if defining[0].block else block._replace(statements=defining), frozenset())
+    return None
+
+
+def side_by_side(
+    left: Mapping[str, str], right: Mapping[str, str], shapes: frozenset[int]
+) -> list[tuple[Excerpt, Excerpt]]:
+    """Each function on the left that has shared statements, beside its likest on the right."""
+    theirs = [(block.shapes() & shapes, block) for block in _blocks(right)]
+    rows = []
+    for block in [block for block in _blocks(left) if block.shapes() & shapes][:MOST_BLOCKS]:
+        mine = block.shapes()
+        shared, likest = max(theirs, key=lambda other: len(other[0] & mine), default=(set(), block))
+        if shared & mine:
+            rows.append((_excerpt(block, shapes), _excerpt(likest, shapes)))
+    return rows
+
+
+def _blocks(texts: Mapping[str, str]) -> list[_Block]:
+    blocks = []
+    for file, text in texts.items():
+        lines = text.split("\n")
+        numbered: dict[int, list[Statement]] = {}
+        for statement in read_statements(text):
+            numbered.setdefault(statement.block, []).append(statement)
+        blocks += [_Block(file, lines, statements) for statements in numbered.values()]
+    return blocks
+
+
+def _excerpt(block: _Block, shapes: frozenset[int]) -> Excerpt:
+    marked: dict[int, bool] = {}
+    for statement in block.statements:
+        # Comments come too: copied ones are the best evidence of all.
+        above = statement.first_line - 1
+        while above > 0 and block.lines[above - 1].lstrip().startswith("#"):
+            marked[above] = False
+            above -= 1
+        for number in range(statement.first_line, min(statement.last_line, len(block.lines)) + 1):
+            marked[number] = marked.get(number, False) or statement.shape in shapes
+    lines = [
+        Line(number, printable(block.lines[number - 1].rstrip(), 300), marked[number])
+        for number in sorted(marked)[:MOST_LINES]
+    ]
+    return Excerpt(block.file, lines, len(marked) - len(lines))

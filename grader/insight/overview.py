@@ -1,0 +1,80 @@
+"""All that the class page says, gathered one student at a time so that no class is held in memory.
+
+overview = Overview(course, assignment, files_of)
+for standing, result in ledger.results():
+    overview.add(standing, result)
+page = render_class_page(overview)
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.gradebook.standing import Standing
+from grader.insight.concerns import Concerns
+from grader.insight.fingerprint import Files, fingerprint, fingerprint_of, graded_sources, is_current
+from grader.insight.groups import WrongAnswers
+from grader.insight.items import ItemAnalysis
+from grader.insight.similarity import Match, find_matches
+from grader.records import QuestionResult, Result, TaskResult
+
+
+class Row(NamedTuple):
+    standing: Standing
+    lost_on: tuple[str, ...]  # The tasks and questions short of full points.
+    graded_files: tuple[str, ...]
+
+
+class Overview:
+    def __init__(self, course: Course, assignment: Assignment, files_of: Callable[[Standing], Files]) -> None:
+        """`files_of` gives the files of the attempt that counts. It is asked only for a student without
+        a stored fingerprint, and for the few whose code the page shows."""
+        self.course = course
+        self.assignment = assignment
+        self.rows: dict[str, Row] = {}
+        self.items = ItemAnalysis()
+        self.wrong_answers = WrongAnswers()
+        self.concerns = Concerns()
+        self._files_of = files_of
+        self._fingerprints: dict[str, bytes] = {}
+
+    def add(self, standing: Standing, result: Result, stored: bytes | None = None) -> bytes:
+        """Takes in one student, and returns the fingerprint of their code.
+
+        Keep that beside the result and pass it as `stored` next time: then the files are not read again.
+        """
+        student = standing.student
+        if stored is None or not is_current(stored):
+            stored = fingerprint(result, self._files_of(standing) if result.files else {})
+        self._fingerprints[student] = stored
+        parts: list[TaskResult | QuestionResult] = [*result.tasks, *result.questions]
+        lost_on = [part.name for part in parts if part.status != "passed" and result.score is not None]
+        self.rows[student] = Row(standing, tuple(lost_on), tuple(result.files.values()))
+        if standing.status != "excused":
+            self.items.add(result)
+            self.wrong_answers.add(standing, result)
+        self.concerns.add(standing, result)
+        return stored
+
+    def matches(self) -> list[Match]:
+        if not self.assignment.topics:
+            return []
+        from grader.course.stubs import stub_script
+
+        stub = fingerprint_of(stub_script(self.course, topic) for topic in self.assignment.topics)
+        return find_matches(self._fingerprints, stub, fingerprint_of(self.reference_code.values()))
+
+    def code_of(self, student: str) -> dict[str, str]:
+        """A student's graded code, by file name."""
+        row = self.rows[student]
+        sources = graded_sources(row.graded_files, self._files_of(row.standing))
+        return {name: source.text for name, source in sources.items()}
+
+    @cached_property
+    def reference_code(self) -> dict[str, str]:
+        from grader.course.topic import parse_file
+
+        names = [f"{topic}/solution.py" for topic in self.assignment.topics]
+        return {name: parse_file(self.course.reference / name)[0] for name in names}

@@ -1,0 +1,127 @@
+"""The staff's page for one assignment, as a file or as a part of the server's page."""
+
+import shlex
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from grader.files import safe_name
+from grader.insight.excerpts import Excerpt, definition, side_by_side
+from grader.insight.groups import Group
+from grader.insight.overview import Overview
+from grader.insight.similarity import Match
+from grader.report.distribution import distribution
+from grader.report.templates import render
+
+# For `grader.report.templates.asset`.
+STYLES = ("shared/base.css", "class/class.css")
+SCRIPTS = ("class/class.js",)
+
+# Beyond these, groups and pairs are listed without code, so that the page stays small.
+GROUPS_WITH_CODE = 25
+PAIRS_WITH_CODE = 40
+
+
+class CommentForm(NamedTuple):
+    """Where the server takes a comment for a group. The form posts `part`, `behaviour` and `comment`."""
+
+    action: str
+    hidden: Mapping[str, str]  # More fields, such as a CSRF token.
+
+
+def render_class_page(overview: Overview, *, unmatched: Sequence[str] = (), out: Path | None = None) -> str:
+    """`index.html`: self-contained, and linked to `reports/<safe_name(student)>.html` beside it.
+
+    `unmatched` are sentences about work that belongs to no student. `out` is the gradebook's folder, for
+    the commands that the page offers.
+    """
+    values = _values(overview, unmatched, _report_file)
+    return render(
+        overview.course.root,
+        "class/page.html",
+        **values,
+        form=None,
+        command=lambda group: comment_command(overview, group, out),
+        styles=STYLES,
+        scripts=SCRIPTS,
+    )
+
+
+def render_class_fragment(
+    overview: Overview, *, link: Callable[[str], str], form: CommentForm, unmatched: Sequence[str] = ()
+) -> Markup:
+    """The page as one `<div>`, with no inline style or script: serve `STYLES` and `SCRIPTS` with it.
+
+    `link` gives the address of a student's page.
+    """
+    return Markup(
+        render(overview.course.root, "class/body.html", **_values(overview, unmatched, link), form=form)
+    )
+
+
+def comment_command(overview: Overview, group: Group, out: Path | None) -> str:
+    words = [
+        "grader",
+        "adjust",
+        "comment",
+        overview.assignment.name,
+        "--task",
+        group.key,
+        "--group",
+        group.behaviour,
+    ]
+    if not overview.course.is_built_in:
+        words += ["--course", str(overview.course.root)]
+    return shlex.join([*words, *(["--out", str(out)] if out else [])])
+
+
+def _report_file(student: str) -> str:
+    return f"reports/{quote(safe_name(student))}.html"
+
+
+def _values(overview: Overview, unmatched: Sequence[str], link: Callable[[str], str]) -> dict[str, Any]:
+    rows = [overview.rows[student] for student in sorted(overview.rows)]
+    standings = [row.standing for row in rows]
+    max_score = standings[0].max_score if standings else Fraction(0)
+    code_of = lru_cache(maxsize=8)(overview.code_of)
+
+    def sample_code(group: Group) -> Excerpt | None:
+        text = code_of(group.sample_student).get(group.sample_file, "")
+        return group.sample and definition(group.sample_file, text, group.sample.name)
+
+    def compared(match: Match) -> list[tuple[Excerpt, Excerpt]]:
+        other = overview.reference_code if match.other is None else code_of(match.other)
+        return side_by_side(code_of(match.student), other, match.shapes)
+
+    groups, matches = overview.wrong_answers.groups(), overview.matches()
+    return {
+        "course_title": overview.course.config.title,
+        "title": overview.assignment.title or overview.assignment.name,
+        "rows": rows,
+        "statuses": Counter(standing.status for standing in standings),
+        "max_score": max_score,
+        "unmatched": unmatched,
+        "concerns": overview.concerns.listed(),
+        "suspects": overview.items.suspects(),
+        "scores": distribution([each.score for each in standings if each.score is not None], max_score),
+        "items": overview.items.items(),
+        "mistakes": overview.wrong_answers.mistakes(),
+        "groups": [
+            (group, sample_code(group) if place < GROUPS_WITH_CODE else None)
+            for place, group in enumerate(groups)
+        ],
+        "loners": overview.wrong_answers.loners(),
+        "matches": [
+            (match, compared(match) if place < PAIRS_WITH_CODE else []) for place, match in enumerate(matches)
+        ],
+        "has_names": any(standing.name for standing in standings),
+        "has_code": bool(overview.assignment.topics),
+        "many_topics": len({item.key.partition("/")[0] for item in overview.items.items()}) > 1,
+        "link": cache(link),
+    }
