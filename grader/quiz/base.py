@@ -12,7 +12,7 @@ from grader.course.marks import Mistake
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-LETTERS = "abcdefghijkl"
+LETTERS = "abcdefghijk"  # With one more, a share of credit could be 1/11, which Moodle does not allow.
 ANSWER_LIMIT = 300  # Characters.
 # A line break that dedenting does not see, so that a table can be put into an indented string.
 SOFT_BREAK = "\u2028"
@@ -84,6 +84,11 @@ class Question(ABC):
         """The prompt with its numbered items and lettered options."""
         numbered = [f"**{number}.** {item}" for number, item in enumerate(self.items, 1)]
         return "\n\n".join([self.prompt, *numbered, *map(self.lettered, range(len(self.options)))])
+
+    @property
+    def content(self) -> object:
+        """Equal for variants that differ only in the order of their options."""
+        return self.prompt, frozenset(self.options), frozenset(self.items), repr(self.chart)
 
     def lettered(self, place: int) -> str:
         gap = "\n\n" if "\n" in self.options[place] else " "  # A table or code starts on its own line.

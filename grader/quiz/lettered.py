@@ -75,9 +75,9 @@ class Lettered(Question):
             raise Unclear(f"The letters run from a to {LETTERS[len(self.options) - 1]}. {self.instruction}")
         return [LETTERS.index(letter) for letter in letters]
 
-    def _reasons(self, places: Iterable[int]) -> list[Wrong]:
-        chosen = {self.options[place] for place in places}
-        return [one for one in self.wrong if one.value in chosen]
+    def reason(self, place: int) -> Mark:
+        """What is said against an option."""
+        return diagnosis([one for one in self.wrong if one.value == self.options[place]])
 
 
 class Choice(Lettered):
@@ -138,7 +138,7 @@ class Choice(Lettered):
 
     def mark(self, typed: str) -> Mark:
         place = self.read(typed)
-        return Mark(Fraction(1)) if [place] == self.places else diagnosis(self._reasons([place]))
+        return Mark(Fraction(1)) if [place] == self.places else self.reason(place)
 
 
 class TrueFalse(Question):
@@ -204,12 +204,12 @@ class Multiple(Lettered):
     def mark(self, typed: str) -> Mark:
         ticked, right = self.read(typed), set(self.places)
         credit = Fraction(len(ticked & right), len(right)) - Fraction(len(ticked - right), len(self.wrong))
-        reasons = [one for one in self._reasons(ticked) if one.says]
-        feedback = [f"{LETTERS[self.options.index(one.value)]}) {one.says}" for one in reasons]
+        reasons = {place: self.reason(place) for place in sorted(ticked - right)}
+        feedback = [f"**{LETTERS[place]})** {one.feedback}" for place, one in reasons.items() if one.feedback]
         return Mark(
             max(credit, Fraction(0)),
-            "\n\n".join(sorted(feedback)),
-            reasons[0].mistake if len(reasons) == 1 else None,
+            "\n\n".join(feedback),
+            reasons[min(reasons)].mistake if len(reasons) == 1 else None,
         )
 
 

@@ -117,16 +117,13 @@ def _text_faults(variant: Variant, render: Render | None, rendered: set[str]) ->
 
 
 def _drawing_faults(source: Source, seeds: list[int], variants: list[Variant]) -> Iterator[str]:
-    def content(question: Question) -> object:
-        return question.prompt, sorted(question.options), list(question.items), repr(question.chart)
-
     for seed, variant in zip(seeds[:3], variants, strict=False):
         again = source.draw(seed).question
-        if (content(again), again.key) != (content(variant.question), variant.question.key):
+        if (again.content, again.key) != (variant.question.content, variant.question.key):
             yield "one seed gives two different variants. Take all randomness from rng"
     if source.generated and len(variants) >= 20:
-        first = content(variants[0].question)
-        if all(content(variant.question) == first for variant in variants):
+        first = variants[0].question.content
+        if all(variant.question.content == first for variant in variants):
             yield "it takes rng but never varies. Use rng, or leave the argument out"
         if mean(variant.draws for variant in variants) > _MOST_MEAN_DRAWS:
             yield "nearly every draw is thrown away. Draw numbers that suit the question more often"
