@@ -7,26 +7,12 @@ from pathlib import Path
 from threading import Lock
 
 from sqlalchemy import URL, Connection, create_engine, event
-from sqlalchemy.exc import DBAPIError
 
 from grader.errors import GraderError
 from grader.gradebook import schema
+from grader.gradebook.faults import explained
 
 BUSY_SECONDS = 60
-
-# By SQLite's primary result code. Any other is a fault in this program, and keeps its traceback.
-_DAMAGED = "It is damaged, or is not a gradebook. Restore it from a backup, or choose another --out."
-_NO_ROOM = "The disk may be full. Make room and run the command again: nothing that was stored is lost."
-_NO_ACCESS = "Check that you may write to it and to its folder, and that the disk has room."
-_REMEDIES = {
-    sqlite3.SQLITE_FULL: _NO_ROOM,
-    sqlite3.SQLITE_IOERR: _NO_ROOM,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
-    sqlite3.SQLITE_CANTOPEN: _NO_ACCESS,
-    sqlite3.SQLITE_READONLY: _NO_ACCESS,
-    sqlite3.SQLITE_BUSY: "Another program is holding it. Close that, then run the command again.",
-}
 
 
 class Database:
@@ -109,19 +95,6 @@ def copy_database(source: Path, target: Path) -> None:
     _create_private(target)
     with explained(source), closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
         old.backup(new)
-
-
-@contextmanager
-def explained(path: Path) -> Iterator[None]:
-    """Turns the failures of SQLite that a user can put right into messages."""
-    try:
-        yield
-    except (DBAPIError, sqlite3.Error) as error:
-        cause = getattr(error, "orig", error)
-        remedy = _REMEDIES.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
-        if remedy is None:
-            raise
-        raise GraderError(f"{path}: {cause}. {remedy}") from error
 
 
 def _create_private(path: Path) -> None:

@@ -10,8 +10,11 @@ from grader.course.folder import Course
 from grader.gradebook.policy import Policy
 from grader.gradebook.standing import Standing
 from grader.gradebook.store import Gradebook
-from grader.gradebook.stored import Attempt, Change
+from grader.gradebook.stored import Attempt, Change, Download
 from grader.records import Result
+
+_NOTHING = "Nothing was handed in."
+_NOT_GRADED = "This work is stored, but has not been graded yet."
 
 
 class Ledger:
@@ -43,6 +46,17 @@ class Ledger:
         everyone = sorted({*self.roster, *self._attempts})
         return [student for student in everyone if dropped or not self.policy(student).dropped]
 
+    def notices(self) -> list[str]:
+        """What staff should look at that is about no one student of the class."""
+        known = {None, *self.roster, *self._attempts}
+        return self.download.notices + [
+            f"Change {each.id} ({each.kind}) is for {student}, who is not in this class. Undo it, and record "
+            "it for the right id."
+            for student, own in self._decisions.items()
+            if student not in known
+            for each in own
+        ]
+
     def name(self, student: str) -> str:
         from_downloads = [each.name for each in self._attempts.get(student, {}).values() if each.name]
         return self.roster.get(student) or (from_downloads[-1] if from_downloads else "")
@@ -65,7 +79,9 @@ class Ledger:
             score=None,
             max_score=(outcomes[-1] if outcomes else self.blank).max_score,
         )
-        return self.policy(student).standing(blank, attempts, self._result)
+        standing = self.policy(student).standing(blank, attempts, self._result)
+        doubts = list(self._doubts(standing))
+        return replace(standing, attention=standing.attention + doubts) if doubts else standing
 
     def standings(self) -> list[Standing]:
         return [self.standing(student) for student in self.students()]
@@ -79,6 +95,25 @@ class Ledger:
         attempt = self.counted(standing)
         return self._result(attempt) if attempt else replace(self.blank, student=standing.student)
 
+    def brief_result(self, standing: Standing) -> Result:
+        """The result without its tasks, questions and the student's notes. It costs no reading."""
+        attempt = self.counted(standing)
+        outcome = attempt and attempt.outcome
+        return Result(
+            student=standing.student,
+            status=outcome.status if outcome else "missing",
+            score=standing.raw_score,
+            max_score=standing.max_score,
+            problem=outcome.problem if outcome else _NOT_GRADED if attempt else _NOTHING,
+            notes=outcome.staff_notes if outcome else [],
+            sandbox=outcome.sandbox if outcome else None,
+        )
+
+    def files(self, standing: Standing) -> dict[str, bytes]:
+        """Of the attempt that counts."""
+        attempt = self.counted(standing)
+        return self.book.submission(attempt).files if attempt else {}
+
     def results(self) -> Iterator[tuple[Standing, Result]]:
         """The class by id, read one student at a time."""
         for student in self.students():
@@ -90,14 +125,27 @@ class Ledger:
         """The result of handing in nothing."""
         from grader.engine.pool import ungraded
 
-        return ungraded(self.course, self.assignment, "", "missing", "Nothing was handed in.")
+        return ungraded(self.course, self.assignment, "", "missing", _NOTHING)
+
+    @cached_property
+    def download(self) -> Download:
+        return self.book.download(self.assignment.name) or Download()
+
+    def _doubts(self, standing: Standing) -> Iterator[str]:
+        if self.roster and standing.student not in self.roster:
+            yield "Has work but is not on the roster. To leave them out: grader adjust drop"
+        rules = self.assignment
+        time_matters = rules.closes or (rules.deadline and rules.late_percent_per_day)
+        settled = standing.submitted_at or standing.marked_late or standing.overridden
+        # Canvas marks all late work, so there the rest is known to be on time.
+        if time_matters and standing.score and not settled and self.download.source != "canvas":
+            yield "No time of submission, so no late penalty. Give a sheet of times with --times."
 
     def _result(self, attempt: Attempt) -> Result:
         if self._last_read and self._last_read[0] == attempt.id:
             return self._last_read[1]
         result = self.book.result(attempt.id) if attempt.outcome else None
         if result is None:
-            problem = "This work is stored, but has not been graded yet."
-            return replace(self.blank, student=attempt.student, status="grader_error", problem=problem)
+            return replace(self.blank, student=attempt.student, status="grader_error", problem=_NOT_GRADED)
         self._last_read = (attempt.id, result)
         return result

@@ -111,6 +111,7 @@ results = Table(
     Column("graded_at", Moment, nullable=False),
     Column("error", Text),
     Column("outcome", LargeBinary, nullable=False),
+    Column("fingerprint", LargeBinary),
     Column("result", LargeBinary, nullable=False),  # Last, so that reading the others skips its pages.
 )
 

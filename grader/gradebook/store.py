@@ -202,8 +202,13 @@ class Gradebook:
 
     # Results. An attempt has at most one, so grading it twice doubles nothing.
 
-    def store_result(self, attempt: Attempt, result: Result, conditions: dict[str, str]) -> Attempt:
-        """Returns the attempt as it now stands. A grader error is noted, but replaces no earlier result."""
+    def store_result(
+        self, attempt: Attempt, result: Result, conditions: dict[str, str], fingerprint: bytes | None = None
+    ) -> Attempt:
+        """Returns the attempt as it now stands. A grader error is noted, but replaces no earlier result.
+
+        `fingerprint` is the similarity search's digest of the code, kept so that it is worked out once.
+        """
         packed = pack(result)
         outcome = Outcome(
             status=result.status,
@@ -224,7 +229,12 @@ class Gradebook:
                         update(results).where(results.c.attempt == attempt.id).values(error=error)
                     )
                     return replace(attempt, outcome=earlier, error=error)
-            row = {"attempt": attempt.id, "graded_at": datetime.now(UTC), "error": error}
+            row = {
+                "attempt": attempt.id,
+                "graded_at": datetime.now(UTC),
+                "error": error,
+                "fingerprint": fingerprint,
+            }
             connection.execute(_PUT_RESULT, {**row, "outcome": pack(outcome), "result": packed})
         return replace(attempt, outcome=outcome, error=error)
 
@@ -233,6 +243,16 @@ class Gradebook:
         with self.database.reading() as connection:
             packed = connection.scalar(_RESULT, {"attempt": attempt_id})
         return None if packed is None else unpack(packed, Result)
+
+    def fingerprints(self, assignment: str) -> dict[int | None, bytes | None]:
+        """By attempt."""
+        query = (
+            select(attempts.c.id, results.c.fingerprint)
+            .join(results)
+            .where(attempts.c.assignment == assignment)
+        )
+        with self.database.reading() as connection:
+            return {row.id: row.fingerprint for row in connection.execute(query)}
 
     # The log. Staff's decisions go through `adjustments`, which checks them first.
 

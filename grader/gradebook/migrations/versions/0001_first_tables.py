@@ -54,6 +54,7 @@ def upgrade() -> None:
         Column("graded_at", Text, nullable=False),
         Column("error", Text),
         Column("outcome", LargeBinary, nullable=False),
+        Column("fingerprint", LargeBinary),
         Column("result", LargeBinary, nullable=False),
     )
     op.create_table(

@@ -1,0 +1,248 @@
+"""`grader adjust`"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from grader.cli import options
+
+if TYPE_CHECKING:
+    from datetime import datetime
+    from fractions import Fraction
+
+    from grader.course.folder import Course
+    from grader.gradebook.adjustments import Adjustments
+    from grader.gradebook.stored import Change
+
+student_argument = click.argument("student")
+reason_option = click.option("--reason", default="", help="Why, for the log. Students do not see it.")
+comment_option = click.option("--comment", default="", help="Words for the student's report.")
+task_option = click.option("--task", metavar="NAME", help="One task or question, not the whole assignment.")
+
+
+@click.group()
+def command() -> None:
+    """Record an extension, override, excuse or comment.
+
+    Each decision is logged, outlives regrading and can be undone. Grades and reports are updated at once.
+    A STUDENT is an id, or a full name that only one student has.
+
+    \b
+    Example:
+      grader adjust extend hw1 nokafor "2026-09-21 23:59"
+      grader adjust override hw1 nokafor 2 --task correlation --reason "Appeal upheld"
+      grader adjust log hw1
+    """
+
+
+def _subcommand(function: Callable[..., None]) -> click.Command:
+    """Adds what they all take. Click puts the argument that is added last first."""
+    for add in (
+        click.argument("assignment", shell_complete=options.complete_assignment),
+        options.out_option("graded", "the gradebook"),
+        options.course_option,
+    ):
+        function = add(function)
+    return command.command()(function)
+
+
+def _points(ctx: click.Context, param: click.Parameter, typed: str) -> "Fraction":
+    import re
+    from fractions import Fraction
+
+    if not re.fullmatch(r"\d{1,9}(/[1-9]\d{0,8}|\.\d{0,9})?|\.\d{1,9}", typed):
+        raise click.BadParameter(f"write points as in 7, 7.5 or 22/3, not {typed}.")
+    return Fraction(typed)
+
+
+@_subcommand
+@student_argument
+@click.argument("until")
+@reason_option
+def extend(student: str, until: str, reason: str, **where: Any) -> None:
+    """Give a student a later deadline, before or after grading.
+
+    \b
+    Example:
+      grader adjust extend hw1 nokafor "2026-09-21 23:59" --reason "Illness"
+    """
+    _record(lambda staff: staff.extend(student, _time(until, **where), reason), early=True, **where)
+
+
+@_subcommand
+@student_argument
+@click.argument("score", callback=_points)
+@task_option
+@click.option("--reason", required=True, help="Why, for the log. Students do not see it.")
+@comment_option
+def override(
+    student: str, score: "Fraction", task: str | None, reason: str, comment: str, **where: Any
+) -> None:
+    """Set a student's grade, or the points of one task.
+
+    A grade is final. A task's points are added up, and penalised if late, with the rest.
+
+    \b
+    Example:
+      grader adjust override hw1 nokafor 8.5 --reason "Appeal" --comment "Your method was sound."
+    """
+    _record(lambda staff: staff.override(student, score, reason, part=task, comment=comment), **where)
+
+
+@_subcommand
+@student_argument
+@reason_option
+@comment_option
+def excuse(student: str, reason: str, comment: str, **where: Any) -> None:
+    """Leave the assignment out of a student's total.
+
+    \b
+    Example:
+      grader adjust excuse hw1 nokafor --reason "Joined in week 3"
+    """
+    _record(lambda staff: staff.excuse(student, reason, comment), early=True, **where)
+
+
+@_subcommand
+@click.argument("words", nargs=-1, metavar="[STUDENT] [TEXT]")
+@task_option
+@click.option(
+    "--group", metavar="ID", help="Everyone whose --task is wrong in one way. The class page has the id."
+)
+def comment(words: tuple[str, ...], task: str | None, group: str | None, **where: Any) -> None:
+    """Comment on a student's work, or once on a group of like wrong answers.
+
+    Without TEXT, it asks for it.
+
+    \b
+    Example:
+      grader adjust comment hw1 nokafor "A neat use of broadcasting."
+      grader adjust comment hw1 --task correlation --group 3fa9c1 "You left out the mean of y."
+    """
+    student, texts = (None, words) if group or not words else (words[0], words[1:])
+    if len(texts) > 1 or not (student or (group and task)):
+        raise click.UsageError("Give a student, or else --task and --group, and the comment in quotes.")
+    text = texts[0] if texts else click.prompt("Comment")
+    if student:
+        _record(lambda staff: staff.comment(student, text, part=task), **where)
+    elif task and group:
+        _record(lambda staff: staff.comment_on_group(task, group, text), **where)
+
+
+@_subcommand
+@student_argument
+@click.argument("when")
+@click.option("--attempt", type=int, metavar="N", help="Which attempt, from 1. [default: the latest]")
+@reason_option
+def time(student: str, when: str, attempt: int | None, reason: str, **where: Any) -> None:
+    """Say when work was handed in.
+
+    For a whole class, give a sheet to grader grade --times.
+
+    \b
+    Example:
+      grader adjust time hw1 nokafor "2026-09-15 08:12"
+    """
+    _record(lambda staff: staff.set_time(student, _time(when, **where), reason, number=attempt), **where)
+
+
+@_subcommand
+@student_argument
+@click.argument("attempt", type=int)
+@reason_option
+def count(student: str, attempt: int, reason: str, **where: Any) -> None:
+    """Choose the attempt that counts, numbered from 1.
+
+    \b
+    Example:
+      grader adjust count hw1 nokafor 1 --reason "The second upload was the wrong file"
+    """
+    _record(lambda staff: staff.count(student, attempt, reason), **where)
+
+
+@_subcommand
+@student_argument
+@reason_option
+def drop(student: str, reason: str, **where: Any) -> None:
+    """Leave someone out of the assignment's grades and pages.
+
+    \b
+    Example:
+      grader adjust drop hw1 teststudent
+    """
+    _record(lambda staff: staff.drop(student, reason), **where)
+
+
+@_subcommand
+@click.argument("change", type=int)
+@reason_option
+def undo(change: int, reason: str, **where: Any) -> None:
+    """Withdraw a decision, by its number in the log.
+
+    \b
+    Example:
+      grader adjust undo hw1 12
+    """
+    _record(lambda staff: staff.undo(change, reason), **where)
+
+
+@_subcommand
+@click.argument("student", required=False)
+@options.json_option
+def log(course: "Course", assignment: str, out: Path, student: str | None, as_json: bool) -> None:
+    """Show who changed what, and when. For one student, list their attempts too.
+
+    \b
+    Example:
+      grader adjust log hw1 nokafor
+    """
+    from grader.cli.staff_view import show_attempts, show_log
+    from grader.gradebook.adjustments import Adjustments
+    from grader.gradebook.ledger import Ledger
+    from grader.gradebook.store import Gradebook
+    from grader.records import to_json
+
+    with Gradebook(out, create=False) as book:
+        ledger = Ledger(book, course, course.assignment(assignment))
+        student = student and Adjustments(ledger, "").find_student(student, early=True)
+        lines = book.log(assignment, student)
+        if as_json:
+            click.echo(to_json(lines))
+            return
+        if student:
+            show_attempts(ledger, student)
+        show_log(lines)
+
+
+def _time(typed: str, course: "Course", assignment: str, out: Path) -> "datetime":
+    from grader.intake.times import parse_time
+    from grader.workflow.arriving import course_zone
+
+    return parse_time(typed, course_zone(course, course.assignment(assignment)))
+
+
+def _record(
+    decide: "Callable[[Adjustments], Change]",
+    course: "Course",
+    assignment: str,
+    out: Path,
+    early: bool = False,
+) -> None:
+    from grader.cli.staff_view import ProgressBar, show_log, show_moves
+    from grader.gradebook.store import Gradebook
+    from grader.workflow.adjusting import adjust
+
+    rules = course.assignment(assignment)
+    with Gradebook(out, create=early) as book:
+        line, moves = adjust(book, course, rules, decide, ProgressBar())
+    show_log([line])
+    if moves is None:
+        click.echo(
+            f"Nothing has been graded for {assignment} in {out}. This applies once it is graded there."
+        )
+    elif moves:
+        show_moves(moves)
+    else:
+        click.echo("No score moved.")

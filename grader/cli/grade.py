@@ -1,0 +1,59 @@
+"""`grader grade`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from grader.cli import options
+
+if TYPE_CHECKING:
+    from grader.course.folder import Course
+
+
+@click.command()
+@click.argument("assignment", shell_complete=options.complete_assignment)
+@click.argument("submissions", type=click.Path(exists=True, path_type=Path))
+@options.out_option("graded", "the gradebook, grades and reports")
+@options.roster_option
+@click.option(
+    "--times",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A sheet of submission times, for a download that has none.",
+)
+@options.jobs_option
+@click.option("--reveal", is_flag=True, help="Put scored inputs and quiz keys in the students' reports.")
+@options.no_sandbox_option
+@click.option("--dry-run", is_flag=True, help="Show whose score would move, and store nothing.")
+@options.course_option
+def command(
+    course: "Course", assignment: str, submissions: Path, out: Path, no_sandbox: bool, **settings: Any
+) -> None:
+    """Grade a class and write its reports.
+
+    SUBMISSIONS is an LMS's bulk download, or a folder or zip with one file, folder or zip for each student.
+    Running again grades only what has changed, and says whose score moved and why.
+
+    \b
+    Example:
+      grader grade simple_regression submissions.zip --roster class.csv
+    """
+    from grader.cli.staff_view import ProgressBar, show_summary
+    from grader.workflow.grading import grade_class
+
+    try:
+        with ProgressBar() as progress:
+            summary = grade_class(
+                course,
+                course.assignment(assignment),
+                submissions,
+                out,
+                sandbox=not no_sandbox,
+                progress=progress,
+                **settings,
+            )
+    except KeyboardInterrupt:
+        kept = "Nothing was stored." if settings["dry_run"] else "Run the same command to carry on from here."
+        click.echo(f"\nStopped. {kept}", err=True)
+        raise click.exceptions.Exit(130) from None
+    show_summary(summary)

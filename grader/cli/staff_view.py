@@ -1,0 +1,140 @@
+"""How `grade` and `adjust` show their progress and what came of it."""
+
+import sys
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Self
+
+import click
+
+from grader.files import printable
+from grader.records import format_points
+from grader.workflow.staff import Progress
+
+if TYPE_CHECKING:
+    from grader.gradebook.ledger import Ledger
+    from grader.gradebook.stored import Change
+    from grader.workflow.moves import Move
+    from grader.workflow.summary import Summary
+
+CONCERNS_OF_A_KIND = 10
+STUDENTS_NAMED = 5
+
+
+class ProgressBar(Progress):
+    """On standard error, and only on a terminal."""
+
+    def __enter__(self) -> Self:
+        self._shown = ExitStack()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._shown.close()
+
+    def waiting(self) -> None:
+        click.echo(
+            "Another grader command is working on this assignment. Waiting for it to finish.", err=True
+        )
+
+    def start(self, total: int) -> None:
+        bar = click.progressbar(
+            length=total, label="Grading", show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()
+        )
+        self._bar = self._shown.enter_context(bar)
+
+    def advance(self) -> None:
+        self._bar.update(1)
+
+
+def show_summary(summary: "Summary") -> None:
+    from statistics import mean, median
+
+    _show_concerns(summary)
+    if summary.moves:
+        click.secho("Scores that moved" if summary.folder else "Scores that would move", bold=True)
+        show_moves(summary.moves)
+        click.echo()
+    reasons = "; ".join(f"{number:,} {reason}" for reason, number in summary.graded.items())
+    click.echo(f"Graded now: {reasons}." if reasons else "Nothing needed grading.")
+    statuses = ", ".join(
+        f"{number:,} {status.replace('_', ' ')}"
+        for status, number in sorted(summary.statuses.items(), key=lambda pair: -pair[1])
+    )
+    click.secho(f"Students: {statuses or 'none'}.", bold=True)
+    if scores := summary.scores:
+        figures = {"mean": mean(scores), "median": median(scores), "lowest": scores[0], "highest": scores[-1]}
+        listed = ", ".join(f"{name} {format_points(points)}" for name, points in figures.items())
+        click.echo(f"Out of {format_points(summary.max_score)}: {listed}.")
+    if summary.folder is None:
+        click.echo("This was a dry run: nothing was stored or written.")
+        return
+    click.echo()
+    for label, name in (("Class page", "index.html"), ("Grades", "grades.csv"), ("Reports", "reports")):
+        click.echo(f"{label:<11} {summary.folder / name}")
+
+
+def show_moves(moves: "list[Move]") -> None:
+    width = min(max((len(move.student) for move in moves), default=0), 30)
+    for move in moves:
+        click.echo(one_line(f"  {move.student:<{width}}  {move.before} -> {move.after}  ({move.reason})"))
+
+
+def show_log(lines: "list[Change]") -> None:
+    undone = {line.undoes for line in lines}
+    for line in lines:
+        facts = [
+            line.kind,
+            line.student,
+            line.part,
+            line.behaviour and f"group {line.behaviour}",
+            line.undoes and f"of change {line.undoes}",
+            line.score is not None and f"to {format_points(line.score)}",
+            line.time and f"to {line.time.isoformat(' ', 'seconds')}",
+            line.reason and f"- {line.reason}",
+            line.comment and f'"{line.comment}"',
+            line.id in undone and "[undone]",
+        ]
+        when = f"{line.at.astimezone():%Y-%m-%d %H:%M}" if line.at else ""
+        click.echo(one_line(f"{line.id:>4}  {when}  {line.who}  {' '.join(map(str, filter(None, facts)))}"))
+    if not lines:
+        click.echo("Nothing has been changed.")
+
+
+def show_attempts(ledger: "Ledger", student: str) -> None:
+    counted = ledger.standing(student).attempt
+    for number, attempt in enumerate(ledger.attempts(student), 1):
+        when = attempt.submitted_at.isoformat(" ", "seconds") if attempt.submitted_at else "time unknown"
+        outcome = attempt.outcome
+        verdict = "waiting" if outcome is None else outcome.status.replace("_", " ")
+        if outcome and outcome.score is not None:
+            verdict = f"{format_points(outcome.score)} of {format_points(outcome.max_score)} from the checks"
+        click.echo(f"Attempt {number}: {when}, {verdict}{' (counts)' if attempt.id == counted else ''}")
+
+
+def one_line(text: str) -> str:
+    """Text that may hold a student's, made unable to pass for another line of output."""
+    return printable(text, 600).replace("\n", " ")
+
+
+def _show_concerns(summary: "Summary") -> None:
+    from grader.insight.concerns import LABELS
+
+    sections: dict[str, list[str]] = {label: [] for label in LABELS.values()}
+    for concern in summary.concerns:
+        sections[concern.label].append(one_line(_who(concern.students)) + one_line(concern.text))
+    sections[LABELS["attention"]] += map(one_line, summary.notices)
+    for heading, lines in {"Unmatched": list(map(one_line, summary.unmatched)), **sections}.items():
+        if not lines:
+            continue
+        click.secho(heading, bold=True, fg="red" if heading == LABELS["grader_error"] else "yellow")
+        for line in lines[:CONCERNS_OF_A_KIND]:
+            click.echo(f"  {line}")
+        if len(lines) > CONCERNS_OF_A_KIND:
+            click.echo(f"  And {len(lines) - CONCERNS_OF_A_KIND:,} more: see the class page.")
+        click.echo()
+
+
+def _who(students: list[str]) -> str:
+    if len(students) < 2:
+        return "".join(f"{student}: " for student in students)
+    more = ", ..." if len(students) > STUDENTS_NAMED else ""
+    return f"{len(students):,} students ({', '.join(students[:STUDENTS_NAMED])}{more}): "

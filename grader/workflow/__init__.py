@@ -1,0 +1,1 @@
+"""Whole jobs for staff: grading a class and keeping its outputs up to date."""

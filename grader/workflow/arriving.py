@@ -1,0 +1,72 @@
+"""From a download and a roster into the gradebook."""
+
+from collections.abc import Sequence
+from datetime import tzinfo
+from itertools import groupby
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.errors import CourseError
+from grader.gradebook.store import Gradebook
+from grader.gradebook.stored import Arrival, Download, Sheet
+from grader.intake.download import Entry, open_class
+from grader.intake.roster import Roster, parse_roster, read_roster
+from grader.workflow.staff import current_user
+
+
+def store_class(
+    book: Gradebook,
+    course: Course,
+    assignment: Assignment,
+    submissions: Path,
+    *,
+    roster: Path | None,
+    times: Path | None,
+    ignore: Sequence[Path],
+) -> None:
+    """Stores whatever is new. Without `roster`, the one given last time still holds."""
+    name = assignment.name
+    students = read_roster(roster) if roster else _stored_roster(book, name)
+    zone = course_zone(course, assignment)
+    with open_class(
+        submissions, students, zone, times=times, topics=assignment.topics, ignore=ignore
+    ) as found:
+        # The roster is kept only now that it is known to fit the download.
+        if roster and students:
+            names = {student.id: student.name for student in students.students}
+            book.set_roster(name, names, Sheet(students.file_name, students.content), current_user())
+        owners: dict[str, list[str]] = {}
+        for entry in found.entries:
+            owners.setdefault(entry.label, []).append(entry.student)
+        book.reassign(name, owners, current_user())
+        book.add_download(
+            name,
+            Download(found.source, [str(each) for each in found.unmatched], found.notices),
+            (
+                [_arrival(entry) for entry in own]
+                for _, own in groupby(found.entries, lambda entry: entry.student)
+            ),
+        )
+
+
+def course_zone(course: Course, assignment: Assignment) -> tzinfo | None:
+    """The zone of a time that is written without one; None for this computer's."""
+    if course.config.timezone is None:
+        return assignment.deadline and assignment.deadline.tzinfo
+    try:
+        return ZoneInfo(course.config.timezone)
+    except (KeyError, ValueError, OSError):
+        raise CourseError(
+            course.root / "course.toml", None, 'unknown time zone. Use a name like "America/New_York".'
+        ) from None
+
+
+def _stored_roster(book: Gradebook, assignment: str) -> Roster | None:
+    sheet = book.sheet(assignment)
+    return parse_roster(sheet.file_name, sheet.content) if sheet else None
+
+
+def _arrival(entry: Entry) -> Arrival:
+    return Arrival(entry.load(), name=entry.name, address=entry.address or None, label=entry.label)

@@ -1,0 +1,174 @@
+"""Grading a class: store the work, grade what has no current result, and bring the outputs up to date.
+
+The judges take a second or two to start, so this module imports little until they have been set going.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.course.secret import course_secret, secret_path
+from grader.engine.conditions import conditions
+from grader.errors import GraderError
+from grader.gradebook.stored import GRADEBOOK_FILE, Attempt, Change
+from grader.records import Result, Submission
+from grader.workflow.lock import exclusive
+from grader.workflow.manifest import read_manifest
+from grader.workflow.staff import Progress, current_user
+
+if TYPE_CHECKING:
+    from grader.gradebook.ledger import Ledger
+    from grader.gradebook.store import Gradebook
+    from grader.workflow.outputs import Outputs
+    from grader.workflow.summary import Summary
+
+Key = TypeVar("Key")
+
+
+class Grades(Protocol):
+    """A local pool, or a cluster."""
+
+    def grade(self, pairs: Iterable[tuple[Key, Submission]]) -> Iterator[tuple[Key, Result]]: ...
+
+
+def grade_class(
+    course: Course,
+    assignment: Assignment,
+    submissions: Path,
+    out: Path,
+    *,
+    roster: Path | None = None,
+    times: Path | None = None,
+    jobs: int | None = None,
+    sandbox: bool = True,
+    reveal: bool = False,
+    dry_run: bool = False,
+    pool: Grades | None = None,
+    progress: Progress | None = None,
+) -> "Summary":
+    """Safe to repeat, and to stop at any moment. Without `pool`, a local one is started if there is work."""
+    _check_places(course, assignment, submissions, out)
+    progress = progress or Progress()
+    secret = course_secret(course)
+    now = conditions(course, assignment)
+    folder = out / assignment.name
+    with ExitStack() as resources:
+        if dry_run:
+            from tempfile import TemporaryDirectory
+
+            book_folder = Path(resources.enter_context(TemporaryDirectory(prefix="grader-dry-run-")))
+        else:
+            book_folder = out
+            resources.enter_context(exclusive(folder, progress.waiting))
+        last = read_manifest(folder)
+        judges = resources.enter_context(ExitStack())
+
+        @cache
+        def graders() -> Grades:
+            from grader.engine.pool import Pool
+
+            protect = [
+                path.resolve()
+                for path in (submissions, out, book_folder, roster, times)
+                if path and path.exists()
+            ]
+            return pool or judges.enter_context(
+                Pool(course, assignment, secret, jobs=jobs, sandbox=sandbox, protect=protect)
+            )
+
+        if last.conditions != now:
+            graders()
+
+        from grader.gradebook.ledger import Ledger
+        from grader.workflow.arriving import store_class
+        from grader.workflow.moves import find_moves
+        from grader.workflow.outputs import Outputs
+        from grader.workflow.summary import summarise
+
+        book = resources.enter_context(_open_book(out, book_folder))
+        book.require_secret(secret.fingerprint, secret_path(course))
+        store_class(book, course, assignment, submissions, roster=roster, times=times, ignore=[out])
+        ledger = Ledger(book, course, assignment)
+        outputs = None if dry_run else Outputs(ledger, folder, last, reveal=reveal, conditions=now)
+        due = [
+            attempt
+            for student in ledger.students()
+            for attempt in ledger.attempts(student)
+            if attempt.reasons_to_grade(now, sandbox=sandbox)
+        ]
+        reasons = Counter(", ".join(attempt.reasons_to_grade(now, sandbox=sandbox)) for attempt in due)
+        if due:
+            progress.start(len(due))
+            _grade(graders(), due, ledger, now, outputs, progress.advance)
+        judges.close()
+
+        standings = ledger.standings()
+        moves = find_moves(last, standings, now)
+        if outputs:
+            history = [(None, f"graded {number} ({reason})") for reason, number in reasons.items()] + [
+                (move.student, f"{move.before} to {move.after} ({move.reason})") for move in moves
+            ]
+            who = current_user()
+            book.record(
+                *(
+                    Change(kind="grading", assignment=assignment.name, who=who, student=student, reason=text)
+                    for student, text in history
+                )
+            )
+            outputs.finish(standings)
+        return summarise(ledger, standings, moves, graded=reasons, folder=None if dry_run else folder)
+
+
+def _check_places(course: Course, assignment: Assignment, submissions: Path, out: Path) -> None:
+    if course.handout:
+        raise GraderError(
+            f"{course.root} is a handout, which has no hidden checks. Name the course with --course."
+        )
+    if submissions.resolve() in (out.resolve(), (out / assignment.name).resolve()):
+        raise GraderError(
+            f"The outputs would be mixed with the submissions in {submissions}. Choose another --out."
+        )
+
+
+def _open_book(out: Path, folder: Path) -> "Gradebook":
+    """A dry run does everything that a real one does, on a copy."""
+    from grader.gradebook.database import copy_database
+    from grader.gradebook.store import Gradebook
+
+    if folder != out and (out / GRADEBOOK_FILE).is_file():
+        copy_database(out / GRADEBOOK_FILE, folder / GRADEBOOK_FILE)
+    return Gradebook(folder)
+
+
+def _grade(
+    pool: Grades,
+    due: list[Attempt],
+    ledger: "Ledger",
+    now: dict[str, str],
+    outputs: "Outputs | None",
+    advance: Callable[[], None],
+) -> None:
+    from grader.insight.fingerprint import fingerprint
+
+    book = ledger.book
+    remaining = Counter(attempt.student for attempt in due)
+    in_flight: dict[int, Submission] = {}
+
+    def pairs() -> Iterator[tuple[int, Submission]]:
+        for number, attempt in enumerate(due):
+            submission = in_flight[number] = book.submission(attempt)
+            yield number, submission
+
+    for number, result in pool.grade(pairs()):
+        student = due[number].student
+        code = fingerprint(result, in_flight.pop(number).files)
+        ledger.update(book.store_result(due[number], result, now, code), result)
+        remaining[student] -= 1
+        if outputs and not remaining[student]:
+            outputs.write_student(ledger.standing(student))
+        advance()

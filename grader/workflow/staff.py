@@ -1,0 +1,24 @@
+"""The person who runs a command."""
+
+import getpass
+
+
+class Progress:
+    """Hears how a job is going. This one shows nothing."""
+
+    def waiting(self) -> None:
+        """Another command is working on the assignment."""
+
+    def start(self, total: int) -> None:
+        """This many attempts are to be graded."""
+
+    def advance(self) -> None:
+        """One more has been graded and stored."""
+
+
+def current_user() -> str:
+    """For the log."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return "unknown"
