@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from grader.files import printable
-from grader.insight.statements import Statement, read_statements
+from grader.insight.statements import Statement, read_blocks, whole_shape
 
 MOST_LINES = 60  # Of one definition.
 MOST_BLOCKS = 12  # Of one pair.
@@ -28,7 +28,7 @@ class _Block(NamedTuple):
     statements: list[Statement]
 
     def shapes(self) -> set[int]:
-        return {statement.shape for statement in self.statements}
+        return {whole_shape(self.statements) or 0, *(statement.shape for statement in self.statements)}
 
 
 def definition(file: str, text: str, name: str) -> Excerpt | None:
@@ -58,14 +58,13 @@ def _blocks(texts: Mapping[str, str]) -> list[_Block]:
     blocks = []
     for file, text in texts.items():
         lines = text.split("\n")
-        numbered: dict[int, list[Statement]] = {}
-        for statement in read_statements(text):
-            numbered.setdefault(statement.block, []).append(statement)
-        blocks += [_Block(file, lines, statements) for statements in numbered.values()]
+        blocks += [_Block(file, lines, statements) for statements in read_blocks(text)]
     return blocks
 
 
 def _excerpt(block: _Block, shapes: frozenset[int]) -> Excerpt:
+    if whole_shape(block.statements) in shapes:
+        shapes = frozenset(block.shapes() - {0})
     marked: dict[int, bool] = {}
     for statement in block.statements:
         # Comments come too: copied ones are the best evidence of all.

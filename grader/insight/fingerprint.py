@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from grader.insight.statements import read_statements
+from grader.insight.statements import read_blocks, whole_shape
 from grader.records import Result
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 FINGERPRINT_FORMAT = 1
 
 Files = Mapping[str, bytes]
+Entry = tuple[int, int, int]  # A shape, the block that holds it, and its size.
 
 
 def graded_sources(graded: Iterable[str], files: Files) -> dict[str, "Source"]:
@@ -35,18 +36,14 @@ def fingerprint(result: Result, files: Files) -> bytes:
 
 
 def fingerprint_of(texts: Iterable[str]) -> bytes:
-    """The format, then one number for each distinct statement: its shape, its block and its size."""
+    """The format, then one number for each distinct statement and each whole function: see `Entry`."""
     found: dict[int, int] = {}
-    earlier_blocks = 0
-    for text in texts:
-        blocks = 0
-        for shape, size, block, *_ in read_statements(text):
-            blocks = max(blocks, block)
-            if shape:
-                found.setdefault(
-                    shape, shape << 32 | (earlier_blocks + block & 0xFFFF) << 16 | min(size, 0xFFFF)
-                )
-        earlier_blocks += blocks + 1
+    for number, statements in enumerate(block for text in texts for block in read_blocks(text)):
+        sizes = {statement.shape: statement.size for statement in statements if statement.shape}
+        if whole := whole_shape(statements):
+            sizes[whole] = sum(sizes.values())
+        for shape, size in sizes.items():
+            found.setdefault(shape, shape << 32 | (number & 0xFFFF) << 16 | min(size, 0xFFFF))
     return array("Q", [FINGERPRINT_FORMAT, *sorted(found.values())]).tobytes()
 
 
@@ -54,8 +51,7 @@ def is_current(stored: bytes) -> bool:
     return stored[:8] == array("Q", [FINGERPRINT_FORMAT]).tobytes()
 
 
-def entries(stored: bytes) -> list[tuple[int, int, int]]:
-    """The shape, block and size of each statement."""
+def entries(stored: bytes) -> list[Entry]:
     return [(number >> 32, number >> 16 & 0xFFFF, number & 0xFFFF) for number in array("Q", stored)[1:]]
 
 

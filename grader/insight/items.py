@@ -1,4 +1,4 @@
-"""Item analysis: how hard each task and question was, how well it tells students apart, and what looks wrong."""
+"""Item analysis: how hard each task and question was, how well it discriminates, and what looks wrong."""
 
 from array import array
 from collections import Counter

@@ -4,13 +4,15 @@ Short right answers are alike by nature, so a shared statement counts by how rar
 and a pair is listed only when what it shares would be a surprise even among all the class's pairs.
 """
 
+from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping
-from math import log
+from collections.abc import Iterable, Mapping
+from math import fsum, log
 from typing import NamedTuple
 
-from grader.insight.fingerprint import entries, shapes_in
+from grader.insight.fingerprint import Entry, entries, shapes_in
+from grader.insight.statements import is_whole
 
 # A statement that more of the class has than this does not count. A few friends are never "much".
 COMMON_SHARE = 0.2
@@ -19,7 +21,7 @@ FEW_FRIENDS = 4
 LEAST_SHARE = 0.7
 LEAST_SHARE_OF_REFERENCE = 0.85
 # Surprise is in natural-log units. A pair needs this much beyond the log of the number of pairs.
-MARGIN = 4.0
+MARGIN = 3.0
 # A short statement is easily written twice, however rare it is.
 SURPRISE_PER_TOKEN = 0.5
 # One approach to a task brings several statements with it, so those after a function's rarest count less.
@@ -29,13 +31,15 @@ RAREST_STATEMENTS = 12
 NEIGHBOURS = 4
 CANDIDATES = 3
 
+Weights = dict[int, tuple[int, float]]  # For each shape that counts, its block and its surprise.
+
 
 class Match(NamedTuple):
     student: str
     other: str | None  # None for the reference solution.
     share: float  # Of the uncommon code, from 0 to 1.
     surprise: float
-    shapes: frozenset[int]  # The shared statements that count.
+    shapes: frozenset[int]  # The shared statements and functions that count.
 
 
 def find_matches(fingerprints: Mapping[str, bytes], stub: bytes, reference: bytes) -> list[Match]:
@@ -44,7 +48,7 @@ def find_matches(fingerprints: Mapping[str, bytes], stub: bytes, reference: byte
     counts: Counter[int] = Counter()
     work = {}
     # In this order, equal submissions are neighbours, and the order of grading changes nothing.
-    for student, stored in sorted(fingerprints.items(), key=lambda item: item[::-1]):
+    for student, stored in sorted(fingerprints.items(), key=_by_content):
         if shapes := shapes_in(stored) - given:
             counts.update(shapes)
             work[student] = stored
@@ -59,9 +63,9 @@ def _pairs(work: dict[str, bytes], counts: Counter[int]) -> list[Match]:
     most = max(COMMON_SHARE * len(work), FEW_FRIENDS)
     needed = log(max(len(work) * (len(work) - 1) / 2, 1)) + MARGIN
 
-    def weigh(place: int) -> dict[int, tuple[int, float]]:
+    def weigh(place: int) -> Weights:
         return {
-            shape: (block, _surprise(max(counts[shape], 2), len(work), size))
+            shape: (block, _surprise(max(counts[shape] - 1, 1), len(work), size))
             for shape, block, size in entries(work[students[place]])
             if 0 < counts[shape] <= most
         }
@@ -76,18 +80,19 @@ def _pairs(work: dict[str, bytes], counts: Counter[int]) -> list[Match]:
     for place, student in enumerate(students):
         mine = weigh(place)
         shared = mine.keys() & holders.keys()
-        if _evidence([mine[shape] for shape in shared]) < needed:
+        if _evidence(mine, shared) < needed:
             continue
         found = []
         for other in _candidates(place, [holders[shape] for shape in sorted(shared)]):
             theirs = weigh(other)
             both = frozenset(mine.keys() & theirs.keys())
-            surprise = min(_evidence([side[shape] for shape in both]) for side in (mine, theirs))
-            smaller = min(sum(weight for _, weight in side.values()) for side in (mine, theirs))
-            share = sum(mine[shape][1] for shape in both) / smaller
-            if surprise >= needed and share >= LEAST_SHARE:
+            surprise = min(_evidence(mine, both), _evidence(theirs, both))
+            if surprise < needed:
+                continue
+            share = surprise / min(_evidence(mine, mine), _evidence(theirs, theirs))
+            if share >= LEAST_SHARE:
                 first, second = sorted((student, students[other]))
-                found.append(Match(first, second, min(share, 1.0), surprise, both))
+                found.append(Match(first, second, share, surprise, both))
         if found:
             best = min(found, key=_rank)
             matches[best.student, best.other or ""] = best
@@ -100,20 +105,19 @@ def _candidates(place: int, holders: list[list[int]]) -> list[int]:
     for sharers in sorted(holders, key=len)[:RAREST_STATEMENTS]:
         own = bisect_left(sharers, place)
         for other in sharers[max(own - NEIGHBOURS, 0) : own + NEIGHBOURS + 1]:
-            votes[other] = votes.get(other, 0) + 1
+            votes[other] = votes.get(other, 0) + 1 / len(sharers) ** 0.5
     del votes[place]
     return sorted(votes, key=votes.__getitem__, reverse=True)[:CANDIDATES]
 
 
-def _reference_copies(
-    work: dict[str, bytes], counts: Counter[int], reference: list[tuple[int, int, int]]
-) -> list[Match]:
-    sizes = {shape: size for shape, _, size in reference}
+def _reference_copies(work: dict[str, bytes], counts: Counter[int], reference: list[Entry]) -> list[Match]:
+    sizes = {shape: size for shape, _, size in reference if not is_whole(shape)}
+    shapes = {shape for shape, _, _ in reference}
     total = sum(sizes.values())
     close = {}
     for student, stored in work.items():
-        shared = shapes_in(stored) & sizes.keys()
-        if shared and sum(sizes[shape] for shape in shared) >= LEAST_SHARE_OF_REFERENCE * total:
+        shared = shapes_in(stored) & shapes
+        if shared and sum(sizes.get(shape, 0) for shape in shared) >= LEAST_SHARE_OF_REFERENCE * total:
             close[student] = shared
     # How natural a statement is, is judged on everyone else: a leak must not hide behind its own size.
     theirs = Counter(shape for shared in close.values() for shape in shared)
@@ -126,23 +130,35 @@ def _reference_copies(
     matches = []
     for student, shared in close.items():
         both = frozenset(shared & weights.keys())
-        surprise = _evidence([weights[shape] for shape in both])
+        surprise = _evidence(weights, both)
         if surprise >= log(len(work)) + MARGIN:
-            share = sum(weights[shape][1] for shape in both) / sum(weight for _, weight in weights.values())
-            matches.append(Match(student, None, share, surprise, both))
+            matches.append(Match(student, None, surprise / _evidence(weights, weights), surprise, both))
     return matches
 
 
-def _surprise(holders: int, class_size: int, size: int) -> float:
-    # The few added keep a very small class from making everything look common.
-    return min(log((class_size + FEW_FRIENDS) / holders), size * SURPRISE_PER_TOKEN)
+def _surprise(others_with_it: int, class_size: int, size: int) -> float:
+    return min(log(class_size / others_with_it), size * SURPRISE_PER_TOKEN)
 
 
-def _evidence(statements: list[tuple[int, float]]) -> float:
-    """The surprise of sharing some statements, each given as its block and its own surprise."""
-    rarest = dict(sorted(statements))
-    everything = sum(sorted(weight for _, weight in statements))
-    return FOLLOWER_WEIGHT * everything + (1 - FOLLOWER_WEIGHT) * sum(rarest.values())
+def _evidence(weights: Weights, shapes: Iterable[int]) -> float:
+    """The surprise of sharing some shapes. A function counts as a whole or by its statements, not both."""
+    statements: dict[int, list[float]] = {}
+    by_block: dict[int, float] = {}
+    for shape in shapes:
+        block, surprise = weights[shape]
+        if is_whole(shape):
+            by_block[block] = surprise
+        else:
+            statements.setdefault(block, []).append(surprise)
+    for block, surprises in statements.items():
+        rarest = max(surprises)
+        by_block[block] = max(by_block.get(block, 0), rarest + FOLLOWER_WEIGHT * (fsum(surprises) - rarest))
+    return fsum(by_block.values())
+
+
+def _by_content(item: tuple[str, bytes]) -> tuple[bytes, str]:
+    student, stored = item
+    return array("I", sorted(shapes_in(stored))).tobytes(), student
 
 
 def _rank(match: Match) -> tuple[float, str, str]:

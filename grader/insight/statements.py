@@ -29,6 +29,8 @@ _OPENS_SUITE = frozenset(
 # Signatures come with the exercise, and imports are a matter of course.
 _SAYS_NOTHING = frozenset(("def", "class", "import", "from", "@", "pass", "async"))
 
+_WHOLE = 1  # The bit that tells a whole function's shape from a statement's.
+
 
 class Statement(NamedTuple):
     shape: int  # Equal for statements that differ only in names and layout; 0 for those that say nothing.
@@ -39,7 +41,25 @@ class Statement(NamedTuple):
     defines: str  # The name after `def` or `class`, or before a top-level `=`.
 
 
-def read_statements(text: str) -> Iterator[Statement]:
+def read_blocks(text: str) -> list[list[Statement]]:
+    """The statements of each top-level function or class, and the top-level code as one more block."""
+    blocks: dict[int, list[Statement]] = {}
+    for statement in _statements(text):
+        blocks.setdefault(statement.block, []).append(statement)
+    return list(blocks.values())
+
+
+def whole_shape(block: list[Statement]) -> int | None:
+    """Equal for functions with the same statements in any order; None for top-level code and one-liners."""
+    shapes = sorted({statement.shape for statement in block} - {0})
+    return crc32(repr(shapes).encode()) | _WHOLE if block[0].block and len(shapes) > 1 else None
+
+
+def is_whole(shape: int) -> bool:
+    return bool(shape & _WHOLE)
+
+
+def _statements(text: str) -> Iterator[Statement]:
     """Every statement but docstrings, in order. The head of a loop or an `if` is a statement of its own."""
     blocks = block = 0
     for tokens, first_line, last_line, at_margin in _split(text[:MOST_CHARACTERS]):
@@ -54,7 +74,7 @@ def read_statements(text: str) -> Iterator[Statement]:
             yield Statement(0, 0, block, first_line, last_line, defines)
         elif len(tokens) > 1 or head[-1] not in "'\"":
             words = _normalised(tokens)
-            shape = crc32(" ".join(words).encode(errors="replace"))
+            shape = crc32(" ".join(words).encode(errors="replace")) & ~_WHOLE
             yield Statement(shape, len(words), block, first_line, last_line, defines)
 
 
