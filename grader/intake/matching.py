@@ -67,7 +67,11 @@ def _by_ids(source: Source, piece: Piece, roster: Roster) -> Match:
 
 
 def _plain(piece: Piece, roster: Roster) -> Match:
-    if found := roster.find(piece.key) or roster.with_joined_name(piece.key):
+    if (
+        found := roster.with_id(piece.key)
+        or roster.with_name(piece.key)
+        or roster.with_joined_name(piece.key)
+    ):
         return _only(found, firm=piece.key in found[0].aliases)
     near = list(dict.fromkeys(student for who, _ in splits(piece.key) for student in roster.find(who)))
     return Match(near, f"it may be by {list_students(near)}") if near else _only([])

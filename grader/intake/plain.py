@@ -77,7 +77,7 @@ def is_wrapper(folder: Node, container: Node, roster: Roster | None, topics: Col
     defined = [names for node in inside[:8] if (names := _defined_names(node))]
     if len(defined) < 2:
         return None
-    return any(one & other for at, one in enumerate(defined) for other in defined[:at]) or None
+    return any(one & other for at, one in enumerate(defined) for other in defined[:at])
 
 
 def _holds_work(node: Node, depth: int = 0) -> bool:
@@ -88,4 +88,4 @@ def _holds_work(node: Node, depth: int = 0) -> bool:
 
 def _defined_names(node: Node) -> set[bytes]:
     files = read_parts("", [(node.name, node)]).files
-    return {name for content in files.values() for name in re.findall(rb"\bdef ([A-Za-z]\w*)\(", content)}
+    return {name for content in files.values() for name in re.findall(rb"def ([A-Za-z]\w*)\(", content)}

@@ -58,13 +58,12 @@ class Roster:
 
     def find(self, text: str) -> list[Student]:
         """Who goes by this id, login, address or name. Anything but one student is not a match."""
-        return self.with_id(text) or self.with_name(text)
+        return self._index.get(("id", tidy(text))) or self.with_id(text) or self.with_name(text)
 
     def with_id(self, text: str) -> list[Student]:
-        """An exact id comes first, then other columns, then spellings that lost case or leading zeros."""
+        """In any column of ids; failing that, in a spelling that lost its case or leading zeros."""
         text = tidy(text)
-        index = self._index
-        return index.get(("id", text)) or index.get(("alias", text)) or index.get(("loose", _loose(text)), [])
+        return self._index.get(("alias", text)) or self._index.get(("loose", _loose(text)), [])
 
     def with_name(self, text: str) -> list[Student]:
         """The same words, in any order: LMSs differ on which name comes first."""
@@ -246,7 +245,7 @@ def _student(table: Table, kind: RosterKind, columns: _Columns, index: int) -> S
     own = next(filter(None, map(identifier, columns.ids)), "") if columns.ids else name
     if kind == "canvas" and (not own or name in _CANVAS_TEST_STUDENT):
         return None  # Points Possible, and the posting policy.
-    aliases = tuple(dict.fromkeys(filter(None, [own, *map(identifier, columns.aliases)])))
+    aliases = tuple(dict.fromkeys(filter(None, [own, *map(identifier, [*columns.aliases, *columns.ids])])))
     if not own:
         if not name and not aliases:
             return None  # Totals, or a note under the table.

@@ -152,7 +152,7 @@ def _workbook_rows(name: str, content: bytes, known: set[str]) -> list[Row]:
     try:
         workbook = CalamineWorkbook.from_filelike(BytesIO(content))
         sheets = [
-            workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
             for sheet in workbook.sheet_names
         ]
     except CalamineError:

@@ -58,9 +58,9 @@ class Node(ABC):
 
 def _is_clutter(name: str) -> bool:
     name = name.lower()
-    return name != OUTSIDE and (
-        name.startswith((".", "~$")) or name.endswith(_CLUTTER_ENDINGS) or name in _CLUTTER_NAMES
-    )
+    # Not `..`, which must be refused, nor `. Suharto`, as an LMS writes someone with one name.
+    hidden = name.startswith((".", "~$")) and not name.startswith((OUTSIDE, ". "))
+    return hidden or name.endswith(_CLUTTER_ENDINGS) or name in _CLUTTER_NAMES
 
 
 class OnDisk(Node):
