@@ -1,0 +1,113 @@
+"""Every student's report in one zip, named so that Canvas, Moodle or Brightspace hands each to its owner."""
+
+import json
+import re
+from collections import defaultdict
+from io import BytesIO, StringIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from grader.files import printable, replacing
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.standing import Standing
+from grader.records import Result, format_points
+from grader.report.student import render_report
+
+REPORT_NAME = "feedback.html"
+_CANVAS_ENDINGS = (".ipynb", ".py", ".zip", ".txt", ".md")
+
+
+def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]]:
+    """Returns how many reports it wrote, and the students with work whom the LMS cannot reach."""
+    recipients = defaultdict(list)
+    unreachable = []
+    for standing in ledger.standings():
+        attempt = ledger.counted(standing)
+        if attempt is None or standing.status in ("waiting", "grader_error"):
+            continue
+        name = _entry_name(attempt.address or "", lms)
+        if name:
+            recipients[name].append(standing)
+        else:
+            unreachable.append(standing.student)
+    reveal = ledger.book.is_released(ledger.assignment.name)
+    with replacing(path) as partial, ZipFile(partial, "w", ZIP_DEFLATED) as archive:
+        for name, members in recipients.items():
+            result = ledger.result(members[0])
+            # A whole group reads the same file, so it has nobody's own penalty, override or comments.
+            own = members[0] if len(members) == 1 else None
+            if name.lower().endswith((".html", ".zip")):
+                page = render_report(ledger.course, ledger.assignment, result, standing=own, reveal=reveal)
+                archive.writestr(name, page if name.endswith(".html") else _zipped(page))
+            else:
+                archive.writestr(name, _in_kind(name, _plain_report(ledger.assignment.title, result, own)))
+    return len(recipients), unreachable
+
+
+def _entry_name(address: str, lms: str) -> str | None:
+    source, _, place = address.partition(":")
+    if source != lms:
+        return None
+    if lms == "moodle":
+        author, _, number = place.rpartition("_")
+        # Moodle splits the name at `_`, and skips one that starts like a hidden file's.
+        author = author.replace("_", " ").lstrip(".~") or "Participant"
+        return f"{author}_{number}_assignsubmission_file_/{REPORT_NAME}"
+    if lms == "brightspace":
+        return f"{place}/{REPORT_NAME}"
+    if not place.lower().endswith(_CANVAS_ENDINGS):
+        return None
+    return re.sub(
+        r"_(?=link[^_]*$)", "_re-", place
+    )  # Canvas would take it for a submitted link, and skip it.
+
+
+def _zipped(page: str) -> bytes:
+    content = BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
+        archive.writestr(REPORT_NAME, page)
+    return content.getvalue()
+
+
+def _in_kind(name: str, report: str) -> str:
+    """Canvas shows feedback under the name of the student's upload, so it must open as that kind of file."""
+    if name.lower().endswith(".py"):
+        return "".join(f"# {line}".rstrip() + "\n" for line in report.splitlines())
+    if name.lower().endswith(".txt"):
+        return report
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", report))])
+    block = f"{fence}text\n{report}{fence}\n"
+    if name.lower().endswith(".md"):
+        return block
+    cell = {"cell_type": "markdown", "metadata": {}, "source": block}
+    return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": [cell]}, indent=1)
+
+
+def _plain_report(title: str, result: Result, standing: Standing | None) -> str:
+    from rich.console import Console
+
+    from grader.report.terminal import show_result
+
+    text = StringIO()
+    text.write(f"Feedback on {title}. This file is not your work, although it has the same name.\n\n")
+    for line in _staff_lines(standing) if standing else ():
+        text.write(printable(line, 20_000) + "\n\n")
+    show_result(Console(file=text, width=96, color_system=None, force_jupyter=False), result)
+    return text.getvalue()
+
+
+def _staff_lines(standing: Standing) -> list[str]:
+    """What policy and staff made of the checks' score."""
+    lines = ["You are excused from this assignment."] if standing.status == "excused" else []
+    if standing.score is not None:
+        grade = f"Your grade is {format_points(standing.score)} of {format_points(standing.max_score)}"
+        if standing.overridden:
+            grade += ", set by staff"
+        elif standing.penalty:
+            grade += f", after {format_points(standing.penalty)} off for lateness"
+        lines.append(f"{grade}.")
+    lines += [f"Staff gave {part} {format_points(score)}." for part, score in standing.part_scores.items()]
+    lines += [f"Comment: {comment}" for comment in standing.comments]
+    return lines + [
+        f"Comment on {part}: {text}" for part, texts in standing.part_comments.items() for text in texts
+    ]

@@ -1,0 +1,124 @@
+"""From the gradebook to the files that an instructor uploads."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.errors import GraderError
+from grader.export.grades_columns import choose_column
+from grader.export.grades_sheet import fill_sheet
+from grader.export.grades_table import write_csv, write_csv_rows, write_xlsx, write_xlsx_rows
+from grader.export.grades_term import term_table
+from grader.files import write_file
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.term import TermTotal
+from grader.intake.roster import Roster, parse_roster
+from grader.records import format_points
+
+# For each LMS: the sheet to download, and where the filled-in one goes.
+_SHEETS = {
+    "canvas": ("gradebook (Grades > Export)", "Grades > Import"),
+    "moodle": ("grading worksheet", "the assignment > Upload grading worksheet"),
+    "blackboard": ("Grade Center (Work Offline > Download)", "Grade Center > Work Offline > Upload"),
+    "brightspace": ("grades (Grades > Export)", "Grades > Import"),
+}
+_FEEDBACK_UPLOADS = {
+    "canvas": "the assignment > Re-Upload Submissions",
+    "moodle": "the assignment > Upload multiple feedback files in a zip",
+    "brightspace": "the assignment > Add Feedback Files",
+}
+
+
+class Written(Struct, frozen=True):
+    path: Path
+    summary: str
+    remarks: dict[str, list[str]] = {}  # Something that staff should know, and whom or what it concerns.
+
+
+class SheetOptions(Struct, frozen=True, kw_only=True):
+    roster: Roster | None = None  # By default, the one stored when grading.
+    column: str | None = None
+    scale: bool = True
+    zero_missing: bool = False
+
+
+def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iterator[Written]:
+    """Writes beside the assignment's reports. Without `to`, all that the class's own LMS takes."""
+    book, name = ledger.book, ledger.assignment.name
+    if name not in book.assignment_names():
+        raise GraderError(f"The gradebook in {book.folder} has nothing for {name}. Run grader grade first.")
+    folder = book.folder / name
+    download = book.download(name)
+    source = download.source if download else ""
+    stored = book.sheet(name)
+    roster = options.roster or (parse_roster(stored.file_name, stored.content) if stored else None)
+    chosen = to or (roster.kind if roster and roster.kind in _SHEETS else "csv")
+    if chosen in _SHEETS:
+        yield _sheet(folder, ledger, chosen, roster, options, download.unmatched if download else [])
+    elif chosen != "feedback":
+        if options.column or options.zero_missing or not options.scale:
+            raise GraderError(
+                "--column, --no-scale and --zero-missing are for an LMS's sheet. Give it with --roster."
+            )
+        standings = ledger.standings()
+        path = folder / f"grades.{chosen}"
+        (write_xlsx if chosen == "xlsx" else write_csv)(path, standings)
+        yield Written(path, f"{_count(len(standings), 'student')}.")
+    if source in _FEEDBACK_UPLOADS and to in (None, "feedback", source):
+        yield _feedback(folder / f"{source}-feedback.zip", ledger, source)
+    elif to == "feedback":
+        raise GraderError(
+            "A feedback zip needs work that came in a Canvas, Moodle or Brightspace download. "
+            f"Each student's report is in {folder / 'reports'}."
+        )
+
+
+def export_term(folder: Path, totals: list[TermTotal], to: str) -> Written:
+    path = folder / f"term.{to}"
+    (write_xlsx_rows if to == "xlsx" else write_csv_rows)(path, *term_table(totals))
+    unsettled = [total.student for total in totals if total.unsettled]
+    remarks = {"Have no total until a grade is settled": unsettled} if unsettled else {}
+    return Written(path, f"Term totals of {_count(len(totals), 'student')}.", remarks)
+
+
+def _sheet(
+    folder: Path, ledger: Ledger, lms: str, roster: Roster | None, options: SheetOptions, unmatched: list[str]
+) -> Written:
+    wanted, destination = _SHEETS[lms]
+    if roster is None or roster.kind != lms:
+        found = f"{roster.file_name} is not one" if roster else "none was given when grading"
+        raise GraderError(
+            f"{lms.title()} takes grades in its own sheet, and {found}. "
+            f"Download the {wanted} and add: --roster FILE"
+        )
+    if options.zero_missing and unmatched:
+        raise GraderError(
+            f"--zero-missing could give 0 to the author of work that matched nobody. {unmatched[0]} "
+            "Settle that, or take it out of the download, and grade again."
+        )
+    alone = ledger.book.assignment_names() == [ledger.assignment.name]
+    column = choose_column(roster, ledger.assignment, options.column, alone=alone)
+    standings = ledger.standings()
+    upload = fill_sheet(roster, column, standings, scale=options.scale, zero_missing=options.zero_missing)
+    path = folder / f"{lms}-grades{upload.suffix}"
+    write_file(path, upload.content)
+    summary = f'{_count(upload.grades, "grade")} for "{column.title}"'
+    worth = {each.max_score for each in standings if each.score is not None} - {column.maximum, 0}
+    if options.scale and column.maximum and worth:
+        summary += f", scaled from {format_points(max(worth))} to {format_points(column.maximum)} points"
+    remarks = upload.remarks | ({"Work that counts for nobody": unmatched} if unmatched else {})
+    return Written(path, f"{summary}. Upload it at {destination}.", remarks)
+
+
+def _feedback(path: Path, ledger: Ledger, lms: str) -> Written:
+    from grader.export.feedback_zip import write_feedback
+
+    reports, unreachable = write_feedback(path, ledger, lms)
+    remark = f"Get no feedback file, since {lms.title()} has no place for one beside their work"
+    summary = f"{_count(reports, 'report')}. Upload it at {_FEEDBACK_UPLOADS[lms]}."
+    return Written(path, summary, {remark: unreachable} if unreachable else {})
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number} {thing}{'' if number == 1 else 's'}"

@@ -1,0 +1,200 @@
+"""Grades written into the instructor's own Canvas, Moodle, Blackboard or Brightspace sheet.
+
+To an LMS an empty cell can mean "erase", and an old one "put this back". So the upload has only the
+rows that get a grade, and no other assignment's column.
+"""
+
+import csv
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from html import escape
+from io import StringIO
+
+from msgspec import Struct
+
+from grader.export.grades_columns import GradeColumn, grade_columns, number_in
+from grader.export.grades_table import as_text
+from grader.gradebook.standing import Standing
+from grader.intake.roster import Roster, Student
+from grader.intake.tables import Row, Table, squash
+from grader.records import format_points
+
+_CANVAS_LEADING = (
+    "student", "lastname", "firstname", "id", "sisuserid", "sisloginid", "integrationid", "rootaccount",
+    "section",
+)  # fmt: skip
+_TYPED_BY_STUDENTS = ("student", "fullname", "firstname", "lastname", "onlinetext")
+_NO_GRADE = {
+    "missing": "Left as they are, since nothing was handed in (--zero-missing gives them 0)",
+    "unreadable": "Left as they are, since their work could not be read",
+    "grader_error": "Left as they are, since the grader failed on their work",
+    "waiting": "Left as they are, since their work is not graded yet",
+    "excused": "Excused, which this LMS cannot import, so mark it there",
+}
+
+
+class Upload(Struct, frozen=True, kw_only=True):
+    content: bytes
+    suffix: str
+    grades: int
+    remarks: dict[str, list[str]]  # Something that staff should know, and the students it concerns.
+
+
+def fill_sheet(
+    roster: Roster,
+    column: GradeColumn,
+    standings: Sequence[Standing],
+    *,
+    scale: bool = True,
+    zero_missing: bool = False,
+) -> Upload:
+    """With `scale`, a score keeps its share of the points where the column is worth another number."""
+    table = roster.table
+    remarks: dict[str, list[str]] = defaultdict(list)
+    kept = _kept_columns(roster, column)
+    decimal_mark = _decimal_mark(roster)
+    rows = []
+    for student, standing in _pair(roster, standings, remarks):
+        row = table.rows[student.row]
+        grade, remark = _grade(roster, column, row.get(column.index), standing, scale, zero_missing)
+        if remark:
+            remarks[remark].append(standing.student)
+        if grade is not None:
+            cells = _cells(table, row)
+            cells[column.index] = grade.replace(".", decimal_mark)
+            if roster.kind == "moodle":
+                _add_comments(table, cells, standing)
+            rows.append([cells[index] for index in kept])
+    return _upload(roster, [table.header[index] for index in kept], rows, remarks)
+
+
+def _pair(
+    roster: Roster, standings: Sequence[Standing], remarks: dict[str, list[str]]
+) -> list[tuple[Student, Standing]]:
+    """The sheet may be newer than the grading, or from another system, with other ids."""
+    shares_ids = any(roster.with_id(standing.student) for standing in standings)
+    claims = defaultdict(list)
+    for standing in standings:
+        found = _rows_of(standing, roster, shares_ids)
+        if len(found) == 1:
+            claims[found[0]].append(standing)
+        elif standing.status != "missing":
+            problem = "fit more than one row of the sheet" if found else "are not in the sheet"
+            remarks[f"Left out, since they {problem}"].append(standing.student)
+    pairs = []
+    for student in roster.students:
+        own = [each for each in claims[student] if each.status != "missing"] or claims[student][:1]
+        if len(own) == 1:
+            pairs.append((student, own[0]))
+        elif own:
+            remarks["Left out, since they share a row of the sheet"] += [each.student for each in own]
+        else:
+            remarks["Left as they are, since the gradebook does not have them"].append(student.id)
+    return pairs
+
+
+def _rows_of(standing: Standing, roster: Roster, shares_ids: bool) -> list[Student]:
+    by_name = roster.with_name(standing.name) or roster.with_joined_name(standing.name)
+    if (
+        not shares_ids
+    ):  # Otherwise, someone whose id is not in the sheet has left, even if a namesake has not.
+        return by_name or roster.with_name(standing.student)
+    by_id = roster.with_id(standing.student)
+    same = [one for one in by_id if (one.id, one.name) == (standing.student, standing.name)]
+    return same or [one for one in by_id if one in by_name] or (by_id and by_id + by_name)
+
+
+def _grade(
+    roster: Roster, column: GradeColumn, cell: str, standing: Standing, scale: bool, zero_missing: bool
+) -> tuple[str | None, str]:
+    """What to write, or None to leave the row out; and a remark for staff."""
+    before = number_in(cell)
+    if cell == "N/A":
+        return None, "Left out, since Canvas takes no grade for them (N/A: not assigned, or still anonymous)"
+    if standing.status == "excused" and roster.kind == "canvas":
+        return "EX", ""
+    if cell.upper() in ("EX", "EXEMPT"):
+        return None, "Left as they are, since the LMS has them as excused"
+    score = standing.score
+    if standing.status == "missing" and zero_missing:
+        if before is not None:
+            return None, "Not given 0, since the LMS already has a grade for them"
+        score = Fraction(0)
+    if score is None:
+        return None, _NO_GRADE[standing.status]
+    if scale and column.maximum and standing.max_score:
+        score *= column.maximum / standing.max_score
+    remark = "Have a grade that still needs a look: see the class page" if standing.attention else ""
+    if roster.kind == "moodle" and column.maximum and score > column.maximum:
+        score, remark = column.maximum, "Given the maximum, since Moodle skips a grade above it"
+    if before is not None and before != round(score, 2):
+        remark = remark or "Have another grade in the LMS, which this upload replaces"
+    return format_points(score), remark
+
+
+def _kept_columns(roster: Roster, column: GradeColumn) -> list[int]:
+    table = roster.table
+    everything = range(len(table.header))
+    if roster.kind == "moodle":  # A worksheet has one assignment, and Moodle checks its dates.
+        return list(everything)
+    if roster.kind == "canvas":
+        leading = [index for index in everything if squash(table.header[index]) in _CANVAS_LEADING]
+        return [*leading, column.index]
+    if roster.kind == "blackboard":
+        return [*range(min(4, grade_columns(roster)[0].index)), column.index]
+    ids = [
+        index for heading in ("org defined id", "username") if (index := table.column(heading)) is not None
+    ]
+    return [*ids, column.index]
+
+
+def _cells(table: Table, row: Row) -> list[str]:
+    return [
+        as_text(cell) if squash(heading) in _TYPED_BY_STUDENTS else cell
+        for heading, cell in zip(table.header, row.cells, strict=False)
+    ]
+
+
+def _add_comments(table: Table, cells: list[str], standing: Standing) -> None:
+    index = table.column("feedback comments")
+    if index is not None:
+        paragraphs = ["<br>".join(escape(text, quote=False).splitlines()) for text in standing.comments]
+        cells[index] += "".join(f"<p>{each}</p>" for each in paragraphs if each not in cells[index])
+
+
+def _decimal_mark(roster: Roster) -> str:
+    table = roster.table
+    columns = (
+        [each.index for each in grade_columns(roster)]
+        if roster.kind != "moodle"
+        else range(len(table.header))
+    )
+    commas = any(re.fullmatch(r"\d+,\d\d?", row.cells[index]) for row in table.rows for index in columns)
+    return "," if commas else "."
+
+
+def _upload(
+    roster: Roster, header: list[str], rows: list[list[str]], remarks: dict[str, list[str]]
+) -> Upload:
+    table = roster.table
+    delimiter = table.delimiter
+    if roster.kind in ("blackboard", "brightspace") and delimiter != "\t":
+        delimiter = ","  # A spreadsheet may have changed it to one that they do not read.
+    if roster.kind == "brightspace":
+        header, rows = [*header, "End-of-Line Indicator"], [[*row, "#"] for row in rows]
+    # Only Blackboard writes UTF-16 itself. In another LMS's sheet it is a spreadsheet's doing.
+    own_form = roster.kind == "blackboard" or table.encoding != "utf-16"
+    delimiter = "," if roster.kind == "canvas" and delimiter not in ",;" else delimiter
+    text = StringIO()
+    quote_all = roster.kind == "blackboard"
+    writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
+    writer.writerows([header, *rows])
+    tab_suffix = {"blackboard": ".xls", "brightspace": ".tsv"}.get(roster.kind, ".csv")
+    return Upload(
+        content=text.getvalue().encode(table.encoding if own_form else "utf-8"),
+        suffix=tab_suffix if delimiter == "\t" else ".csv",
+        grades=len(rows),
+        remarks=dict(remarks),
+    )
