@@ -35,14 +35,9 @@ class Adjustments:
         student = self.find_student(student)
         if not reason.strip():
             raise GraderError("An override needs a reason, for the log.")
-        standing = self._ledger.standing(student)
-        worth = standing.max_score
+        worth = self._ledger.standing(student).max_score
         if part is not None:
-            if standing.status not in ("graded", "grader_error") or standing.attempt is None:
-                raise GraderError(
-                    f"{student}'s work is {standing.status}. Override the whole assignment instead."
-                )
-            part, worth = self._find_part(part)
+            part, worth = self._find_part(part, student)
         if format_points(score) == format_points(worth):
             score = worth  # Full marks are typed as they are shown, even when they are 10/3.
         if not 0 <= score <= worth:
@@ -55,8 +50,9 @@ class Adjustments:
         return self._decide("excuse", self.find_student(student, early=True), reason=reason, comment=comment)
 
     def comment(self, student: str, text: str, *, part: str | None = None) -> Change:
-        key = None if part is None else self._find_part(part)[0]
-        return self._decide("comment", self.find_student(student), part=key, comment=_required(text))
+        student = self.find_student(student)
+        key = None if part is None else self._find_part(part, student)[0]
+        return self._decide("comment", student, part=key, comment=_required(text))
 
     def comment_on_group(self, part: str, behaviour: str, text: str) -> Change:
         """One comment for everyone, now or later, whose answer to a task is wrong in the same way."""
@@ -123,8 +119,15 @@ class Adjustments:
             f"{self._assignment.name} has {'more than one' if found else 'no'} student {typed}. {remedy}"
         )
 
-    def _find_part(self, typed: str) -> tuple[str, Fraction]:
-        parts = parts_of(self._ledger.blank)
+    def _find_part(self, typed: str, student: str | None = None) -> tuple[str, Fraction]:
+        """Its key and its worth, in the student's result or else in any."""
+        ledger = self._ledger
+        results = ledger.results() if student is None else [(None, ledger.result(ledger.standing(student)))]
+        parts = next(filter(None, (parts_of(result) for _, result in results)), None)
+        if not parts:
+            raise GraderError(
+                f"{student or ledger.assignment.name} has no graded work, so no task {typed}. Leave out --task."
+            )
         found = (
             [typed]
             if typed in parts

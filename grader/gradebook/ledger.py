@@ -123,7 +123,7 @@ class Ledger:
     @cached_property
     def blank(self) -> Result:
         """The result of handing in nothing."""
-        from grader.engine.pool import ungraded
+        from grader.engine.results import ungraded
 
         return ungraded(self.course, self.assignment, "", "missing", _NOTHING)
 

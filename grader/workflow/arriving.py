@@ -54,7 +54,7 @@ def store_class(
 def course_zone(course: Course, assignment: Assignment) -> tzinfo | None:
     """The zone of a time that is written without one; None for this computer's."""
     if course.config.timezone is None:
-        return assignment.deadline and assignment.deadline.tzinfo
+        return assignment.deadline.tzinfo if assignment.deadline else None
     try:
         return ZoneInfo(course.config.timezone)
     except (KeyError, ValueError, OSError):

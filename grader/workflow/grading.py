@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import course_secret, secret_path
-from grader.engine.conditions import conditions
 from grader.errors import GraderError
 from grader.gradebook.stored import GRADEBOOK_FILE, Attempt, Change
 from grader.records import Result, Submission
@@ -55,7 +54,6 @@ def grade_class(
     _check_places(course, assignment, submissions, out)
     progress = progress or Progress()
     secret = course_secret(course)
-    now = conditions(course, assignment)
     folder = out / assignment.name
     with ExitStack() as resources:
         if dry_run:
@@ -81,6 +79,11 @@ def grade_class(
                 Pool(course, assignment, secret, jobs=jobs, sandbox=sandbox, protect=protect)
             )
 
+        if not last.conditions:
+            graders()
+        from grader.engine.conditions import conditions
+
+        now = conditions(course, assignment)
         if last.conditions != now:
             graders()
 

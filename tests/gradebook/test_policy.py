@@ -128,6 +128,7 @@ def test_no_grade_is_given_while_an_attempt_that_may_count_has_no_verdict(room, 
 
 
 def test_an_unreadable_last_attempt_points_to_the_earlier_one(room):
+    room.set_rules("")
     room.hand_in("ann", square=0)
     room.hand_in("ann", result=unreadable("ann"))
     assert room.standing("ann").status == "unreadable"
@@ -165,7 +166,7 @@ def test_overriding_the_task_that_the_grader_failed_on_gives_a_grade(room):
 
 
 def test_new_work_under_an_override_is_flagged(room):
-    room.hand_in("ann", square=0)
+    room.hand_in("ann", ON_TIME, square=0)
     number = room.decide("override", "ann", Fraction(5), "Appeal")
     assert room.standing("ann").attention == []
     room.hand_in("ann")
@@ -200,7 +201,7 @@ def test_a_dropped_student_leaves_the_class_but_not_the_gradebook(room):
         ("override", ["ann", Fraction(-1), "Why"], {}, "worth 10"),
         ("override", ["ann", Fraction(5), "Why"], {"part": "double"}, "worth 4"),
         ("override", ["ann", Fraction(1), "Why"], {"part": "sqare"}, "Did you mean square"),
-        ("override", ["s1", Fraction(1), "Why"], {"part": "square"}, "work is missing"),
+        ("override", ["s1", Fraction(1), "Why"], {"part": "square"}, "s1 has no graded work"),
         ("override", ["ann", Fraction(1), " "], {}, "needs a reason"),
         ("extend", ["ann", at(ON_TIME)], {}, "later time"),
         ("count", ["ann", 2], {}, "no attempt 2"),

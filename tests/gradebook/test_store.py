@@ -34,7 +34,8 @@ def test_an_attempt_and_its_result_come_back_exactly(book):
 def test_an_acknowledged_upload_waits_after_a_kill_until_it_is_graded_once(tmp_path):
     code = (
         "import os, sys, pathlib; from grader.gradebook.store import Gradebook, Submission\n"
-        "Gradebook(pathlib.Path(sys.argv[1])).add_attempt('hw', Submission(student='ann', files={'a': b'1'}))\n"
+        "book = Gradebook(pathlib.Path(sys.argv[1]))\n"
+        "book.add_attempt('hw', Submission(student='ann', files={'a': b'1'}))\n"
         "os._exit(9)"
     )
     assert subprocess.run([sys.executable, "-c", code, tmp_path]).returncode == 9
@@ -60,7 +61,7 @@ def test_the_attempt_limit_holds_across_threads(book):
 
 
 def test_a_grader_error_keeps_the_earlier_result_and_is_retried(room):
-    attempt = room.hand_in("ann", square=0)
+    attempt = room.hand_in("ann", "2026-10-01T10:00Z", square=0)
     edited = {**CONDITIONS, "checks": "2"}
     attempt = room.book.store_result(attempt, marked("ann", square=None), edited)
     assert room.book.waiting() == [attempt]
