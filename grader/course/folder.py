@@ -102,7 +102,7 @@ class Course:
             if name not in self.topic_ids:
                 remedy = did_you_mean(name, [*self.config.assignments, *self.topic_ids])
                 raise GraderError(f"There is no assignment or topic {name}.{remedy or ' See: grader list'}")
-            assignment = Assignment(name=name, title=self.topic(name).title, topics=[name])
+            return self.assignment_of(name)
         self._check_contents(assignment)
         times = {key: self._with_zone(assignment, key) for key in ("opens", "deadline", "closes")}
         return replace(
@@ -111,6 +111,11 @@ class Course:
             limits=assignment.limits or self.config.limits,
             **times,
         )
+
+    def assignment_of(self, topic_id: str) -> Assignment:
+        """A topic on its own, as an assignment."""
+        title = self.topic(topic_id).title
+        return Assignment(name=topic_id, title=title, topics=[topic_id], limits=self.config.limits)
 
     def check_names(self) -> None:
         """Raises at the first name in `course.toml` that refers to nothing."""

@@ -26,17 +26,28 @@ class Picture(NamedTuple):
     function: Function
 
 
-Mark = TypeVar("Mark", Mistake, Equality, Picture)
+class Inputs(NamedTuple):
+    task: str
+    function: Function
+
+
+Mark = TypeVar("Mark", Mistake, Equality, Picture, Inputs)
 
 
 def task(
-    *, points: float = 1, uses: Sequence[str] = (), hints: Sequence[str] = (), forbid: Sequence[str] = ()
+    *,
+    points: float = 1,
+    uses: Sequence[str] = (),
+    hints: Sequence[str] = (),
+    forbid: Sequence[str] = (),
+    inputs: Callable[[Any], tuple[Any, ...]] | None = None,
 ) -> Callable[[Target], Target]:
     """Marks a function, class or `Annotated` variable of `solution.py` as graded.
 
-    The arguments must be literals: they are read from the source, without running it.
+    `inputs(rng)` draws arguments for a ready-made check against the reference. The other options must be
+    literals: they are read from the source, without running it.
     """
-    return given
+    return _labeller(lambda function: Inputs(function.__name__, inputs)) if inputs else given
 
 
 def given(target: Target) -> Target:

@@ -155,7 +155,8 @@ def _read_options(path: Path, mark: ast.expr) -> _TaskOptions:
         raise CourseError(path, mark.lineno, f"task takes named arguments. {usage}")
     try:
         return msgspec.convert(
-            {word.arg: ast.literal_eval(word.value) for word in mark.keywords}, _TaskOptions
+            {word.arg: ast.literal_eval(word.value) for word in mark.keywords if word.arg != "inputs"},
+            _TaskOptions,
         )
     except msgspec.ValidationError as error:
         raise CourseError(path, mark.lineno, f"{error}. {usage}") from None

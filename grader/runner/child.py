@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import pickle
 import random
 import signal
 import sys
@@ -30,7 +31,6 @@ from grader.runner.protocol import (
     Request,
     Step,
     Stuck,
-    Undefined,
     decode_order,
     encode,
 )
@@ -108,7 +108,10 @@ class Child:
             if module not in sys.modules:
                 with suppress(BaseException):  # The statement that names it reports the failure.
                     import_module(module)
-        helpers = {name: Callback(host, name) for name in load.helpers}
+        helpers = {
+            name: pickle.loads(value) if value else Callback(host, name)
+            for name, value in load.helpers.items()
+        }
         failures = []
         self._is_loading = True
         for index, step in enumerate(load.steps):
@@ -129,13 +132,10 @@ class Child:
             if step.code:
                 exec(marshal.loads(step.code), self._host.namespace)
                 return None
-            cause = Undefined(step.error, step.line)
         except BaseException as error:
             failure = self._host.describe(error)
-            cause = Undefined(f"{failure.kind}: {failure.text}", failure.line or step.line)
         for name in step.replaces:
             self._host.namespace.pop(name, None)
-            self._host.broken[name] = cause
         return failure
 
     def _on_watched_call(self, name: str, caller: FrameType) -> None:

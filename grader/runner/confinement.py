@@ -7,15 +7,11 @@ All that is slow is prepared once, in the template.
 
 import ctypes
 import errno
+import fcntl
 import os
-import sys
+import termios
 from pathlib import Path
 from typing import Literal
-
-assert sys.platform == "linux"
-
-import fcntl
-import termios
 
 import py_landlock as landlock
 from py_landlock.abi import get_supported_fs

@@ -6,6 +6,7 @@ A library's own use of it does not count.
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import reduce, wraps
 from importlib.machinery import ModuleSpec, PathFinder
 from types import FrameType, ModuleType
@@ -65,7 +66,8 @@ class Watch:
             return original(*args, **kwargs)
 
         if isinstance(owner, type):
-            setattr(owner, attribute, watched)
+            with suppress(TypeError):  # A compiled class. `grader verify` tells the author.
+                setattr(owner, attribute, watched)
             return
         package = name.partition(".")[0]
         for module_name, module in list(sys.modules.items()):

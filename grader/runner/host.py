@@ -72,14 +72,13 @@ class Host:
         self.file_name = file_name
         self.ask_judge = ask_judge
         self.printed = Printed()
-        self.broken: dict[str, Undefined] = {}
         self._handles: list[Any] = []
 
     def answer(self, request: Request) -> Returned | Raised | Undefined:
         if request.first:
             self._handles.clear()
         if isinstance(request.target, str) and request.target not in self.namespace:
-            return self.broken.get(request.target, Undefined())
+            return Undefined()
         try:
             return self._perform(request)
         except (Exception, SystemExit, KeyboardInterrupt, GeneratorExit) as error:

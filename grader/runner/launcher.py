@@ -75,7 +75,6 @@ class Launcher:
     ) -> None:
         self._folder, self._optional, self.data, self.hidden = folder, optional, data, hidden
         libraries = library_path([*hidden, PACKAGE])
-        self.libraries = libraries
         self._setup = Setup(
             preload,
             forbidden,

@@ -84,17 +84,20 @@ def _statement_start(lines: list[str], start: int, index: int, error: SyntaxErro
         and _DEFINITION.match(lines[index])
     ):
         return index  # A stray space before `def` must not cost the function above.
-    while index > start and not _STARTS_STATEMENT.match(lines[index]):
-        index -= 1
-    while index > start and lines[index - 1].startswith("@"):
-        index -= 1
-    return index
+    heads = (at for at in range(index, start - 1, -1) if _STARTS_STATEMENT.match(lines[at]))
+    first = next(heads, start)
+    for earlier in heads:
+        if not lines[earlier].startswith("@"):
+            break
+        first = earlier
+    return first
 
 
 def _set_aside(lines: list[str], start: int, stop: int, parsed: Parsed) -> int:
     """Deals with the statement at `start`, which does not parse where it stands. Returns where the next begins."""
-    end = start + 1
-    while end < stop and (lines[end - 1].startswith("@") or not _STARTS_STATEMENT.match(lines[end])):
+    end, head = start + 1, lines[start]
+    while end < stop and (head.startswith("@") or not _STARTS_STATEMENT.match(lines[end])):
+        head = lines[end] if _STARTS_STATEMENT.match(lines[end]) else head
         end += 1
     outcome = _attempt(lines, start, end)
     if isinstance(outcome, IndentationError) and _repair_tabs(lines, start, end, parsed):

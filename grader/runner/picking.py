@@ -90,7 +90,7 @@ class Work:
         rivals = [other.source.name for other in level if best[0] and _code(other) != _code(chosen)]
         notes = []
         if rivals:
-            text = f"{chosen.source.name} was graded, but {', '.join(rivals)} answers as much of {topic.id} differently."
+            text = f"{chosen.source.name} was graded, but {', '.join(rivals)} answers as much, differently."
             notes = [
                 Note("attention", f"{text} Decide which counts."),
                 Note("advice", f"{text} Hand in only one."),

@@ -1,7 +1,10 @@
 """Proves, with a real child and before any grading, that confinement holds on this machine."""
 
+import json
 from itertools import islice
 from pathlib import Path
+
+import numpy as np
 
 from grader.course.config import Limits
 from grader.errors import GraderError
@@ -11,9 +14,14 @@ from grader.runner.session import IMPORT_SECONDS, LOAD_REPLY_BYTES
 from grader.runner.supervision import Allowance, Stopped, Supervisor
 
 
-def probe(launcher: Launcher, limits: Limits, needed: list[Path]) -> None:
+def probe(launcher: Launcher, limits: Limits) -> None:
     """Raises unless what is hidden cannot be opened, and what students need can."""
     hidden = [str(path) for root in launcher.hidden for path in _samples(root)]
+    libraries = [Path(str(module.__file__)) for module in (json, np)]
+    needed = [
+        *libraries,
+        *(path.resolve() for path in launcher.data.values() if launcher.sandbox == "landlock"),
+    ]
     child = Supervisor(launcher.launch(), limits)
     try:
         child.allow(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))

@@ -1,9 +1,11 @@
 """Starts the grader's own helper processes, each joined to its parent by sockets."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
 
 from grader.files import PACKAGE
@@ -51,6 +53,31 @@ def start(module: str, count: int, **options: Any) -> tuple[subprocess.Popen[byt
     for end in theirs:
         end.close()
     return process, [pair[0] for pair in pairs]
+
+
+def start_family(module: str, count: int) -> tuple[subprocess.Popen[bytes], list[socket.socket]]:
+    """Starts a trusted process that will start others. Ctrl-C reaches only us, and we end them all."""
+    return start(
+        module, count, env=os.environ | REPEATABLE, stdout=subprocess.DEVNULL, start_new_session=True
+    )
+
+
+def end_family(leader: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        import psutil
+
+        with suppress(psutil.Error):
+            for member in psutil.Process(leader.pid).children(recursive=True):
+                member.kill()
+        leader.kill()
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(leader.pid, signal.SIGKILL)
+    leader.wait()
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def inherited() -> list[socket.socket]:

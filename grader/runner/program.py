@@ -24,6 +24,8 @@ class Program:
     imports: list[str]  # Installed modules that they name.
     files: dict[str, bytes]  # The student's other files, as they lie around this one.
     notes: list[Note]
+    defined: dict[str, int]  # The line of each top-level name.
+    failures: dict[str, tuple[str, int]]  # Why a name could not be defined, and on which line.
     struck: list[int] = field(default_factory=list)  # Steps that stopped a child, and are not tried again.
 
     def reaches(self, name: str) -> set[str]:
@@ -50,23 +52,29 @@ def prepare(
         *_wrong_paths(source, statements, data, neighbours),
     ]
     imports = {module for statement in selected for module in statement.imports}
+    steps = [_step(statement, graded, own_modules) for statement in selected]
     return Program(
         source,
         selected,
-        [_step(statement, graded) for statement in selected],
+        steps,
         sorted(module for module in imports if package_of(module) not in own_modules),
         neighbours,
         notes,
+        {name: statement.line for statement in statements for name in sorted(statement.binds)},
+        {name: (step.error, step.line) for step in steps if step.error for name in step.replaces},
     )
 
 
-def _step(statement: Statement, graded: Collection[str]) -> Step:
+def _step(statement: Statement, graded: Collection[str], own_modules: set[str]) -> Step:
     if statement.is_definition or statement.node is None:
         replaces = statement.binds
     else:  # As in Jupyter, a failed assignment leaves an ordinary variable as it was.
         replaces = set() if statement.is_import else statement.binds.intersection(graded)
     code = marshal.dumps(statement.code) if statement.code else b""
-    return Step(statement.line, code, statement.error, sorted(replaces), statement.is_stateless)
+    is_quick = (statement.is_definition and statement.is_stateless) or (
+        statement.is_import and own_modules.isdisjoint(map(package_of, statement.imports))
+    )
+    return Step(statement.line, code, statement.error, sorted(replaces), is_quick or not code)
 
 
 def _neighbours(source: Source, files: dict[str, bytes], data: Collection[str]) -> dict[str, bytes]:

@@ -24,7 +24,7 @@ class Step(Struct, array_like=True, frozen=True):
     line: int
     code: bytes  # Marshalled; empty when the statement is not to run,
     error: str  # for this reason.
-    replaces: list[str]  # Names that are broken if it fails, so that no earlier definition lives on.
+    replaces: list[str]  # Names that are unbound if it fails, so that no earlier definition lives on.
     is_quick: bool
 
 
@@ -33,7 +33,7 @@ class Load(Message, frozen=True):
     steps: list[Step]
     imports: list[str]  # Imported first, uncharged.
     files: dict[str, bytes]
-    helpers: list[str]  # Names that the judge answers for.
+    helpers: dict[str, bytes | None]  # Names that the judge answers for, by a pickle or by calling back.
     forbidden: dict[str, list[str]]  # By task.
     variables: dict[int, str]  # The graded variable that a step computes, by the step's index.
 
@@ -76,10 +76,7 @@ class Raised(Message, frozen=True):
 
 
 class Undefined(Message, frozen=True):
-    """The name was never bound; or it was, by a statement that failed."""
-
-    reason: str = ""
-    line: int | None = None
+    pass
 
 
 class Forbidden(Message, frozen=True):

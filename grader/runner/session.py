@@ -1,7 +1,7 @@
 """One student's program, loaded in a child that is replaced whenever it dies."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from types import TracebackType
 
 from msgspec.structs import replace
@@ -36,7 +36,8 @@ OnCallBack = Callable[[CallBack], Answer]
 
 
 class Session:
-    """`answer_helper` answers for the names in `helpers`, in place of the student's own definitions."""
+    """`helpers` replace the student's own definitions: each is a pickled value, or None for a function
+    that `answer_helper` answers for."""
 
     def __init__(
         self,
@@ -44,11 +45,11 @@ class Session:
         program: Program,
         topic: Topic,
         limits: Limits,
-        helpers: Collection[str] = (),
+        helpers: dict[str, bytes | None] | None = None,
         answer_helper: OnCallBack | None = None,
     ) -> None:
         self._launcher, self._program, self._topic, self._limits = launcher, program, topic, limits
-        self._helpers, self._answer_helper = sorted(helpers), answer_helper
+        self._helpers, self._answer_helper = helpers or {}, answer_helper
         self._child: Supervisor | None = None
         self._notes: dict[object, Note] = {}
         self._hopeless: Stopped | None = None
@@ -100,7 +101,9 @@ class Session:
             reply, content = child.receive()
             if not isinstance(reply, CallBack):
                 return reply, content
-            answer = self._answer_helper if reply.target in self._helpers else on_call_back
+            answer = (
+                self._answer_helper if self._helpers.get(str(reply.target), b"") is None else on_call_back
+            )
             if answer is None:
                 return reply, content
             started = time.process_time()
@@ -176,6 +179,7 @@ class Session:
         program = self._program
         program.steps[index] = replace(program.steps[index], code=b"", error=reason, is_quick=True)
         program.struck.append(index)
+        program.failures |= dict.fromkeys(program.steps[index].replaces, (reason, program.steps[index].line))
         if len(program.struck) <= MAX_LOAD_NOTES:
             place = program.source.place(program.steps[index].line)
             program.notes.append(Note("repair", f"Left out this statement. {reason}", place))
@@ -186,6 +190,8 @@ class Session:
         failures = [(steps[index], failure) for index, failure in loaded.failures if 0 <= index < len(steps)]
         for step, failure in failures:
             self._tell_staff(failure)
+            why = (f"{failure.kind}: {failure.text}", failure.line or step.line)
+            self._program.failures |= dict.fromkeys(step.replaces, why)
         for number, (step, failure) in enumerate(failures[:MAX_LOAD_NOTES], 1):
             more = len(failures) - number if number == MAX_LOAD_NOTES else 0
             cause = printable(f"{failure.kind}: {failure.text}".removesuffix(": "), 200)

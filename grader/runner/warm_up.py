@@ -5,6 +5,8 @@ from contextlib import suppress
 
 import numpy as np
 
+# A confined child cannot read this package, and a solution imports the marks.
+from grader.course import marks  # noqa: F401
 from grader.runner import child, wire  # noqa: F401
 
 

@@ -1,0 +1,28 @@
+"""What `grader verify` is asked, and what it finds."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Request(Struct, frozen=True):
+    course: str
+    topic: str
+    seeds: int
+    mutate: bool
+    scratch: str
+
+
+class Finding(Struct, frozen=True):
+    # A `problem` can give a wrong grade or wrong feedback, and fails the run.
+    kind: Literal["problem", "advice", "survivor"]
+    text: str
+
+
+class Verdict(Struct):
+    topic: str
+    findings: list[Finding] = []
+    mutants: int = 0
+
+    def count(self, kind: str) -> int:
+        return sum(finding.kind == kind for finding in self.findings)

@@ -1,0 +1,223 @@
+"""Proves one topic's checks, by grading solutions whose right grade is known."""
+
+import pkgutil
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from grader.authoring.findings import Finding
+from grader.authoring.mutation import Mutant, mutants
+from grader.course.folder import Course
+from grader.course.secret import Secret
+from grader.course.stubs import stub_script
+from grader.course.topic import Task, parse_file
+from grader.judge.collection import Case
+from grader.judge.conversation import Local
+from grader.judge.diagnosis import diagnose
+from grader.judge.exam import Exam, Sat
+from grader.judge.examples import describe
+from grader.judge.feedback import find_example, marked
+from grader.judge.outcome import Outcome
+from grader.judge.scoring import DO_NOTHINGS, replacing
+from grader.judge.trial import Trial
+from grader.runner.launcher import Launcher
+from grader.runner.picking import Work
+from grader.runner.program import Program, prepare
+from grader.runner.session import Session
+
+_IMMUTABLE_TYPE = 1 << 8
+
+
+class Proof:
+    def __init__(self, course: Course, topic_id: str, cases: list[Case], launcher: Launcher) -> None:
+        self._course, self._cases, self._launcher = course, cases, launcher
+        self._topic, self._assignment = course.topic(topic_id), course.assignment_of(topic_id)
+        self._folder = course.reference / topic_id
+        self._solution = parse_file(self._folder / "solution.py")[0]
+
+    def findings(self, seeds: int) -> Iterator[Finding]:
+        """Each once, though many seeds may show it."""
+        seen: set[str] = set()
+        for number in range(seeds):
+            exam = self._first_exam if number == 0 else self._exam(number)
+            faults = list(self._faulty_checks(exam))
+            found = faults or [*self._right_solutions(exam), *self._mistakes(exam), *self._do_nothings(exam)]
+            if number == 0 and not faults:
+                found += [
+                    *self._examples(exam),
+                    *self._stub(exam),
+                    *self._rules(),
+                    *self._repeatability(exam),
+                ]
+            for subject, detail in found:
+                if subject not in seen:
+                    seen.add(subject)
+                    yield Finding(
+                        "problem", f"{subject}{f' (seed {number})' if number else ''}. {detail}".strip()
+                    )
+        if not seen:
+            yield from (Finding("advice", text) for text in self._advice(self._first_exam))
+
+    def mutants(self) -> Iterator[tuple[Mutant, bool]]:
+        """Each small change to the reference, and whether the checks of what it changed notice it."""
+        exam = self._first_exam
+        for mutant in mutants(self._solution):
+            own = self._topic.task(mutant.definition)
+            with self._session(self._program(mutant.source)) as session:
+                trials = (
+                    trial
+                    for task in ([own] if own else self._topic.tasks)
+                    for trial in exam.scored[task.name]
+                )
+                yield mutant, any(not trial.put_to(session, hurried=True).passed for trial in trials)
+
+    @cached_property
+    def _first_exam(self) -> Exam:
+        return self._exam(0)
+
+    @cached_property
+    def _alternatives(self) -> dict[str, Program]:
+        paths = sorted(self._folder.glob("alternative*.py"))
+        return {path.name: self._program(parse_file(path)[0]) for path in paths}
+
+    def _exam(self, number: int) -> Exam:
+        return Exam(self._course, self._assignment, self._topic.id, self._cases, Secret(str(number).encode()))
+
+    def _faulty_checks(self, exam: Exam) -> Iterator[tuple[str, str]]:
+        for trials in (*exam.scored.values(), exam.examples.values()):
+            for trial in trials:
+                if trial.fault:
+                    shown = trial.baseline.shown
+                    yield (
+                        f"{trial.case.id} is at fault",
+                        trial.fault + (f" {shown[0]} gave {shown[1]}" if shown else ""),
+                    )
+
+    def _right_solutions(self, exam: Exam) -> Iterator[tuple[str, str]]:
+        is_first = exam is self._first_exam
+        # The reference as a student would hand it in: confined to itself, and bound by its own rules.
+        programs = self._alternatives | ({"solution.py": self._program(self._solution)} if is_first else {})
+        for name, program in programs.items():
+            with self._session(program) as session:
+                for task in self._topic.tasks:
+                    if task.name not in program.defined:
+                        continue
+                    sat = exam.sit(task, session)
+                    if is_first:
+                        sat |= {trial: trial.put_to(session) for trial in _open_trials(exam, task)}
+                    for trial, outcome in sat.items():
+                        if outcome and not outcome.passed:
+                            draws = " on an example's draws" if trial.is_open else ""
+                            yield f"{name} fails {trial.case.id}{draws}", _why(trial, outcome)
+
+    def _mistakes(self, exam: Exam) -> Iterator[tuple[str, str]]:
+        for mistake in exam.mistakes:
+            task = self._topic.task(mistake.task)
+            assert task
+            replaced = replacing(task, mistake.function)
+            sat: Sat = {trial: trial.put_to_local(mistake, replaced) for trial in exam.scored[task.name]}
+            subject = f"The mistake {mistake.name} of {task.name}"
+            if marked(exam, task, sat).status == "passed":
+                yield (
+                    f"{subject} loses no points",
+                    "Add a check that it fails, or draw inputs that expose it.",
+                )
+                continue
+            _, observed = find_example(exam, task, sat, Local({**(exam.reference or {}), **replaced}))
+            if (named := diagnose(exam, task, sat | observed)) != mistake:
+                cause = "It is taken for " + named.name if named else _why_unnamed(sat)
+                yield f"{subject} is not diagnosed as itself", f"{cause}."
+
+    def _do_nothings(self, exam: Exam) -> Iterator[tuple[str, str]]:
+        for task in self._topic.tasks if exam is self._first_exam else ():
+            for name, function in DO_NOTHINGS.items():
+                sat: Sat = {
+                    trial: trial.put_to_local(name, replacing(task, function))
+                    for trial in exam.scored[task.name]
+                }
+                is_right = task.kind == "variable" and all(
+                    outcome and outcome.passed for outcome in sat.values()
+                )
+                if marked(exam, task, sat).score and not (is_right and name != "returns an empty array"):
+                    yield f"A {task.name} that {name} earns points", "Add a check that only real work passes."
+
+    def _examples(self, exam: Exam) -> Iterator[tuple[str, str]]:
+        for trials in exam.scored.values():
+            for scored in trials:
+                if all(trial.fault for trial in exam.open_draws(scored)):
+                    yield f"{scored.case.id} is at fault on small draws", exam.open_draws(scored)[0].fault
+
+    def _stub(self, exam: Exam) -> Iterator[tuple[str, str]]:
+        stub = stub_script(self._course, self._topic.id)
+        with self._session(self._program(stub)) as session:
+            for task in self._topic.tasks:
+                if marked(exam, task, exam.sit(task, session)).score:
+                    yield f"The stub earns points for {task.name}", "Add a check that only real work passes."
+            for note in session.notes:
+                yield "The stub does not run", f"{note.text} Mark what it needs with `given`."
+        path = self._course.root / "exercises" / f"{self._topic.id}.py"
+        if not path.is_file() or path.read_text(encoding="utf-8") != stub:
+            yield f"exercises/{path.name} is out of date", "Run: grader verify --write-stubs"
+
+    def _rules(self) -> Iterator[tuple[str, str]]:
+        for task in self._topic.tasks:
+            for name in task.forbid:
+                try:
+                    owner, target = pkgutil.resolve_name(name.rpartition(".")[0]), pkgutil.resolve_name(name)
+                except (ImportError, AttributeError):
+                    yield (
+                        f"{task.name} forbids {name}, which does not exist",
+                        "Give its full name, as numpy.mean.",
+                    )
+                    continue
+                is_fixed = any(
+                    isinstance(part, type) and part.__flags__ & _IMMUTABLE_TYPE for part in (owner, target)
+                )
+                if is_fixed or not callable(target):
+                    yield (
+                        f"{task.name} forbids {name}, whose calls cannot be seen",
+                        "Forbid a function instead.",
+                    )
+
+    def _repeatability(self, exam: Exam) -> Iterator[tuple[str, str]]:
+        for trials in exam.scored.values():
+            for trial in trials:
+                again = trial.put_to_local("again", {})
+                if [call.sent for call in again.calls] != [call.sent for call in trial.baseline.calls]:
+                    yield (
+                        f"{trial.case.id} makes other calls when run again",
+                        "Draw only from rng; alter no global.",
+                    )
+
+    def _advice(self, exam: Exam) -> Iterator[str]:
+        for task in self._topic.tasks:
+            if task.kind == "variable":
+                continue
+            if task.name not in exam.examples:
+                yield f"{task.name} has no >>> example, so a handout cannot check it."
+            trials = exam.scored[task.name]
+            has_inputs = any(any(call.arguments()) for trial in trials for call in trial.baseline.calls)
+            if has_inputs and not any(next(exam.showable_draws(trial), None) for trial in trials):
+                yield f"{task.name} has no check whose data all comes from rng, so failures get no drawn example."
+
+    def _program(self, source: str) -> Program:
+        files, names = {"solution.py": source.encode()}, [task.name for task in self._topic.tasks]
+        libraries = self._course.libraries(self._assignment)
+        return prepare(Work(files).candidates[0], files, names, libraries, self._launcher.data)
+
+    def _session(self, program: Program) -> Session:
+        return Session(self._launcher, program, self._topic, self._course.config.limits)
+
+
+def _open_trials(exam: Exam, task: Task) -> Iterable[Trial]:
+    drawn = [trial for scored in exam.scored[task.name] for trial in exam.showable_draws(scored)]
+    return drawn + ([exam.examples[task.name]] if task.name in exam.examples else [])
+
+
+def _why(trial: Trial, outcome: Outcome) -> str:
+    return f"{outcome.grader_error or describe(trial, outcome).explanation} {outcome.check_line}"
+
+
+def _why_unnamed(sat: Sat) -> str:
+    if stop := next((outcome.stopped for outcome in sat.values() if outcome and outcome.stopped), None):
+        return f"It does not run to the end: {stop.text}"
+    return "It gives one answer to every call, or the same answers as another mistake, or its `when` does not hold"

@@ -1,0 +1,70 @@
+"""The process that verifies one topic, apart from the command so that topics share neither cores nor state."""
+
+import os
+import socket
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.authoring.findings import Finding, Request, Verdict
+from grader.course.folder import Course
+from grader.engine.worker import make_launcher
+from grader.errors import GraderError
+from grader.records import pack, unpack
+from grader.runner.launcher import Launcher
+from grader.runner.protocol import Channel
+
+if TYPE_CHECKING:
+    from grader.judge.collection import Cases
+
+QUIZ_SEEDS = 200
+
+
+def main(connections: list[socket.socket]) -> None:
+    channel = Channel(connections[0])
+    with suppress(EOFError, ConnectionError):
+        request = unpack(channel.receive(), Request)
+        verdict = Verdict(request.topic)
+        try:
+            _verify(request, verdict)
+        except GraderError as error:
+            verdict.findings.append(Finding("problem", str(error)))
+        channel.send(pack(verdict))
+    os._exit(0)
+
+
+def _verify(request: Request, verdict: Verdict) -> None:
+    course = Course(Path(request.course))
+    launcher = make_launcher(
+        course, course.assignment_of(request.topic), Path(request.scratch), confined=False
+    )
+    os.chdir(course.root)
+    warnings.simplefilter("ignore")
+    from grader.judge.collection import with_checks
+
+    with_checks(course, [request.topic], lambda cases: _prove(request, course, cases, launcher, verdict))
+    verdict.findings += _quiz_findings(course, request.topic)
+
+
+def _prove(request: Request, course: Course, cases: "Cases", launcher: Launcher, verdict: Verdict) -> None:
+    from grader.authoring.proof import Proof
+
+    proof = Proof(course, request.topic, cases[request.topic], launcher)
+    verdict.findings += proof.findings(request.seeds)
+    if request.mutate and not verdict.count("problem"):
+        for mutant, is_noticed in proof.mutants():
+            verdict.mutants += 1
+            if not is_noticed:
+                verdict.findings.append(
+                    Finding("survivor", f"solution.py, line {mutant.line}: {mutant.change}")
+                )
+
+
+def _quiz_findings(course: Course, topic_id: str) -> Iterator[Finding]:
+    if course.question_names(topic_id):
+        from grader.quiz.verify import problems
+        from grader.report.markup import to_html
+
+        yield from (Finding("problem", text) for text in problems(course, topic_id, QUIZ_SEEDS, to_html))

@@ -1,0 +1,56 @@
+"""Verifies a course's topics, each in a process of its own."""
+
+import subprocess
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from tempfile import TemporaryDirectory
+
+from grader.authoring.findings import Finding, Request, Verdict
+from grader.course.folder import Course
+from grader.course.stubs import stub_script
+from grader.errors import GraderError
+from grader.files import write_file
+from grader.records import pack, unpack
+from grader.runner import processes
+from grader.runner.protocol import Channel
+
+
+def write_stubs(course: Course, topics: Sequence[str]) -> None:
+    for topic in topics:
+        write_file(course.root / "exercises" / f"{topic}.py", stub_script(course, topic))
+
+
+def verify(
+    course: Course, topics: Sequence[str], *, seeds: int, mutate: bool = False, jobs: int | None = None
+) -> Iterator[Verdict]:
+    """Yields in the order of `topics`."""
+    if course.handout:
+        raise GraderError(
+            "This is a handout, which has no checks to verify. Run this in the course's own folder."
+        )
+    leaders: list[subprocess.Popen[bytes]] = []
+
+    def verify_topic(topic: str) -> Verdict:
+        leader, (connection,) = processes.start_family("grader.authoring.verifier", 1)
+        leaders.append(leader)
+        with connection:
+            channel = Channel(connection)
+            try:
+                channel.send(pack(Request(str(course.root), topic, seeds, mutate, scratch)))
+                return unpack(channel.receive(), Verdict)
+            except (EOFError, ConnectionError):
+                return Verdict(topic, [Finding("problem", "Its code crashed Python. Run: pytest reference")])
+            finally:
+                processes.end_family(leader)
+                leaders.remove(leader)
+
+    with (
+        TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as scratch,
+        ThreadPoolExecutor(jobs or processes.usable_cores()) as threads,
+    ):
+        try:
+            yield from threads.map(verify_topic, topics)
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+            for leader in list(leaders):
+                processes.end_family(leader)

@@ -1,0 +1,148 @@
+"""What students start from, made from `solution.py`: the lesson, signatures, docstrings and given code.
+
+Nothing else of the solution is copied, so a helper is secret unless it is marked `given`.
+"""
+
+import ast
+import json
+import re
+from textwrap import fill, indent
+
+from grader.course.folder import Course
+from grader.course.topic import Task, Topic, docstring_of, find_mark, parse_file
+from grader.records import format_points
+
+LINE_WIDTH = 100
+RULES = (
+    "Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results "
+    "unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task says otherwise."
+)
+_ALWAYS_IMPORTED = ("numpy", "pandas")
+
+
+def stub_script(course: Course, topic_id: str) -> str:
+    if course.handout:
+        return course.handout.stubs[course.topic(topic_id).id]
+    topic = course.topic(topic_id)
+    source, tree = parse_file(course.reference / topic_id / "solution.py")
+    lines = source.split("\n")
+    blocks = [block for statement in tree.body if (block := _block(statement, topic, lines))]
+    imports = _imports(tree, "\n".join(blocks))
+    rules = fill(f"{RULES} To see how you are doing, run `grader check`.", LINE_WIDTH)
+    header = _docstring("\n\n".join(filter(None, (topic.title, topic.lesson, rules))), "")
+    return "\n\n\n".join([f"{header}\n\n{imports}".rstrip(), *blocks]) + "\n"
+
+
+def stub_notebook(course: Course, topic_id: str) -> str:
+    """The script's blocks as cells, under the lesson and above a cell that checks them."""
+    topic = course.topic(topic_id)
+    script = stub_script(course, topic_id)
+    lesson = ast.parse(script).body[0]
+    code = "\n".join(script.split("\n")[lesson.end_lineno :]).strip()
+    cells: list[dict[str, object]] = [
+        {"cell_type": "markdown", "source": f"# {topic.title}\n\n{topic.lesson}\n\n{RULES}"}
+    ]
+    for block in [*re.split(r"\n\n\n(?=\S)", code), f'from grader import check\n\ncheck("{topic_id}")']:
+        cells.append({"cell_type": "code", "source": block, "execution_count": None, "outputs": []})
+    notebook = {
+        "cells": [{"id": f"cell-{number}", "metadata": {}, **cell} for number, cell in enumerate(cells, 1)],
+        "metadata": {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+
+
+def _block(statement: ast.stmt, topic: Topic, lines: list[str]) -> str | None:
+    if mark := find_mark(statement, "given"):
+        return _given(statement, mark, lines)
+    task = next((task for task in topic.tasks if task.line == statement.lineno), None)
+    if task is None:
+        return None
+    points = f"# {format_points(task.points)} point{'' if task.points == 1 else 's'}\n"
+    if isinstance(statement, ast.AnnAssign):
+        match statement.annotation:
+            case ast.Subscript(slice=ast.Tuple(elts=[kind, *_])):
+                return f"{points}{task.name}: {ast.unparse(kind)} = ...\n{_docstring(_rules(task), '')}"
+    assert isinstance(statement, ast.FunctionDef | ast.ClassDef)
+    return points + _hollow(statement, _rules(task), lines)
+
+
+def _rules(task: Task) -> str:
+    if not task.forbid:
+        return task.doc
+    rule = f"Work it out yourself: do not call {', '.join(task.forbid)}."
+    return f"{task.doc}\n\n{fill(rule, LINE_WIDTH - 4)}"
+
+
+def _hollow(definition: ast.FunctionDef | ast.ClassDef, doc: str | None, lines: list[str]) -> str:
+    """A definition's header and docstring. A class keeps its fields and its public methods."""
+    margin = " " * (definition.col_offset + 4)
+    decorators = [
+        f"{margin[4:]}@{ast.unparse(decorator)}"
+        for decorator in definition.decorator_list
+        if decorator is not find_mark(definition, "task")
+    ]
+    parts = [*decorators, _header(definition, lines), *([_docstring(doc, margin)] if doc else [])]
+    if isinstance(definition, ast.FunctionDef):
+        return "\n".join([*parts, f"{margin}raise NotImplementedError"])
+    for member in definition.body:
+        if mark := find_mark(member, "given"):
+            parts += ["", _given(member, mark, lines)]
+        elif isinstance(member, ast.FunctionDef) and not re.fullmatch(r"_[^_]\w*", member.name):
+            parts += ["", _hollow(member, ast.get_docstring(member), lines)]
+        elif isinstance(member, ast.AnnAssign) and member.value is None:
+            parts.append(margin + ast.unparse(member))
+    return "\n".join(parts)
+
+
+def _header(definition: ast.FunctionDef | ast.ClassDef, lines: list[str]) -> str:
+    """As the author laid it out, where the body starts on a line of its own with a docstring."""
+    first = definition.body[0]
+    header = lines[definition.lineno - 1 : first.lineno - 1]
+    if docstring_of(first) and header and header[-1].endswith(":") and "#" not in "".join(header):
+        return "\n".join(header)
+    bare = type(definition)(**{**vars(definition), "decorator_list": [], "body": [ast.Pass()]})
+    return " " * definition.col_offset + ast.unparse(bare).rpartition("\n")[0]
+
+
+def _given(statement: ast.stmt, mark: ast.expr, lines: list[str]) -> str:
+    if isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(mark, ast.Call):
+        source = "\n".join(lines)
+        whole, wrapped, value = (
+            ast.get_source_segment(source, node) or "" for node in (statement, mark, mark.args[0])
+        )
+        return whole.replace(wrapped, value)
+    first = min(decorator.lineno for decorator in getattr(statement, "decorator_list", [statement]))
+    numbers = range(first, (statement.end_lineno or first) + 1)
+    return "\n".join(lines[number - 1] for number in numbers if number != mark.lineno)
+
+
+def _imports(tree: ast.Module, shown: str) -> str:
+    """Only what the stub itself mentions: the solution's other imports would give its method away."""
+    words = set(re.findall(r"\w+", shown))
+    groups: list[list[str]] = [[]]
+    previous_end = 0
+    for statement in tree.body:
+        if not isinstance(statement, ast.Import | ast.ImportFrom):
+            continue
+        if statement.lineno > previous_end + 1:
+            groups.append([])
+        previous_end = statement.end_lineno or statement.lineno
+        if (getattr(statement, "module", None) or statement.names[0].name).partition(".")[0] == "grader":
+            continue
+        names = [
+            alias
+            for alias in statement.names
+            if alias.name in _ALWAYS_IMPORTED or (alias.asname or alias.name).partition(".")[0] in words
+        ]
+        if names:
+            groups[-1].append(ast.unparse(type(statement)(**{**vars(statement), "names": names})))
+    return "\n\n".join("\n".join(group) for group in groups if group)
+
+
+def _docstring(text: str, margin: str) -> str:
+    prefix = "r" if "\\" in text else ""
+    closing = f"\n{margin}" if "\n" in text or text.endswith(('"', "\\")) else ""
+    body = indent(text.replace('"""', "'''"), margin).lstrip()
+    return f'{margin}{prefix}"""{body}{closing}"""'

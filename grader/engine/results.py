@@ -1,0 +1,118 @@
+"""Puts a submission's tasks and questions together as its Result."""
+
+from fractions import Fraction
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
+
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.course.secret import Secret
+from grader.records import CheckResult, Note, QuestionResult, Result, Sandbox, Status, Submission, TaskResult
+
+if TYPE_CHECKING:
+    from grader.judge.judge import Judge
+
+Item = TypeVar("Item", TaskResult, CheckResult, QuestionResult)
+
+
+def grade(
+    course: Course,
+    assignment: Assignment,
+    secret: Secret,
+    judge: "Judge",
+    sandbox: Sandbox,
+    submission: Submission,
+) -> Result:
+    """The one way from a Submission to a Result: for self-check, a class, the server and a cluster."""
+    student = submission.student
+    if submission.problem:
+        return ungraded(course, assignment, student, "unreadable", submission.problem)
+    if not submission.files:
+        return ungraded(course, assignment, student, "missing", "No file was handed in.")
+    questions: list[QuestionResult] = []
+    notes: list[Note] = []
+    if assignment.quizzes and not course.handout:
+        from grader.quiz.marking import mark_submission
+
+        questions, notes = mark_submission(course, assignment, secret, submission)
+    judgement = judge.judge(submission.files)
+    has_work = any(item.status != "not_attempted" for item in (*judgement.tasks, *questions))
+    if not has_work and (
+        judgement.unreadable or not (judgement.files or notes or _has_paper(submission, questions))
+    ):
+        names = ", ".join(sorted(submission.files)[:5])
+        problem = (
+            " ".join(judgement.unreadable) or f"Nothing that was handed in answers this assignment: {names}."
+        )
+        return ungraded(course, assignment, student, "unreadable", problem)
+    # Work may be lost in a file that could not be read, unless everything else earned its points.
+    is_complete = all(task.status != "not_attempted" for task in judgement.tasks)
+    notes += [Note("advice", text) for text in judgement.unreadable]
+    notes += [Note("attention", text) for text in judgement.unreadable if not is_complete]
+    result = Result(
+        student=student,
+        status="graded",
+        score=None,
+        max_score=Fraction(0),
+        tasks=judgement.tasks,
+        questions=questions,
+        files=judgement.files,
+        notes=[*judgement.notes, *notes],
+        sandbox=sandbox if judgement.files else None,
+    )
+    return _totalled(course, assignment, result)
+
+
+def ungraded(course: Course, assignment: Assignment, student: str, status: Status, problem: str) -> Result:
+    return Result(
+        student=student,
+        status=status,
+        score=None,
+        max_score=total_points(course, assignment),
+        problem=problem,
+    )
+
+
+def total_points(course: Course, assignment: Assignment) -> Fraction:
+    if course.handout:
+        return Fraction(course.handout.points)
+    if assignment.points is not None:
+        return Fraction(assignment.points)
+    total = sum((course.topic(topic).points for topic in assignment.topics), Fraction(0))
+    if assignment.quizzes:
+        from grader.quiz.marking import blank_questions
+
+        total += sum(question.max_score for question in blank_questions(course, assignment))
+    return total
+
+
+def _has_paper(submission: Submission, questions: list[QuestionResult]) -> bool:
+    """Whether an answer file, though left blank, may be among the files."""
+    return bool(questions) and any(name.lower().endswith(".txt") for name in submission.files)
+
+
+def _totalled(course: Course, assignment: Assignment, result: Result) -> Result:
+    worth = sum((item.max_score for item in _items(result)), Fraction(0))
+    if course.handout:  # Public examples decide no points.
+        unchecked = Fraction(course.handout.points) if assignment.name == course.handout.assignment else worth
+        result = replace(_scaled(result, Fraction(0)), unchecked=unchecked)
+    elif assignment.points is not None and worth:
+        result = _scaled(result, Fraction(assignment.points) / worth)
+    result = replace(result, max_score=sum((item.max_score for item in _items(result)), Fraction(0)))
+    if faulty := [task.name for task in result.tasks if task.status == "grader_error"]:
+        problem = f"A check of {', '.join(faulty)} is at fault, not this work. Staff: run grader verify."
+        return replace(result, status="grader_error", problem=problem)
+    return replace(result, score=sum((item.score for item in _items(result)), Fraction(0)))
+
+
+def _items(result: Result) -> list[TaskResult | QuestionResult]:
+    return [*result.tasks, *result.questions]
+
+
+def _scaled(result: Result, factor: Fraction) -> Result:
+    def scaled(item: Item, **changes: object) -> Item:
+        return replace(item, score=item.score * factor, max_score=item.max_score * factor, **changes)
+
+    tasks = [scaled(task, checks=[scaled(check) for check in task.checks]) for task in result.tasks]
+    return replace(result, tasks=tasks, questions=[scaled(question) for question in result.questions])

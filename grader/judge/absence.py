@@ -1,0 +1,69 @@
+"""Explains a task that there is nothing to run for."""
+
+import re
+from difflib import get_close_matches
+from fractions import Fraction
+
+from grader.course.topic import Task, Topic
+from grader.files import printable
+from grader.judge.exam import Sat
+from grader.records import Place, TaskResult, TaskStatus
+from grader.runner.program import Program
+from grader.runner.protocol import Undefined
+
+NOT_ATTEMPTED = "Not attempted."
+
+
+def unanswered(
+    topic: Topic, task: Task, feedback: str, status: TaskStatus = "not_attempted", place: Place | None = None
+) -> TaskResult:
+    return TaskResult(
+        topic=topic.id,
+        name=task.name,
+        status=status,
+        score=Fraction(0),
+        max_score=task.points,
+        feedback=feedback,
+        place=place,
+    )
+
+
+def untouched(topic: Topic, task: Task, program: Program) -> TaskResult | None:
+    """The result of a task whose last definition is still the stub."""
+    binding = [
+        statement for statement in program.statements if task.name in statement.binds | statement.alters
+    ]
+    if not binding or not binding[-1].is_stub or any(other.has_star_import for other in program.statements):
+        return None
+    place = program.source.place(binding[-1].line)
+    if any(not (statement.is_stub or statement.is_import) for statement in binding):
+        feedback = f"{task.name} is defined more than once, and the last definition, which counts, is empty."
+        return unanswered(topic, task, feedback, place=place)
+    return unanswered(topic, task, _in_prose(task, program) or NOT_ATTEMPTED, place=place)
+
+
+def undefined(topic: Topic, task: Task, program: Program, sat: Sat) -> TaskResult | None:
+    """The result of a task whose name the loaded code does not have."""
+    first = next((outcome.calls[0] for outcome in sat.values() if outcome and outcome.calls), None)
+    reply = first.reply if first and first.request.target == task.name else None
+    if not isinstance(reply, Undefined) or any(outcome and outcome.grader_error for outcome in sat.values()):
+        return None
+    # What the child says of it is not used: it may have seen scored inputs by now.
+    if cause := program.failures.get(task.name):
+        feedback = f"{task.name} could not be defined. {printable(cause[0], 300)}"
+        return unanswered(topic, task, feedback, "failed", program.source.place(cause[1]))
+    others = {name: line for name, line in program.defined.items() if not topic.task(name)}
+    by_lower_case = {name.lower(): name for name in others}
+    if near := get_close_matches(task.name.lower(), by_lower_case, n=1, cutoff=0.75):
+        name = by_lower_case[near[0]]
+        feedback = f"{task.name} is not defined, but {name} is. Is the name misspelt?"
+        return unanswered(topic, task, feedback, "failed", program.source.place(others[name]))
+    return unanswered(
+        topic, task, _in_prose(task, program) or f"{task.name} is not defined at the top level."
+    )
+
+
+def _in_prose(task: Task, program: Program) -> str:
+    typed = re.compile(rf"^\s*(?:def|class)\s+{task.name}\b|^{task.name}\s*=", re.MULTILINE)
+    number = next((number for number, text in program.source.prose if typed.search(text)), None)
+    return f"Your answer is in cell {number}, which is not a code cell, so it never runs." if number else ""

@@ -1,0 +1,150 @@
+"""Has pytest collect a course's checks once, so that each can be run for any number of students."""
+
+import os
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Generic, TypeVar
+
+import pytest
+
+from grader.course.folder import Course
+from grader.errors import CourseError, did_you_mean
+from grader.judge import discovery
+from grader.judge.fixtures import SITTING, Sitting
+from grader.judge.matchers import strict_approx
+
+# They cost a sixth of the time, and some keep every report until the process ends.
+_UNUSED_PLUGINS = """terminal terminalprogress debugging unittest capture legacypath pastebin assertion junitxml doctest
+cacheprovider setuponly setupplan stepwise unraisableexception threadexception warnings logging reports faulthandler
+subtests"""
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Case:
+    """One run of a check function: a parametrised one has several."""
+
+    id: str
+    check: str
+    title: str
+    task: str
+    weight: Fraction  # Of the whole check.
+    run: Callable[[Sitting], BaseException | None]  # Gives what the check raised.
+
+
+Cases = dict[str, list[Case]]  # By topic.
+
+
+def with_checks(course: Course, topics: Sequence[str], use: Callable[[Cases], Value]) -> Value:
+    """Calls `use` while pytest's session is open, as the cases need it to be."""
+    if course.handout or not topics:
+        return use({topic: [] for topic in topics})
+    pytest.approx = strict_approx  # type: ignore[assignment]
+    for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):  # A stray `-k` would drop checks silently.
+        os.environ.pop(variable, None)
+    paths = [course.reference / topic / "checks.py" for topic in topics]
+    for topic, path in zip(topics, paths, strict=True):
+        course.load(topic, "solution")
+        if course.load(topic, "checks") is None:
+            raise CourseError(path, None, "this file is missing. Write the topic's checks in it.")
+    driver = _Driver(course, topics, use)
+    options = ["-c", os.devnull, f"--rootdir={course.reference}", f"--confcutdir={course.reference}"]
+    options += [
+        "--disable-plugin-autoload",
+        "--import-mode=importlib",
+        *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
+    ]
+    pytest.main([*options, *map(str, paths)], plugins=[discovery, driver])
+    if driver.error or not driver.results:
+        raise driver.error or CourseError(
+            course.reference, None, "pytest could not start. Run: pytest reference"
+        )
+    return driver.results[0]
+
+
+class _Driver(Generic[Value]):
+    def __init__(self, course: Course, topics: Sequence[str], use: Callable[[Cases], Value]) -> None:
+        self._course, self._topics, self._use = course, topics, use
+        self._raised: BaseException | None = None
+        self.results: list[Value] = []
+        self.error: BaseException | None = None
+
+    def pytest_exception_interact(
+        self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]
+    ) -> None:
+        if isinstance(node, pytest.Collector) and call.excinfo:
+            self.error = CourseError(
+                node.path, None, f"pytest cannot collect these checks: {call.excinfo.value}"
+            )
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        try:
+            if not self.error:
+                self.results.append(self._use({topic: self._cases(topic, session) for topic in self._topics}))
+        except BaseException as error:  # pytest would print it as its own internal error.
+            self.error = error
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> pytest.TestReport:
+        """Keeps the exception, and spares the cost of formatting it."""
+        if call.excinfo and not self._raised:
+            self._raised = call.excinfo.value
+        return pytest.TestReport(
+            item.nodeid, ("", None, ""), {}, "failed" if call.excinfo else "passed", None, call.when
+        )
+
+    def _cases(self, topic_id: str, session: pytest.Session) -> list[Case]:
+        items = [item for item in session.items if item.path.parent.name == topic_id]
+        names = [task.name for task in self._course.topic(topic_id).tasks]
+        cases = [self._case(item, names) for item in items if isinstance(item, pytest.Function)]
+        for name in names:
+            if not any(case.task == name and case.weight for case in cases):
+                path = self._course.reference / topic_id / "checks.py"
+                raise CourseError(
+                    path,
+                    None,
+                    f"no check scores {name}. Add test_{name}_something here, or inputs= to its @task.",
+                )
+        return cases
+
+    def _case(self, item: pytest.Function, tasks: list[str]) -> Case:
+        name, line = item.originalname, item.function.__code__.co_firstlineno
+        marked = item.get_closest_marker("task")
+        by_name = [task for task in tasks if f"{name}_".startswith(f"test_{task}_")]
+        task = marked.args[0] if marked and marked.args else max(by_name, key=len, default="")
+        if task not in tasks:
+            remedy = (
+                did_you_mean(task, tasks)
+                or ' Name it test_<task>_..., or mark it @pytest.mark.task("<task>").'
+            )
+            raise CourseError(item.path, line, f"{name} belongs to no task.{remedy}")
+        marked = item.get_closest_marker("weight")
+        weight = marked.args[0] if marked and marked.args else 1
+        if not (isinstance(weight, int | float) and 0 <= weight < 1e9):
+            raise CourseError(item.path, line, "a weight must be a number, 0 or more.")
+        spoken = name.removeprefix(f"test_{task}").replace("_", " ").strip().capitalize()
+        title = (
+            " ".join((item.function.__doc__ or "").split("\n\n")[0].split())
+            or spoken
+            or "Gives the right answer"
+        )
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        pristine = deepcopy(parameters)
+
+        def run(sitting: Sitting) -> BaseException | None:
+            # Nothing may carry over to the next student: not parameters, `self`, or a wider fixture.
+            parameters.update(deepcopy(pristine))
+            if item.instance is not None:
+                vars(item.instance).clear()
+            item.stash[SITTING], self._raised = sitting, None
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+            del item.stash[SITTING]
+            return self._raised
+
+        check = f"{item.cls.__name__}.{name}" if item.cls else name
+        return Case(item.nodeid.partition("::")[2], check, title, task, Fraction(repr(weight)), run)

@@ -1,0 +1,49 @@
+"""Answers for a student's failed helpers with the reference, so that one mistake costs points once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from grader.course.config import Limits
+from grader.course.topic import Topic
+from grader.judge.conversation import Conversation, answer_with, call_back_arguments
+from grader.judge.proxies import Solution
+from grader.runner.arguments import Packer
+from grader.runner.protocol import Answer, CallBack
+from grader.runner.session import Session
+from grader.runner.supervision import Allowance, Stopped
+
+REPLY_BYTES = 256 << 20
+
+
+class ReferenceHelpers:
+    """The student chooses the arguments, so the reference too runs in a child, within limits."""
+
+    def __init__(self, session: Session, topic: Topic, limits: Limits) -> None:
+        self._session, self._topic = session, topic
+        self._allowance = Allowance(limits.cpu_seconds, REPLY_BYTES)
+
+    def stand_ins(self, helpers: Sequence[str]) -> dict[str, bytes | None]:
+        """For each helper, None if it is to be called back, or the pickled value of a variable."""
+        variables = {task.name for task in self._topic.tasks if task.kind == "variable"}
+        return {
+            name: Packer(_data_only).pack(self._get(name)) if name in variables else None for name in helpers
+        }
+
+    def _get(self, name: str) -> Any:
+        self._session.begin(self._allowance)
+        return getattr(Solution(Conversation(self._topic, name, self._session)), name)
+
+    def answer(self, call: CallBack) -> Answer:
+        def perform() -> Any:
+            args, kwargs = call_back_arguments(call)
+            try:
+                return self._get(str(call.target))(*args, **kwargs)
+            except Stopped as stop:
+                raise Stopped(stop.kind, stop.text) from None  # Its line is not the student's.
+
+        return answer_with(perform, _data_only)
+
+
+def _data_only(value: Any) -> None:
+    if type(value).__module__.startswith("grader."):
+        raise TypeError("this helper's result cannot be passed on")

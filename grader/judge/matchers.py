@@ -1,0 +1,136 @@
+"""What a check compares an answer with: `assert student.f(x) == close_to(reference.f(x))`."""
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader.judge.compare import Difference, Tolerance, difference, numbers_of
+from grader.judge.showing import as_code
+
+FALSE_ALARM_RATE = 1e-9
+
+
+@dataclass
+class Comparisons:
+    """What one run of a check has compared, for explaining its failure."""
+
+    last: Difference | None = None
+    last_is_unique: bool = True
+    rtol: float = 0.0  # The loosest so far.
+    atol: float = 0.0
+
+
+COMPARISONS: ContextVar[Comparisons] = ContextVar("comparisons")
+
+
+class Matcher:
+    # These make arrays and frames leave `==` to the matcher instead of applying it to each element.
+    __array_ufunc__ = None
+    __pandas_priority__ = 10_000
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(
+        self,
+        expected: Any,
+        compare: Callable[[Any], Difference | None],
+        tolerance: Tolerance,
+        *,
+        unique: bool,
+    ) -> None:
+        self._expected, self._compare, self._tolerance, self._unique = expected, compare, tolerance, unique
+        self.difference: Difference | None = None
+
+    def __eq__(self, got: object) -> bool:
+        self.difference = self._compare(got)
+        log = COMPARISONS.get(Comparisons())
+        log.last, log.last_is_unique = self.difference, self._unique
+        log.rtol, log.atol = (
+            max(log.rtol, self._tolerance.rtol or 0),
+            max(log.atol, self._tolerance.atol or 0),
+        )
+        return self.difference is None
+
+    def __ne__(self, got: object) -> bool:
+        return self._compare(got) is not None
+
+    def __repr__(self) -> str:
+        return as_code(self._expected, 6) + (f" ({self.difference})" if self.difference else "")
+
+
+def close_to(
+    expected: Any, *, rtol: float | None = None, atol: float | None = None, ordered: bool = True
+) -> Any:
+    """Equal in structure and, within `atol + rtol * |expected|`, in value. The defaults are 1e-8 and 1e-9.
+
+    With `ordered=False`, a sequence's items or a frame's rows may come in any order.
+    """
+    tolerance = Tolerance(rtol, atol, ordered)
+    return Matcher(expected, lambda got: difference(got, expected, tolerance), tolerance, unique=True)
+
+
+def up_to_sign(expected: Any, *, rtol: float | None = None, atol: float | None = None) -> Any:
+    """Like `close_to`, but a vector, or each column of a matrix, may point the other way."""
+    tolerance, right = Tolerance(rtol, atol), np.asarray(expected)
+
+    def compare(got: Any) -> Difference | None:
+        mine = numbers_of(got)
+        if mine is not None and mine.shape == right.shape:
+            got = mine * np.where(np.sum(mine * right, axis=0).real < 0, -1, 1)
+        return difference(got, right, tolerance)
+
+    return Matcher(expected, compare, tolerance, unique=False)
+
+
+def same_partition(expected: Any) -> Any:
+    """Labels that put the same items together, whatever the groups are called."""
+
+    def renumbered(labels: Any) -> np.ndarray:
+        numbers: dict[Any, int] = {}
+        return np.array([numbers.setdefault(label, len(numbers)) for label in np.asarray(labels).tolist()])
+
+    def compare(got: Any) -> Difference | None:
+        if np.ndim(got) != 1 or len(got) != len(expected):
+            return difference(got, np.asarray(expected), Tolerance())
+        wrong = np.flatnonzero(renumbered(got) != renumbered(expected))
+        summary = "The answer groups the items differently, whatever the groups are called."
+        return Difference(summary, f"the first to differ is item {wrong[0]}.") if len(wrong) else None
+
+    return Matcher(expected, compare, Tolerance(), unique=False)
+
+
+def frequencies(probabilities: Any, *, trials: int) -> Any:
+    """Counts of how often each of some events happened in independent trials, given their probabilities.
+
+    A right sampler fails less than once in a billion times, by Chernoff's bound: about 6.5 standard errors.
+    """
+    chance = np.asarray(probabilities, float)
+
+    def compare(got: Any) -> Difference | None:
+        counts = numbers_of(got)
+        if counts is None or counts.shape != chance.shape:
+            return difference(got, chance * trials, Tolerance())
+        share = counts / trials
+        with np.errstate(all="ignore"):
+            sides = ((share, chance), (1 - share, 1 - chance))
+            surprise = trials * sum(np.where(seen == 0, 0, seen * np.log(seen / due)) for seen, due in sides)
+        unlikely = np.flatnonzero(~(surprise <= np.log(2 * chance.size / FALSE_ALARM_RATE)))
+        if not len(unlikely):
+            return None
+        at = unlikely[0]
+        return Difference(
+            "Over many calls, some outcomes come up too often or too rarely.",
+            f"outcome {at} came up in {share.flat[at]:.1%} of {trials} trials, not about {chance.flat[at]:.1%}.",
+        )
+
+    return Matcher(chance * trials, compare, Tolerance(), unique=False)
+
+
+def strict_approx(
+    expected: Any, rel: float | None = None, abs: float | None = None, nan_ok: bool = False
+) -> Any:
+    """Stands in for `pytest.approx`, which lets an empty array, or a column of ones, equal 1.0."""
+    rtol = rel if rel is not None else 1e-6 if abs is None else 0.0
+    return close_to(expected, rtol=rtol, atol=1e-12 if abs is None else abs)

@@ -1,0 +1,127 @@
+"""From outcomes to points, in exact arithmetic."""
+
+from fractions import Fraction
+from typing import Any, Literal
+
+import numpy as np
+
+from grader.course.topic import Task
+from grader.judge.exam import Sat
+from grader.judge.outcome import Outcome
+from grader.judge.trial import Trial
+from grader.records import CheckResult
+from grader.runner.protocol import Returned
+
+WITHHELD = (
+    "Code that does nothing would pass this too, so it counts only once a main check of the task passes."
+)
+FORBIDDEN = "Not counted, because the code calls what the task does not allow."
+NOT_RUN = "Not run, because of what stopped an earlier check."
+
+
+def _always_raise(*args: Any, **kwargs: Any) -> None:
+    raise ValueError
+
+
+DO_NOTHINGS: dict[str, Any] = {
+    "returns None": lambda *args, **kwargs: None,
+    "returns True": lambda *args, **kwargs: True,
+    "returns False": lambda *args, **kwargs: False,
+    "returns 0": lambda *args, **kwargs: 0.0,
+    "returns an empty array": lambda *args, **kwargs: np.array([]),
+    "returns its argument": lambda *args, **kwargs: args[0],
+    "always raises": _always_raise,
+}
+
+
+def replacing(task: Task, function: Any) -> dict[str, Any]:
+    """A function in the place of a task; for a variable, what it returns."""
+    if task.kind != "variable":
+        return {task.name: function}
+    try:
+        return {task.name: function()}
+    except (ValueError, IndexError):
+        return {task.name: None}
+
+
+def score(task: Task, sat: Sat) -> list[CheckResult]:
+    """One result for each check function. Its cases share its points equally."""
+    withheld = _withheld(task, sat)
+    checks: dict[str, list[Trial]] = {}
+    for trial in sat:
+        checks.setdefault(trial.case.check, []).append(trial)
+    total_weight = sum(trials[0].case.weight for trials in checks.values())
+    results = []
+    for name, trials in checks.items():
+        case, outcomes = trials[0].case, [sat[trial] for trial in trials]
+        earned = (outcome.credit for trial in trials if (outcome := sat[trial]) and trial not in withheld)
+        share = sum(earned, Fraction(0)) / len(trials)
+        status, problem = _verdict(outcomes, share, _is_forbidden(sat))
+        points = task.points * case.weight / total_weight
+        results.append(
+            CheckResult(
+                name=name,
+                title=case.title,
+                status=status,
+                score=points * share,
+                max_score=points,
+                problem=problem,
+            )
+        )
+    return results
+
+
+def does_nothing(sat: Sat) -> bool:
+    """Whether one and the same reply met calls to which the right replies differ."""
+    mine = _replies([outcome for outcome in sat.values() if outcome])
+    return len(mine) == 1 and len(_replies([trial.baseline for trial in sat])) > 1
+
+
+def _replies(outcomes: list[Outcome]) -> set[bytes | str]:
+    replies = (call.reply for outcome in outcomes for call in outcome.calls)
+    return {reply.value if isinstance(reply, Returned) else "raised" for reply in replies}
+
+
+def _withheld(task: Task, sat: Sat) -> set[Trial]:
+    earning = {trial: outcome for trial, outcome in sat.items() if outcome and outcome.credit}
+    if not earning:
+        return set()
+    if _is_forbidden(sat):
+        return set(earning)
+    if len(earning) == len(sat) and all(outcome.passed for outcome in earning.values()):
+        # `np.allclose` and `all` pass on nothing at all, so the checks alone cannot be trusted to refuse it.
+        is_empty = all(outcome.is_empty for outcome in earning.values())
+        return set(earning) if is_empty and not all(trial.baseline.is_empty for trial in sat) else set()
+    has_main = any(_is_main(task, trial) for trial in earning)
+    return set() if has_main and not does_nothing(sat) else set(earning)
+
+
+def _is_forbidden(sat: Sat) -> bool:
+    return any(
+        outcome and outcome.stopped and outcome.stopped.kind == "forbidden" for outcome in sat.values()
+    )
+
+
+def _is_main(task: Task, trial: Trial) -> bool:
+    return trial.reference is None or not any(
+        trial.put_to_local(name, replacing(task, function)).credit for name, function in DO_NOTHINGS.items()
+    )
+
+
+def _verdict(
+    outcomes: list[Outcome | None], share: Fraction, is_forbidden: bool
+) -> tuple[Literal["passed", "partial", "failed", "withheld", "not_run", "grader_error"], str]:
+    ran = [outcome for outcome in outcomes if outcome]
+    if any(outcome.grader_error for outcome in ran):
+        return (
+            "grader_error",
+            "This check could not be run. That is not your fault, and staff have been told.",
+        )
+    if share == 1:
+        return "passed", ""
+    failure = next((outcome for outcome in ran if not outcome.passed), None)
+    if failure:
+        return "partial" if share else "failed", failure.problem
+    if len(ran) < len(outcomes):
+        return "partial" if share else "not_run", NOT_RUN
+    return "withheld", FORBIDDEN if is_forbidden else WITHHELD

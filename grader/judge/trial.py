@@ -1,0 +1,175 @@
+"""One case of a check on one seed, ready to be put to any number of solutions.
+
+A check is a function of the replies that it gets. So a trial remembers the conversations that it has
+judged, as a tree. Every student's code answers every call; but while its replies are, byte for byte, ones
+that were judged before, the next request and the verdict are known, and the check need not run again.
+"""
+
+import random
+import time
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from grader.course.config import Limits
+from grader.course.topic import Topic
+from grader.judge.collection import Case
+from grader.judge.conversation import Call, Conversation, Local, Target
+from grader.judge.draws import Draws
+from grader.judge.fixtures import Sitting
+from grader.judge.matchers import COMPARISONS, Comparisons
+from grader.judge.outcome import Outcome, outcome_of
+from grader.judge.patience import cpu_limit
+from grader.runner.supervision import Allowance, Stopped
+
+TIMES_THE_REFERENCE = 20
+SECONDS_PER_REPEAT = 0.005
+HURRIED_SECONDS = 0.25
+MIN_REPLY_BYTES = 4 << 20
+REFERENCE_SECONDS = 120.0
+OUTCOME_BYTES = 4000  # Roughly what an outcome and its explanation take, besides the messages.
+
+
+@dataclass
+class Memory:
+    """How much more the trials of one exam may remember, so that a judge's size stays flat."""
+
+    bytes_left: int = 12 << 20
+
+
+@dataclass
+class _Fork:
+    request: bytes
+    branches: dict[bytes, "_Fork | Outcome"] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Trial:
+    case: Case
+    topic: Topic
+    reference: dict[str, Any] | None  # The solution's namespace; a handout has none.
+    seed: int
+    is_open: bool
+    limits: Limits
+    memory: Memory
+
+    def __post_init__(self) -> None:
+        self._tree: _Fork | None = None
+        self._reference_answers: dict[bytes, bytes] = {}
+        self._reference_seconds = 0.0
+        self._local: dict[object, Outcome] = {}
+
+    @cached_property
+    def baseline(self) -> Outcome:
+        """How the reference fares. Unless it passes, the case says nothing about a student."""
+        if self.reference is None:
+            return Outcome(credit=Fraction(1))
+        started = time.process_time()
+        outcome, sitting = self._converse(Local(self.reference), [], REFERENCE_SECONDS)
+        self._reference_seconds = time.process_time() - started
+        if not sitting.reference.has_state:
+            self._reference_answers = {call.sent: call.received for call in sitting.reference.calls}
+        if outcome.passed and not outcome.calls:
+            return Outcome(grader_error="The check never uses `student`, so it would pass for anyone.")
+        self._remember(outcome)
+        return outcome
+
+    @property
+    def fault(self) -> str:
+        """What is wrong with the check itself, if anything."""
+        baseline = self.baseline
+        if baseline.passed or baseline.grader_error:
+            return baseline.grader_error
+        cause = f"{baseline.raised.kind}: {baseline.raised.text}" if baseline.raised else baseline.difference
+        parts = (
+            baseline.message,
+            cause or (baseline.problem if not baseline.message else ""),
+            baseline.check_line,
+        )
+        return "The check fails on the reference too. " + " ".join(str(part) for part in parts if part)
+
+    def put_to(self, target: Target, *, hurried: bool = False) -> Outcome:
+        """`hurried` is for a task that has timed out already: it does not pay the whole limit again."""
+        outcome = self._attempt(target, self._allowance(hurried))
+        if outcome.stopped and outcome.stopped.kind == "waiting" and not hurried:
+            return self._attempt(target, self._allowance(hurried))  # It may have been the machine.
+        return outcome
+
+    def put_to_local(self, key: object, replaced: dict[str, Any]) -> Outcome:
+        """How the reference fares with some names replaced: by a mistake, or by a do-nothing stand-in."""
+        if key not in self._local:
+            target = Local({**(self.reference or {}), **replaced})
+            self._local[key] = self._converse(target, [], self._judge_seconds)[0]
+        return self._local[key]
+
+    @property
+    def _judge_seconds(self) -> float:
+        return 5 * self._allowance(hurried=False).cpu_seconds
+
+    @cached_property
+    def _demands(self) -> tuple[int, int]:
+        calls = self.baseline.calls
+        repeats = sum(call.request.times or 0 for call in calls)
+        return repeats, max((len(call.sent) + len(call.received) for call in calls), default=0)
+
+    def _allowance(self, hurried: bool) -> Allowance:
+        repeats, largest_exchange = self._demands
+        least = HURRIED_SECONDS if hurried else self.limits.cpu_seconds + repeats * SECONDS_PER_REPEAT
+        return Allowance(
+            max(least, TIMES_THE_REFERENCE * self._reference_seconds),
+            max(MIN_REPLY_BYTES, TIMES_THE_REFERENCE * largest_exchange),
+        )
+
+    def _attempt(self, target: Target, allowance: Allowance) -> Outcome:
+        earlier: list[Call] = []
+        known: _Fork | Outcome | None = self._tree
+        try:
+            target.begin(allowance)
+            while isinstance(known, _Fork):
+                reply = target.ask(known.request, None)
+                earlier.append(Call(known.request, reply))
+                known = known.branches.get(reply)
+        except Stopped as stop:
+            return Outcome(stopped=Stopped(stop.kind, stop.text, stop.line))
+        if known is None:
+            known = self._converse(target, earlier, self._judge_seconds)[0]
+            self._remember(known)
+        return known
+
+    def _converse(self, target: Target, earlier: list[Call], seconds: float) -> tuple[Outcome, Sitting]:
+        task = self.case.task
+        sitting = Sitting(
+            Conversation(self.topic, task, target, watch=self.is_open, earlier=earlier),
+            Conversation(self.topic, task, Local(self.reference or {}, self._reference_answers)),
+            Draws(self.seed, small=self.is_open),
+        )
+        # For a check that draws without `rng`.
+        random.seed(self.seed)
+        np.random.seed(self.seed % 2**32)
+        COMPARISONS.set(comparisons := Comparisons())
+        try:
+            with cpu_limit(seconds):
+                error = self.case.run(sitting)
+        except Stopped as stop:
+            error = stop
+        return outcome_of(sitting, error, comparisons), sitting
+
+    def _remember(self, outcome: Outcome) -> None:
+        # With a function among the arguments, the replies are not all that the check has seen.
+        if outcome.stopped or not outcome.calls or any(call.callbacks for call in outcome.calls):
+            return
+        size = OUTCOME_BYTES + sum(len(call.sent) + len(call.received) for call in outcome.calls)
+        if size > self.memory.bytes_left:
+            return
+        self.memory.bytes_left -= size
+        self._tree = fork = self._tree or _Fork(outcome.calls[0].sent)
+        for call, following in zip(outcome.calls, [*outcome.calls[1:], None], strict=True):
+            if fork.request != call.sent:
+                return
+            branch = fork.branches.setdefault(call.received, _Fork(following.sent) if following else outcome)
+            if not isinstance(branch, _Fork):
+                return
+            fork = branch
