@@ -1,19 +1,29 @@
 """`grader export`: grades, feedback and quiz banks, as other systems take them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from grader.cli.options import complete_assignment, course_option, out_option, roster_option
 
 if TYPE_CHECKING:
+    from grader.course.config import Assignment
     from grader.course.folder import Course
     from grader.export.grades import Written
 
+SHEETS = ("canvas", "moodle", "blackboard", "brightspace")
 TABLES = ("csv", "xlsx")
-GRADES = ("canvas", "moodle", "blackboard", "brightspace", *TABLES, "feedback")
+BANKS = ("moodle-xml", "qti")
+FORMATS = (*SHEETS, *TABLES, "feedback", *BANKS)
+# The formats that each option means something for. None is the default format.
+_GOES_WITH = {
+    **dict.fromkeys(("roster", "column", "no_scale", "zero_missing"), (None, *SHEETS)),
+    "variants": BANKS,
+    "term": (None, *TABLES),
+}
 _NAMES_SHOWN = 12
 
 
@@ -21,18 +31,23 @@ _NAMES_SHOWN = 12
 @click.argument("assignment", required=False, shell_complete=complete_assignment)
 @click.option(
     "--to",
-    type=click.Choice(GRADES, case_sensitive=False),
+    type=click.Choice(FORMATS, case_sensitive=False),
     metavar="FORMAT",
-    help=f"One of {', '.join(GRADES)}. [default: the roster's LMS, else csv]",
+    help=f"One of {', '.join(FORMATS)}. [default: the roster's LMS, else csv]",
 )
 @out_option("graded", "the gradebook and the exported files")
 @roster_option
-@click.option(
-    "--column", metavar="TITLE", help="The sheet's column to fill. [default: the assignment's title]"
-)
+@click.option("--column", metavar="TITLE", help="The column to fill. [default: the assignment's title]")
 @click.option("--no-scale", is_flag=True, help="Write points as they are, whatever the column is worth.")
 @click.option("--zero-missing", is_flag=True, help="Give 0 to students who handed in nothing.")
 @click.option("--term", is_flag=True, help="Write the totals of all assignments, as csv or xlsx.")
+@click.option(
+    "--variants",
+    type=click.IntRange(1, 1000),
+    default=20,
+    metavar="N",
+    help="Variants of each question in a quiz bank. [default: 20]",
+)
 @course_option
 def command(
     assignment: str | None,
@@ -43,9 +58,10 @@ def command(
     no_scale: bool,
     zero_missing: bool,
     term: bool,
+    variants: int,
     course: "Course",
 ) -> None:
-    """Write an assignment's grades and feedback for upload.
+    """Write an assignment's grades and feedback, or its quiz bank, for upload.
 
     Grades go into the LMS's own sheet: the one given to `grader grade`, or a fresh one given with --roster.
 
@@ -54,11 +70,12 @@ def command(
       grader grade hw1 submissions.zip --roster gradebook.csv
       grader export hw1
       grader export --term --to xlsx
+      grader export quiz1 --to qti --variants 30
     """
-    if term == (assignment is not None):
-        raise click.UsageError("Name an assignment, or ask for --term.")
-    if term and (to not in (None, *TABLES) or roster or column or no_scale or zero_missing):
-        raise click.UsageError("--term goes only with --to csv or --to xlsx.")
+    _require_sense(click.get_current_context())
+    if assignment and to in BANKS:
+        _write_bank(course, course.assignment(assignment), to, variants, out)
+        return
 
     from grader.export.grades import SheetOptions, export_grades, export_term
     from grader.gradebook.ledger import Ledger
@@ -68,23 +85,47 @@ def command(
 
     with Gradebook(out, create=False) as book:
         if assignment is None:
-            files = iter([export_term(out, term_totals(book, course), to or "csv")])
-        else:
-            options = SheetOptions(
-                roster=read_roster(roster) if roster else None,
-                column=column,
-                scale=not no_scale,
-                zero_missing=zero_missing,
-            )
-            files = export_grades(Ledger(book, course, course.assignment(assignment)), to, options)
-        _show(files)
+            _show([export_term(out, term_totals(book, course), to or "csv")])
+            return
+        options = SheetOptions(
+            roster=read_roster(roster) if roster else None,
+            column=column,
+            scale=not no_scale,
+            zero_missing=zero_missing,
+        )
+        _show(export_grades(Ledger(book, course, course.assignment(assignment)), to, options))
 
 
-def _show(files: "Iterator[Written]") -> None:
+def _require_sense(ctx: click.Context) -> None:
+    """An option that would be ignored is a misunderstanding."""
+    given = [name for name in _GOES_WITH if ctx.get_parameter_source(name) != ParameterSource.DEFAULT]
+    if ctx.params["term"] == (ctx.params["assignment"] is not None):
+        raise click.UsageError("Name one assignment, or ask for --term.")
+    for name in given:
+        if ctx.params["to"] not in _GOES_WITH[name] or (ctx.params["term"] and name != "term"):
+            formats = " or ".join(filter(None, _GOES_WITH[name]))
+            raise click.UsageError(f"--{name.replace('_', '-')} goes with --to {formats}.")
+
+
+def _write_bank(course: "Course", assignment: "Assignment", to: str, variants: int, out: Path) -> None:
+    from grader.export import moodle_xml, qti
+
+    if to == "qti":
+        write, name, place = qti.write_bank, "quiz-qti.zip", "Canvas: Settings > Import Course Content"
+    else:
+        write, name, place = moodle_xml.write_bank, "quiz-moodle.xml", "Moodle: Question bank > Import"
+    path = out / assignment.name / name
+    count = write(course, assignment, variants, path)
+    click.secho(str(path), bold=True)
+    click.echo(f"  Questions and their variants: {count}, with the answers. Upload it in {place}.")
+
+
+def _show(files: "Iterable[Written]") -> None:
     from grader.files import printable
 
     for written in files:
-        click.echo(f"{click.style(str(written.path), bold=True)}\n  {printable(written.summary)}")
+        click.secho(str(written.path), bold=True)
+        click.echo(f"  {printable(written.summary)}")
         for remark, names in written.remarks.items():
             more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
             click.secho(printable(f"  {remark}: {', '.join(names[:_NAMES_SHOWN])}{more}", 4000), fg="yellow")

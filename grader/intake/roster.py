@@ -214,12 +214,7 @@ def _students(table: Table, kind: RosterKind) -> list[Student]:
             continue
         earlier = students.setdefault(student.id, student)
         # A student in two sections is listed twice; without ids, that cannot be told from a namesake.
-        same = (earlier.name, earlier.aliases, earlier.lms_id) == (
-            student.name,
-            student.aliases,
-            student.lms_id,
-        )
-        if earlier is not student and not (same and columns.ids):
+        if earlier is not student and not (columns.ids and _same_but_for_section(table, earlier.row, index)):
             raise table.fault(
                 f"{printable(student.id, 60)} is also on line {table.rows[earlier.row].line}. "
                 "Give each student one row and an id of their own.",
@@ -228,6 +223,13 @@ def _students(table: Table, kind: RosterKind) -> list[Student]:
     if not students:
         raise table.fault(f"it lists no students. {table.list_headings()}")
     return list(students.values())
+
+
+def _same_but_for_section(table: Table, one: int, other: int) -> bool:
+    return all(
+        table.rows[one].get(column) == table.rows[other].get(column) or "section" in squash(heading)
+        for column, heading in enumerate(table.header)
+    )
 
 
 def _student(table: Table, kind: RosterKind, columns: _Columns, index: int) -> Student | None:

@@ -1,0 +1,229 @@
+"""From each LMS's download to its upload, through the real `grader grade` and `grader export`."""
+
+import csv
+from io import BytesIO, StringIO
+from zipfile import ZipFile
+
+import nbformat
+import pytest
+from click.testing import CliRunner
+
+from grader.cli import main
+from tests.gradebook.helpers import write_course
+from tests.intake.helpers import (
+    BLACKBOARD_SHEET,
+    BRIGHTSPACE_SHEET,
+    CANVAS_SHEET,
+    MOODLE_SHEET,
+    gradescope_metadata,
+    receipt,
+    zipped,
+)
+
+# double is worth 4 and square 6. Nadia is right and on time; Tomás gets 4, 80 minutes late; Lin is absent.
+RULES = 'title = "Homework 1"\ndeadline = 2026-09-14T23:59:59\nlate_percent_per_day = 10\n'
+RIGHT = "def double(x):\n    return x + x\n\ndef square(x):\n    return x ** 2\n"
+WRONG = RIGHT.replace("**", "*")
+NOTEBOOK = nbformat.writes(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(RIGHT)]))
+
+
+class Desk:
+    """An instructor's folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        write_course(folder / "course", RULES)
+
+    def run(self, *words, code=0):
+        common = ["--course", self.folder / "course", "--out", self.folder / "graded"]
+        outcome = CliRunner().invoke(main, [str(word) for word in (*words, *common)], catch_exceptions=False)
+        assert outcome.exit_code == code, outcome.output
+        return outcome.output
+
+    def put(self, name, content):
+        (self.folder / name).write_bytes(content)
+        return self.folder / name
+
+    def grade(self, files, sheet=None):
+        roster = ["--roster", self.put("sheet.csv", sheet)] if sheet else []
+        return self.run("grade", "hw", self.put("download.zip", zipped(files)), "--jobs", 1, *roster)
+
+    def read(self, name):
+        return (self.folder / "graded/hw" / name).read_bytes()
+
+    def unzip(self, name):
+        with ZipFile(BytesIO(self.read(name))) as archive:
+            return {entry: archive.read(entry) for entry in archive.namelist()}
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def canvas(tmp_path_factory):
+    desk = Desk(tmp_path_factory.mktemp("canvas"))
+    files = {
+        "okafornadia_48211_9031170_notes.pdf": "%PDF",
+        "okafornadia_48211_9031171_sums-1.ipynb": NOTEBOOK,
+        "ruizpeñatomás_LATE_48307_9034402_linked sums.py": WRONG,
+        "nobodyknown_50000_9034500_sums.py": RIGHT,
+    }
+    desk.grade(files, CANVAS_SHEET.encode("utf-8-sig"))
+    return desk
+
+
+def test_canvas(canvas):
+    said = canvas.run("export", "hw")
+    assert canvas.read("canvas-grades.csv").decode("utf-8-sig").splitlines() == [
+        "Student,ID,SIS User ID,SIS Login ID,Section,Homework 1 (771204)",
+        '"Okafor, Nadia",48211,0048211,nokafor,DATA 101,10',
+        '"Ruiz-Peña, Tomás",48307,0048307,truiz,DATA 101,4',
+    ]
+    assert "still needs a look: see the class page: 48307" in said  # Late, but Canvas gives no time.
+    assert "nobodyknown_50000_9034500_sums.py was not graded" in said
+    feedback = canvas.unzip("canvas-feedback.zip")
+    notebook = nbformat.reads(feedback.pop("okafornadia_48211_9031171_sums-1.ipynb"), 4)
+    nbformat.validate(notebook)
+    assert "Your grade is 10 of 10" in notebook.cells[0].source
+    script = feedback.pop("ruizpeñatomás_LATE_48307_9034402_re-linked sums.py").decode()
+    assert "square: " in script
+    assert all(line.startswith("#") for line in script.splitlines())
+    assert feedback == {}
+
+
+def test_nobody_gets_zero_while_work_is_unclaimed(canvas):
+    assert "matched nobody" in canvas.run("export", "hw", "--zero-missing", code=2)
+
+
+def test_a_fresh_sheet_worth_other_points_is_scaled_to(canvas):
+    fresh = canvas.put("fresh.csv", CANVAS_SHEET.replace("5.00,10.00", "5.00,25.00").encode())
+    assert "scaled from 10 to 25 points" in canvas.run("export", "hw", "--roster", fresh)
+    assert [row[-1] for row in csv.reader(StringIO(canvas.read("canvas-grades.csv").decode()))][1:] == [
+        "25",
+        "10",
+    ]
+
+
+def test_term_totals(canvas):
+    canvas.run("export", "--term")
+    assert (canvas.folder / "graded/term.csv").read_text("utf-8-sig").splitlines() == [
+        "student,name,hw (out of 10),percent,unsettled",
+        '48211,"Okafor, Nadia",10,100,',
+        '48307,"Ruiz-Peña, Tomás",4,40,',
+        '48455,"Wei, Lin",missing,0,',
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["hw", "--to", "moodle"], "Download the grading worksheet"),
+        (["sums"], "Run grader grade first"),
+        ([], "Name one assignment"),
+        (["hw", "--to", "csv", "--zero-missing"], "--zero-missing goes with --to canvas"),
+        (["--term", "--to", "canvas"], "--term goes with --to csv or xlsx"),
+        (["hw", "--to", "qti"], "no quiz questions"),
+    ],
+)
+def test_what_cannot_be_exported_says_why(canvas, words, cause):
+    assert cause in " ".join(canvas.run("export", *words, code=2).split())
+
+
+def test_moodle(desk):
+    files = {
+        "Nadia Okafor_70412_assignsubmission_file/sums.ipynb": NOTEBOOK,
+        "Tomás Ruiz-Peña_70413_assignsubmission_file/work.zip": zipped({"work/sums.py": WRONG}),
+    }
+    desk.grade(files, MOODLE_SHEET.encode())
+    desk.run("export", "hw", "--zero-missing")
+    expected = list(csv.DictReader(StringIO(MOODLE_SHEET)))
+    for row, grade in zip(expected, ["10", "3.6", "0"], strict=True):
+        row["Grade"] = grade
+    assert list(csv.DictReader(StringIO(desk.read("moodle-grades.csv").decode()))) == expected
+    feedback = desk.unzip("moodle-feedback.zip")
+    assert feedback == {
+        "Nadia Okafor_70412_assignsubmission_file_/feedback.html": desk.read(
+            "reports/nokafor@example.edu.html"
+        ),
+        "Tomás Ruiz-Peña_70413_assignsubmission_file_/feedback.html": desk.read(
+            "reports/truiz@example.edu.html"
+        ),
+    }
+
+
+def test_blackboard(desk):
+    files = {}
+    for username, time, code in [
+        ("nokafor", "13-09-00-00", WRONG),
+        ("nokafor", "14-21-07-33", RIGHT),
+        ("t_ruiz", "15-01-20-00", WRONG),
+    ]:
+        stem = f"Homework_1_{username}_attempt_2026-09-{time}"
+        files[f"{stem}_sums.py"] = code
+        files[f"{stem}.txt"] = receipt("A Name", username, [("sums.py", f"{stem}_sums.py")])
+    desk.grade(files, BLACKBOARD_SHEET.encode("utf-16"))
+    desk.run("export", "hw")
+    assert desk.read("blackboard-grades.xls").decode("utf-16").splitlines() == [
+        '"Last Name"\t"First Name"\t"Username"\t"Student ID"\t"Homework 1 [Total Pts: 10 Score] |1281893"',
+        '"Okafor"\t"Nadia"\t"nokafor"\t"0048211"\t"10"',
+        '"Ruiz-Peña"\t"Tomás"\t"t_ruiz"\t"0048307"\t"3.6"',
+    ]
+
+
+def test_brightspace(desk):
+    folders = [
+        "152044-88710 - Nadia Okafor - Sep 14, 2026 120 PM",
+        "152377-88710 - Tomás Ruiz-Peña - Sep 15, 2026 120 AM",
+    ]
+    files = {
+        "152044-88710 - Nadia Okafor - Sep 14, 2026 1230 PM/sums.py": WRONG,
+        f"{folders[0]}/sums.py": RIGHT,
+        f"{folders[1]} - sums.py": WRONG,
+        "index.html": "<html>",
+    }
+    desk.grade(files, BRIGHTSPACE_SHEET.encode())
+    desk.run("export", "hw")
+    assert desk.read("brightspace-grades.csv").decode().splitlines() == [
+        "OrgDefinedId,Username,Homework 1 Points Grade <Numeric MaxPoints:10 Weight:20>,End-of-Line Indicator",
+        "#0048211,#nokafor,10,#",
+        "#0048307,#truiz,3.6,#",
+    ]
+    assert list(desk.unzip("brightspace-feedback.zip")) == [f"{folder}/feedback.html" for folder in folders]
+
+
+def test_gradescope_into_canvas(desk):
+    pair = [
+        ("Nadia Okafor", "'0048211'", "nokafor@example.edu"),
+        ("Lin Wei", "'0048455'", "lwei@example.edu"),
+    ]
+    metadata = gradescope_metadata(
+        {
+            "submission_1": ("2026-09-14 22:59:59.900000000 Z", pair),
+            "submission_2": ("2026-09-14 23:00:00.000000000 Z", [("T R", "'0048307'", "truiz@example.edu")]),
+        }
+    )
+    files = {
+        "submission_metadata.yml": metadata,
+        "submission_1/sums.py": RIGHT,
+        "submission_2/sums.py": WRONG,
+    }
+    desk.grade({f"assignment_5_export/{name}": content for name, content in files.items()})
+    desk.run("export", "hw", "--roster", desk.put("canvas.csv", CANVAS_SHEET.encode()))
+    rows = list(csv.reader(StringIO(desk.read("canvas-grades.csv").decode())))
+    assert [(row[1], row[-1]) for row in rows[1:]] == [("48211", "10"), ("48307", "3.6"), ("48455", "10")]
+
+
+def test_a_groups_feedback_holds_no_members_own_comment(desk):
+    sheet = "Student,ID,Section,HW (7),Group\nOkafor,48211,A,,Team 3\nRuiz,48307,A,,Team 3\n"
+    desk.grade({"team3_48211_9035001_project.zip": zipped({"sums.py": RIGHT})}, sheet.encode())
+    desk.run("adjust", "comment", "hw", "48211", "Get well soon")
+    desk.run("export", "hw")
+    assert desk.read("canvas-grades.csv").decode().splitlines()[1:] == [
+        "Okafor,48211,A,10",
+        "Ruiz,48307,A,10",
+    ]
+    (inner,) = desk.unzip("canvas-feedback.zip").values()
+    page = ZipFile(BytesIO(inner)).read("feedback.html")
+    assert (b"square" in page, b"Get well soon" in page) == (True, False)
