@@ -189,6 +189,24 @@ def undo(change: int, reason: str, **where: Any) -> None:
 
 
 @_subcommand
+@click.option("--withdraw", is_flag=True, help="Hide them again.")
+def release(course: "Course", assignment: str, out: Path, withdraw: bool) -> None:
+    """Show scored inputs and quiz keys on the server and in feedback zips.
+
+    \b
+    Example:
+      grader adjust release hw1
+    """
+    from grader.cli.staff_view import show_log
+    from grader.gradebook.store import Gradebook
+    from grader.workflow.staff import current_user
+
+    with Gradebook(out, create=False) as book:
+        book.release(course.assignment(assignment).name, current_user(), released=not withdraw)
+        show_log(book.log(assignment)[-1:])
+
+
+@_subcommand
 @click.argument("student", required=False)
 @options.json_option
 def log(course: "Course", assignment: str, out: Path, student: str | None, as_json: bool) -> None:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 @options.jobs_option
 @click.option("--reveal", is_flag=True, help="Put scored inputs and quiz keys in the students' reports.")
 @options.no_sandbox_option
+@click.option("--regrade", is_flag=True, help="Grade every attempt again, even if nothing has changed.")
 @click.option("--dry-run", is_flag=True, help="Show whose score would move, and store nothing.")
 @options.course_option
 def command(

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
+from time import sleep
 
 from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy.exc import OperationalError
 
 from grader.errors import GraderError
 from grader.gradebook import schema
-from grader.gradebook.faults import explained
+from grader.gradebook.faults import explained, is_busy
 
 BUSY_SECONDS = 60
 
@@ -55,7 +57,7 @@ class Database:
         with self.reading() as connection:
             if self._stored_format(connection) == schema.FORMAT:
                 return
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            _use_write_ahead_log(connection)
         with self.writing() as connection:
             stored = self._stored_format(connection)  # Another process may have got there first.
             if stored is None:
@@ -95,6 +97,18 @@ def copy_database(source: Path, target: Path) -> None:
     _create_private(target)
     with explained(source), closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
         old.backup(new)
+
+
+def _use_write_ahead_log(connection: Connection) -> None:
+    """Lets readers work beside a writer. For this one change, SQLite does not wait its turn."""
+    for tries_left in range(100, -1, -1):
+        try:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            return
+        except OperationalError as error:
+            if not (tries_left and is_busy(error)):
+                raise
+            sleep(0.05)
 
 
 def _create_private(path: Path) -> None:

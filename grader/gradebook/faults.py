@@ -28,8 +28,19 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's error.
-        remedy = _REMEDIES.get(getattr(cause, "sqlite_errorcode", 0) & 0xFF)
+        remedy = _REMEDIES.get(_code(error))
         if remedy is None:
             raise
-        raise GraderError(f"{path}: {cause}. {remedy}") from error
+        raise GraderError(f"{path}: {_cause(error)}. {remedy}") from error
+
+
+def is_busy(error: Exception) -> bool:
+    return _code(error) == sqlite3.SQLITE_BUSY
+
+
+def _cause(error: Exception) -> object:
+    return getattr(error, "orig", error)  # SQLAlchemy wraps the driver's error.
+
+
+def _code(error: Exception) -> int:
+    return getattr(_cause(error), "sqlite_errorcode", 0) & 0xFF

@@ -25,6 +25,7 @@ from grader.gradebook.stored import (
     Download,
     Outcome,
     Sheet,
+    is_installed,
 )
 from grader.records import Result, Submission, pack, unpack
 
@@ -71,7 +72,9 @@ class Gradebook:
     def assignment_names(self) -> list[str]:
         """The assignments for which work has been handed in or downloaded."""
         with self.database.reading() as connection:
-            return list(connection.scalars(select(assignments.c.name).order_by(assignments.c.name)))
+            return list(
+                connection.scalars(select(attempts.c.assignment).distinct().order_by(attempts.c.assignment))
+            )
 
     def is_released(self, assignment: str) -> bool:
         """Whether students may see scored inputs and quiz keys."""
@@ -218,6 +221,11 @@ class Gradebook:
             staff_notes=[note for note in result.notes if note.staff_only],
             sandbox=result.sandbox,
             conditions=conditions,
+            absent_libraries=[
+                note.text
+                for note in result.notes
+                if note.kind == "missing_library" and not is_installed(note.text)
+            ],
             digest=sha256(packed).hexdigest()[:32],
         )
         error = result.problem if result.status == "grader_error" else None

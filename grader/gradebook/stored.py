@@ -1,8 +1,10 @@
 """What the gradebook holds, as plain records."""
 
+import sys
 from datetime import datetime
 from fractions import Fraction
 from hashlib import sha256
+from importlib.util import find_spec
 from typing import Literal
 
 from msgspec import Struct
@@ -22,6 +24,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     staff_notes: list[Note] = []
     sandbox: Sandbox | None = None
     conditions: dict[str, str] = {}  # The checks, data, limits and libraries that it was graded with.
+    absent_libraries: list[str] = []  # Those that the work imports and the machine then lacked.
     digest: str = ""  # Of the whole result.
 
 
@@ -45,6 +48,9 @@ class Attempt(Struct, frozen=True, kw_only=True):
         if self.outcome is None:
             return ["new work"]
         reasons = changed_conditions(self.outcome.conditions, conditions)
+        reasons += [
+            f"{name} is now installed" for name in self.outcome.absent_libraries if is_installed(name)
+        ]
         if sandbox and self.outcome.sandbox == "none":
             reasons.append("graded unconfined before")
         if self.error is not None:
@@ -101,6 +107,11 @@ class Sheet(Struct, frozen=True):
 
 def changed_conditions(before: dict[str, str], now: dict[str, str]) -> list[str]:
     return [f"{name} changed" for name in {**now, **before} if before.get(name) != now.get(name)]
+
+
+def is_installed(library: str) -> bool:
+    """Looks without importing: the name is a student's."""
+    return library.isidentifier() and (library in sys.modules or find_spec(library) is not None)
 
 
 def digest_of(submission: Submission) -> str:

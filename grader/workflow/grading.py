@@ -6,7 +6,7 @@ The judges take a second or two to start, so this module imports little until th
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
@@ -23,6 +23,7 @@ from grader.workflow.staff import Progress, current_user
 if TYPE_CHECKING:
     from grader.gradebook.ledger import Ledger
     from grader.gradebook.store import Gradebook
+    from grader.workflow.moves import Move
     from grader.workflow.outputs import Outputs
     from grader.workflow.summary import Summary
 
@@ -46,6 +47,7 @@ def grade_class(
     jobs: int | None = None,
     sandbox: bool = True,
     reveal: bool = False,
+    regrade: bool = False,
     dry_run: bool = False,
     pool: Grades | None = None,
     progress: Progress | None = None,
@@ -79,7 +81,7 @@ def grade_class(
                 Pool(course, assignment, secret, jobs=jobs, sandbox=sandbox, protect=protect)
             )
 
-        if not last.conditions:
+        if regrade or not last.conditions:
             graders()
         from grader.engine.conditions import conditions
 
@@ -98,13 +100,7 @@ def grade_class(
         store_class(book, course, assignment, submissions, roster=roster, times=times, ignore=[out])
         ledger = Ledger(book, course, assignment)
         outputs = None if dry_run else Outputs(ledger, folder, last, reveal=reveal, conditions=now)
-        due = [
-            attempt
-            for student in ledger.students()
-            for attempt in ledger.attempts(student)
-            if attempt.reasons_to_grade(now, sandbox=sandbox)
-        ]
-        reasons = Counter(", ".join(attempt.reasons_to_grade(now, sandbox=sandbox)) for attempt in due)
+        due, reasons = _due(ledger, now, sandbox=sandbox, regrade=regrade)
         if due:
             progress.start(len(due))
             _grade(graders(), due, ledger, now, outputs, progress.advance)
@@ -113,16 +109,7 @@ def grade_class(
         standings = ledger.standings()
         moves = find_moves(last, standings, now)
         if outputs:
-            history = [(None, f"graded {number} ({reason})") for reason, number in reasons.items()] + [
-                (move.student, f"{move.before} to {move.after} ({move.reason})") for move in moves
-            ]
-            who = current_user()
-            book.record(
-                *(
-                    Change(kind="grading", assignment=assignment.name, who=who, student=student, reason=text)
-                    for student, text in history
-                )
-            )
+            _log_run(ledger, reasons, moves)
             outputs.finish(standings)
         return summarise(ledger, standings, moves, graded=reasons, folder=None if dry_run else folder)
 
@@ -146,6 +133,33 @@ def _open_book(out: Path, folder: Path) -> "Gradebook":
     if folder != out and (out / GRADEBOOK_FILE).is_file():
         copy_database(out / GRADEBOOK_FILE, folder / GRADEBOOK_FILE)
     return Gradebook(folder)
+
+
+def _due(
+    ledger: "Ledger", now: dict[str, str], *, sandbox: bool, regrade: bool
+) -> tuple[list[Attempt], Counter[str]]:
+    """The attempts to grade, also those of earlier downloads, and how many there are for each reason."""
+    due = []
+    reasons: Counter[str] = Counter()
+    for student in ledger.students():
+        for attempt in ledger.attempts(student):
+            if reason := ", ".join(attempt.reasons_to_grade(now, sandbox=sandbox)) or (
+                "on request" if regrade else ""
+            ):
+                due.append(attempt)
+                reasons[reason] += 1
+    return due, reasons
+
+
+def _log_run(ledger: "Ledger", reasons: Counter[str], moves: "list[Move]") -> None:
+    line = partial(Change, kind="grading", assignment=ledger.assignment.name, who=current_user())
+    ledger.book.record(
+        *(line(reason=f"graded {number} ({reason})") for reason, number in reasons.items()),
+        *(
+            line(student=move.student, reason=f"{move.before} to {move.after} ({move.reason})")
+            for move in moves
+        ),
+    )
 
 
 def _grade(

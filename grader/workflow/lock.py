@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from time import sleep
 
-from grader.gradebook.faults import explained
+from grader.gradebook.faults import explained, is_busy
 
 LOCK_FILE = ".lock"
 
@@ -30,7 +30,7 @@ def _take(connection: sqlite3.Connection) -> bool:
         connection.execute("PRAGMA journal_mode = OFF")
         connection.execute("BEGIN IMMEDIATE")
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+        if not is_busy(error):
             raise
         return False
     return True

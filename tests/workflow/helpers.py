@@ -37,7 +37,7 @@ class ScriptedPool:
         if student in self.faulty:
             return marked(student, square=None)
         if b"x + x" not in content:
-            notes = [Note("missing_library", "seaborn")] if b"seaborn" in content else []
+            notes = [Note("missing_library", "plotkit")] if b"plotkit" in content else []
             return replace(marked(student), files={"sums": name}, notes=notes)
         result = marked(student, square=self.worth_of_wrong, behaviour="abc123")
         double, square = result.tasks

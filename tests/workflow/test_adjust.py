@@ -5,6 +5,7 @@ from re import search
 
 import pytest
 
+from grader.gradebook.store import Gradebook
 from tests.gradebook.helpers import LATE_RULES, write_course
 from tests.workflow.helpers import RIGHT, SCORED_INPUT, WRONG
 
@@ -92,3 +93,11 @@ def test_a_mistake_changes_nothing(desk, words, message):
     before = desk.files()
     assert message in desk.run("adjust", *words, exit_code=2)
     assert desk.files() == before
+
+
+def test_releasing_and_withdrawing_full_feedback(desk):
+    desk.grade()
+    for words, released in (([], True), (["--withdraw"], False)):
+        desk.run("adjust", "release", "hw", *words)
+        with Gradebook(desk.out) as book:
+            assert book.is_released("hw") == released

@@ -172,11 +172,11 @@ def test_ids_stay_text(desk):
 
 
 def test_the_summary_starts_with_what_needs_a_person(desk):
-    desk.hand_in(cy="import seaborn", di="import seaborn as sns", stranger=RIGHT)
+    desk.hand_in(cy="import plotkit", di="import plotkit as sns", stranger=RIGHT)
     desk.grade(roster=desk.sheet("id\nann\nbo\ncy\ndi\n"))
     lines = desk.run("grade", "hw", desk.work).splitlines()
     assert (lines[0], lines[1].split()[0]) == ("Unmatched", "stranger.py")
-    assert lines[3:5] == ["Missing library", "  2 students (cy, di): seaborn"]
+    assert lines[3:5] == ["Missing library", "  2 students (cy, di): plotkit"]
     assert "Out of 10: mean 8.5, median 10, lowest 4, highest 10." in lines
     assert "index.html" in desk.containing("stranger.py")
 
@@ -188,3 +188,21 @@ def test_outputs_among_the_submissions_are_no_student(desk):
     desk.out = desk.work
     with pytest.raises(GraderError, match="another --out"):
         desk.grade()
+
+
+def test_installing_a_library_regrades_those_who_needed_it(desk, monkeypatch, tmp_path):
+    desk.hand_in(cy="import plotkit")
+    desk.grade()
+    assert desk.grade().graded == {}
+    (tmp_path / "plotkit.py").write_text("raise SystemExit('Must not be imported')")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert (desk.grade().graded, desk.pool.asked) == ({"plotkit is now installed": 1}, ["cy"])
+    assert desk.grade().graded == {}
+
+
+def test_everything_can_be_graded_again_on_request(desk):
+    desk.grade()
+    assert moves(desk.grade(ScriptedPool(worth_of_wrong=3), regrade=True)) == [
+        ("bo", "4", "7", "graded again")
+    ]
+    assert desk.pool.asked == ["ann", "bo"]
