@@ -80,7 +80,9 @@ def mark_submission(
         if file.stray and len(written) < len(blank):
             notes += _flag(f"{name} has text that is not after an “Answer”: {printable(file.stray[0], 80)}")
     if not found:
-        return blank, notes or [Note("advice", f"No quiz answers were found. Hand in {paper.name} too.")]
+        if not notes and any(name.lower().endswith((".py", ".ipynb")) for name in submission.files):
+            notes.append(Note("advice", f"No quiz answers were found. Hand in {paper.name} with your code."))
+        return blank, notes
     results = [_mark_lines(variant, written[place]) for place, variant in enumerate(paper.questions)]
     for number, result in enumerate(results, 1):
         if result.status == "unclear":

@@ -1,0 +1,45 @@
+"""`grader hint`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli.options import course_option
+
+if TYPE_CHECKING:
+    from grader.course.folder import Course
+
+
+@click.command("hint")
+@click.argument("what", metavar="[TASK|FILE]", required=False)
+@course_option
+def command(what: str | None, course: "Course") -> None:
+    """Give one more hint each time, for the first task that fails or for the one that you name.
+
+    \b
+    Example:
+      grader hint
+      grader hint correlation
+    """
+    from grader.practice.checker import Checker
+    from grader.practice.hints import task_in_need, task_named
+    from grader.practice.progress import Progress
+    from grader.practice.work import find_work
+
+    progress = Progress(course)
+    if what is None or what in course.topic_ids or Path(what).exists():
+        work = find_work(course, what)
+        with Checker(course, work.topics) as checker:
+            result = checker.submit(work.read()).result()
+            checker.record(result, work.folder)
+        found = task_in_need(course, result)
+    else:
+        found = task_named(course, what, progress.history().topics)
+    if found is None:
+        click.echo("Every task passes, so you need no hint. Go on with: grader practice")
+        return
+    from grader.practice.terminal import Terminal
+
+    topic, task = found
+    Terminal().hints(task, progress.take_hint((topic, task.name)))

@@ -1,0 +1,33 @@
+"""`grader practice`"""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli.options import complete_topic, course_option
+
+if TYPE_CHECKING:
+    from grader.course.folder import Course
+
+
+@click.command("practice")
+@click.argument("topic", required=False, shell_complete=complete_topic)
+@click.option(
+    "--questions", type=click.IntRange(min=1), default=20, show_default=True, help="Stop after this many."
+)
+@click.option("--no-exercises", is_flag=True, help="Ask questions only.")
+@course_option
+def command(topic: str | None, questions: int, no_exercises: bool, course: "Course") -> None:
+    """Do whatever is most useful next, in the whole course or in one TOPIC.
+
+    Questions that are due come first. Then come the exercises and new questions of the topic that you are
+    on, or of the first one that you are ready for.
+
+    \b
+    Example:
+      grader practice
+    """
+    from grader.practice.session import Session
+
+    with Session(course) as session:
+        session.practise(topic, questions, exercises=not no_exercises)

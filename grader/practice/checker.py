@@ -1,0 +1,72 @@
+"""Checks a learner's own work with the engine that grades it, on fresh inputs."""
+
+import sys
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Self
+
+from grader.course.folder import Course
+from grader.course.secret import Secret
+from grader.engine.pool import Pool
+from grader.errors import GraderError
+from grader.practice.work import OwnWork, own_assignment
+from grader.records import Result, Submission
+
+_QUIET_MILLISECONDS = 5  # After the last write, before a save is taken to be complete.
+_POLL_MILLISECONDS = 500
+
+
+class Checker(ExitStack):
+    """A warm runner for some topics. Entering it returns at once: import slow things afterwards."""
+
+    def __init__(self, course: Course, topics: list[str]) -> None:
+        super().__init__()
+        self.course = course
+        self.assignment = own_assignment(course, topics)
+
+    def __enter__(self) -> Self:
+        pool = Pool(self.course, self.assignment, Secret.fresh(), jobs=1, sandbox=False)
+        self._pool = self.enter_context(pool)
+        return self
+
+    def submit(self, files: dict[str, bytes]) -> Future[Result]:
+        return self._pool.submit(Submission(student="you", files=files))
+
+    def record(self, result: Result, folder: Path | None) -> None:
+        """Saves progress. Where that cannot be done, the verdict still stands."""
+        from grader.practice.progress import Progress
+
+        try:
+            Progress(self.course).record_check(result, folder)
+        except GraderError as error:
+            print(error, file=sys.stderr)
+
+
+def saves(work: OwnWork, seen: dict[str, bytes]) -> Iterator[dict[str, bytes]]:
+    """The work each time that it differs from what was seen last."""
+    from watchfiles import watch
+
+    # The folder is watched because many editors save by renaming another file over this one. Looking now and
+    # then as well catches modules in subfolders, and network drives that report nothing.
+    for _ in watch(
+        work.folder,
+        watch_filter=None,
+        recursive=False,
+        step=_QUIET_MILLISECONDS,
+        debounce=_POLL_MILLISECONDS,
+        rust_timeout=_POLL_MILLISECONDS,
+        yield_on_timeout=True,
+    ):
+        with suppress(OSError):  # For a moment during such a save, there is no file.
+            if (files := work.read()) != seen:
+                seen = files
+                yield files
+
+
+def exit_code(result: Result) -> int:
+    """0 when every task passes, 2 when the grader is at fault, and otherwise 1."""
+    if result.status == "grader_error":
+        return 2
+    return int(result.status != "graded" or any(task.status != "passed" for task in result.tasks))

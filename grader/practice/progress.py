@@ -1,0 +1,163 @@
+"""What a learner has done, in a SQLite file. Schedule and mastery are derived from it on each read."""
+
+import os
+import sqlite3
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.files import user_folder
+from grader.records import QuestionResult, Result
+
+# The file's `user_version` is how many of these it has had. Add to the end, and never edit one.
+MIGRATIONS = [
+    (
+        """CREATE TABLE answers (
+            learner TEXT NOT NULL, course TEXT NOT NULL, topic TEXT NOT NULL, name TEXT NOT NULL,
+            at REAL NOT NULL, credit REAL NOT NULL, mistake TEXT)""",
+        "CREATE INDEX answers_by_learner ON answers (learner, course, at)",
+        """CREATE TABLE tasks (
+            learner TEXT NOT NULL, course TEXT NOT NULL, topic TEXT NOT NULL, name TEXT NOT NULL,
+            passed INTEGER NOT NULL DEFAULT 0, hints INTEGER NOT NULL DEFAULT 0,
+            put_off_until REAL NOT NULL DEFAULT 0, PRIMARY KEY (learner, course, topic, name))""",
+        """CREATE TABLE topics (
+            learner TEXT NOT NULL, course TEXT NOT NULL, topic TEXT NOT NULL,
+            at REAL NOT NULL, file BLOB, PRIMARY KEY (learner, course, topic))""",
+    ),
+]
+
+Key = tuple[str, str]  # A topic, and the name of a task or question.
+
+
+class Answer(NamedTuple):
+    at: float  # Seconds since 1970, like every time here.
+    credit: float
+
+
+class TaskState(NamedTuple):
+    passed: bool = False  # When it was last checked.
+    hints: int = 0
+    put_off_until: float = 0
+
+
+class History(NamedTuple):
+    answers: dict[Key, list[Answer]]  # Oldest first.
+    tasks: dict[Key, TaskState]
+    topics: list[str]  # Those that were worked on, latest first.
+    files: dict[str, Path]  # Where each topic's work was last seen.
+
+
+class Progress:
+    """One learner's progress in one course. A server passes its own `path`, and the student as `learner`.
+
+    Each call is one transaction on its own connection, so threads, other terminals and Ctrl-C do no harm.
+    """
+
+    def __init__(self, course: Course, path: Path | None = None, learner: str = "") -> None:
+        self.path = path or user_folder() / "progress.sqlite"
+        # The title outlives a move of the folder. A handout's checks prove less, so it is counted apart.
+        title = course.config.title + (f": {course.handout.assignment}" if course.handout else "")
+        self._who = (learner, title)
+
+    def record_answer(self, result: QuestionResult, at: float | None = None) -> None:
+        credit = result.score / result.max_score if result.max_score else result.status == "passed"
+        with self._transaction() as database:
+            database.execute(
+                "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (*self._who, result.topic, result.name, at or time.time(), float(credit), result.mistake),
+            )
+
+    def record_check(self, result: Result, folder: Path | None = None) -> None:
+        """Notes which tasks pass. `folder` holds the files that were checked."""
+        if result.status != "graded":
+            return
+        with self._transaction() as database:
+            for task in result.tasks:
+                if task.topic in result.files:
+                    self._set(database, (task.topic, task.name), "passed = ?", task.status == "passed")
+            for topic, name in result.files.items():
+                self._visit(database, topic, folder and folder / name)
+
+    def record_visit(self, topic: str, file: Path | None = None) -> None:
+        """Notes that the learner chose a topic, so that practice goes on with it."""
+        with self._transaction() as database:
+            self._visit(database, topic, file)
+
+    def put_off(self, task: Key, until: float) -> None:
+        with self._transaction() as database:
+            self._set(database, task, "put_off_until = ?", until)
+
+    def take_hint(self, task: Key) -> int:
+        """Counts one more request for a hint, and returns how many there have been."""
+        with self._transaction() as database:
+            self._set(database, task, "hints = hints + ?", 1)
+            query = "SELECT hints FROM tasks WHERE (learner, course, topic, name) = (?, ?, ?, ?)"
+            return int(database.execute(query, (*self._who, *task)).fetchone()[0])
+
+    def history(self) -> History:
+        history = History(defaultdict(list), {}, [], {})
+        if not self.path.exists():
+            return history
+        with self._transaction() as database:
+
+            def rows(columns: str, order: str = "topic") -> sqlite3.Cursor:
+                query = f"SELECT {columns} WHERE learner = ? AND course = ? ORDER BY {order}, rowid"
+                return database.execute(query, self._who)
+
+            for topic, name, at, credit in rows("topic, name, at, credit FROM answers", "at"):
+                history.answers[topic, name].append(Answer(at, credit))
+            for topic, name, passed, *rest in rows("topic, name, passed, hints, put_off_until FROM tasks"):
+                history.tasks[topic, name] = TaskState(bool(passed), *rest)
+            for topic, file in rows("topic, file FROM topics", "at DESC"):
+                history.topics.append(topic)
+                if file:
+                    history.files[topic] = Path(os.fsdecode(file))
+        return history._replace(answers=dict(history.answers))
+
+    def _set(self, database: sqlite3.Connection, task: Key, change: str, value: float) -> None:
+        key = (*self._who, *task)
+        database.execute(
+            "INSERT OR IGNORE INTO tasks (learner, course, topic, name) VALUES (?, ?, ?, ?)", key
+        )
+        database.execute(
+            f"UPDATE tasks SET {change} WHERE (learner, course, topic, name) = (?, ?, ?, ?)", (value, *key)
+        )
+
+    def _visit(self, database: sqlite3.Connection, topic: str, file: Path | None) -> None:
+        database.execute(
+            "INSERT INTO topics VALUES (?, ?, ?, ?, ?) ON CONFLICT (learner, course, topic)"
+            " DO UPDATE SET at = excluded.at, file = coalesce(excluded.file, file)",
+            (*self._who, topic, time.time(), file and bytes(file.absolute())),
+        )
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.path, timeout=10, isolation_level=None)) as database:
+                database.execute("BEGIN IMMEDIATE")
+                self._migrate(database)
+                yield database
+                database.execute("COMMIT")
+        except (sqlite3.OperationalError, OSError) as error:
+            raise GraderError(
+                f"Your progress in {self.path} cannot be opened or saved: {error}. "
+                "Put that right, or set GRADER_HOME to another folder."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise GraderError(
+                f"Your progress in {self.path} is damaged: {error}. Restore it, or move it away to start afresh."
+            ) from error
+
+    def _migrate(self, database: sqlite3.Connection) -> None:
+        [version] = database.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise GraderError(f"{self.path} was written by a newer grader. Upgrade the grader to use it.")
+        for number, statements in enumerate(MIGRATIONS[version:], version + 1):
+            for statement in (*statements, f"PRAGMA user_version = {number}"):
+                database.execute(statement)

@@ -1,0 +1,173 @@
+"""A sitting in the terminal: a topic's quiz, or whatever is most useful next."""
+
+import secrets
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.course.folder import Course
+from grader.errors import GraderError, did_you_mean
+from grader.practice.progress import Progress, TaskState
+from grader.practice.schedule import Ask, Exercise, next_due, next_step
+from grader.practice.terminal import Stop, Terminal
+from grader.practice.work import OwnWork, start_work, work_in
+from grader.quiz.bank import Source, topic_questions
+from grader.quiz.marking import mark_answer
+from grader.quiz.writing import num
+from grader.records import QuestionResult
+from grader.report.wording import count
+
+if TYPE_CHECKING:
+    from grader.practice.checker import Checker
+
+_PUT_OFF_SECONDS = 20 * 3600  # So that it is back at the same time tomorrow.
+_KEYS = "Type ? to see an answer, or quit to stop."
+
+
+def chosen_questions(course: Course, entry: str) -> list[Source]:
+    """The questions of `topic` or `topic/question`."""
+    topic, _, name = entry.partition("/")
+    course.topic(topic)
+    sources = topic_questions(course, topic)
+    if not sources:
+        where = "A handout holds no quiz: your paper comes apart from it." if course.handout else ""
+        raise GraderError(f"{topic} has no quiz questions. {where or 'See those that do with: grader list'}")
+    names = [source.name for source in sources]
+    if name and name not in names:
+        raise GraderError(f"{topic} has no question {name}.{did_you_mean(name, names)}")
+    return [source for source in sources if name in ("", source.name)]
+
+
+class Session(ExitStack):
+    def __init__(self, course: Course, seed: int | None = None) -> None:
+        super().__init__()
+        self.course = course
+        self.terminal = Terminal()
+        self.progress = Progress(course)
+        self.results: list[QuestionResult] = []
+        self._seed = seed
+        self._checker: Checker | None = None
+
+    def quiz(self, sources: list[Source]) -> None:
+        self.terminal.say(
+            f"{self.course.topic(sources[0].topic).title}: {count(len(sources), 'question')}", "bold"
+        )
+        self.terminal.say(_KEYS, "dim")
+        with suppress(Stop, KeyboardInterrupt):
+            for number, source in enumerate(sources, 1):
+                self._ask(source, f"Question {number} of {len(sources)}")
+        self._tally()
+
+    def show_keys(self, sources: list[Source]) -> None:
+        """For authors. Nothing is recorded."""
+        seed = self._seed if self._seed is not None else secrets.randbelow(200)
+        for source in sources:
+            variant = source.draw(seed)
+            self.terminal.question(self.course, variant, f"{source.id}, seed {seed}", open_chart=False)
+            self.terminal.verdict(mark_answer(variant, ""))
+            for wrong in getattr(variant.question, "wrong", ()):
+                if wrong.says:
+                    self.terminal.markdown(f"Wrong: {num(wrong.value)} → {wrong.says}", 2)
+
+    def practise(self, only: str | None, questions: int, *, exercises: bool) -> None:
+        """Goes on until the learner stops, `questions` have been asked, or nothing is left for now."""
+        if only:
+            self.course.topic(only)
+            self.progress.record_visit(only)
+        with suppress(Stop, KeyboardInterrupt):
+            while len(self.results) < questions:
+                step = next_step(
+                    self.course, self.progress.history(), time.time(), only=only, exercises=exercises
+                )
+                if isinstance(step, Ask):
+                    if not self.results:
+                        self.terminal.say(_KEYS, "dim")
+                    title = self.course.topic(step.source.topic).title
+                    self._ask(step.source, f"{title}: {'review' if step.is_review else 'new question'}")
+                elif step:
+                    self._exercise(step)
+                else:
+                    self._rest(only)
+                    break
+        self._tally()
+
+    def _ask(self, source: Source, heading: str) -> None:
+        variant = source.draw(secrets.randbits(64) if self._seed is None else self._seed)
+        self.terminal.question(self.course, variant, heading)
+        result = self.terminal.answer(variant)
+        self.progress.record_answer(result)
+        self.results.append(result)
+        self.terminal.verdict(result)
+
+    def _exercise(self, step: Exercise) -> None:
+        from grader.practice.checker import Checker
+        from grader.report.terminal import show_result
+
+        say, key = self.terminal.say, (step.topic, step.task.name)
+        work = self._work(step.topic)
+        if self._checker is None or self._checker.assignment.topics != work.topics:
+            self.close()
+            self._checker = self.enter_context(Checker(self.course, work.topics))
+        say()
+        say(f"{self.course.topic(step.topic).title}: exercise", "bold cyan")
+        say(f"Write {step.task.name} in {_short(work.folder / work.names[0])}, and save it.")
+        self.terminal.markdown(step.task.doc.partition("\n\n")[0], 2)
+        while not self.progress.history().tasks.get(key, TaskState()).passed:
+            say()
+            typed = self.terminal.listen("Enter to check it, or type hint, skip or quit > ").casefold()
+            if typed in ("s", "skip"):
+                self.progress.put_off(key, time.time() + _PUT_OFF_SECONDS)
+                say(f"{step.task.name} will be back tomorrow.")
+                return
+            if typed in ("h", "hint", "?"):
+                self.terminal.hints(step.task, self.progress.take_hint(key))
+            elif typed == "q":
+                raise Stop
+            elif typed in ("", "c", "check"):
+                result = self._checker.submit(work.read()).result()
+                show_result(self.terminal.console, result, first_failure_only=True)
+                self.progress.record_check(result, work.folder)
+
+    def _work(self, topic_id: str) -> OwnWork:
+        """The topic's file in this folder, or where it was last seen, or else a new one."""
+        if work := work_in(self.course, Path.cwd(), topic_id):
+            return work
+        path = self.progress.history().files.get(topic_id)
+        if path is None or not path.is_file():
+            path, _ = start_work(self.course, topic_id, Path.cwd())
+            self.progress.record_visit(topic_id, path)
+            self.terminal.say()
+            self.terminal.lesson(self.course.topic(topic_id))
+            self.terminal.say(f"Wrote {path.name}.")
+        return OwnWork(path.parent, [path.name], [topic_id])
+
+    def _rest(self, only: str | None) -> None:
+        now = time.time()
+        back = next_due(self.course, self.progress.history(), now, only)
+        self.terminal.say()
+        self.terminal.say(
+            "Nothing is due now." + (f" There is more {_in(back - now)}." if back else ""), "bold"
+        )
+        self.terminal.say("Go on with any topic by: grader practice TOPIC")
+
+    def _tally(self) -> None:
+        if self.results:
+            missed = sum(result.status != "passed" for result in self.results)
+            self.terminal.say()
+            self.terminal.say(
+                f"{len(self.results) - missed} of {count(len(self.results), 'question')} right.", "bold"
+            )
+            if missed:
+                self.terminal.say("What you missed comes back in ten minutes, in: grader practice")
+
+
+def _short(path: Path) -> str:
+    return path.name if path.parent == Path.cwd() else str(path)
+
+
+def _in(seconds: float) -> str:
+    length, unit = next(
+        pair for pair in ((86400, "day"), (3600, "hour"), (60, "minute"), (0, "")) if seconds >= pair[0]
+    )
+    return f"in {count(round(seconds / length), unit)}" if length else "in a moment"

@@ -1,0 +1,156 @@
+"""Lessons, questions and hints in a terminal."""
+
+import os
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from grader.course.folder import Course
+from grader.course.topic import Task, Topic
+from grader.files import user_folder, write_file
+from grader.practice.sketch import sketch
+from grader.quiz.bank import Variant
+from grader.quiz.base import LETTERS
+from grader.quiz.marking import mark_answer
+from grader.records import QuestionResult, format_points
+from grader.report.markup import to_terminal
+from grader.report.spelling import to_ascii
+
+_READABLE_WIDTH = 100
+_BLOCK_MARK = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)(?:>|[-+*#](?= |$)))")  # As in the option `> 5`.
+
+
+class Stop(Exception):
+    """The learner has had enough."""
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self.console = Console(highlight=False)
+        self.console.width = min(self.console.width, _READABLE_WIDTH)
+
+    def say(self, words: str = "", style: str = "") -> None:
+        text = Text(to_ascii(words) if self.console.options.ascii_only else words, style)
+        self.console.print(text, soft_wrap=True)
+
+    def markdown(self, text: str, indent: int = 0) -> None:
+        self._print(Padding(to_terminal(text), (0, 0, 0, indent)))
+
+    def listen(self, prompt: str) -> str:
+        """A line of input. Raises Stop at `quit`, Ctrl-C or the end of the input."""
+        is_person = sys.stdin is not None and sys.stdin.isatty()
+        if is_person:
+            with suppress(ImportError):
+                import readline  # noqa: F401  # Arrow keys then edit the line.
+        with suppress(AttributeError, OSError):
+            sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
+        try:
+            typed = input(prompt).strip()
+        except (EOFError, KeyboardInterrupt):
+            self.say()
+            raise Stop from None
+        if not is_person:
+            self.say()
+        if typed.casefold() in ("quit", "exit"):
+            raise Stop
+        return typed
+
+    def lesson(self, topic: Topic) -> None:
+        self.say(topic.title, "bold")
+        self.say()
+        self.markdown(topic.lesson)
+        self.say()
+
+    def hints(self, task: Task, requests: int) -> None:
+        """The hints that have been asked for, the newest last."""
+        for number, hint in enumerate(task.hints[:requests], 1):
+            self.markdown(f"**Hint {number} of {len(task.hints)} for `{task.name}`:** {hint}")
+        if requests > len(task.hints):
+            more = "no more hints" if task.hints else "no hints"
+            self.say(f"There are {more} for {task.name}. Work its example by hand, then compare each step.")
+
+    def question(self, course: Course, variant: Variant, heading: str, *, open_chart: bool = True) -> None:
+        question = variant.question
+        self.say()
+        self.say(heading, "bold cyan")
+        self.markdown(question.prompt)
+        if question.chart:
+            self.say()
+            self._chart(course, variant, open_chart)
+        self._listing([f"{number}." for number in range(1, len(question.items) + 1)], question.items)
+        self._listing([f"{letter})" for letter in LETTERS], question.options)
+        self.say()
+        self.say(question.instruction, "dim")
+
+    def answer(self, variant: Variant) -> QuestionResult:
+        """Asks until the answer is clear, or the learner gives up on it."""
+        while True:
+            typed = self.listen("> ")
+            if typed.casefold() in ("?", "skip"):
+                return mark_answer(variant, "")
+            result = mark_answer(variant, typed)
+            if result.status not in ("unclear", "not_attempted"):
+                return result
+            self.say(f"{result.feedback} Type ? to see the answer, or quit to stop.".strip(), "yellow")
+
+    def verdict(self, result: QuestionResult) -> None:
+        if result.status == "passed":
+            self.say("Right.", "bold green")
+        elif result.status == "partial":
+            self.say(
+                f"Partly right: {format_points(100 * result.score / (result.max_score or 1))}%.",
+                "bold yellow",
+            )
+        elif result.status == "failed":
+            self.say("Not right.", "bold red")
+        if result.feedback:
+            self.markdown(result.feedback, 2)
+        if result.status != "passed":
+            self.say("The answer", "bold")
+            for part in result.key.split("\n\n") if "```" not in result.key else [result.key]:
+                self.markdown(part, 2)
+            self.say("Why", "bold")
+        self.markdown(result.explanation, 2)
+
+    def _listing(self, labels: list[str], texts: Sequence[str]) -> None:
+        from rich.table import Table
+
+        grid = Table.grid(padding=(0, 1, 0, 0))
+        for label, text in zip(labels, texts, strict=False):
+            inline = text if "\n" in text else _BLOCK_MARK.sub(r"\1\\\2", text)
+            grid.add_row(Text(f"  {label}", "bold"), to_terminal(inline))
+        if texts:
+            self.say()
+            self._print(grid)
+
+    def _print(self, renderable: RenderableType) -> None:
+        """Without rich's padding at the ends of lines, and its runs of blank lines around tables."""
+        lines = [
+            Text.assemble(*((part.text, part.style or "") for part in line))
+            for line in self.console.render_lines(renderable, pad=False)
+        ]
+        for line, following in zip(lines, [*lines[1:], Text()], strict=False):
+            line.rstrip()
+            if line or following.plain.strip():
+                self.console.print(line, soft_wrap=True)
+
+    def _chart(self, course: Course, variant: Variant, open_chart: bool) -> None:
+        from grader.report.quiz_paper import render_questions
+
+        source, chart = variant.source, variant.question.chart
+        assert chart is not None
+        path = (user_folder() / "charts" / f"{source.topic}-{source.line}.html").absolute()
+        write_file(path, render_questions(course, course.topic(source.topic).title, [variant]))
+        self.say(sketch(chart, self.console.width))
+        self.say(f"{chart.description.rstrip('.')}. In full: {path.as_uri()}", "dim")
+        # With no desktop, a text browser would take over the terminal.
+        has_desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & set(os.environ)
+        if open_chart and self.console.is_terminal and has_desktop:
+            import webbrowser
+
+            webbrowser.open(path.as_uri())
