@@ -7,6 +7,10 @@ class GraderError(Exception):
     """Says what happened and what to do. Commands show it without a traceback."""
 
 
+class CannotConfine(GraderError):
+    """This machine has no way to confine other people's code."""
+
+
 class CourseError(GraderError):
     """A fault in a course's own files, located for its author."""
 

@@ -12,7 +12,7 @@ from grader.errors import GraderError
 COMMANDS = {
     "Anyone": {
         "demo": "Grade a small made-up class and show its reports.",
-        "list": "List the topics, or the assignments.",
+        "list": "List the topics and assignments.",
     },
     "Students": {
         "start": "Copy a topic's exercise to work on.",

@@ -1,3 +1,5 @@
+"""`grader verify`"""
+
 import click
 
 from grader.cli.options import complete_topic, course_option, jobs_option

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -11,7 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from grader.errors import CourseError, did_you_mean
-from grader.files import decode_text
+from grader.files import decode_text, printable
 
 COURSE_FORMAT = 1
 
@@ -80,12 +81,9 @@ class ConfigFile:
         try:
             tables = tomllib.loads(self._text, parse_float=float)
         except tomllib.TOMLDecodeError as error:
-            raise CourseError(
-                self.path,
-                None,
-                f'{error}. Each setting is written name = value, with text in "straight quotes".',
-            ) from None
-        if tables.get("format", COURSE_FORMAT) != COURSE_FORMAT:
+            raise self._syntax_fault(error) from None
+        version = tables.get("format", COURSE_FORMAT)
+        if isinstance(version, int) and version != COURSE_FORMAT:
             raise self.fault(f"this grader reads format {COURSE_FORMAT}. Upgrade the grader.", "format")
         assignments = tables.get("assignments")
         if isinstance(assignments, dict):
@@ -105,6 +103,20 @@ class ConfigFile:
         line = None if position is None else self._text.count("\n", 0, position) + 1
         return CourseError(self.path, line, message)
 
+    def _syntax_fault(self, error: tomllib.TOMLDecodeError) -> CourseError:
+        place = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
+        remedy = 'Each setting is written name = value, with text in "straight quotes".'
+        if place is None:
+            return CourseError(self.path, None, f"{error}. {remedy}")
+        line = self._text.split("\n")[int(place[1]) - 1]
+        # Text pasted from a document or a web page looks right, so the character is named.
+        culprit = line[int(place[2]) - 1 :][:1]
+        if not culprit.isascii() and not culprit.isalpha():
+            name = unicodedata.name(culprit, "special character").lower()
+            remedy = f"Column {place[2]} is a {name}: type it again. {remedy}"
+        problem = str(error)[: place.start()]
+        return CourseError(self.path, int(place[1]), f"{problem} in `{printable(line, 80)}`. {remedy}")
+
     def _assignment(self, name: str, table: Any) -> Any:
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise self.fault("name an assignment with letters, digits, _ and - only.", name)
@@ -112,6 +124,8 @@ class ConfigFile:
             for key in ("opens", "deadline", "closes"):
                 if type(table.get(key)) is date:
                     raise self.fault(f"{key} needs a time of day, as in {table[key]}T23:59:59.", name, key)
+            if table.get("attempt", "last") not in ("last", "best"):
+                raise self.fault('attempt is "last" or "best", in lower case.', name, "attempt")
             table = {**table, "name": name}
         return self._convert(table, Assignment, name)
 

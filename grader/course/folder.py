@@ -15,6 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.course.config import Assignment, Config, ConfigFile
+from grader.course.locating import course_root
 from grader.course.topic import Topic, find_mark, parse_file, read_topic
 from grader.errors import CourseError, GraderError, did_you_mean
 from grader.files import BUNDLE
@@ -37,15 +38,7 @@ class Handout(Struct, frozen=True):
 
 
 def open_course(folder: Path | None = None) -> "Course":
-    """The course in a folder; by default the one that holds the working folder, else the built-in one."""
-    if folder is None:
-        here = Path.cwd()
-        folder = next((place for place in (here, *here.parents) if (place / "course.toml").is_file()), BUNDLE)
-    if not (folder / "course.toml").is_file():
-        raise GraderError(
-            f"{folder} is not a course: it has no course.toml. Make one with: grader new {folder}"
-        )
-    return Course(folder.resolve())
+    return Course(course_root(folder))
 
 
 class Course:

@@ -14,7 +14,7 @@ from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.engine.results import ungraded as ungraded
 from grader.engine.worker import Brief, Response
-from grader.errors import GraderError
+from grader.errors import CannotConfine, GraderError
 from grader.records import Result, Submission, pack, unpack
 from grader.runner import processes
 from grader.runner.launcher import remove_folder
@@ -159,7 +159,7 @@ class _Judge:
             self._greeting = self._exchange(None) or Response(refusal=died)
         response = self._greeting if self._greeting.refusal else self._exchange(submission)
         if response and response.refusal:
-            raise GraderError(response.refusal)
+            raise (CannotConfine if response.cannot_confine else GraderError)(response.refusal)
         return response and response.result
 
     def close(self) -> None:

@@ -18,7 +18,7 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret, secret_path
 from grader.engine.results import grade, ungraded
-from grader.errors import GraderError
+from grader.errors import CannotConfine, GraderError
 from grader.files import BUNDLE, user_folder
 from grader.records import Note, Result, Submission, pack, unpack
 from grader.runner.launcher import Launcher
@@ -46,6 +46,7 @@ class Response(Struct, frozen=True):
 
     result: Result | None = None
     refusal: str = ""  # Why nothing can be graded until the user puts it right.
+    cannot_confine: bool = False
 
 
 def main(connections: list[socket.socket]) -> None:
@@ -56,7 +57,9 @@ def main(connections: list[socket.socket]) -> None:
             _start(brief, channels)
         except GraderError as error:
             for channel in channels:
-                channel.send(pack(Response(refusal=str(error))))
+                channel.send(
+                    pack(Response(refusal=str(error), cannot_confine=isinstance(error, CannotConfine)))
+                )
     os._exit(0)
 
 

@@ -18,7 +18,7 @@ import msgspec
 from platformdirs import user_cache_path
 
 from grader.course.config import Limits
-from grader.errors import GraderError
+from grader.errors import CannotConfine
 from grader.files import PACKAGE
 from grader.records import Sandbox
 from grader.runner import processes
@@ -38,8 +38,8 @@ MAX_TEMPLATES = 6
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 
 
-def cannot_confine(reason: str) -> GraderError:
-    return GraderError(
+def cannot_confine(reason: str) -> CannotConfine:
+    return CannotConfine(
         f"Students' code cannot be confined on this machine: {reason}. Grade on Linux 5.13 or later (WSL 2 and "
         "most virtual machines will do), or as root in a container. If you trust the code, pass --no-sandbox."
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from grader.course.config import Limits
-from grader.errors import GraderError
+from grader.errors import CannotConfine
 from grader.runner.launcher import Launcher, cannot_confine
 from grader.runner.protocol import Opened, Probe, encode
 from grader.runner.session import IMPORT_SECONDS, LOAD_REPLY_BYTES
@@ -39,9 +39,9 @@ def probe(launcher: Launcher, limits: Limits) -> None:
             if launcher.sandbox == "user"
             else "Move it out of the library folders."
         )
-        raise GraderError(f"Students' code could read {exposed[0]}, so nothing was graded. {remedy}")
+        raise CannotConfine(f"Students' code could read {exposed[0]}, so nothing was graded. {remedy}")
     if barred := [path for path in needed if str(path) not in reply.paths]:
-        raise GraderError(
+        raise CannotConfine(
             f"Students' code could not read {barred[0]}, which it needs, so nothing was graded. "
             "Install Python and the grader where every user can read them."
         )

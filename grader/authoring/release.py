@@ -1,0 +1,97 @@
+"""An assignment's handout: all that students get, and nothing that they must not."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+
+from msgspec.structs import asdict
+
+from grader.course.config import COURSE_FORMAT, Assignment
+from grader.course.folder import HANDOUT_FILE, Course, Handout
+from grader.course.secret import course_secret
+from grader.course.stubs import stub_notebook, stub_script
+from grader.engine.results import total_points
+from grader.errors import GraderError
+from grader.files import safe_name, write_file
+from grader.records import pack
+from grader.report.templates import render
+
+PAPERS_FOLDER = "students"
+
+
+def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    """By relative path. The handout is itself a small course, which `grader check` can open."""
+    if course.handout:
+        raise GraderError(
+            "This is a handout already. Release from the course's own folder, or name it with --course."
+        )
+    stubs = {topic: stub_script(course, topic) for topic in assignment.topics}
+    handout = Handout(
+        assignment.name,
+        [course.topic(topic) for topic in assignment.topics],
+        stubs,
+        course.libraries(assignment),
+        str(total_points(course, assignment)),
+    )
+    texts = {
+        "README.md": render(
+            course.root, "handout/README.md", assignment=assignment, server=course.config.server
+        ),
+        "course.toml": _settings(course, assignment),
+        **{f"{topic}.py": stub for topic, stub in stubs.items()},
+        **{f"{topic}.ipynb": stub_notebook(course, topic) for topic in stubs},
+    }
+    return {
+        **{name: text.encode() for name, text in texts.items()},
+        **{name: path.read_bytes() for name, path in course.data_files(assignment).items()},
+        HANDOUT_FILE: pack(handout),
+    }
+
+
+def release(course: Course, assignment: Assignment, out: Path, roster: Path | None = None) -> int:
+    """Writes the handout and, for each student on the roster, a quiz. Returns the number of quizzes."""
+    _require_free(out, assignment)
+    files = handout_files(course, assignment)
+    students = []
+    if roster and assignment.quizzes:
+        from grader.intake.roster import read_roster
+        from grader.report.quiz_paper import student_files
+
+        secret, students = course_secret(course), read_roster(roster).students
+        for student in students:
+            for name, text in student_files(course, assignment, secret, student.id).items():
+                files[f"{PAPERS_FOLDER}/{safe_name(student.id)}/{name}"] = text.encode()
+    elif assignment.quizzes and not course.config.server:
+        raise GraderError(
+            f"{assignment.name} has a quiz, of which each student gets their own. Pass --roster."
+        )
+    for name, content in files.items():
+        write_file(out / name, content)
+    return len(students)
+
+
+def _require_free(out: Path, assignment: Assignment) -> None:
+    """Whatever else is in the folder would be handed out with it, or overwritten."""
+    if out.is_dir() and any(out.iterdir()):
+        earlier = Course(out).handout
+        if earlier is None or earlier.assignment != assignment.name:
+            raise GraderError(f"{out} holds other files. Choose a new or empty folder with --out.")
+
+
+def _settings(course: Course, assignment: Assignment) -> str:
+    tables: dict[str, dict[str, object]] = {
+        "": {"format": COURSE_FORMAT, "title": course.config.title, "server": course.config.server},
+        "[limits]": asdict(assignment.limits or course.config.limits),
+        f'[assignments."{assignment.name}"]': {
+            key: getattr(assignment, key) for key in ("title", "topics", "quizzes", "deadline")
+        },
+    }
+    lines = []
+    for heading, settings in tables.items():
+        lines += ["", heading, *(f"{key} = {_toml(value)}" for key, value in settings.items() if value)]
+    return "\n".join(lines).strip() + "\n"
+
+
+def _toml(value: object) -> str:
+    # JSON's strings, numbers and lists are TOML's too.
+    return value.isoformat() if isinstance(value, datetime) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,39 @@
+"""Makes a working course, or adds a working topic to one."""
+
+import keyword
+import re
+import sys
+from pathlib import Path
+from string import Template
+
+from grader.authoring.verify import write_stubs
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.files import BUNDLE, write_file
+
+_SKELETON = BUNDLE / "templates" / "new"
+
+
+def scaffold(folder: Path, topic: str) -> list[Path]:
+    """Returns the files that it made. It never overwrites one."""
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", topic) or keyword.iskeyword(topic):
+        raise GraderError(
+            f"{topic!r} cannot be a topic's id. Use lower-case letters, digits and _, as in time_series."
+        )
+    if topic in {*sys.stdlib_module_names, "numpy", "pandas", "scipy", "sklearn", "matplotlib", "grader"}:
+        raise GraderError(f"A student's {topic}.py would hide the library of that name. Try {topic}_basics.")
+    if Course(folder).handout:
+        raise GraderError(f"{folder} is a handout. Name a new folder, or a course's own.")
+    topic_folder = folder / "reference" / topic
+    if topic_folder.exists() or (folder / "exercises" / f"{topic}.py").exists():
+        raise GraderError(f"{folder} has a topic {topic} already. Name another with --topic.")
+    plan = {topic_folder / path.name: (path, topic) for path in sorted((_SKELETON / "topic").glob("*.py"))}
+    for name, skeleton in (("course.toml", "course.toml"), (".gitignore", "gitignore")):
+        if not (folder / name).exists():
+            plan[folder / name] = (_SKELETON / skeleton, folder.resolve().name)
+    for path, (skeleton_path, name) in plan.items():
+        title = " ".join(re.findall(r"[^\W_]+", name)).capitalize()
+        write_file(path, Template(skeleton_path.read_text("utf-8")).substitute(title=title, topic=topic))
+    (folder / "data").mkdir(exist_ok=True)
+    write_stubs(Course(folder.resolve()), [topic])
+    return [*plan, folder / "exercises" / f"{topic}.py"]

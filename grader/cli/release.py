@@ -1,0 +1,40 @@
+"""`grader release`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli import options
+
+if TYPE_CHECKING:
+    from grader.course.folder import Course
+
+
+@click.command("release")
+@click.argument("assignment", shell_complete=options.complete_assignment)
+@options.out_option("handout", "the handout")
+@options.roster_option
+@options.course_option
+def command(course: "Course", assignment: str, out: Path, roster: Path | None) -> None:
+    """Write an assignment's handout: stubs, notebooks, data and public examples.
+
+    With --roster, each student also gets a variant of the assignment's quiz.
+
+    \b
+    Example:
+      grader release simple_regression --out handout
+    """
+    from grader.authoring.release import PAPERS_FOLDER, release
+
+    quizzes = release(course, course.assignment(assignment), out, roster)
+    click.echo(f"Wrote the handout to {out}.")
+    if quizzes:
+        click.echo(
+            f"{out / PAPERS_FOLDER} has {quizzes} quizzes. Give each student only their own folder of it."
+        )
+    if course.is_built_in:
+        click.echo(
+            "The built-in course's solutions are public: they come with the grader. "
+            "For marks that matter, write your own topics with: grader new"
+        )
