@@ -112,7 +112,7 @@ def excuse(student: str, reason: str, comment: str, **where: Any) -> None:
     "--group", metavar="ID", help="Everyone whose --task is wrong in one way. The class page has the id."
 )
 def comment(words: tuple[str, ...], task: str | None, group: str | None, **where: Any) -> None:
-    """Comment on a student's work, or once on a group of like wrong answers.
+    """Comment to a student, or to a group of like wrong answers.
 
     Without TEXT, it asks for it.
 
@@ -191,7 +191,9 @@ def undo(change: int, reason: str, **where: Any) -> None:
 @_subcommand
 @click.option("--withdraw", is_flag=True, help="Hide them again.")
 def release(course: "Course", assignment: str, out: Path, withdraw: bool) -> None:
-    """Show scored inputs and quiz keys on the server and in feedback zips.
+    """Let students see scored inputs and quiz keys.
+
+    This is for the server and for feedback zips. For the reports folder, use grader grade --reveal.
 
     \b
     Example:

@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.errors import GraderError, did_you_mean
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.standing import parts_of
+from grader.gradebook.standing import part_key, parts_of
 from grader.gradebook.stored import Attempt, Change, Decision
 from grader.records import format_points
 
@@ -57,17 +57,19 @@ class Adjustments:
     def comment_on_group(self, part: str, behaviour: str, text: str) -> Change:
         """One comment for everyone, now or later, whose answer to a task is wrong in the same way."""
         key = self._find_part(part)[0]
-        present = {
-            found
-            for _, result in self._ledger.results()
-            if (found := getattr(parts_of(result).get(key), "behaviour", None))
-            and found.startswith(behaviour)
-        }
-        if len(present) != 1:
+        groups: dict[str, list[int | None]] = {}
+        for standing, result in self._ledger.results():
+            for task in result.tasks:
+                if part_key(task) == key and task.behaviour and task.behaviour.startswith(behaviour):
+                    groups.setdefault(task.behaviour, []).append(standing.attempt)
+        if len(groups) != 1:
             raise GraderError(
                 f"{key} has no single group {behaviour}. Copy the group's id from the class page."
             )
-        return self._decide("comment", None, part=key, behaviour=present.pop(), comment=_required(text))
+        [(found, members)] = groups.items()
+        return self._decide(
+            "comment", None, part=key, behaviour=found, members=members, comment=_required(text)
+        )
 
     def set_time(
         self, student: str, time: datetime, reason: str = "", *, number: int | None = None

@@ -201,14 +201,19 @@ class Policy:
     def _with_comments(
         self, standing: Standing, counted: Attempt | None, result_of: Callable[[Attempt], Result]
     ) -> Standing:
-        groups: set[tuple[str, str | None]] = set()
+        wrong: dict[str | None, str | None] = {}  # Behaviour, by task.
         if counted and counted.outcome and any(each.behaviour for each in self._decisions):
-            groups = {(part_key(task), task.behaviour) for task in result_of(counted).tasks}
+            wrong = {
+                part_key(task): task.behaviour for task in result_of(counted).tasks if task.status != "passed"
+            }
         comments: list[str] = []
         part_comments: dict[str, list[str]] = {}
         for each in self._decisions:
             replaced = each.kind == "override" and each is not self._overrides[each.part]
-            in_group = each.behaviour is None or (each.part, each.behaviour) in groups
+            in_group = each.behaviour is None or (
+                each.part in wrong
+                and (wrong[each.part] == each.behaviour or standing.attempt in each.members)
+            )
             if each.comment and in_group and not replaced:
                 (part_comments.setdefault(each.part, []) if each.part else comments).append(each.comment)
         return replace(standing, comments=comments, part_comments=part_comments)

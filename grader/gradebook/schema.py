@@ -4,6 +4,7 @@ from datetime import datetime
 from fractions import Fraction
 
 from sqlalchemy import (
+    JSON,
     Boolean,
     Column,
     Dialect,
@@ -126,6 +127,7 @@ changes = Table(
     Column("student", Text),
     Column("part", Text),
     Column("behaviour", Text),
+    Column("members", JSON, nullable=False),
     Column("attempt", Integer, ForeignKey("attempts.id")),
     Column("newest_attempt", Integer, ForeignKey("attempts.id")),
     Column("score", Points),

@@ -71,6 +71,7 @@ class Change(Struct, frozen=True, kw_only=True):
     student: str | None = None  # None for a group or the whole class.
     part: str | None = None  # A `part_key`; None for the whole assignment.
     behaviour: str | None = None  # With `part`, a group of like wrong answers.
+    members: list[int] = []  # The group's attempts at the time: editing the checks renames every behaviour.
     attempt: int | None = None  # The one that is to count, or whose time is given.
     newest_attempt: int | None = None  # When the decision was made, to notice later work.
     score: Fraction | None = None

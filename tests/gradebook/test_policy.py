@@ -184,6 +184,17 @@ def test_a_group_comment_reaches_those_who_are_wrong_alike(room):
     assert alone.standings() == [room.standing("cy")]
 
 
+def test_a_group_comment_outlives_new_checks_while_the_answer_is_still_wrong(room):
+    ann, bo = (room.hand_in(student, square=0, behaviour="abc123") for student in ("ann", "bo"))
+    room.decide("comment_on_group", "square", "abc123", "That doubles it")
+    room.book.store_result(ann, marked("ann", square=0, behaviour="fed321"), {"checks": "2"})
+    room.book.store_result(bo, marked("bo"), {"checks": "2"})
+    assert [each.part_comments for each in room.ledger().standings()] == [
+        {"sums/square": ["That doubles it"]},
+        {},
+    ]
+
+
 def test_a_dropped_student_leaves_the_class_but_not_the_gradebook(room):
     room.hand_in("test student")
     number = room.decide("drop", "test student")

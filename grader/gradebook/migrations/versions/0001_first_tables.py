@@ -1,7 +1,7 @@
 """Rosters, attempts, results and the log."""
 
 from alembic import op
-from sqlalchemy import Boolean, Column, ForeignKey, Integer, LargeBinary, Text
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Integer, LargeBinary, Text
 
 revision = "0001"
 down_revision = None
@@ -67,6 +67,7 @@ def upgrade() -> None:
         Column("student", Text),
         Column("part", Text),
         Column("behaviour", Text),
+        Column("members", JSON, nullable=False),
         Column("attempt", Integer, ForeignKey("attempts.id")),
         Column("newest_attempt", Integer, ForeignKey("attempts.id")),
         Column("score", Text),
