@@ -18,14 +18,14 @@ from grader.insight.statements import is_whole
 COMMON_SHARE = 0.2
 FEW_FRIENDS = 4
 # How much of the smaller submission's uncommon code a pair must share.
-LEAST_SHARE = 0.7
+LEAST_SHARE = 0.75
 LEAST_SHARE_OF_REFERENCE = 0.85
 # Surprise is in natural-log units. A pair needs this much beyond the log of the number of pairs.
-MARGIN = 3.0
+MARGIN = 2.0
 # A short statement is easily written twice, however rare it is.
 SURPRISE_PER_TOKEN = 0.5
 # One approach to a task brings several statements with it, so those after a function's rarest count less.
-FOLLOWER_WEIGHT = 0.4
+FOLLOWER_WEIGHT = 0.15
 # Each submission looks at a fixed number of others, which keeps the work in proportion to the class.
 RAREST_STATEMENTS = 12
 NEIGHBOURS = 4
@@ -63,9 +63,14 @@ def _pairs(work: dict[str, bytes], counts: Counter[int]) -> list[Match]:
     most = max(COMMON_SHARE * len(work), FEW_FRIENDS)
     needed = log(max(len(work) * (len(work) - 1) / 2, 1)) + MARGIN
 
+    # A ring must not make its own work look ordinary, so a submission's exact twins are not counted against it.
+    contents = [_by_content(item)[0] for item in work.items()]
+    twins = Counter(contents)
+
     def weigh(place: int) -> Weights:
+        own = max(twins[contents[place]] - 1, 1)
         return {
-            shape: (block, _surprise(max(counts[shape] - 1, 1), len(work), size))
+            shape: (block, _surprise(max(counts[shape] - own, 1), len(twins) + 1, size))
             for shape, block, size in entries(work[students[place]])
             if 0 < counts[shape] <= most
         }
@@ -137,7 +142,7 @@ def _reference_copies(work: dict[str, bytes], counts: Counter[int], reference: l
 
 
 def _surprise(others_with_it: int, class_size: int, size: int) -> float:
-    return min(log(class_size / others_with_it), size * SURPRISE_PER_TOKEN)
+    return min(max(log(class_size / others_with_it), 0), size * SURPRISE_PER_TOKEN)
 
 
 def _evidence(weights: Weights, shapes: Iterable[int]) -> float:

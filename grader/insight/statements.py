@@ -111,12 +111,12 @@ def _split(text: str) -> Iterator[tuple[list[str], int, int, bool]]:
             line += token.count("\n")
         elif start != "#":
             if depth and token in ("def", "class") and tokens:  # A bracket above was never closed.
-                yield tokens, first_line, line - 1, at_margin
+                yield tokens, first_line, max(line - 1, first_line), at_margin
                 tokens, first_line, depth, at_margin = [], line, 0, True
             line += token.count("\n")
             tokens.append(token)
     if tokens:
-        yield tokens, first_line, line - 1, at_margin
+        yield tokens, first_line, max(line - 1, first_line), at_margin
 
 
 def _normalised(tokens: list[str]) -> list[str]:

@@ -36,12 +36,18 @@ class CommentForm(NamedTuple):
 
 
 def render_class_page(overview: Overview, *, unmatched: Sequence[str] = (), out: Path | None = None) -> str:
-    """`index.html`: self-contained, and linked to `reports/<safe_name(student)>.html` beside it.
+    """`index.html`, self-contained. `out` is the gradebook's folder, for the commands that the page offers.
 
-    `unmatched` are sentences about work that belongs to no student. `out` is the gradebook's folder, for
-    the commands that the page offers.
+    A student is linked to `staff/<safe_name(student)>.html`, which has the scored inputs, if that file has
+    been written, and else to the same name in `reports/`. `unmatched` are sentences about the whole download.
     """
-    values = _values(overview, unmatched, _report_file)
+    staff_pages = {path.name for path in (out / overview.assignment.name).glob("staff/*")} if out else set()
+
+    def link(student: str) -> str:
+        name = f"{safe_name(student)}.html"
+        return f"{'staff' if name in staff_pages else 'reports'}/{quote(name)}"
+
+    values = _values(overview, unmatched, link)
     return render(
         overview.course.root,
         "class/page.html",
@@ -81,10 +87,6 @@ def comment_command(overview: Overview, group: Group, out: Path | None) -> str:
     return shlex.join([*words, *(["--out", str(out)] if out else [])])
 
 
-def _report_file(student: str) -> str:
-    return f"reports/{quote(safe_name(student))}.html"
-
-
 def _values(overview: Overview, unmatched: Sequence[str], link: Callable[[str], str]) -> dict[str, Any]:
     rows = [overview.rows[student] for student in sorted(overview.rows)]
     standings = [row.standing for row in rows]
@@ -116,6 +118,7 @@ def _values(overview: Overview, unmatched: Sequence[str], link: Callable[[str], 
             (group, sample_code(group) if place < GROUPS_WITH_CODE else None)
             for place, group in enumerate(groups)
         ],
+        "groups_with_code": GROUPS_WITH_CODE,
         "loners": overview.wrong_answers.loners(),
         "matches": [
             (match, compared(match) if place < PAIRS_WITH_CODE else []) for place, match in enumerate(matches)

@@ -35,7 +35,12 @@ def to_terminal(markdown: str) -> "RenderableType":
 @lru_cache(maxsize=4096)
 def prose_to_html(text: str) -> Markup:
     """Plain text that may quote a student's: only `backticks` mean anything in it."""
-    return Markup(CODE_SPAN.sub(r"<code>\1</code>", escape(text)))
+    return Markup(CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))
+
+
+def advice_to_html(text: str) -> Markup:
+    """An author's sentence about a mistake. It is Markdown only if it has a formula, so `a*b*c` is safe."""
+    return to_html(text, inline=True) if "$" in text else prose_to_html(text)
 
 
 @cache

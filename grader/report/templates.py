@@ -65,6 +65,7 @@ def environment(course_root: Path = BUNDLE) -> Environment:
     jinja.filters.update(
         points=lru_cache(maxsize=4096)(format_points),
         markdown=markup.to_html,
+        advice=markup.advice_to_html,
         prose=markup.prose_to_html,
         svg=partial(to_svg, course_root=course_root),
     )

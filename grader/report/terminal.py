@@ -68,20 +68,19 @@ class _Printer:
 
     def overview(self, result: Result, parts: list[TaskResult | QuestionResult]) -> None:
         width = max((len(part.name) for part in parts), default=0)
+        points_width = max((len(_points(part)) for part in parts), default=0)
         heading = None
         for part in parts:
             file = result.files.get(part.topic) if isinstance(part, TaskResult) else "quiz"
             if heading != (heading := f"{part.topic} ({file})" if file else part.topic):
                 self.say(heading, style="bold")
-            points = f"{format_points(part.score)}/{format_points(part.max_score)}"
-            if wording.is_self_check(result) or part.status == "grader_error":
-                points = ""
+            points = f"{_points(part):>{points_width}}  " if result.max_score else ""
             followed = isinstance(part, TaskResult) and part.follow_through
             verdict = wording.VERDICTS[part.status].lower() + (", with follow-through" if followed else "")
             line = Text.assemble(
                 "  ",
                 self.sign(part.status),
-                self.text(f" {part.name:{width}}  " + (f"{points:>9}  " if result.max_score else "")),
+                self.text(f" {part.name:{width}}  {points}"),
                 (verdict, _sign(part.status)[2]),
             )
             self.console.print(line)
@@ -94,7 +93,10 @@ class _Printer:
         self.place(note.place)
 
     def task(self, task: TaskResult) -> None:
-        self.say(task.feedback, 2)
+        if task.mistake and "$" in task.feedback:
+            self.markdown(task.feedback)
+        else:
+            self.say(task.feedback, 2)
         self.place(task.place)
         if task.follow_through:
             self.say(wording.follow_through(task), 2)
@@ -120,12 +122,15 @@ class _Printer:
             self.place(example.place)
 
     def question(self, question: QuestionResult) -> None:
+        self.markdown(question.prompt)
+        self.block("You answered", question.answer, "")
+        self.markdown(question.feedback)
+
+    def markdown(self, text: str) -> None:
         from grader.report.markup import to_terminal
 
-        self.console.print(Padding(to_terminal(question.prompt), (0, 0, 0, 2)))
-        self.block("You answered", question.answer, "")
-        if question.feedback:
-            self.console.print(Padding(to_terminal(question.feedback), (0, 0, 0, 2)))
+        if text:
+            self.console.print(Padding(to_terminal(text), (0, 0, 0, 2)))
 
     def verdict(self, result: Result) -> None:
         if result.score is None:
@@ -167,6 +172,11 @@ class _Printer:
     def sign(self, status: str) -> Text:
         sign, plain, style = _sign(status)
         return Text(plain if self.ascii_only else sign, style)
+
+
+def _points(part: TaskResult | QuestionResult) -> str:
+    score = "?" if part.status == "grader_error" else format_points(part.score)
+    return f"{score}/{format_points(part.max_score)}"
 
 
 def _sign(status: str) -> tuple[str, str, str]:
