@@ -5,6 +5,7 @@ import tomllib
 import unicodedata
 from datetime import date, datetime
 from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -75,7 +76,10 @@ class ConfigFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._text = decode_text(path.read_bytes()) or ""
+
+    @cached_property
+    def _text(self) -> str:
+        return decode_text(self.path.read_bytes()) or ""
 
     def read(self) -> Config:
         try:
