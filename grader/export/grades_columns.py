@@ -7,13 +7,12 @@ from msgspec import Struct
 
 from grader.course.config import Assignment
 from grader.files import printable
-from grader.intake.roster import BLACKBOARD_COLUMN, Roster
+from grader.intake.roster import BLACKBOARD_COLUMN, CANVAS_COLUMN, Roster
 from grader.intake.tables import Table, squash, tidy
 
 _NUMBER = r"\d+(?:[.,]\d+)*"
-_CANVAS_COLUMN = re.compile(r"(?P<title>.*?) \(\d+\)")
 _CANVAS_TOTAL = re.compile(r"(?:Current|Final) (?:Score|Points|Grade)")
-_BRIGHTSPACE_COLUMN = re.compile(r"(?P<title>.+?) Points Grade(?: <(?P<details>.*)>)?")
+_BRIGHTSPACE_COLUMN = re.compile(r"(?P<title>.+?) Points Grade(?: <(?P<details>.*)>)?", re.IGNORECASE)
 
 
 class GradeColumn(Struct, frozen=True):
@@ -69,9 +68,9 @@ def grade_columns(roster: Roster, asked: str | None = None) -> list[GradeColumn]
     for index, heading in enumerate(roster.table.header):
         if found := pattern.fullmatch(tidy(heading)):
             details = found["details"] or ""
-            if "up to" in details:  # One of Blackboard's calculated totals.
+            if "up to" in details.lower():  # One of Blackboard's calculated totals.
                 continue
-            worth = re.search(rf"(?:MaxPoints:|^[^:<]*: )({_NUMBER})", details)
+            worth = re.search(rf"(?i)(?:Max ?Points: ?|^[^:<]*: )({_NUMBER})", details)
             shown = re.search(r"\b(Percentage|Letter|Text|Complete/Incomplete)$", details)
             unfit = (
                 f"shows {shown[1]}, not points. Set its display to Score and download again." if shown else ""
@@ -83,14 +82,13 @@ def grade_columns(roster: Roster, asked: str | None = None) -> list[GradeColumn]
 def _canvas(table: Table) -> list[GradeColumn]:
     user = table.require("id")
     special = [row for row in table.rows if not row.get(user)]
-    headings = {
-        index: tidy(table.header[index]) for index in range(table.require("section") + 1, len(table.header))
-    }
+    headings = dict(enumerate(map(tidy, table.header)))
     titles = {
-        index: found["title"] for index, text in headings.items() if (found := _CANVAS_COLUMN.fullmatch(text))
+        index: found["title"] for index, text in headings.items() if (found := CANVAS_COLUMN.fullmatch(text))
     }
-    # A sheet made by hand has no assignment ids, and Canvas then goes by the title.
-    titles = titles or {index: text for index, text in headings.items() if not _CANVAS_TOTAL.search(text)}
+    if not titles:  # A sheet made by hand has no assignment ids, and Canvas then goes by the title.
+        first = table.require("section") + 1
+        titles = {at: text for at, text in headings.items() if at >= first and not _CANVAS_TOTAL.search(text)}
     return [
         GradeColumn(
             index,
@@ -110,7 +108,7 @@ def _moodle(table: Table, asked: str | None) -> list[GradeColumn]:
         return []
     # In every language, the maximum comes straight after the grade.
     after = table.column("maximum grade") or min(index + 1, len(table.header) - 1)
-    maximum = number_in(table.rows[0].get(after))
+    maximum = next(filter(None, (number_in(row.get(after)) for row in table.rows)), None)
     unfit = (
         "" if maximum else "has no maximum beside it. Set the assignment's grade type to Point, not Scale."
     )

@@ -136,14 +136,15 @@ def _grade(
 
 def _kept_columns(roster: Roster, column: GradeColumn) -> list[int]:
     table = roster.table
-    everything = range(len(table.header))
     if roster.kind == "moodle":  # A worksheet has one assignment, and Moodle checks its dates.
-        return list(everything)
+        return list(range(len(table.header)))
     if roster.kind == "canvas":
-        leading = [index for index in everything if squash(table.header[index]) in _CANVAS_LEADING]
-        return [*leading, column.index]
+        leading = map(table.column, _CANVAS_LEADING)  # Canvas insists on this order.
+        return [*(index for index in leading if index is not None), column.index]
     if roster.kind == "blackboard":
-        return [*range(min(4, grade_columns(roster)[0].index)), column.index]
+        named = map(table.column, ("last name", "first name", "username", "student id"))
+        translated = table.column("username") is None  # Then the username is the third.
+        return [*(range(3) if translated else (index for index in named if index is not None)), column.index]
     ids = [
         index for heading in ("org defined id", "username") if (index := table.column(heading)) is not None
     ]

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -86,6 +86,12 @@ def open_class(
         nodes = [node for node in nodes if node.name != OUTSIDE]
         if source == "plain":
             pieces = plain_pieces(nodes, roster)
+            notices += [
+                f"{piece.label} is named after a topic, but was taken for a student. Give the folder or zip "
+                "that holds the class, with each student's work under their id."
+                for piece in pieces
+                if piece.key in topics and roster is None
+            ]
         else:
             pieces, misnamed = read_pieces(source, nodes, roster)
             strays += misnamed
@@ -127,21 +133,13 @@ def _find_class(
     nodes = _contents(container, roster, skipped)
     if source := recognise(nodes):
         return source, nodes
-    only = _only_child(nodes)
-    inner = only
+    only = inner = _only_folder(nodes, opened)
     for _ in range(_MAX_WRAPPERS):  # An LMS's names are beyond doubt at any depth.
-        if isinstance(inner, OnDisk) and not inner.is_special and inner.name.lower().endswith(".zip"):
-            try:
-                inner = _open(Path(inner.path), opened)
-            except GraderError:
-                break
-        if inner is None or not inner.is_folder:
-            break
-        inside = _contents(inner, roster, skipped)
+        inside = _contents(inner, roster, skipped) if inner else []
         if source := recognise(inside):
             return source, inside
-        inner = _only_child(inside)
-    if only is None or not only.is_folder:
+        inner = _only_folder(inside, opened)
+    if only is None:
         return "plain", nodes
     verdict = is_wrapper(only, container, roster, topics)
     if verdict is None:
@@ -166,15 +164,20 @@ def _contents(folder: Node, roster: Roster | None, skipped: set[Path]) -> list[N
     return [node for node in folder.children() if not is_staffs(node)]
 
 
-def _only_child(nodes: list[Node]) -> Node | None:
-    """The one thing in a folder, apart from sheets that were put beside it."""
+def _only_folder(nodes: list[Node], opened: ExitStack) -> Node | None:
+    """The folder, or zip on disk, that is all there is apart from sheets put beside it."""
     others = [
         node
         for node in nodes
         if node.name != OUTSIDE
         and (node.is_folder or not node.name.lower().endswith((".csv", ".xlsx", ".xls")))
     ]
-    return others[0] if len(others) == 1 else None
+    if len(others) != 1 or others[0].is_special:
+        return None
+    if isinstance(others[0], OnDisk) and not others[0].is_folder:
+        with suppress(GraderError):
+            return _open(Path(others[0].path), opened)
+    return others[0] if others[0].is_folder else None
 
 
 def _assign(
@@ -244,7 +247,7 @@ def _with_times(
     entries: list[Entry], roster: Roster | None, sheet: Path | None, zone: tzinfo | None, notices: list[str]
 ) -> list[Entry]:
     """Times from a sheet, for a download that has none."""
-    untimed = {entry.student: entry.name for entry in entries if entry.submitted_at is None}
+    untimed = {entry.student for entry in entries if entry.submitted_at is None}
     times = roster_times(roster, untimed, zone, notices) if roster else {}
     if sheet:
         times |= read_times(sheet, roster, untimed, zone, notices)

@@ -1,7 +1,7 @@
 """How each LMS names what is in its bulk download, and what those names say."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from typing import Any, Literal
@@ -277,4 +277,9 @@ def _gradescope(nodes: list[Node]) -> tuple[list[Piece], list[Node]]:
         raise GraderError(
             f"{GRADESCOPE_METADATA} is damaged or not as Gradescope writes it. Export the submissions again."
         ) from None
+    # Students may type their own numbers, so two can have the same one.
+    authors = Counter(key for key, _ in {(piece.key, piece.other_key) for piece in pieces})
+    for piece in pieces:
+        if authors[piece.key] > 1 and piece.other_key:
+            piece.key = piece.other_key
     return pieces, list(unclaimed.values())

@@ -55,6 +55,8 @@ def _only(students: list[Student], firm: bool = False) -> Match:
 
 
 def _by_ids(source: Source, piece: Piece, roster: Roster) -> Match:
+    if source == "blackboard" and not roster.with_id(piece.key) and (group := roster.in_group(piece.key)):
+        return Match(group, firm=True)
     if source == roster.kind:
         found = roster.with_lms_id(piece.key)
         return _only(found or roster.with_id(piece.key), firm=bool(found))
@@ -118,6 +120,8 @@ def _brightspace(piece: Piece, roster: Roster) -> Match:
     # The number in a download appears in no export. Some sites put the username before the name.
     login, _, rest = piece.name.partition(" ")
     named = roster.with_name(piece.name)
+    if not named and (group := roster.in_group(piece.name.partition(" - ")[0])):
+        return Match(group, firm=True)
     by_login = [one for one in roster.with_id(login) if not one.name or one in roster.with_name(rest)]
     if by_login and not named:
         return _only(by_login, firm=bool(by_login[0].name))

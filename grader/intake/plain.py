@@ -62,7 +62,8 @@ def _keys(names: set[str], roster: Roster | None) -> dict[str, str]:
 def is_wrapper(folder: Node, container: Node, roster: Roster | None, topics: Collection[str]) -> bool | None:
     """Whether the only folder in `container` holds the class (True) or is one student's. None if unclear."""
     inside = folder.children()
-    if roster and (roster.find(folder.name) or roster.submitted_as(folder.name)):
+    name = folder.name.removesuffix(".zip")
+    if roster and (roster.find(name) or roster.submitted_as(name)):
         return False
     if roster and any(roster.find(piece.key) for piece in plain_pieces(inside, roster)):
         return True
@@ -72,7 +73,7 @@ def is_wrapper(folder: Node, container: Node, roster: Roster | None, topics: Col
     if len(works) <= 3 and any(work.startswith(tuple(topics)) for work in works):
         return False
     if len(works) < 2:
-        return None if folder.name == container.name.removesuffix(".zip") else False
+        return None if name == container.name.removesuffix(".zip") else False
     # Classmates answer the same tasks; one student's files each have a job of their own.
     defined = [names for node in inside[:8] if (names := _defined_names(node))]
     if len(defined) < 2:

@@ -30,8 +30,10 @@ SUBMITTED_AS = "Submitted as"
 ID_HEADINGS = (*_NUMBERS, *_LOGINS, *_EMAILS)
 STUDENT_HEADINGS = (*ID_HEADINGS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES)
 
+CANVAS_COLUMN = re.compile(r"(?P<title>.*?) \(\d+\)")
 BLACKBOARD_COLUMN = re.compile(r"(?P<title>.*?)\s*(?:\[(?P<details>[^\[\]]*)\]\s*)?\|\s*\d+")
 _PARTICIPANT = re.compile(r"(\D+?)(\d+)")
+_FOOTERS = ("", "total", "totals", "count", "average")
 _CANVAS_TEST_STUDENT = ("Student, Test", "Test Student")
 
 
@@ -141,14 +143,10 @@ def _kind(table: Table) -> RosterKind:
 
     if has("identifier", "last modified (grade)"):
         return "moodle"
-    if has("id", "section") and [squash(cell) for cell in table.header[:3]] in (
-        ["student", "id", "section"],
-        ["student", "id", "sisuserid"],
-        ["student", "id", "sisloginid"],
-        ["lastname", "firstname", "id"],
+    if has("id", "section") and (
+        has("student") or has("sis login id") or any(CANVAS_COLUMN.fullmatch(tidy(h)) for h in table.header)
     ):
-        # The last shape is also a natural one for a list of one's own.
-        return "canvas" if has("student") or has("sis login id") else "plain"
+        return "canvas"
     if has("end-of-line indicator") or has("org defined id"):
         return "brightspace"
     if has("username", "last access", "availability") or any(
@@ -167,6 +165,7 @@ class _Columns:
         self.name = table.column(*_NAMES)
         self.first, self.last = table.column(*_FIRST_NAMES), table.column(*_LAST_NAMES)
         self.email = table.column(*_EMAILS)
+        self.section = table.column("section")
         self.group = table.column(*_GROUPS)
         self.submitted_as = table.column(SUBMITTED_AS)
         self.aliases = [column for heading in ID_HEADINGS if (column := table.column(heading)) is not None]
@@ -245,8 +244,10 @@ def _student(table: Table, kind: RosterKind, columns: _Columns, index: int) -> S
 
     name = columns.full_name(row)
     own = next(filter(None, map(identifier, columns.ids)), "") if columns.ids else name
-    if kind == "canvas" and (not own or name in _CANVAS_TEST_STUDENT):
-        return None  # Points Possible, and the posting policy.
+    if kind == "canvas" and (name in _CANVAS_TEST_STUDENT or not (own or row.get(columns.section))):
+        return None  # Also Points Possible, and the posting policy.
+    if row.get(0) and squash(row.get(0)) in _FOOTERS and not any(map(str.isalpha, "".join(row.cells[1:]))):
+        return None
     aliases = tuple(dict.fromkeys(filter(None, [own, *map(identifier, [*columns.aliases, *columns.ids])])))
     if not own:
         if not name and not aliases:

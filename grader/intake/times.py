@@ -1,6 +1,7 @@
 """Times as people and LMSs write them. One that could mean two things is refused."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, tzinfo
 
 from grader.errors import GraderError
@@ -16,7 +17,14 @@ def in_zone(moment: datetime, zone: tzinfo | None) -> datetime:
     return moment.replace(tzinfo=zone) if zone else moment.astimezone()
 
 
-def parse_time(text: str, zone: tzinfo | None) -> datetime:
+def day_comes_first(texts: Iterable[str]) -> bool | None:
+    """The order of a column of dates such as 03/09/2026, if those with a day past 12 agree on it."""
+    pairs = [found.groups() for text in texts if (found := re.match(r"(\d\d?)[-/.](\d\d?)[-/.]\d{4}", text))]
+    orders = {int(first) > 12 for first, second in pairs if max(int(first), int(second)) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def parse_time(text: str, zone: tzinfo | None, day_first: bool | None = None) -> datetime:
     """A date with its time of day. The GraderError for anything else says why, but not where."""
     from dateutil.parser import parse
 
@@ -36,11 +44,11 @@ def parse_time(text: str, zone: tzinfo | None) -> datetime:
     try:
         # Whatever the text leaves open comes out differently from the two defaults, or the two orders.
         first, second, swapped = (
-            parse(plain, default=default, dayfirst=day_first and not year_first, tzinfos=offset)
-            for default, day_first in (
-                (datetime(2000, 1, 1, 0), False),
-                (datetime(2004, 3, 2, 1), False),
-                (datetime(2000, 1, 1, 0), True),
+            parse(plain, default=default, dayfirst=order and not year_first, tzinfos=offset)
+            for default, order in (
+                (datetime(2000, 1, 1, 0), day_first is True),
+                (datetime(2004, 3, 2, 1), day_first is True),
+                (datetime(2000, 1, 1, 0), day_first is not False),
             )
         )
         moment = in_zone(first, zone)

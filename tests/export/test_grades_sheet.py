@@ -97,6 +97,11 @@ def test_a_translated_worksheet_needs_its_grade_column_named():
     ]
 
 
+def test_columns_that_were_moved_go_back_in_canvass_order():
+    rows, _ = fill("Homework 1 (7),Section,ID,Student\n10.00,,,Points Possible\n,A,1,Kim\n", standing("1", 7))
+    assert rows == [["Student", "ID", "Section", "Homework 1 (7)"], ["Kim", "1", "A", "7"]]
+
+
 def test_students_text_in_a_sheet_is_no_formula():
     assert fill(f"{CANVAS_START}=1+1,1,A,\n", standing("1", 7))[0][1] == ["'=1+1", "1", "A", "7"]
 

@@ -112,7 +112,7 @@ def test_moodle(make_class, joint):
 def test_moodle_blind_marking_and_drafts(tmp_path):
     roster = (
         "Identifier,Status,Grade,Maximum Grade,Last modified (submission),Last modified (grade)\n"
-        "Participant 70412,Draft (not submitted),,10,-,-\n"
+        "Participant 70412,Draft (not submitted),,10,2026-09-14 21:07,-\n"
     )
     download, work = read_class(
         unpacked(tmp_path, files_called("Participant_70412_assignsubmission_file/hw1.py")), roster
@@ -233,3 +233,26 @@ def test_gradescope(make_class, roster, students):
 def test_damaged_gradescope_metadata_is_named(tmp_path, metadata):
     with pytest.raises(GraderError, match=r"submission_metadata\.yml is damaged"):
         read_class(unpacked(tmp_path, {"submission_metadata.yml": metadata}))
+
+
+def test_two_who_gave_gradescope_the_same_number_stay_two(tmp_path):
+    time = "2026-09-15 01:07:33 Z"
+    metadata = gradescope_metadata(
+        {"a": (time, [("A", "1", "a@x.edu")]), "b": (time, [("B", "1", "b@x.edu")])}
+    )
+    unpacked(tmp_path, {"submission_metadata.yml": metadata, "a/hw1.py": CODE, "b/hw1.py": CODE})
+    assert list(read_class(tmp_path)[1]) == ["a@x.edu", "b@x.edu"]
+
+
+def test_a_worksheet_older_than_the_work_is_pointed_out(tmp_path):
+    unpacked(tmp_path, files_called("Lin Wei_70415_assignsubmission_file/hw1.py"))
+    assert "no submission time for lwei@example.edu" in read_class(tmp_path, MOODLE_SHEET)[0].notices[0]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    ["HW_Team 1_attempt_2026-09-14-21-07-33_hw1.py", "5-9 - Team 1 - Kim Lee - Sep 14, 2026 907 PM/hw1.py"],
+)
+def test_a_group_named_in_the_roster_is_known_in_other_lmss(tmp_path, entry):
+    roster = "username,name,group\nkim,Kim Lee,Team 1\nlwei,Lin Wei,Team 1\ntruiz,Tomás Ruiz,Team 2\n"
+    assert list(read_class(unpacked(tmp_path, files_called(entry)), roster)[1]) == ["kim", "lwei"]

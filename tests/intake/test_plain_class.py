@@ -191,3 +191,23 @@ def test_times_come_from_a_sheet(tmp_path, roster):
 def test_an_ambiguous_time_names_its_line(tmp_path):
     with pytest.raises(GraderError, match=r"line 2.*01/02/2026.*which number is the day"):
         read_class(unpacked(tmp_path, {"kim.py": CODE}), "id,submitted at\nkim,01/02/2026 10:00\n")
+
+
+@pytest.mark.parametrize(("other", "month"), [("14/02/2026", 2), ("2/14/2026", 1)])
+def test_the_rest_of_its_column_settles_which_number_is_the_day(tmp_path, other, month):
+    roster = f"id,submitted at\nkim,01/02/2026 10:00\nlwei,{other} 10:00\n"
+    assert read_class(unpacked(tmp_path, {"kim.py": CODE}), roster)[1]["kim"].submitted_at.month == month
+
+
+@pytest.mark.parametrize(
+    ("name", "inside", "students"),
+    [("hw1.zip", ["hw1/kim.py", "hw1/lwei.py"], ["kim", "lwei"]), ("kim.zip", ["hw/hw1.py"], ["kim"])],
+)
+def test_a_lone_zip_may_be_the_class_or_a_student(tmp_path, name, inside, students):
+    unpacked(tmp_path, {name: zipped(dict.fromkeys(inside, CODE))})
+    assert list(read_class(tmp_path)[1]) == students
+
+
+def test_one_students_folder_given_as_the_class_is_pointed_out(tmp_path):
+    download, _ = read_class(unpacked(tmp_path, {"sampling.py": CODE}), topics=["sampling"])
+    assert "sampling.py is named after a topic" in download.notices[0]

@@ -42,6 +42,7 @@ SAVED = {
     "decomposed": CLEAN.replace("ë", "e\u0308").encode(),
     "pasted twice": (CLEAN * 2).encode(),
     "two sections": "id,name,section\n007,Zoë Ångström,A\nNA,Lin Wei,A\nNA,Lin Wei,B\n".encode(),
+    "a total underneath": (CLEAN + "Total,2\n").encode(),
     "zeros kept by a formula": CLEAN.replace("007", '="007"').encode(),
     "names in two columns": "Surname,First name,ID\nÅngström,Zoë,007\nWei,Lin,NA\n".encode(),
     "xlsx": workbook([["Notes"]], [["Class list"], [], ["id", "name"], *STUDENTS]),
