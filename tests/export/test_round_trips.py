@@ -227,3 +227,12 @@ def test_a_groups_feedback_holds_no_members_own_comment(desk):
     (inner,) = desk.unzip("canvas-feedback.zip").values()
     page = ZipFile(BytesIO(inner)).read("feedback.html")
     assert (b"square" in page, b"Get well soon" in page) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("to", "name", "start"), [("qti", "quiz-qti.zip", b"PK"), ("moodle-xml", "quiz-moodle.xml", b"<?xml")]
+)
+def test_a_quiz_bank_needs_no_gradebook(tmp_path, to, name, start):
+    words = ["export", "simple_regression", "--to", to, "--variants", "1", "--out", str(tmp_path)]
+    assert CliRunner().invoke(main, words, catch_exceptions=False).exit_code == 0
+    assert (tmp_path / "simple_regression" / name).read_bytes().startswith(start)
