@@ -28,3 +28,9 @@ def blobs(rng: Draws, groups: int, *, spread: float = 1.0) -> tuple[np.ndarray, 
     centres = 10.0 * np.column_stack(np.divmod(cells, 4))
     labels = rng.permutation(np.resize(np.arange(groups), rng.size(3 * groups, 25 * groups)))
     return centres[labels] + rng.normal(0, spread, (len(labels), 2)), labels
+
+
+def overlapping_classes(rng: Draws, smallest: int, largest: int) -> tuple[np.ndarray, np.ndarray]:
+    """Points in the plane, shuffled, with labels 0 and 1. A third have label 1, and lie up and to the right."""
+    y = rng.permutation(np.resize([0, 0, 1], rng.size(smallest, largest)))
+    return rng.normal(y[:, None], 1, (len(y), 2)), y
