@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,6 +40,8 @@ def safe_name(identifier: str) -> str:
     from pathvalidate import sanitize_filename
 
     plain = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFC", identifier)).strip(".-")
+    # A file system that is not UTF-8 cannot hold every letter.
+    plain = plain.encode(sys.getfilesystemencoding(), "ignore").decode(sys.getfilesystemencoding())
     name = sanitize_filename(plain, max_len=100)
     if name and name == identifier == identifier.casefold():
         return name
@@ -53,6 +56,10 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         yield partial
         partial.replace(path)
+    except OSError as error:
+        if error.filename in (None, str(partial)):  # Name the file that the user knows.
+            error.filename = str(path)
+        raise
     finally:
         partial.unlink(missing_ok=True)
 

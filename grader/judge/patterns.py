@@ -58,11 +58,11 @@ def _numeric(pairs: list[tuple[np.ndarray, np.ndarray]]) -> str:
         return "The answer is transposed: its rows should be its columns."
     if all(right.size > 1 and _equal(np.sort(mine, None), np.sort(right, None)) for mine, right in pairs):
         return "The values are right, but in another order."
+    for decimals in range(0 if np.ptp(got) else 1, 8):
+        if got.any() and np.allclose(got, expected.round(decimals), 1e-12, 1e-12):
+            return f"The answer is rounded to {decimals} decimal{'s' * (decimals != 1)}. Return it unrounded."
     if len(np.unique(expected.round(9))) < MIN_EVIDENCE or np.ptp(got) == 0:
         return ""
-    for decimals in range(8):
-        if np.allclose(got, expected.round(decimals), 1e-12, 1e-12):
-            return f"The answer is rounded to {decimals} decimals. Return it unrounded."
     if _equal(got, -expected):
         return "The sign is flipped: the answer is minus the right one."
     if np.abs(got - expected).max() < 2e-3 * np.abs(expected).max() and not _equal(

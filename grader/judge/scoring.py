@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.course.topic import Task
+from grader.judge.conversation import Call
 from grader.judge.exam import Sat
 from grader.judge.outcome import Outcome
 from grader.judge.trial import Trial
@@ -73,13 +74,18 @@ def score(task: Task, sat: Sat) -> list[CheckResult]:
 
 def does_nothing(sat: Sat) -> bool:
     """Whether one and the same reply met calls to which the right replies differ."""
-    mine = _replies([outcome for outcome in sat.values() if outcome])
-    return len(mine) == 1 and len(_replies([trial.baseline for trial in sat])) > 1
+    pairs = [
+        pair
+        for trial, outcome in sat.items()
+        if outcome
+        for pair in zip(outcome.calls, trial.baseline.calls, strict=False)
+    ]
+    return len({_reply(mine) for mine, _ in pairs}) == 1 and len({_reply(right) for _, right in pairs}) > 1
 
 
-def _replies(outcomes: list[Outcome]) -> set[bytes | str]:
-    replies = (call.reply for outcome in outcomes for call in outcome.calls)
-    return {reply.value if isinstance(reply, Returned) else "raised" for reply in replies}
+def _reply(call: Call) -> bytes | None:
+    reply = call.reply
+    return reply.value if isinstance(reply, Returned) else None
 
 
 def _withheld(task: Task, sat: Sat) -> set[Trial]:

@@ -171,7 +171,7 @@ def _write_inside(folder: Path, name: str, content: bytes) -> None:
         path.write_bytes(content)
 
 
-def _can_open(path: str) -> bool:
+def _can_open(path: bytes) -> bool:
     try:
         os.close(os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)))
     except OSError:

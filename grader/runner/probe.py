@@ -16,7 +16,7 @@ from grader.runner.supervision import Allowance, Stopped, Supervisor
 
 def probe(launcher: Launcher, limits: Limits) -> None:
     """Raises unless what is hidden cannot be opened, and what students need can."""
-    hidden = [str(path) for root in launcher.hidden for path in _samples(root)]
+    hidden = [path for root in launcher.hidden for path in _samples(root)]
     libraries = [Path(str(module.__file__)) for module in (json, np)]
     needed = [
         *libraries,
@@ -25,22 +25,22 @@ def probe(launcher: Launcher, limits: Limits) -> None:
     child = Supervisor(launcher.launch(), limits)
     try:
         child.allow(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))
-        child.send(encode(Probe([*hidden, *map(str, needed)])))
+        child.send(encode(Probe([*map(bytes, hidden), *map(bytes, needed)])))
         reply, _ = child.receive()
     except Stopped:
         raise cannot_confine("the system refused to confine a process") from None
     finally:
         child.end()
     assert isinstance(reply, Opened)
-    if exposed := [path for path in hidden if path in reply.paths]:
-        root = next(root for root in launcher.hidden if Path(exposed[0]).is_relative_to(root))
+    if exposed := [path for path in hidden if bytes(path) in reply.paths]:
+        root = next(root for root in launcher.hidden if exposed[0].is_relative_to(root))
         remedy = (
             f"Run: chmod go-rwx {root}"
             if launcher.sandbox == "user"
             else "Move it out of the library folders."
         )
         raise CannotConfine(f"Students' code could read {exposed[0]}, so nothing was graded. {remedy}")
-    if barred := [path for path in needed if str(path) not in reply.paths]:
+    if barred := [path for path in needed if bytes(path) not in reply.paths]:
         raise CannotConfine(
             f"Students' code could not read {barred[0]}, which it needs, so nothing was graded. "
             "Install Python and the grader where every user can read them."

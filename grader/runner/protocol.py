@@ -50,7 +50,7 @@ class Request(Message, frozen=True):
 
 
 class Probe(Message, frozen=True):
-    paths: list[str]
+    paths: list[bytes]  # Not every name is text.
 
 
 class Answer(Message, frozen=True):
@@ -104,7 +104,7 @@ class Loaded(Message, frozen=True):
 
 
 class Opened(Message, frozen=True):
-    paths: list[str]
+    paths: list[bytes]
 
 
 Reply = Returned | Raised | Undefined | Forbidden | Stuck | CallBack | Progress | Loaded | Opened

@@ -98,7 +98,8 @@ def _examine(node: ast.stmt, file_name: str, flags: int) -> Statement:
     for part in ast.walk(node):
         _observe(part, statement)
     # The compiler has already told locals from globals: only globals and attributes are among the words.
-    statement.binds &= set(code.co_names)
+    # (A `:=` inside a comprehension is among the words of the comprehension.)
+    statement.binds &= set(code.co_names) if statement.is_definition else statement.words
     for names in (statement.reads, statement.alters, statement.looks_into):
         names &= statement.words
     return statement

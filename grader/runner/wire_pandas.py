@@ -36,6 +36,8 @@ def flatten_pandas(encoder: "Encoder", value: Any, depth: int) -> list[Any] | No
         extension: Any = value
         if isinstance(value.dtype, pd.DatetimeTZDtype):
             return tagged("zoned", extension.tz_convert(None).to_numpy(), _zone(extension.tz))
+        if isinstance(value.dtype, pd.IntervalDtype):
+            return tagged("intervals", extension.left, extension.right, extension.closed)
         if _NULLABLE.fullmatch(str(value.dtype)):
             return tagged("nullable", str(value.dtype), extension.to_numpy(object, na_value=None).tolist())
         return [*encoder.flatten(np.asarray(value), depth)]
@@ -72,6 +74,8 @@ def build_pandas(decoder: "Decoder", flat: list[Any], depth: int) -> Any:
             return pd.Categorical.from_codes(_vector(codes), categories, ordered)
         case ["zoned", np.ndarray() as moments, zone] if moments.dtype.kind == "M":
             return pd.DatetimeIndex(moments).tz_localize("UTC").tz_convert(_time_zone(zone)).array
+        case ["intervals", pd.Index() as left, pd.Index() as right, closed]:
+            return pd.arrays.IntervalArray.from_arrays(left, right, closed)
         case ["nullable", str(dtype), list(values)] if _NULLABLE.fullmatch(dtype):
             return pd.array(values, dtype=dtype)
         case ["<NA>"]:
