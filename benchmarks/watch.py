@@ -73,6 +73,7 @@ def main(topic_id: str = "simple_regression") -> None:
             "GRADER_HOME": str(folder / "home"),
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         }
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package is compiled.
         pytest = [
             sys.executable,
             "-m",
@@ -88,8 +89,8 @@ def main(topic_id: str = "simple_regression") -> None:
                 run_once([*pytest, f"reference/{topic_id}"], BUNDLE, environment),
                 run_once(GRADER, folder, environment),
             )
-            for _ in range(COLD_RUNS)
-        ]
+            for _ in range(1 + COLD_RUNS)
+        ][1:]
         times = {"pytest": [pair[0] for pair in pairs], "grader check, cold": [pair[1] for pair in pairs]}
         watched = watch(file, {"one task fails": wrong, "all tasks pass": right}, environment)
     times |= {f"save to verdict, {kind}": seconds for kind, seconds in watched.items()}

@@ -58,6 +58,7 @@ def _show_json(result: "Result") -> None:
 def _shower(watch: bool) -> "Callable[[Result], None]":
     from rich.console import Console
 
+    from grader.practice.checker import tried_first
     from grader.report.terminal import show_result
 
     console = Console(highlight=False)
@@ -66,7 +67,7 @@ def _shower(watch: bool) -> "Callable[[Result], None]":
         with console:
             if watch:
                 console.clear()
-            show_result(console, result, first_failure_only=watch)
+            show_result(console, tried_first(result) if watch else result, first_failure_only=watch)
             if watch:
                 console.print(
                     f"Checked at {time.strftime('%X')}. Save to check again; Ctrl-C stops.\n", style="dim"

@@ -7,6 +7,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
+from msgspec.structs import replace
+
 from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.engine.pool import Pool
@@ -63,6 +65,14 @@ def saves(work: OwnWork, seen: dict[str, bytes]) -> Iterator[dict[str, bytes]]:
             if (files := work.read()) != seen:
                 seen = files
                 yield files
+
+
+def tried_first(result: Result) -> Result:
+    """While a task that was tried fails, those that are still to do need no explaining."""
+    if all(task.status in ("passed", "not_attempted") for task in result.tasks):
+        return result
+    tasks = [replace(task, feedback="") if task.status == "not_attempted" else task for task in result.tasks]
+    return replace(result, tasks=tasks)
 
 
 def exit_code(result: Result) -> int:

@@ -15,9 +15,10 @@ def show_mastery(terminal: Terminal, units: dict[str, list[Mastery]], step: Exer
     rows = [row for unit in units.values() for row in unit]
     width = max([len(row.topic) + 2 for row in rows] + [len(title) for title in units], default=0)
     full, empty = "#." if terminal.console.options.ascii_only else "█·"
-    terminal.say(f"{'':{width}}  {'Mastery':{_BAR + 5}}  Tasks  Questions  Due", "dim")
+    lines = [Text(f"{'':{width}}  {'Mastery':{_BAR + 5}}  Tasks  Questions  Due", "dim")]
     for title, unit in units.items():
-        terminal.say(f"{title:{width}}  {'':{_BAR}} {_percent(fmean(row.share for row in unit))}", "bold")
+        share = fmean(row.share for row in unit)
+        lines.append(Text(f"{terminal.spelled(title):{width}}  {'':{_BAR}} {_percent(share)}", "bold"))
         for row in unit:
             filled = int(_BAR * row.share)
             tasks, questions = f"{row.tasks_passed}/{row.tasks}", f"{row.questions_right}/{row.questions}"
@@ -28,7 +29,8 @@ def show_mastery(terminal: Terminal, units: dict[str, list[Mastery]], step: Exer
                 f" {_percent(row.share)}  {tasks:>5}  {questions:>9}",
                 (f"  {row.due:>3}" if row.due else "", "yellow"),
             )
-            terminal.console.print(line, soft_wrap=True)
+            lines.append(line)
+    terminal.console.print(*lines, sep="\n", soft_wrap=True)
     terminal.say()
     if isinstance(step, Exercise):
         what = f"the task {step.task.name} in {step.topic}"

@@ -131,7 +131,10 @@ class Progress:
     def _visit(self, database: sqlite3.Connection, topic: str, file: Path | None) -> None:
         database.execute(
             "INSERT INTO topics VALUES (?, ?, ?, ?, ?) ON CONFLICT (learner, course, topic)"
-            " DO UPDATE SET at = excluded.at, file = coalesce(excluded.file, file)",
+            " DO UPDATE SET at = excluded.at, file = coalesce(excluded.file, file)"
+            # Most checks change nothing, and then need not wait for the disk.
+            " WHERE file IS NOT excluded.file"
+            " OR at < (SELECT max(at) FROM topics WHERE learner = excluded.learner)",
             (*self._who, topic, time.time(), file and bytes(file.absolute())),
         )
 

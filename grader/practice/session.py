@@ -6,6 +6,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from grader.course.folder import Course
 from grader.errors import GraderError, did_you_mean
 from grader.practice.progress import Progress, TaskState
@@ -15,7 +17,7 @@ from grader.practice.work import OwnWork, start_work, work_in
 from grader.quiz.bank import Source, topic_questions
 from grader.quiz.marking import mark_answer
 from grader.quiz.writing import num
-from grader.records import QuestionResult
+from grader.records import QuestionResult, Result
 from grader.report.wording import count
 
 if TYPE_CHECKING:
@@ -47,6 +49,7 @@ class Session(ExitStack):
         self.progress = Progress(course)
         self.results: list[QuestionResult] = []
         self._seed = seed
+        self._is_explaining = False
         self._checker: Checker | None = None
 
     def quiz(self, sources: list[Source]) -> None:
@@ -94,23 +97,28 @@ class Session(ExitStack):
 
     def _ask(self, source: Source, heading: str) -> None:
         variant = source.draw(secrets.randbits(64) if self._seed is None else self._seed)
+        if self._is_explaining and self.terminal.is_person:  # Or a long question would scroll it away.
+            self.terminal.listen("Enter for the next question > ")
         self.terminal.question(self.course, variant, heading)
         result = self.terminal.answer(variant)
         self.progress.record_answer(result)
         self.results.append(result)
         self.terminal.verdict(result)
+        self._is_explaining = result.status != "passed"
 
     def _exercise(self, step: Exercise) -> None:
         from grader.practice.checker import Checker
         from grader.report.terminal import show_result
 
         say, key = self.terminal.say, (step.topic, step.task.name)
+        self._is_explaining = False
         work = self._work(step.topic)
         if self._checker is None or self._checker.assignment.topics != work.topics:
             self.close()
             self._checker = self.enter_context(Checker(self.course, work.topics))
         say()
-        say(f"{self.course.topic(step.topic).title}: exercise", "bold cyan")
+        topic = self.course.topic(step.topic)
+        say(f"{topic.title}: task {topic.tasks.index(step.task) + 1} of {len(topic.tasks)}", "bold cyan")
         say(f"Write {step.task.name} in {_short(work.folder / work.names[0])}, and save it.")
         self.terminal.markdown(step.task.doc.partition("\n\n")[0], 2)
         while not self.progress.history().tasks.get(key, TaskState()).passed:
@@ -126,8 +134,10 @@ class Session(ExitStack):
                 raise Stop
             elif typed in ("", "c", "check"):
                 result = self._checker.submit(work.read()).result()
-                show_result(self.terminal.console, result, first_failure_only=True)
+                show_result(self.terminal.console, _narrowed(result, step.task.name))
                 self.progress.record_check(result, work.folder)
+            else:
+                say("Write your code in the file, with an editor. Here, Enter has it checked.", "yellow")
 
     def _work(self, topic_id: str) -> OwnWork:
         """The topic's file in this folder, or where it was last seen, or else a new one."""
@@ -160,6 +170,14 @@ class Session(ExitStack):
             )
             if missed:
                 self.terminal.say("What you missed comes back in ten minutes, in: grader practice")
+
+
+def _narrowed(result: Result, name: str) -> Result:
+    """The result for one task alone."""
+    task = next((task for task in result.tasks if task.name == name), None)
+    if task is None or result.score is None:
+        return result
+    return replace(result, tasks=[task], score=task.score, max_score=task.max_score)
 
 
 def _short(path: Path) -> str:

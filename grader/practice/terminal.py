@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from textwrap import wrap
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
@@ -17,7 +18,7 @@ from grader.practice.sketch import sketch
 from grader.quiz.bank import Variant
 from grader.quiz.base import LETTERS
 from grader.quiz.marking import mark_answer
-from grader.records import QuestionResult, format_points
+from grader.records import QuestionResult
 from grader.report.markup import to_terminal
 from grader.report.spelling import to_ascii
 
@@ -33,18 +34,20 @@ class Terminal:
     def __init__(self) -> None:
         self.console = Console(highlight=False)
         self.console.width = min(self.console.width, _READABLE_WIDTH)
+        self.is_person = sys.stdin is not None and sys.stdin.isatty()
 
     def say(self, words: str = "", style: str = "") -> None:
-        text = Text(to_ascii(words) if self.console.options.ascii_only else words, style)
-        self.console.print(text, soft_wrap=True)
+        words = self.spelled(words)
+        # An address or a path is never broken, so that it can be clicked or copied.
+        for line in wrap(words, self.console.width, break_long_words=False, break_on_hyphens=False) or [""]:
+            self.console.print(Text(line, style), soft_wrap=True)
 
     def markdown(self, text: str, indent: int = 0) -> None:
         self._print(Padding(to_terminal(text), (0, 0, 0, indent)))
 
     def listen(self, prompt: str) -> str:
         """A line of input. Raises Stop at `quit`, Ctrl-C or the end of the input."""
-        is_person = sys.stdin is not None and sys.stdin.isatty()
-        if is_person:
+        if self.is_person:
             with suppress(ImportError):
                 import readline  # noqa: F401  # Arrow keys then edit the line.
         with suppress(AttributeError, OSError):
@@ -54,7 +57,7 @@ class Terminal:
         except (EOFError, KeyboardInterrupt):
             self.say()
             raise Stop from None
-        if not is_person:
+        if not self.is_person:
             self.say()
         if typed.casefold() in ("quit", "exit"):
             raise Stop
@@ -102,10 +105,7 @@ class Terminal:
         if result.status == "passed":
             self.say("Right.", "bold green")
         elif result.status == "partial":
-            self.say(
-                f"Partly right: {format_points(100 * result.score / (result.max_score or 1))}%.",
-                "bold yellow",
-            )
+            self.say(f"Partly right: {float(result.score / (result.max_score or 1)):.0%}.", "bold yellow")
         elif result.status == "failed":
             self.say("Not right.", "bold red")
         if result.feedback:
@@ -116,6 +116,9 @@ class Terminal:
                 self.markdown(part, 2)
             self.say("Why", "bold")
         self.markdown(result.explanation, 2)
+
+    def spelled(self, words: str) -> str:
+        return to_ascii(words) if self.console.options.ascii_only else words
 
     def _listing(self, labels: list[str], texts: Sequence[str]) -> None:
         from rich.table import Table
@@ -146,7 +149,7 @@ class Terminal:
         assert chart is not None
         path = (user_folder() / "charts" / f"{source.topic}-{source.line}.html").absolute()
         write_file(path, render_questions(course, course.topic(source.topic).title, [variant]))
-        self.say(sketch(chart, self.console.width))
+        self.console.print(Text(self.spelled(sketch(chart, self.console.width))), soft_wrap=True)
         self.say(f"{chart.description.rstrip('.')}. In full: {path.as_uri()}", "dim")
         # With no desktop, a text browser would take over the terminal.
         has_desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & set(os.environ)

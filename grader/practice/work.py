@@ -27,7 +27,8 @@ class OwnWork(NamedTuple):
 
     def read(self) -> dict[str, bytes]:
         """The files, and the modules beside them that they import."""
-        return with_modules(self.folder, {name: _read(self.folder / name) for name in self.names})
+        present = [name for name in self.names if (self.folder / name).exists()] or self.names
+        return with_modules(self.folder, {name: _read(self.folder / name) for name in present})
 
 
 def own_assignment(course: Course, topics: list[str]) -> Assignment:

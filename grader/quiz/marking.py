@@ -150,7 +150,8 @@ def _may_be_marked(name: str, file: AnswerFile, paper: Paper, secret: Secret, no
         raise GraderError(
             f"{printable(paper.student)}'s {name} was issued under another secret ({file.fingerprint}, not "
             f"{secret.fingerprint}), so its questions are not known. Grade with the {SECRET_FILE} file that "
-            "was in place for the release."
+            "was in place for the release. If no other student's file is like this, it is not from that "
+            "release: take it out."
         )
     is_named = plain_id(file.student) == plain_id(paper.student)
     if whole_code(file) or (file.student and not is_named):

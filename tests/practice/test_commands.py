@@ -122,7 +122,7 @@ def test_practice_goes_from_exercises_to_questions(grader, desk):
     output = grader("practice", "--questions", "1", typing="hint\n\nskip\n?\n").output
     steps = [
         "Add them up.",
-        "1 of 2 tasks passed",
+        "1 of 1 task passed",
         "Write variance",
         "back tomorrow",
         "new question",
