@@ -133,6 +133,9 @@ class Session(ExitStack):
             elif typed == "q":
                 raise Stop
             elif typed in ("", "c", "check"):
+                work = self._work(
+                    step.topic
+                )  # A handout has a script and a notebook: take the one just saved.
                 result = self._checker.submit(work.read()).result()
                 show_result(self.terminal.console, _narrowed(result, step.task.name))
                 self.progress.record_check(result, work.folder)
