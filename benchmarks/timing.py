@@ -1,0 +1,98 @@
+"""How every benchmark starts a command, times it and prints the figures."""
+
+import ctypes
+import os
+import platform
+import resource
+import subprocess
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter, sleep
+
+import click
+
+from grader.runner.processes import usable_cores
+
+GRADER = [sys.executable, "-m", "grader"]
+_PR_SET_CHILD_SUBREAPER = 36
+
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Timing:
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0  # Of every process that was started. Other work on the machine moves it less.
+    output: str = ""
+
+
+def environment(**settings: str) -> dict[str, str]:
+    """This shell's, but bytecode is cached, as it is in an installed package."""
+    return {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | settings
+
+
+@contextmanager
+def stopwatch() -> Iterator[Timing]:
+    """Times a block that starts processes and sees them end."""
+    if sys.platform == "linux":  # Orphans come to us, and not to init, so that their CPU time is counted.
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    timing, cpu_before, start = Timing(), _children_cpu(), perf_counter()
+    yield timing
+    timing.seconds = perf_counter() - start
+    with suppress(ChildProcessError):
+        while perf_counter() < start + timing.seconds + 1:
+            if not os.waitpid(-1, os.WNOHANG)[0]:
+                sleep(0.005)
+    timing.cpu_seconds = _children_cpu() - cpu_before
+
+
+def run(command: Command, *, cwd: Path | None = None, codes: Sequence[int] = (0,), **settings: str) -> str:
+    """What a command prints. It must exit with one of `codes`. `settings` are environment variables."""
+    done = subprocess.run(
+        command,
+        cwd=cwd,
+        env=environment(**settings),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode not in codes:
+        words = " ".join(map(str, command))
+        raise click.ClickException(f"{words} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+    return done.stdout
+
+
+def timed(command: Command, *, expect: str = "", cwd: Path | None = None, **settings: str) -> Timing:
+    """Times one command, whose output must hold `expect`."""
+    with stopwatch() as timing:
+        timing.output = run(command, cwd=cwd, codes=(0,), **settings)
+    if expect not in timing.output:
+        raise click.ClickException(f"Expected {expect!r}, but the command said:\n{timing.output}")
+    return timing
+
+
+def typical(timings: Iterable[Timing]) -> Timing:
+    """The median run."""
+    ordered = sorted(timings, key=lambda timing: timing.seconds)
+    return ordered[len(ordered) // 2]
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """In Markdown, with the first column to the left and the others to the right."""
+    lines = [header, *rows]
+    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
+    for first, *others in lines:
+        click.echo(f"| {' | '.join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])])} |")
+
+
+def machine() -> str:
+    return f"{usable_cores()} cores, {platform.machine()} {platform.system()}, Python {platform.python_version()}"
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
