@@ -1,5 +1,8 @@
 """Random inputs that the checks of several topics need."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from grader import Draws
@@ -34,3 +37,19 @@ def overlapping_classes(rng: Draws, smallest: int, largest: int) -> tuple[np.nda
     """Points in the plane, shuffled, with labels 0 and 1. A third have label 1, and lie up and to the right."""
     y = rng.permutation(np.resize([0, 0, 1], rng.size(smallest, largest)))
     return rng.normal(y[:, None], 1, (len(y), 2)), y
+
+
+def redrawn(draw: Callable[[], tuple[Any, ...]], suits: Callable[..., Any]) -> tuple[Any, ...]:
+    """The first arguments from `draw` that suit, such as ones on which a likely wrong method is wrong."""
+    while not suits(*(arguments := draw())):
+        pass
+    return arguments
+
+
+def knapsack_trap(rng: Draws) -> tuple[np.ndarray, np.ndarray, int]:
+    """Whole values, weights and a capacity. Two items fill it best, and every greedy order misses them."""
+    half, rate, others = int(rng.integers(5, 12)), rng.integers(3, 9), rng.size(0, 5)
+    weights = np.array([half + 1, half, half, rng.integers(1, half), *rng.integers(half, 2 * half, others)])
+    values = np.array([(half + 1) * rate + 1, half * rate, half * rate - 1, 1, *rng.integers(2, 12, others)])
+    order = rng.permutation(len(values))
+    return values[order], weights[order], 2 * half
