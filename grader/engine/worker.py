@@ -76,10 +76,12 @@ def make_launcher(
         *protect,
     ]
     hidden = list(dict.fromkeys(path.resolve() for path in private))
+    libraries = course.libraries(assignment)
+    packages = {"numpy", *(library.partition(".")[0] for topic in topics for library in topic.libraries)}
     return Launcher(
         folder=folder,
-        preload=sorted({"numpy", *(library for topic in topics for library in topic.libraries)}),
-        optional=course.libraries(assignment),
+        preload=[module for module in libraries if module.partition(".")[0] in packages],
+        optional=libraries,
         forbidden=sorted({name for topic in topics for task in topic.tasks for name in task.forbid}),
         data=course.data_files(assignment),
         limits=assignment.limits or course.config.limits,

@@ -192,12 +192,13 @@ class Session:
             self._tell_staff(failure)
             why = (f"{failure.kind}: {failure.text}", failure.line or step.line)
             self._program.failures |= dict.fromkeys(step.replaces, why)
-        for number, (step, failure) in enumerate(failures[:MAX_LOAD_NOTES], 1):
-            more = len(failures) - number if number == MAX_LOAD_NOTES else 0
+        # After one failure, the undefined names that follow are the same accident.
+        causes = [pair for at, pair in enumerate(failures) if at == 0 or pair[1].builtin != "NameError"]
+        causes = causes[:MAX_LOAD_NOTES]
+        for number, (step, failure) in enumerate(causes, 1):
             cause = printable(f"{failure.kind}: {failure.text}".removesuffix(": "), 200)
-            text = f"Went on past this statement, which failed ({cause})" + (
-                f", and past {more} more." if more else "."
-            )
+            more = len(failures) - len(causes) if number == len(causes) else 0
+            text = f"Went on past this statement, which failed ({cause}){f', and past {more} more' if more else ''}."
             self._notes[step.line] = Note("repair", text, self._program.source.place(step.line))
 
     def _tell_staff(self, failure: Raised) -> None:
