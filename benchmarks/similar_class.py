@@ -48,10 +48,12 @@ TASKS = {
         "gaps = «points[:, None] - centres¦points[:, None, :] - centres[None, :, :]¦points[:, np.newaxis] - centres"
         "¦np.expand_dims(points, 1) - centres»\n"
         "distances = «np.linalg.norm(gaps, axis=2)¦(gaps ** 2).sum(axis=2)¦np.sum(gaps ** 2, axis=-1)"
-        "¦np.sqrt((gaps * gaps).sum(-1))»\nreturn «np.argmin(distances, axis=1)¦distances.argmin(axis=1)¦distances.argmin(1)»",
+        "¦np.sqrt((gaps * gaps).sum(-1))»\nreturn «np.argmin(distances, axis=1)¦distances.argmin(axis=1)"
+        "¦distances.argmin(1)»",
         "labels = []\nfor point in points:\n    best = «np.inf¦float('inf')¦1e18»\n    choice = «0¦-1¦None»\n"
         "    for j, centre in enumerate(centres):\n"
-        "        gap = «np.linalg.norm(point - centre)¦sum((point - centre) ** 2)¦np.dot(point - centre, point - centre)»\n"
+        "        gap = «np.linalg.norm(point - centre)¦sum((point - centre) ** 2)"
+        "¦np.dot(point - centre, point - centre)»\n"
         "        if «gap < best¦best > gap»:\n"
         "            «best = gap\n            choice = j¦best, choice = gap, j»\n"
         "    labels.append(choice)\nreturn «np.array(labels)¦np.asarray(labels, dtype=int)»",
@@ -72,7 +74,8 @@ TASKS = {
         "¦    tx = np.delete(x, slice(start, stop))\n    ty = np.delete(y, slice(start, stop))"
         "¦    tx, ty = np.r_[x[:start], x[stop:]], np.r_[y[:start], y[stop:]]»\n"
         "    line = fit_line(tx, ty)\n"
-        "    misses = «y[start:stop] - (line[0] * x[start:stop] + line[1])¦np.polyval(line, x[start:stop]) - y[start:stop]»\n"
+        "    misses = «y[start:stop] - (line[0] * x[start:stop] + line[1])"
+        "¦np.polyval(line, x[start:stop]) - y[start:stop]»\n"
         "    total += «np.mean(misses ** 2)¦(misses ** 2).mean()¦misses @ misses / size»\nreturn total / k",
     ],
 }
@@ -82,7 +85,10 @@ HEADER = (
     + "A line of the lesson, which every student has.\n" * 40
     + '"""\n\nimport numpy as np\n'
 )
-GIVEN = "\n\ndef load_pairs(path):\n    table = np.loadtxt(path, delimiter=',', skiprows=1)\n    return table[:, 0], table[:, 1]\n"
+GIVEN = (
+    "\n\ndef load_pairs(path):\n    table = np.loadtxt(path, delimiter=',', skiprows=1)\n"
+    "    return table[:, 0], table[:, 1]\n"
+)
 DISGUISES = ("verbatim", "renamed", "reformatted", "reordered", "all three", "all three, one task rewritten")
 
 

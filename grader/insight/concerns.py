@@ -38,7 +38,13 @@ class Concerns:
         if standing.status != "excused" and not standing.overridden:
             if standing.status in LABELS:
                 found.append((standing.status, result.problem or "There is no score."))
-            found += [(note.kind, note.text) for note in result.notes if note.staff_only]
+            # A note about an unclear quiz answer names it as (topic/question).
+            decided = [f"({key.replace('/quiz/', '/')})" for key in standing.part_scores]
+            found += [
+                (note.kind, note.text)
+                for note in result.notes
+                if note.staff_only and not any(name in note.text for name in decided)
+            ]
             if result.sandbox == "none":
                 found.append(
                     ("unconfined", "Graded without confinement: the code could have read the checks.")

@@ -69,7 +69,7 @@ def _excerpt(block: _Block, shapes: frozenset[int]) -> Excerpt:
     for statement in block.statements:
         # Comments come too: copied ones are the best evidence of all.
         above = statement.first_line - 1
-        while above > 0 and block.lines[above - 1].lstrip().startswith("#"):
+        while above > 0 and above not in marked and block.lines[above - 1].lstrip().startswith("#"):
             marked[above] = False
             above -= 1
         for number in range(statement.first_line, min(statement.last_line, len(block.lines)) + 1):

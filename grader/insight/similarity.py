@@ -8,6 +8,7 @@ from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 from math import fsum, log
 from typing import NamedTuple
 
@@ -18,10 +19,10 @@ from grader.insight.statements import is_whole
 COMMON_SHARE = 0.2
 FEW_FRIENDS = 4
 # How much of the smaller submission's uncommon code a pair must share.
-LEAST_SHARE = 0.75
+LEAST_SHARE = 0.7
 LEAST_SHARE_OF_REFERENCE = 0.85
 # Surprise is in natural-log units. A pair needs this much beyond the log of the number of pairs.
-MARGIN = 2.0
+MARGIN = 3.0
 # A short statement is easily written twice, however rare it is.
 SURPRISE_PER_TOKEN = 0.5
 # One approach to a task brings several statements with it, so those after a function's rarest count less.
@@ -48,7 +49,7 @@ def find_matches(fingerprints: Mapping[str, bytes], stub: bytes, reference: byte
     counts: Counter[int] = Counter()
     work = {}
     # In this order, equal submissions are neighbours, and the order of grading changes nothing.
-    for student, stored in sorted(fingerprints.items(), key=_by_content):
+    for student, stored in sorted(fingerprints.items(), key=lambda item: (_content(item[1]), item[0])):
         if shapes := shapes_in(stored) - given:
             counts.update(shapes)
             work[student] = stored
@@ -59,59 +60,55 @@ def find_matches(fingerprints: Mapping[str, bytes], stub: bytes, reference: byte
 
 
 def _pairs(work: dict[str, bytes], counts: Counter[int]) -> list[Match]:
-    students = list(work)
     most = max(COMMON_SHARE * len(work), FEW_FRIENDS)
     needed = log(max(len(work) * (len(work) - 1) / 2, 1)) + MARGIN
-
-    # A ring must not make its own work look ordinary, so a submission's exact twins are not counted against it.
-    contents = [_by_content(item)[0] for item in work.items()]
-    twins = Counter(contents)
-
-    def weigh(place: int) -> Weights:
-        own = max(twins[contents[place]] - 1, 1)
-        return {
-            shape: (block, _surprise(max(counts[shape] - own, 1), len(twins) + 1, size))
-            for shape, block, size in entries(work[students[place]])
-            if 0 < counts[shape] <= most
-        }
-
+    # Twins have exactly the same statements. The first stands for them all, so that a team's members, or
+    # a ring's, hide neither their own rarity nor a likeness to someone else.
+    twins = [
+        [student for student, _ in same] for _, same in groupby(work.items(), lambda item: _content(item[1]))
+    ]
     holders: dict[int, list[int]] = {}
-    for place, stored in enumerate(work.values()):
-        for shape in shapes_in(stored):
+    for place, (student, *_) in enumerate(twins):
+        for shape in shapes_in(work[student]):
             if 1 < counts[shape] <= most:
                 holders.setdefault(shape, []).append(place)
 
-    matches: dict[tuple[str, ...], Match] = {}
-    for place, student in enumerate(students):
+    def weigh(place: int) -> Weights:
+        return {
+            shape: (block, _surprise(max(len(holders.get(shape, ())) - 1, 1), len(twins) + 1, size))
+            for shape, block, size in entries(work[twins[place][0]])
+            if 0 < counts[shape] <= most
+        }
+
+    matches: dict[tuple[str, str | None], Match] = {}
+    for place, (student, *others) in enumerate(twins):
         mine = weigh(place)
-        shared = mine.keys() & holders.keys()
-        if _evidence(mine, shared) < needed:
+        shared = frozenset(mine.keys() & holders.keys())
+        if (utmost := _evidence(mine, shared)) < needed:
             continue
+        matches |= {(student, twin): Match(student, twin, 1.0, utmost, shared) for twin in others}
         found = []
         for other in _candidates(place, [holders[shape] for shape in sorted(shared)]):
             theirs = weigh(other)
             both = frozenset(mine.keys() & theirs.keys())
             surprise = min(_evidence(mine, both), _evidence(theirs, both))
-            if surprise < needed:
-                continue
-            share = surprise / min(_evidence(mine, mine), _evidence(theirs, theirs))
-            if share >= LEAST_SHARE:
-                first, second = sorted((student, students[other]))
+            if surprise >= needed and (share := max(_share(mine, both), _share(theirs, both))) >= LEAST_SHARE:
+                first, second = sorted((student, twins[other][0]))
                 found.append(Match(first, second, share, surprise, both))
         if found:
             best = min(found, key=_rank)
-            matches[best.student, best.other or ""] = best
+            matches[best.student, best.other] = best
     return list(matches.values())
 
 
 def _candidates(place: int, holders: list[list[int]]) -> list[int]:
     """The submissions that share most of this one's rarest statements."""
     votes: dict[int, float] = {}
-    for sharers in sorted(holders, key=len)[:RAREST_STATEMENTS]:
+    for sharers in sorted((each for each in holders if len(each) > 1), key=len)[:RAREST_STATEMENTS]:
         own = bisect_left(sharers, place)
         for other in sharers[max(own - NEIGHBOURS, 0) : own + NEIGHBOURS + 1]:
             votes[other] = votes.get(other, 0) + 1 / len(sharers) ** 0.5
-    del votes[place]
+    votes.pop(place, None)
     return sorted(votes, key=votes.__getitem__, reverse=True)[:CANDIDATES]
 
 
@@ -137,7 +134,7 @@ def _reference_copies(work: dict[str, bytes], counts: Counter[int], reference: l
         both = frozenset(shared & weights.keys())
         surprise = _evidence(weights, both)
         if surprise >= log(len(work)) + MARGIN:
-            matches.append(Match(student, None, surprise / _evidence(weights, weights), surprise, both))
+            matches.append(Match(student, None, _share(weights, both), surprise, both))
     return matches
 
 
@@ -161,9 +158,12 @@ def _evidence(weights: Weights, shapes: Iterable[int]) -> float:
     return fsum(by_block.values())
 
 
-def _by_content(item: tuple[str, bytes]) -> tuple[bytes, str]:
-    student, stored = item
-    return array("I", sorted(shapes_in(stored))).tobytes(), student
+def _share(weights: Weights, shapes: Iterable[int]) -> float:
+    return fsum(weights[shape][1] for shape in shapes) / fsum(surprise for _, surprise in weights.values())
+
+
+def _content(stored: bytes) -> bytes:
+    return array("I", sorted(shapes_in(stored))).tobytes()
 
 
 def _rank(match: Match) -> tuple[float, str, str]:

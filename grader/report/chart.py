@@ -139,6 +139,9 @@ def _looks(layers: list[Layer]) -> list[tuple[str, str]]:
     labels = list(dict.fromkeys(layer.label for layer in layers if layer.label))
     dotted = list(dict.fromkeys(layer.label for layer in layers if layer.style == "points"))
     colours = {label: _COLOURS[place % len(_COLOURS)] for place, label in enumerate(labels)}
+    # As in the rest of a report, the student's own answer is the reddish one.
+    for label in [label for label in labels if label.lower().startswith("your")][:1]:
+        colours[labels[min(1, len(labels) - 1)]], colours[label] = colours[label], _COLOURS[1]
     markers = {label: _MARKERS[place % len(_MARKERS)] for place, label in enumerate(dotted)}
     unlabelled = _NEUTRAL if labels else _COLOURS[0]
     return [(colours.get(layer.label, unlabelled), markers.get(layer.label, "")) for layer in layers]

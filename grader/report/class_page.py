@@ -95,7 +95,7 @@ def _values(overview: Overview, unmatched: Sequence[str], link: Callable[[str], 
 
     def sample_code(group: Group) -> Excerpt | None:
         text = code_of(group.sample_student).get(group.sample_file, "")
-        return group.sample and definition(group.sample_file, text, group.sample.name)
+        return definition(group.sample_file, text, group.sample.name) if group.sample else None
 
     def compared(match: Match) -> list[tuple[Excerpt, Excerpt]]:
         other = overview.reference_code if match.other is None else code_of(match.other)

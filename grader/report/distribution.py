@@ -38,6 +38,6 @@ def distribution(scores: list[Fraction], max_score: Fraction) -> Distribution | 
         heights,
         texts=[f"{height:,}" if height else "" for height in heights],
     )
-    chart = Chart(f"Scores: {', '.join(bands)}.", [bars], "Score (%)", "Students")
+    chart = Chart(f"Scores: {', '.join(bands)}.", [bars], "Score (% of the points)", "Students")
     full_marks = sum(score >= max_score for score in scores)
     return Distribution(fmean(values), median(values), (low, high), full_marks, chart)

@@ -15,7 +15,7 @@ _ATTRIBUTES = frozenset(
     }
 )
 # Browsers draw the converter's ASCII accents at full size.
-_ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯", "―": "¯", "˙": "˙", "→": "→"}
+_ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯", "―": "‾", "˙": "˙", "→": "→"}
 _SPELLINGS = {
     r"\\begin\{(aligned|align\*?|split)\}": r"\\begin{array}{rl}",
     r"\\end\{(aligned|align\*?|split)\}": r"\\end{array}",
@@ -24,6 +24,7 @@ _SPELLINGS = {
     r"(?<=\d)\{,\}(?=\d)": r"\\text{,}",
 }
 _OPERATORS = frozenset("∼≈≤≥≠±−×")
+_BEFORE_A_SIGN = frozenset("=<>≈≤≥≠×·([,")
 
 
 def parse(latex: str, *, display: bool = False) -> Element | None:
@@ -61,12 +62,19 @@ def is_word(node: Element) -> bool:
 def _typeset(node: Element) -> None:
     """Supplies the spacing and accents that TeX would, and that browsers leave out."""
     if node.tag == "mover" and len(node) == 2 and node[1].text in _ACCENTS:
-        node.set("accent", "true")
+        # As a true accent, a bar runs into its letter wherever there is no mathematical font.
+        node.set("accent", "false")
+        node[1].set("scriptlevel", "+0")
         node[1].text = _ACCENTS[node[1].text]
         node[1].set("stretchy", "true" if len(node[0]) > 1 else "false")
-    for child, following in zip(node, [*node[1:], None], strict=False):
+        if node[1].text == "‾":
+            node.set("class", "overline")
+    for previous, child, following in zip([None, *node], node, [*node[1:], None], strict=False):
         if child.tag == "mi" and child.text in _OPERATORS:
             child.tag = "mo"
+        is_sign = child.text == "−" and previous is not None and previous.text in _BEFORE_A_SIGN
+        if child.tag == "mo" and (is_sign or child.text in ("|", "/")):
+            child.attrib |= {"lspace": "0", "rspace": "0"}
         elif is_word(child):
             child.tag, child.text = "mo", (child.text or "").lstrip("\\")
             opens = following is not None and "".join(following.itertext())[:1] in ("(", "[")

@@ -12,6 +12,7 @@ _LOWERED = dict(zip("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇
 _ACCENTS = {
     "ˆ": ("\u0302", "hat"),
     "¯": ("\u0304", "bar"),
+    "‾": ("\u0304", "bar"),
     "˜": ("\u0303", "tilde"),
     "˙": ("\u0307", "dot"),
     "→": ("\u20d7", "vec"),

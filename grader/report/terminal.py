@@ -23,6 +23,7 @@ from grader.report import wording
 from grader.report.spelling import to_ascii
 
 _LONGEST_TEXT = 20_000
+_PLACES_OF_A_NOTE = 5
 # A sign, its ASCII form and a colour.
 _SIGNS = {
     "passed": ("✓", "+", "green"),
@@ -50,9 +51,9 @@ class _Printer:
         if result.status in ("graded", "grader_error"):
             parts = [*result.tasks, *result.questions]
         self.overview(result, parts)
-        for note in result.notes:
-            self.note(note)
-        failing = [part for part in parts if _needs_explaining(part)]
+        for note, places in wording.merged(result.notes):
+            self.note(note, places)
+        failing = [part for part in parts if wording.needs_explaining(part)]
         for part in failing[:1] if first_failure_only else failing:
             self.console.line()
             self.say(
@@ -84,13 +85,21 @@ class _Printer:
                 (verdict, _sign(part.status)[2]),
             )
             self.console.print(line)
-            if isinstance(part, TaskResult) and followed and part.status == "passed":
-                self.say(wording.follow_through(part), 4, "dim")
+        if any(task.follow_through and task.status == "passed" for task in result.tasks):
+            self.say(
+                "With follow-through: your code for that task is right when the earlier tasks that it uses "
+                "are right. One mistake costs points only once.",
+                2,
+                "dim",
+            )
 
-    def note(self, note: Note) -> None:
+    def note(self, note: Note, places: list[Place]) -> None:
         self.console.line()
         self.say(f"{'Repaired' if note.kind == 'repair' else 'Note'}: {note.text}")
-        self.place(note.place)
+        for place in places[:_PLACES_OF_A_NOTE]:
+            self.place(place)
+        if rest := places[_PLACES_OF_A_NOTE:]:
+            self.say(f"and {wording.count(len(rest), 'more line')}", 2, "dim")
 
     def task(self, task: TaskResult) -> None:
         if task.mistake and "$" in task.feedback:
@@ -100,22 +109,23 @@ class _Printer:
         self.place(task.place)
         if task.follow_through:
             self.say(wording.follow_through(task), 2)
-        said = {task.feedback, task.example.explanation if task.example else ""}
+        said = task.feedback + (task.example.explanation if task.example else "")
         for check in task.checks:
             if check.status in ("failed", "partial", "grader_error"):
                 self.console.print(Text.assemble("  ", self.sign(check.status), " ", self.text(check.title)))
                 if check.problem not in said:
                     self.say(check.problem, 4, "dim")
-                    said.add(check.problem)
+                    said += check.problem
         if task.example:
             self.example(task.example, task)
 
     def example(self, example: Example, task: TaskResult) -> None:
         self.console.line()
         self.block("Try this", example.call, "cyan")
-        self.block("You got", example.got, "red")
-        self.block(wording.expected_heading(example), example.expected, "green")
-        self.block("It printed", example.printed, "")
+        # Only the call must stay in the first column, to be pasted.
+        self.block("You got", _indented(example.got), "red")
+        self.block(wording.expected_heading(example), _indented(example.expected), "green")
+        self.block("It printed", _indented(example.printed), "")
         if example.explanation not in task.feedback:
             self.say(example.explanation, 2)
         if example.place != task.place:
@@ -149,7 +159,7 @@ class _Printer:
             self.block(str(place), place.code.strip(), "cyan", always=True)
 
     def block(self, heading: str, content: str, style: str, *, always: bool = False) -> None:
-        """Code or a value, never wrapped or indented on later lines, so that a copy of it still runs."""
+        """Code or a value, never wrapped, so that a copy of it still runs."""
         if not content and not always:
             return
         shown = Text(printable(content, _LONGEST_TEXT).rstrip(), style)
@@ -174,6 +184,10 @@ class _Printer:
         return Text(plain if self.ascii_only else sign, style)
 
 
+def _indented(value: str) -> str:
+    return "    " + value.replace("\n", "\n    ") if "\n" in value.rstrip() else value
+
+
 def _points(part: TaskResult | QuestionResult) -> str:
     score = "?" if part.status == "grader_error" else format_points(part.score)
     return f"{score}/{format_points(part.max_score)}"
@@ -181,7 +195,3 @@ def _points(part: TaskResult | QuestionResult) -> str:
 
 def _sign(status: str) -> tuple[str, str, str]:
     return _SIGNS.get(status, _OPEN)
-
-
-def _needs_explaining(part: TaskResult | QuestionResult) -> bool:
-    return part.status != "passed" and (part.status != "not_attempted" or bool(part.feedback))

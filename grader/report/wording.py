@@ -1,10 +1,10 @@
 """The sentences that the HTML report and the terminal share. Names of code stand in `backticks`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING
 
-from grader.records import CheckResult, Example, Result, TaskResult, format_points
+from grader.records import Example, Note, Place, QuestionResult, Result, TaskResult, format_points
 
 if TYPE_CHECKING:
     from grader.gradebook.standing import Standing
@@ -72,27 +72,43 @@ def unchecked(result: Result) -> str:
 
 
 def follow_through(task: TaskResult) -> str:
+    # A helper may itself be right, and fail only through one of its own.
     helpers = listed([f"`{name}`" for name in task.follow_through])
-    was, version = ("was", "a correct one") if len(task.follow_through) == 1 else ("were", "correct ones")
-    replaced = f"Your {helpers} {was} not right, so this task was checked with {version} instead."
+    version = "a correct version" if len(task.follow_through) == 1 else "correct versions"
+    replaced = (
+        f"An earlier task failed, so this one was checked with {version} of {helpers} in place of yours."
+    )
     if task.status == "passed":
         return f"{replaced} Your own code here is right, and one mistake costs points only once."
     return f"{replaced} What still fails is in `{task.name}` itself."
 
 
-def check_remark(check: CheckResult) -> str:
-    if check.status == "withheld" and not check.problem:
-        return "This counts once one of the task's main checks passes."
-    return check.problem
+def needs_explaining(part: TaskResult | QuestionResult) -> bool:
+    """Whether there is more to say than the verdict."""
+    if part.status == "not_attempted":
+        return part.feedback.rstrip(".") not in ("", VERDICTS[part.status])
+    return part.status != "passed"
 
 
 def expected_heading(example: Example) -> str:
     return "Expected" if example.unique else "One right answer"
 
 
-def is_wide(example: Example) -> bool:
-    """Whether got and expected are too wide to stand side by side on a phone."""
-    return any(len(line) > 16 for line in f"{example.got}\n{example.expected}".splitlines())
+def breadth(example: Example) -> str:
+    """`wide` if got and expected cannot stand side by side on a phone; `table` if they cannot anywhere."""
+    answers = (example.got, example.expected)
+    if any(len(line) > 38 for answer in answers if "\n" in answer for line in answer.splitlines()):
+        return "table"
+    return "wide" if any(len(line) > 16 for answer in answers for line in answer.splitlines()) else ""
+
+
+def merged(notes: Iterable[Note]) -> list[tuple[Note, list[Place]]]:
+    """Each distinct note once, with all its places: a notebook may have the same repair on fifty lines."""
+    found: dict[tuple[str, str], tuple[Note, list[Place]]] = {}
+    for note in notes:
+        _, places = found.setdefault((note.kind, note.text), (note, []))
+        places += [note.place] if note.place else []
+    return list(found.values())
 
 
 def moment(time: datetime, zone: tzinfo | None) -> str:

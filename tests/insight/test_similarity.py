@@ -82,8 +82,14 @@ def test_a_ring_is_listed_once_for_each_member_not_for_each_pair():
     found = pairs(
         {f"copy{number}": disguised(BODIES["s5"], "renamed", Random(number)) for number in range(6)}
     )
-    assert len(found) <= 7
+    assert len(found) == 6
     assert {student for pair in found for student in pair} == {"s5", *(f"copy{n}" for n in range(6))}
+
+
+def test_teams_do_not_hide_a_copy_between_them():
+    padded = script(BODIES["s5"]) + "\nprint(fit_line(a, b))"
+    found = pairs({f"a{n}": padded for n in range(3)} | {f"b{n}": script(BODIES["s5"]) for n in range(3)})
+    assert ("a0", "b0") in found
 
 
 def test_a_leaked_reference_is_found_however_many_copy_it():

@@ -119,3 +119,12 @@ def test_students_text_stays_text(course):
     page = Parsed(render_class_page(gathered, unmatched=[HOSTILE]))
     assert "img" not in page.tags and page.tags.count("script") == 1
     assert "return '<img" in page.text
+
+
+def test_an_unclear_answer_needs_a_person_only_until_it_is_given_points(course):
+    unclear = result(
+        question(status="unclear"), notes=[Note("attention", "Question 1 (lines/slope) is unclear.")]
+    )
+    assert "is unclear" in render_class_page(overview(course, [unclear]))
+    decided = {"ada": {"part_scores": {"lines/quiz/slope": Fraction(0)}}}
+    assert "is unclear" not in render_class_page(overview(course, [unclear], standings=decided))

@@ -65,7 +65,7 @@ def test_short_answers_stay_side_by_side_on_a_phone(course, page):
 
 def test_an_embedded_report_leaves_its_host_alone(course, page):
     host = "<h1>Host</h1><pre class='card label'>x</pre>"
-    looks = "[...document.querySelectorAll('body > h1, body > pre')].map(e => [e.offsetHeight, getComputedStyle(e).font])"
+    looks = "[...document.querySelectorAll('body>h1, body>pre')].map(e => [e.offsetHeight, getComputedStyle(e).font])"
     page.set_content(host)
     before = page.evaluate(looks)
     page.set_content(

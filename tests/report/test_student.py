@@ -49,20 +49,20 @@ def test_a_failure_is_explained(course):
         "work.ipynb, cell 2, line 4 return total / len(x)",
         EXAMPLE.call,
         "Got 0.333333 Expected 0.5",
-        "Repaired Left out this line. work.py, line 9 plt.show()",
+        "Repairs made to run your work Left out this line. work.py, line 9 plt.show()",
     ):
-        assert expected in page.text
+        assert page.text.count(expected) == 1
     assert "svg" in page.tags
     assert not page.attributes & {"style", "src"} and "script" not in page.tags
 
 
 def test_follow_through_is_said_plainly(course):
-    assert "Your standard_units was not right" in (
+    assert "a correct version of standard_units in place of yours" in (
         text := words(course, result(task(follow_through=["standard_units"])))
     )
     assert "one mistake costs points only once" in text
     text = words(course, result(task(status="failed", follow_through=["a", "b"])))
-    assert "Your a and b were not right" in text and "still fails is in correlation itself" in text
+    assert "correct versions of a and b" in text and "still fails is in correlation itself" in text
 
 
 def test_staff_evidence_appears_only_when_revealed(course):

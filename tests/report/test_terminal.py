@@ -101,3 +101,10 @@ def test_it_imports_nothing_heavy():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert not {"jinja2", "markdown_it", "pygments", "numpy", "latex2mathml"} & set(modules)
+
+
+def test_follow_through_is_explained_once_and_an_untouched_task_not_at_all():
+    followed = [task(name, follow_through=["correlation"]) for name in ("a", "b")]
+    text = shown(result(*followed, task("c", "not_attempted", feedback="Not attempted.", place=PLACE)))
+    assert text.count("passed, with follow-through") == 2 and text.count("With follow-through:") == 1
+    assert text.lower().count("not attempted") == 1
