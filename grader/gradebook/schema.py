@@ -17,7 +17,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-FORMAT = "0001"
+FORMAT = "0002"
 
 
 class Moment(TypeDecorator[datetime]):
@@ -135,4 +135,34 @@ changes = Table(
     Column("reason", Text, nullable=False),
     Column("comment", Text, nullable=False),
     Column("undoes", Integer, ForeignKey("changes.id")),
+)
+
+# The course server's. Only digests of tokens are kept. A revoked link keeps its row, without one.
+links = Table(
+    "links",
+    metadata,
+    Column("role", Text, primary_key=True),
+    Column("person", Text, primary_key=True),
+    Column("digest", Text, index=True),
+    Column("issued_at", Moment, nullable=False),
+    Column("used_at", Moment),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("link", Text, nullable=False, index=True),
+    Column("started_at", Moment, nullable=False),
+)
+
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("assignment", Text, primary_key=True),
+    Column("student", Text, primary_key=True),
+    Column("question", Text, primary_key=True),
+    Column("answer", Text, nullable=False),
+    Column("handed_in", Text, nullable=False),
+    Column("saved_at", Moment, nullable=False),
 )

@@ -1,0 +1,56 @@
+"""Quiz answers that are saved as a student goes, before and after they are handed in."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from grader.gradebook.schema import drafts
+from grader.gradebook.store import Gradebook
+
+
+class Drafts:
+    """Of one assignment. Answers are as typed, by a key that changes when the question does."""
+
+    def __init__(self, book: Gradebook, assignment: str) -> None:
+        self._database = book.database
+        self._assignment = assignment
+
+    def answers(self, student: str) -> dict[str, str]:
+        with self._database.reading() as connection:
+            return {
+                row.question: row.answer
+                for row in connection.execute(select(drafts).where(self._of(student)))
+            }
+
+    def save(self, student: str, answers: Mapping[str, str], at: datetime) -> None:
+        with self._database.writing() as connection:
+            for question, answer in answers.items():
+                key = {"assignment": self._assignment, "student": student, "question": question}
+                values = {"answer": answer, "saved_at": at}
+                connection.execute(
+                    insert(drafts)
+                    .values(**key, **values, handed_in="")
+                    .on_conflict_do_update(index_elements=key, set_=values, where=drafts.c.answer != answer)
+                )
+
+    def note_handed_in(self, student: str, answers: Mapping[str, str]) -> None:
+        with self._database.writing(durable=False) as connection:
+            for question, answer in answers.items():
+                connection.execute(
+                    update(drafts)
+                    .where(self._of(student), drafts.c.question == question)
+                    .values(handed_in=answer)
+                )
+
+    def not_handed_in(self, student: str | None = None) -> dict[str, datetime]:
+        """Who has changed an answer since they last handed in, and when they last did so."""
+        query = select(drafts).where(self._of(student), drafts.c.answer != drafts.c.handed_in)
+        with self._database.reading() as connection:
+            rows = sorted(connection.execute(query), key=lambda row: row.saved_at)
+        return {row.student: row.saved_at for row in rows}
+
+    def _of(self, student: str | None) -> ColumnElement[bool]:
+        here = drafts.c.assignment == self._assignment
+        return here if student is None else here & (drafts.c.student == student)

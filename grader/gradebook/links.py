@@ -1,0 +1,133 @@
+"""Who may sign in to the course server. A token is 256 random bits, and only its digest is stored."""
+
+import secrets
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from grader.gradebook.schema import links, sessions, settings, students
+from grader.gradebook.store import WHOLE_COURSE, Gradebook
+
+Role = Literal["student", "staff"]
+SESSION_LIFE = timedelta(days=30)
+SESSIONS_PER_LINK = 20
+
+_ENROLLED = (students.c.assignment == WHOLE_COURSE) & (students.c.student == links.c.person)
+_OWNER = select(links.c.role, links.c.person, links.c.used_at, students.c.name).outerjoin(students, _ENROLLED)
+_BY_LINK = _OWNER.where(links.c.digest == bindparam("digest"))
+_BY_SESSION = (
+    _OWNER.add_columns(sessions.c.started_at)
+    .join(sessions, sessions.c.link == links.c.digest)
+    .where(sessions.c.digest == bindparam("digest"))
+)
+
+
+class Person(NamedTuple):
+    role: Role
+    id: str
+    name: str = ""
+
+
+class Link(NamedTuple):
+    revoked: bool
+    issued_at: datetime
+    used_at: datetime | None  # The first time.
+
+
+def new_token() -> str:
+    # Letters and digits only, so that no mail program cuts a link short.
+    return secrets.token_hex(32)
+
+
+class Links:
+    def __init__(self, book: Gradebook) -> None:
+        self._database = book.database
+
+    @property
+    def address(self) -> str | None:
+        """Where the server was last reached, so that a link can be made while it is down."""
+        with self._database.reading() as connection:
+            return connection.scalar(select(settings.c.value).where(settings.c.name == "address"))
+
+    def set_address(self, address: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(
+                settings.insert().prefix_with("OR REPLACE"), {"name": "address", "value": address}
+            )
+
+    def issue(self, role: Role, tokens: Mapping[str, str]) -> None:
+        """Gives people their tokens. Any earlier link of theirs stops working, and so do its sessions."""
+        with self._database.writing() as connection:
+            for person, token in tokens.items():
+                row = {"role": role, "person": person, "digest": _digest(token), "issued_at": _now()}
+                connection.execute(insert(links).prefix_with("OR REPLACE"), row)
+            _end_orphaned_sessions(connection)
+
+    def revoke(self, role: Role, person: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(
+                update(links).where(links.c.role == role, links.c.person == person).values(digest=None)
+            )
+            _end_orphaned_sessions(connection)
+
+    def listed(self, role: Role) -> dict[str, Link]:
+        with self._database.reading() as connection:
+            rows = connection.execute(select(links).where(links.c.role == role).order_by(links.c.person))
+            return {row.person: Link(row.digest is None, row.issued_at, row.used_at) for row in rows}
+
+    def owner(self, token: str) -> Person | None:
+        """Whose link this is. A student who has left the roster is nobody."""
+        with self._database.reading() as connection:
+            row = connection.execute(_BY_LINK, {"digest": _digest(token)}).first()
+        if row and row.used_at is None:
+            with self._database.writing(durable=False) as connection:
+                connection.execute(
+                    update(links).where(links.c.digest == _digest(token)).values(used_at=_now())
+                )
+        return _person(row)
+
+    def start_session(self, token: str) -> str | None:
+        """Exchanges a link's token for a session's."""
+        if self.owner(token) is None:
+            return None
+        session, link = new_token(), _digest(token)
+        own = select(sessions.c.digest).where(sessions.c.link == link)
+        surplus = own.order_by(sessions.c.started_at.desc()).offset(SESSIONS_PER_LINK)
+        with self._database.writing(durable=False) as connection:
+            connection.execute(
+                sessions.insert(), {"digest": _digest(session), "link": link, "started_at": _now()}
+            )
+            connection.execute(delete(sessions).where(sessions.c.digest.in_(surplus)))
+        return session
+
+    def signed_in(self, session: str) -> Person | None:
+        with self._database.reading() as connection:
+            row = connection.execute(_BY_SESSION, {"digest": _digest(session)}).first()
+        return _person(row) if row and _now() < row.started_at + SESSION_LIFE else None
+
+    def end_session(self, session: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute(delete(sessions).where(sessions.c.digest == _digest(session)))
+
+
+def _person(row: Any) -> Person | None:
+    if row is None or (row.role == "student" and row.name is None):
+        return None
+    return Person(row.role, row.person, row.name if row.role == "student" else "")
+
+
+def _end_orphaned_sessions(connection: Connection) -> None:
+    in_force = select(links.c.digest).where(links.c.digest.is_not(None))
+    connection.execute(delete(sessions).where(sessions.c.link.not_in(in_force)))
+
+
+def _digest(token: str) -> str:
+    return sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
