@@ -7,7 +7,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 BUNDLED = ("course.toml", "reference", "exercises", "templates")
 
 
-class BundleCourse(BuildHookInterface):  # type: ignore[misc]
+class BundleCourse(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         # An editable install reads the checkout; a copy would go stale.
         if version == "standard":

@@ -16,7 +16,8 @@ from grader.files import safe_name, write_file
 from grader.records import pack
 from grader.report.templates import render
 
-PAPERS_FOLDER = "students"
+# Where there are personal quizzes, the handout is kept apart from them, so that it can be shared whole.
+PAPERS_FOLDER, COMMON_FOLDER = "students", "everyone"
 
 
 def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
@@ -58,6 +59,7 @@ def release(course: Course, assignment: Assignment, out: Path, roster: Path | No
         from grader.report.quiz_paper import student_files
 
         secret, students = course_secret(course), read_roster(roster).students
+        files = {f"{COMMON_FOLDER}/{name}": content for name, content in files.items()}
         for student in students:
             for name, text in student_files(course, assignment, secret, student.id).items():
                 files[f"{PAPERS_FOLDER}/{safe_name(student.id)}/{name}"] = text.encode()
@@ -73,7 +75,7 @@ def release(course: Course, assignment: Assignment, out: Path, roster: Path | No
 def _require_free(out: Path, assignment: Assignment) -> None:
     """Whatever else is in the folder would be handed out with it, or overwritten."""
     if out.is_dir() and any(out.iterdir()):
-        earlier = Course(out).handout
+        earlier = Course(out).handout or Course(out / COMMON_FOLDER).handout
         if earlier is None or earlier.assignment != assignment.name:
             raise GraderError(f"{out} holds other files. Choose a new or empty folder with --out.")
 

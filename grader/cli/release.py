@@ -25,10 +25,10 @@ def command(course: "Course", assignment: str, out: Path, roster: Path | None) -
     Example:
       grader release simple_regression --out handout
     """
-    from grader.authoring.release import PAPERS_FOLDER, release
+    from grader.authoring.release import COMMON_FOLDER, PAPERS_FOLDER, release
 
     quizzes = release(course, course.assignment(assignment), out, roster)
-    click.echo(f"Wrote the handout to {out}.")
+    click.echo(f"Wrote the handout to {out / COMMON_FOLDER if quizzes else out}.")
     if quizzes:
         click.echo(
             f"{out / PAPERS_FOLDER} has {quizzes} quizzes. Give each student only their own folder of it."

@@ -170,8 +170,8 @@ class Course:
         remedy = (
             "Install it where you grade." if isinstance(error, ModuleNotFoundError) else "Correct this line."
         )
-        where = (own[-1].filename, own[-1].lineno) if own else (path, None)
-        return CourseError(*where, f"{type(error).__name__}: {error}. {remedy}")
+        file, line = (own[-1].filename, own[-1].lineno) if own else (str(path), None)
+        return CourseError(file, line, f"{type(error).__name__}: {error}. {remedy}")
 
     def _check_contents(self, assignment: Assignment) -> None:
         name = assignment.name

@@ -165,7 +165,7 @@ def _read_options(path: Path, mark: ast.expr) -> _TaskOptions:
 
 
 def _libraries(path: Path, tree: ast.Module) -> list[str]:
-    modules = set()
+    modules: set[str] = set()
     for statement in tree.body:
         match statement:
             case ast.Import(names=names):

@@ -160,7 +160,7 @@ class _Judge:
         response = self._greeting if self._greeting.refusal else self._exchange(submission)
         if response and response.refusal:
             raise (CannotConfine if response.cannot_confine else GraderError)(response.refusal)
-        return response and response.result
+        return response.result if response else None
 
     def close(self) -> None:
         self._channel.connection.close()

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret
+from grader.errors import GraderError
 from grader.records import CheckResult, Note, QuestionResult, Result, Sandbox, Status, Submission, TaskResult
 
 if TYPE_CHECKING:
@@ -35,9 +36,15 @@ def grade(
     if assignment.quizzes and not course.handout:
         from grader.quiz.marking import mark_submission
 
-        questions, notes = mark_submission(course, assignment, secret, submission)
+        try:
+            questions, notes = mark_submission(course, assignment, secret, submission)
+        except GraderError as error:  # Never this student's zero, and one forged file must not stop a class.
+            failed = ungraded(
+                course, assignment, student, "grader_error", "The quiz answers could not be marked."
+            )
+            return replace(failed, notes=[Note("attention", str(error))])
     judgement = judge.judge(submission.files)
-    has_work = any(item.status != "not_attempted" for item in (*judgement.tasks, *questions))
+    has_work = any(item.status != "not_attempted" for items in (judgement.tasks, questions) for item in items)
     if not has_work and (
         judgement.unreadable or not (judgement.files or notes or _has_paper(submission, questions))
     ):

@@ -11,8 +11,6 @@ from grader.records import Place, TaskResult, TaskStatus
 from grader.runner.program import Program
 from grader.runner.protocol import Undefined
 
-NOT_ATTEMPTED = "Not attempted."
-
 
 def unanswered(
     topic: Topic, task: Task, feedback: str, status: TaskStatus = "not_attempted", place: Place | None = None
@@ -39,7 +37,7 @@ def untouched(topic: Topic, task: Task, program: Program) -> TaskResult | None:
     if any(not (statement.is_stub or statement.is_import) for statement in binding):
         feedback = f"{task.name} is defined more than once, and the last definition, which counts, is empty."
         return unanswered(topic, task, feedback, place=place)
-    return unanswered(topic, task, _in_prose(task, program) or NOT_ATTEMPTED, place=place)
+    return unanswered(topic, task, _in_prose(task, program), place=place)
 
 
 def undefined(topic: Topic, task: Task, program: Program, sat: Sat) -> TaskResult | None:

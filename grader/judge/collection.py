@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import pytest
 
@@ -94,9 +94,9 @@ class _Driver(Generic[Value]):
         """Keeps the exception, and spares the cost of formatting it."""
         if call.excinfo and not self._raised:
             self._raised = call.excinfo.value
-        return pytest.TestReport(
-            item.nodeid, ("", None, ""), {}, "failed" if call.excinfo else "passed", None, call.when
-        )
+        assert call.when != "collect"
+        outcome: Literal["failed", "passed"] = "failed" if call.excinfo else "passed"
+        return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)
 
     def _cases(self, topic_id: str, session: pytest.Session) -> list[Case]:
         items = [item for item in session.items if item.path.parent.name == topic_id]

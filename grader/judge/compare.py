@@ -17,7 +17,7 @@ ATOL = 1e-9
 MAX_LISTED = 3
 
 _NUMBER = int | float | complex | np.number | np.bool_
-_SEQUENCE = list | tuple | range | np.ndarray
+_SEQUENCE = (list, tuple, range, np.ndarray)
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def _unwrapped(value: Any) -> Any:
 
 
 def _is_scalar(value: Any) -> bool:
-    return not isinstance(value, _SEQUENCE | set | frozenset)
+    return not isinstance(value, (*_SEQUENCE, set, frozenset))
 
 
 def _wrong_type(got: Any, expected: Any) -> Difference:
@@ -109,8 +109,8 @@ def _scalars(got: Any, expected: Any, tolerance: Tolerance) -> Difference | None
         if isinstance(got, int) and isinstance(expected, int) and tolerance.rtol is None:
             return None if abs(got - expected) <= (tolerance.atol or 0) else _wrong_value(got, expected)
         mine, right = numbers_of(got), numbers_of(expected)
-        agrees = mine is not None and right is not None and _close(mine, right, tolerance)
-        return None if agrees else _wrong_value(got, expected)
+        is_close = mine is not None and right is not None and _close(mine, right, tolerance)
+        return None if is_close else _wrong_value(got, expected)
     if kind_of(got) != kind_of(expected):
         return _wrong_type(got, expected)
     agrees = got is expected or (_is_missing(got) and _is_missing(expected)) or (got == expected)
@@ -138,7 +138,7 @@ def _close(got: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> np.nd
 
 def _sequences(got: Any, expected: Any, tolerance: Tolerance) -> Difference | None:
     if not tolerance.ordered:
-        if not isinstance(got, _SEQUENCE | set):
+        if not isinstance(got, (*_SEQUENCE, set)):
             return _wrong_type(got, expected)
         got, expected, tolerance = _sorted(got), _sorted(expected), replace(tolerance, ordered=True)
     if not isinstance(got, _SEQUENCE):
@@ -207,7 +207,7 @@ def _arrays(
 
 
 def _sets(got: Any, expected: set[Any] | frozenset[Any]) -> Difference | None:
-    if not isinstance(got, _SEQUENCE | set | frozenset):
+    if not isinstance(got, (*_SEQUENCE, set, frozenset)):
         return _wrong_type(got, expected)
     try:
         members = [tuple(item) if isinstance(item, list | np.ndarray) else item for item in got]

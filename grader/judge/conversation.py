@@ -79,7 +79,8 @@ class Call:
 
     @property
     def reply(self) -> Returned | Raised | Undefined:
-        reply: Returned | Raised | Undefined = decode_reply(self.received)
+        reply = decode_reply(self.received)
+        assert isinstance(reply, Returned | Raised | Undefined)  # A target lets nothing else through.
         return reply
 
     def value(self) -> Any:

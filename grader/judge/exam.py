@@ -40,7 +40,12 @@ class Exam:
         self.equalities = {mark.task: mark.function for mark in marks_in(module, Equality)}
         self.pictures = {mark.task: mark.function for mark in marks_in(module, Picture)}
         names = [task.name for task in self.topic.tasks]
-        for mark in (*self.mistakes, *marks_in(module, Equality), *marks_in(module, Picture)):
+        marks: list[Mistake | Equality | Picture] = [
+            *self.mistakes,
+            *marks_in(module, Equality),
+            *marks_in(module, Picture),
+        ]
+        for mark in marks:
             if mark.task not in names:
                 line = getattr(getattr(mark.function, "__code__", None), "co_firstlineno", None)
                 remedy = did_you_mean(mark.task, names) or " Name one of the topic's tasks."
@@ -121,5 +126,6 @@ def _data_in(value: Any) -> Iterator[Any]:
     elif isinstance(value, list) or getattr(value, "ndim", 0):
         numbers = numbers_of(value)
         has_fractions = numbers is not None and numbers.size > 1 and bool((numbers.real % 1 > 0).any())
-        if has_fractions or is_pandas(value, "DataFrame") or getattr(value, "size", len(value)) >= SHORT_LIST:
+        size = len(value) if isinstance(value, list) else value.size
+        if has_fractions or is_pandas(value, "DataFrame") or size >= SHORT_LIST:
             yield value

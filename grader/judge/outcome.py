@@ -104,7 +104,8 @@ def _describe(outcome: Outcome, error: BaseException) -> None:
         outcome.grader_error = "The check was skipped."
     elif isinstance(error, GraderError):
         outcome.grader_error = f"The check is at fault: {error}"
-    elif isinstance(error, SolutionError):
+    elif isinstance(error, SolutionError) and outcome.calls and outcome.calls[-1].reply == error.raised:
+        # Otherwise the reference raised it, on being given the student's answer.
         outcome.raised = error.raised
     elif isinstance(error, AssertionError | pytest.fail.Exception):
         outcome.message = printable(str(error), 600)

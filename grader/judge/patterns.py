@@ -65,16 +65,14 @@ def _numeric(pairs: list[tuple[np.ndarray, np.ndarray]]) -> str:
         return ""
     if _equal(got, -expected):
         return "The sign is flipped: the answer is minus the right one."
-    if np.abs(got - expected).max() < 2e-3 * np.abs(expected).max() and not _equal(
-        got - expected, got[0] - expected[0]
-    ):
-        return "The answer is close, but not close enough. Is a value rounded, or a loop stopped, too early?"
     factor = float(got @ expected / (expected @ expected))
     if _equal(got, factor * expected):
         return f"The answer is always {factor:.6g} times the right one."
     offset = float(np.mean(got - expected))
     if _equal(got - expected, offset):
         return f"The answer is always {abs(offset):.6g} too {'high' if offset > 0 else 'low'}."
+    if np.allclose(got, expected, 1e-3, 0):
+        return "The answer agrees to about three digits, which is not enough."
     return ""
 
 

@@ -1,6 +1,5 @@
 """Checks that an author need not write: agreement with the reference."""
 
-from collections.abc import Callable
 from typing import Any
 
 import pytest
@@ -23,7 +22,7 @@ def add_ready_made_checks(course: Course, topic_id: str, checks: dict[str, Any])
             checks[f"test_{task.name}"] = _same_value(task.name)
 
 
-def _agreement(inputs: Inputs) -> Callable[..., None]:
+def _agreement(inputs: Inputs) -> object:
     @pytest.mark.task(inputs.task)
     @pytest.mark.parametrize("draw", range(DRAWS))
     def check(student: Any, reference: Any, rng: Any, draw: int) -> None:
@@ -37,7 +36,7 @@ def _agreement(inputs: Inputs) -> Callable[..., None]:
     return check
 
 
-def _same_value(name: str) -> Callable[..., None]:
+def _same_value(name: str) -> object:
     def check(student: Any, reference: Any) -> None:
         """Has the right value"""
         assert getattr(student, name) == close_to(getattr(reference, name))

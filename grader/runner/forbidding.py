@@ -7,7 +7,7 @@ A library's own use of it does not count.
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import reduce, wraps
+from functools import wraps
 from importlib.machinery import ModuleSpec, PathFinder
 from types import FrameType, ModuleType
 from typing import Any
@@ -60,7 +60,7 @@ class Watch:
         @wraps(original)
         def watched(*args: Any, **kwargs: Any) -> Any:
             caller = sys._getframe(1)
-            while caller.f_code is watched.__code__ and caller.f_back:  # One function under two names.
+            while caller.f_code is sys._getframe().f_code and caller.f_back:  # One function under two names.
                 caller = caller.f_back
             self.on_call(name, caller)
             return original(*args, **kwargs)
@@ -81,9 +81,9 @@ def _find(name: str) -> tuple[Any, str] | None:
     *path, attribute = name.split(".")
     for size in range(len(path), 0, -1):
         if module := sys.modules.get(".".join(path[:size])):
-            owner: Any = reduce(
-                lambda parent, part: getattr(parent, "__dict__", {}).get(part), path[size:], module
-            )
+            owner: Any = module
+            for part in path[size:]:
+                owner = getattr(owner, "__dict__", {}).get(part)
             holds = (
                 hasattr(owner, attribute)
                 if isinstance(owner, type)

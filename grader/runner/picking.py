@@ -83,7 +83,7 @@ class Work:
             )
 
         ranked = [(merit(candidate), candidate) for candidate in self.candidates]
-        best = max((score for score, _ in ranked), default=())
+        best = max((score for score, _ in ranked), default=(0,))
         if not any(best):
             return None, []
         chosen, *level = (candidate for score, candidate in ranked if score == best)

@@ -16,12 +16,10 @@ from grader.runner.supervision import Allowance, Stopped, Supervisor
 
 def probe(launcher: Launcher, limits: Limits) -> None:
     """Raises unless what is hidden cannot be opened, and what students need can."""
-    hidden = [path for root in launcher.hidden for path in _samples(root)]
+    data = [path.resolve() for path in launcher.data.values()]
+    hidden = [path for root in launcher.hidden for path in _samples(root) if path not in data]
     libraries = [Path(str(module.__file__)) for module in (json, np)]
-    needed = [
-        *libraries,
-        *(path.resolve() for path in launcher.data.values() if launcher.sandbox == "landlock"),
-    ]
+    needed = libraries + (data if launcher.sandbox == "landlock" else [])  # Another user gets copies.
     child = Supervisor(launcher.launch(), limits)
     try:
         child.allow(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))

@@ -104,7 +104,9 @@ def _left_out(source: Source, statements: list[Statement], selected: list[Statem
     skipped = [
         statement
         for statement in statements
-        if id(statement) not in running and not (statement.is_stateless or statement.is_definition)
+        if id(statement) not in running
+        and not (statement.is_stateless or statement.is_definition)
+        and statement.words != {"check"}  # The last cell of a stub notebook.
     ]
     if skipped:
         others = f" and {len(skipped) - 1} more like it" if len(skipped) > 1 else ""

@@ -66,7 +66,7 @@ def library_path(private: Iterable[Path]) -> list[str]:
 
 def readable_paths(libraries: list[str], data: Iterable[Path]) -> list[str]:
     prefixes = [Path(prefix) / "lib" for prefix in (sys.prefix, sys.base_prefix)]
-    paths = {Path(path).resolve() for path in (*libraries, *prefixes, *_SYSTEM_FILES, *data)}
+    paths = {path.resolve() for path in (*map(Path, (*libraries, *_SYSTEM_FILES)), *prefixes, *data)}
     return sorted(str(path) for path in paths if not paths.intersection(path.parents))
 
 

@@ -50,12 +50,14 @@ def preload(modules: list[str], forbidden: list[str]) -> None:
         with suppress(Exception):  # A student who needs it gets the same error, and staff are told.
             import_module(module)
     from grader.runner.forbidding import WATCH
-    from grader.runner.warm_up import warm_up
+    from grader.runner.warm_up import use_huge_pages, warm_up
 
     WATCH.add(forbidden)
     warm_up()
     gc.freeze()  # Else a child's first collection would copy every page that the libraries fill.
     gc.enable()
+    if sys.platform == "linux":
+        use_huge_pages()
 
 
 def limit_resources(setup: Setup, mapped_bytes: int | None) -> None:

@@ -1,13 +1,18 @@
 """Does once, in the template, what libraries put off until first use and every child would pay for again."""
 
+import ctypes
+import re
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
 # A confined child cannot read this package, and a solution imports the marks.
 from grader.course import marks  # noqa: F401
 from grader.runner import child, wire  # noqa: F401
+
+_MADV_COLLAPSE = 25
 
 
 def warm_up() -> None:
@@ -16,6 +21,16 @@ def warm_up() -> None:
         with suppress(Exception):  # It only saves time.
             use(numbers)
     np.random.seed(0)
+
+
+def use_huge_pages() -> None:
+    """Linux forks and frees memory that lies in huge pages a good deal faster. An older kernel declines."""
+    advise = ctypes.CDLL(None).madvise
+    advise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+    maps = Path("/proc/self/maps").read_text(errors="replace")
+    for bounds in re.findall(r"^(\w+)-(\w+) rw-p \w+ 00:00 0 ", maps, re.MULTILINE):
+        start, end = (int(bound, 16) for bound in bounds)
+        advise(start, end - start, _MADV_COLLAPSE)
 
 
 def _numpy(numbers: np.ndarray) -> None:

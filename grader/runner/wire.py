@@ -64,7 +64,7 @@ class Encoder:
             ("tuple", tuple),
             ("set", set | frozenset),
         ):
-            if isinstance(value, container):  # type: ignore[arg-type]
+            if isinstance(value, container):
                 return [tag, self.each(value, depth)]
         if isinstance(value, Mapping):
             return ["dict", self.each(value.keys(), depth), self.each(value.values(), depth)]

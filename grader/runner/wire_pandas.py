@@ -77,7 +77,7 @@ def build_pandas(decoder: "Decoder", flat: list[Any], depth: int) -> Any:
         case ["intervals", pd.Index() as left, pd.Index() as right, closed]:
             return pd.arrays.IntervalArray.from_arrays(left, right, closed)
         case ["nullable", str(dtype), list(values)] if _NULLABLE.fullmatch(dtype):
-            return pd.array(values, dtype=dtype)
+            return pd.Series(values, dtype=dtype).array
         case ["<NA>"]:
             return pd.NA
         case ["NaT"]:
