@@ -92,7 +92,8 @@ class ConfigFile:
         assignments = tables.get("assignments")
         if isinstance(assignments, dict):
             tables["assignments"] = {
-                name: self._assignment(name, table) for name, table in assignments.items()
+                name: self._assignment(name, table, tables.get("limits"))
+                for name, table in assignments.items()
             }
         return self._convert(tables, Config)  # type: ignore[no-any-return]
 
@@ -121,7 +122,7 @@ class ConfigFile:
         problem = str(error)[: place.start()]
         return CourseError(self.path, int(place[1]), f"{problem} in `{printable(line, 80)}`. {remedy}")
 
-    def _assignment(self, name: str, table: Any) -> Any:
+    def _assignment(self, name: str, table: Any, course_limits: Any) -> Any:
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise self.fault("name an assignment with letters, digits, _ and - only.", name)
         if isinstance(table, dict):
@@ -131,6 +132,8 @@ class ConfigFile:
             if table.get("attempt", "last") not in ("last", "best"):
                 raise self.fault('attempt is "last" or "best", in lower case.', name, "attempt")
             table = {**table, "name": name}
+            if isinstance(course_limits, dict) and isinstance(table.get("limits"), dict):
+                table["limits"] = course_limits | table["limits"]
         return self._convert(table, Assignment, name)
 
     def _convert(self, table: Any, kind: type, *within: str) -> Any:

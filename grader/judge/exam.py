@@ -6,6 +6,8 @@ from hashlib import blake2b
 from typing import Any
 from zlib import crc32
 
+import numpy as np
+
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.marks import Equality, Mistake, Picture, marks_in
@@ -117,15 +119,19 @@ def _marks(call: Call) -> Iterator[bytes]:
 
 
 def _data_in(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | tuple):
+    if isinstance(value, dict | tuple | list):
         for part in value.values() if isinstance(value, dict) else value:
             yield from _data_in(part)
-    elif isinstance(value, str):
-        if type(value) is str and len(value) > 5 * SHORT_LIST:
-            yield value
-    elif isinstance(value, list) or getattr(value, "ndim", 0):
+    if type(value) is str and len(value) > 5 * SHORT_LIST:
+        yield value
+    elif (
+        isinstance(value, list)
+        or (isinstance(value, np.ndarray) and value.ndim)
+        or is_pandas(value, "Series")
+    ):
         numbers = numbers_of(value)
         has_fractions = numbers is not None and numbers.size > 1 and bool((numbers.real % 1 > 0).any())
-        size = len(value) if isinstance(value, list) else value.size
-        if has_fractions or is_pandas(value, "DataFrame") or size >= SHORT_LIST:
+        if has_fractions or (len(value) if numbers is None else numbers.size) >= SHORT_LIST:
             yield value
+    elif is_pandas(value, "DataFrame"):
+        yield value

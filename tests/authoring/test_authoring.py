@@ -167,3 +167,11 @@ def test_release_overwrites_nothing_else(tmp_path):
 
 def test_releasing_a_built_in_topic_says_that_its_solutions_are_public(tmp_path):
     assert "solutions are public" in run("release", "simple_regression", "--out", tmp_path)
+
+
+def test_an_assignments_limits_add_to_the_courses(tmp_path):
+    config = (
+        '[limits]\nmemory_mb = 4096\n[assignments.slow]\ntopics = ["basics"]\nlimits = { cpu_seconds = 30 }'
+    )
+    limits = write_course(tmp_path, config=config).assignment("slow").limits
+    assert (limits.cpu_seconds, limits.memory_mb) == (30, 4096)
