@@ -1,0 +1,125 @@
+r"""Validation
+
+A model fits both the real pattern in its data and that data's noise, so its error on the rows that
+it was fitted to is too hopeful. Keep rows apart for three jobs:
+
+| Set | Job |
+|---|---|
+| **Training** | Fit each candidate model. |
+| **Validation** | Choose among the candidates. |
+| **Test** | Estimate the chosen model's error on new data, once. |
+
+With one model there is nothing to choose, and 70 to 90% of the rows customarily go to training.
+With three sets, 50 to 70% do, and the other two share the rest about equally.
+
+A **random split** shuffles the rows, and by chance may take too many from one period. A **rotation
+split** deals them out in a repeating pattern, which covers every period evenly but can fall in step
+with a cycle: a pattern of length 7 on daily data gives each set the same weekdays every week.
+
+When rows are scarce, use **k-fold cross-validation**. Cut the non-test rows into $k$ folds, often 5
+or 10. For each fold, fit a fresh model to the others and find its mean squared error on that fold:
+
+$$\text{CV} = \frac{1}{k} \sum_{j=1}^{k} \text{MSE}_j$$
+
+Each row is held out once and trained on $k - 1$ times. With $k = n$ this is **leave-one-out**. The
+$k$ fits serve only to score a candidate; the winner is then fitted again to all of those rows.
+
+The usual trap is to report the score that chose the model. The best of many scores is partly luck,
+so it flatters the winner, whether it came from a validation set or from cross-validation. Keep a
+test set, or nest the whole choice inside outer folds.
+
+A scikit-learn model learns by `model.fit(X, y)` and answers by `model.predict(X)`.
+`sklearn.base.clone(model)` makes an unfitted copy with the same settings.
+
+Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
+unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task
+says otherwise. To see how you are doing, run `grader check`.
+"""
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+
+
+# 2 points
+def random_split(
+    n: int, f_val: float, f_test: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Split the rows 0 to n - 1 at random into three index arrays: (train, validation, test).
+
+    Validation gets n * f_val rows and test gets n * f_test, each rounded down; either may be 0.
+    Training gets the rest, so each row is in exactly one set. Every such split is equally likely,
+    and the order within a set is free. Take all randomness from rng.
+
+    >>> [len(rows) for rows in random_split(10, 0.29, 0.15, np.random.default_rng(0))]
+    [7, 2, 1]
+
+    Work it out yourself: do not call sklearn.model_selection.train_test_split.
+    """
+    raise NotImplementedError
+
+
+# 1 point
+def rotation_split(n: int, pattern: list[str]) -> dict[str, np.ndarray]:
+    """Deal the rows 0 to n - 1 out in turn: row i gets the label pattern[i % len(pattern)].
+
+    Return a dict from each label to its rows in increasing order. n is at least len(pattern).
+
+    >>> rotation_split(7, ["train", "test", "train"])
+    {'train': array([0, 2, 3, 5, 6]), 'test': array([1, 4])}
+    """
+    raise NotImplementedError
+
+
+# 2 points
+def kfold_indices(n: int, k: int) -> list[tuple[np.ndarray, np.ndarray]]:
+    """A list of k pairs of index arrays, (train, validation), one pair for each fold in turn.
+
+    The folds are consecutive runs of the rows 0 to n - 1, not shuffled. The first n % k folds are
+    one row larger than the rest. Each array is in increasing order, and 2 <= k <= n.
+
+    >>> kfold_indices(5, 2)
+    [(array([3, 4]), array([0, 1, 2])), (array([0, 1, 2]), array([3, 4]))]
+
+    Work it out yourself: do not call sklearn.model_selection.KFold.
+    """
+    raise NotImplementedError
+
+
+# 3 points
+def cross_val_mse(model: BaseEstimator, X: np.ndarray, y: np.ndarray, k: int) -> float:
+    """The plain average of the k validation MSEs, over the folds of kfold_indices(len(y), k).
+
+    model is an unfitted scikit-learn regressor, X an n by p array and y a 1-D array. Fit a fresh
+    clone for each fold, to its training rows in order: some models remember an earlier fit.
+
+    >>> from sklearn.linear_model import LinearRegression
+    >>> X, y = np.array([[0.0], [1.0], [2.0]]), np.array([0.0, 2.0, 2.0])
+    >>> cross_val_mse(LinearRegression(), X, y, 3)
+    3.0
+
+    Work it out yourself: do not call sklearn.model_selection.cross_val_score,
+    sklearn.model_selection.cross_validate.
+    """
+    raise NotImplementedError
+
+
+# 2 points
+def select_then_test(
+    models: dict[str, BaseEstimator],
+    train: tuple[np.ndarray, np.ndarray],
+    val: tuple[np.ndarray, np.ndarray],
+    test: tuple[np.ndarray, np.ndarray],
+) -> tuple[str, float]:
+    """The name of the model with the least validation MSE, and that model's test MSE.
+
+    models maps names to unfitted scikit-learn regressors, and each set is a pair (X, y). Fit a
+    clone of each model to train alone, and do not refit the winner. On a tie, the model that comes
+    first in the dict wins.
+
+    >>> from sklearn.linear_model import LinearRegression as Line
+    >>> models = {"origin": Line(fit_intercept=False), "line": Line()}
+    >>> X, y = np.array([[0.0], [1.0]]), np.array([1.0, 3.0])
+    >>> select_then_test(models, (X, y), (X, y + 1), (X, y - 2))
+    ('line', 4.0)
+    """
+    raise NotImplementedError
