@@ -10,22 +10,24 @@ from grader.cli import options
 if TYPE_CHECKING:
     from grader.course.folder import Course
 
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
 
 @click.command()
 @click.argument("assignment", shell_complete=options.complete_assignment)
 @click.argument("submissions", type=click.Path(exists=True, path_type=Path))
 @options.out_option("graded", "the gradebook, grades and reports")
 @options.roster_option
-@click.option(
-    "--times",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A sheet of submission times, for a download that has none.",
-)
+@click.option("--times", type=_FILE, help="A sheet of submission times, for a download that has none.")
 @options.jobs_option
 @click.option("--reveal", is_flag=True, help="Put scored inputs and quiz keys in the students' reports.")
 @options.no_sandbox_option
 @click.option("--regrade", is_flag=True, help="Grade every attempt again, even if nothing has changed.")
 @click.option("--dry-run", is_flag=True, help="Show whose score would move, and store nothing.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on a Dask cluster, as in tls://head:8786.")
+@click.option("--tls-ca-file", type=_FILE, help="The certificate of the cluster's authority.")
+@click.option("--tls-cert", type=_FILE, help="Your certificate for the cluster.")
+@click.option("--tls-key", type=_FILE, help="The key of your certificate.")
 @options.course_option
 def command(
     course: "Course", assignment: str, submissions: Path, out: Path, no_sandbox: bool, **settings: Any
@@ -42,6 +44,13 @@ def command(
     from grader.cli.staff_view import ProgressBar, show_summary
     from grader.workflow.grading import grade_class
 
+    tls_files = [settings.pop(name) for name in ("tls_ca_file", "tls_cert", "tls_key")]
+    if settings["scheduler"] is not None:
+        from grader.engine.cluster_link import Scheduler
+
+        settings["scheduler"] = Scheduler(settings["scheduler"], *tls_files)
+    elif any(tls_files):
+        raise click.UsageError("The --tls options are for a cluster. Name it with --scheduler.")
     try:
         with ProgressBar() as progress:
             summary = grade_class(

@@ -35,6 +35,9 @@ class ProgressBar(Progress):
             "Another grader command is working on this assignment. Waiting for it to finish.", err=True
         )
 
+    def notice(self, text: str) -> None:
+        click.echo(("\n" if sys.stderr.isatty() else "") + one_line(text), err=True)  # Clear of the bar.
+
     def start(self, total: int) -> None:
         bar = click.progressbar(
             length=total, label="Grading", show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()

@@ -21,6 +21,7 @@ from grader.workflow.manifest import read_manifest
 from grader.workflow.staff import Progress, current_user
 
 if TYPE_CHECKING:
+    from grader.engine.cluster_link import Scheduler
     from grader.gradebook.ledger import Ledger
     from grader.gradebook.store import Gradebook
     from grader.workflow.moves import Move
@@ -49,10 +50,12 @@ def grade_class(
     reveal: bool = False,
     regrade: bool = False,
     dry_run: bool = False,
+    scheduler: "Scheduler | None" = None,
     pool: Grades | None = None,
     progress: Progress | None = None,
 ) -> "Summary":
-    """Safe to repeat, and to stop at any moment. Without `pool`, a local one is started if there is work."""
+    """Safe to repeat, and to stop at any moment. Without `pool`, judges are started if there is work:
+    on the workers of `scheduler`, or else on this machine."""
     _check_places(course, assignment, submissions, out)
     progress = progress or Progress()
     secret = course_secret(course)
@@ -70,14 +73,21 @@ def grade_class(
 
         @cache
         def graders() -> Grades:
-            from grader.engine.pool import Pool
-
+            if pool:
+                return pool
             protect = [
                 path.resolve()
                 for path in (submissions, out, book_folder, roster, times)
                 if path and path.exists()
             ]
-            return pool or judges.enter_context(
+            if scheduler:
+                from grader.engine.cluster import Cluster
+
+                cluster = partial(Cluster, scheduler, course, assignment, secret, tell=progress.notice)
+                return judges.enter_context(cluster(jobs=jobs, sandbox=sandbox, protect=protect))
+            from grader.engine.pool import Pool
+
+            return judges.enter_context(
                 Pool(course, assignment, secret, jobs=jobs, sandbox=sandbox, protect=protect)
             )
 

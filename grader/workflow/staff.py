@@ -9,6 +9,9 @@ class Progress:
     def waiting(self) -> None:
         """Another command is working on the assignment."""
 
+    def notice(self, text: str) -> None:
+        """Something that staff should hear at once, such as that a worker was refused."""
+
     def start(self, total: int) -> None:
         """This many attempts are to be graded."""
 

@@ -1,0 +1,149 @@
+"""What runs in a Dask worker: for each grading run, a private copy of the course and a warm pool of judges."""
+
+import asyncio
+import subprocess
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.course.secret import Secret
+from grader.engine.conditions import library_versions
+from grader.engine.pool import Pool
+from grader.engine.worker import Response
+from grader.errors import GraderError
+from grader.files import write_file
+from grader.records import Submission, pack, unpack
+
+if TYPE_CHECKING:
+    from distributed import Worker
+
+# Its input ends when the worker closes it or dies, even by SIGKILL.
+_JANITOR = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
+
+
+class Parcel(Struct, frozen=True, kw_only=True):
+    """All that a worker needs, so that it shares no disk with anyone."""
+
+    origin: str  # The course's folder on the instructor's machine, for messages.
+    files: dict[str, bytes]
+    assignment: Assignment
+    secret: bytes  # It is never written to the worker's disk.
+    sandbox: bool
+    jobs: int | None
+    protect: list[str]  # On the instructor's machine, whose disk the worker may share after all.
+    lease_seconds: float  # A run that is silent for this long has died, and is cleared away.
+
+
+class Station:
+    def __init__(self, parcel: Parcel) -> None:
+        self._parcel = parcel
+        self._resources = ExitStack()
+        self._pool: Pool | None = None
+        self.lease_seconds = parcel.lease_seconds
+        self.expiry: asyncio.TimerHandle | None = None
+
+    def open(self, worker: "Worker") -> int:
+        """Returns the number of judges, once they have collected the checks and proved their confinement."""
+        parcel = self._parcel
+        # Should the whole machine stop, Dask removes this with the rest when a worker next starts there.
+        folder = Path(mkdtemp(prefix="grader-", dir=worker.local_directory)).resolve()
+        janitor = [sys.executable, "-I", "-S", "-c", _JANITOR, str(folder)]
+        self._resources.enter_context(
+            subprocess.Popen(janitor, stdin=subprocess.PIPE, start_new_session=True)
+        )
+        self._root = folder / "course"
+        for name, content in parcel.files.items():
+            write_file(self._root / name, content)
+        pool = Pool(
+            Course(self._root),
+            parcel.assignment,
+            Secret(parcel.secret),
+            jobs=min(worker.state.nthreads, parcel.jobs or sys.maxsize),
+            sandbox=parcel.sandbox,
+            protect=[*_private_paths(worker), *map(Path, parcel.protect)],
+        )
+        self._pool = self._resources.enter_context(pool)
+        if refusal := self.grade(Submission(student="", files={})).refusal:
+            raise GraderError(refusal)
+        return pool.jobs
+
+    def grade(self, submission: Submission) -> Response:
+        """Empty if the station has closed meanwhile: then nothing that the judges said counts."""
+        if (pool := self._pool) is None:
+            return Response()
+        try:
+            response = Response(pool.submit(submission).result())
+        except (GraderError, OSError) as error:
+            response = Response(refusal=str(error).replace(str(self._root), self._parcel.origin))
+        return response if self._pool else Response()
+
+    def close(self) -> None:
+        self._pool = None
+        self._resources.close()
+
+
+_stations: dict[str, Station] = {}  # By run.
+
+
+def grade_remotely(run: str, submission: bytes) -> bytes:
+    """The task for one submission. It only waits for a judge, so student code never enters the worker."""
+    station = _stations.get(run)
+    return pack(station.grade(unpack(submission, Submission)) if station else Response())
+
+
+# The rest is called on the worker's event loop, which must not be kept waiting.
+
+
+async def versions(modules: list[str]) -> str:
+    return await asyncio.to_thread(library_versions, modules)
+
+
+async def open_station(run: str, parcel: bytes, dask_worker: "Worker") -> int | str:
+    """The number of judges, or why there are none. Were this to raise, Dask would log the parcel."""
+    station = Station(unpack(parcel, Parcel))
+    try:
+        jobs = await asyncio.to_thread(station.open, dask_worker)
+    except Exception as error:
+        await asyncio.to_thread(station.close)
+        return str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}."
+    await close_station(run)
+    _stations[run] = station
+    renew(run)
+    return jobs
+
+
+def renew(run: str) -> bool:
+    """Whether the run has a station here. If so, its lease starts again."""
+    if station := _stations.get(run):
+        if station.expiry:
+            station.expiry.cancel()
+        loop = asyncio.get_running_loop()
+        station.expiry = loop.call_later(station.lease_seconds, lambda: loop.create_task(close_station(run)))
+    return station is not None
+
+
+async def close_station(run: str) -> None:
+    if station := _stations.pop(run, None):
+        if station.expiry:
+            station.expiry.cancel()
+        await asyncio.to_thread(station.close)
+
+
+def _private_paths(worker: "Worker") -> list[Path]:
+    """Where this machine's workers spill other students' work, and the keys that would let code join them."""
+    scratch = Path(worker.local_directory).parent
+    with suppress(OSError):
+        scratch.chmod(0o700)  # Where a child is confined as another user, only modes keep it out.
+    security = worker.security
+    keys = (
+        security.tls_worker_key or security.tls_worker_cert,  # One file may hold both.
+        security.tls_scheduler_key or security.tls_scheduler_cert,
+        security.tls_client_key or security.tls_client_cert,
+    )
+    return [scratch, *(Path(key) for key in keys if key and "\n" not in key)]  # Else it is the key itself.
