@@ -1,5 +1,6 @@
 """What all peers are given: the same 20 checks, with inputs and expected values worked out beforehand."""
 
+import os
 import pickle
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +17,6 @@ Verdicts = dict[str, set[str]]  # The tasks that passed all their checks, by stu
 Job, Outcome = TypeVar("Job"), TypeVar("Outcome")
 
 CHECKS = [(task, number) for task in SIGNATURES for number in range(len(SIZES))]
-# The numerical libraries run on one thread, as ours do.
-SETTINGS = {name: value for name, value in REPEATABLE.items() if name.endswith("_THREADS")}
 _HELPER = """\
 import pickle
 
@@ -44,6 +43,12 @@ class Peer(Protocol):
 
     def prepare(self, python: Path, folder: Path, files: list[Path]) -> Callable[[], Verdicts]:
         """Does an instructor's setting up in an empty folder. Only the function that it returns is timed."""
+
+
+def activated(python: Path) -> dict[str, str]:
+    """The settings of a peer's environment. Its numerical libraries run on one thread, as ours do."""
+    threads = {name: value for name, value in REPEATABLE.items() if name.endswith("_THREADS")}
+    return {**threads, "PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}"}
 
 
 def write_cases(folder: Path) -> str:

@@ -13,8 +13,8 @@ from typing import Any
 
 from benchmarks.peers.common import (
     CHECKS,
-    SETTINGS,
     Verdicts,
+    activated,
     on_every_core,
     passed_tasks,
     shares,
@@ -41,7 +41,7 @@ def prepare(python: Path, folder: Path, files: list[Path]) -> Callable[[], Verdi
     blank = folder / "blank"
     _write(blank / "source", files[0], helper)
     (blank / "nbgrader_config.py").write_text("c = get_config()\nc.CourseDirectory.course_id = 'benchmark'\n")
-    run([command, "generate_assignment", ASSIGNMENT], cwd=blank)
+    run([command, "generate_assignment", ASSIGNMENT], cwd=blank, codes=(0,), **activated(python))
     courses = []
     for core, share in enumerate(shares(files)):
         courses.append(shutil.copytree(blank, folder / f"core{core}"))
@@ -49,7 +49,7 @@ def prepare(python: Path, folder: Path, files: list[Path]) -> Callable[[], Verdi
             _write(courses[-1] / "submitted" / file.stem, file, helper)
 
     def grade(course: Path) -> list[tuple[str, str]]:
-        run([command, "autograde", ASSIGNMENT], cwd=course, codes=(0,), **SETTINGS)
+        run([command, "autograde", ASSIGNMENT], cwd=course, codes=(0,), **activated(python))
         with closing(sqlite3.connect(course / "gradebook.db")) as gradebook:
             return gradebook.execute(_PASSED).fetchall()
 

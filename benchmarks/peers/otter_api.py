@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.peers.common import CHECKS, SETTINGS, Verdicts, on_every_core, shares, write_cases
+from benchmarks.peers.common import CHECKS, Verdicts, activated, on_every_core, shares, write_cases
 from benchmarks.timing import run
 from benchmarks.workload import SIGNATURES
 
@@ -37,10 +37,12 @@ def prepare(python: Path, folder: Path, files: list[Path]) -> Callable[[], Verdi
     for task in SIGNATURES:
         tests = [_TEST.format(task=task, number=number) for own, number in CHECKS if own == task]
         (folder / "tests" / f"{task}.py").write_text(_TEST_FILE.format(task=task) + "".join(tests))
-    run([python.with_name("otter"), "generate", "stored_cases.py"], cwd=folder)
+    run([python.with_name("otter"), "generate"], cwd=folder)
 
     def grade(share: list[Path]) -> Verdicts:
-        lines = run([python, "-c", _GRADE, *share], cwd=folder, codes=(0,), **SETTINGS).splitlines()
+        # In the zip, Otter would take the helper for a second script.
+        settings = {**activated(python), "PYTHONPATH": str(folder)}
+        lines = run([python, "-c", _GRADE, *share], cwd=folder, codes=(0,), **settings).splitlines()
         return {file.stem: set(json.loads(line)) for file, line in zip(share, lines, strict=True)}
 
     return lambda: {

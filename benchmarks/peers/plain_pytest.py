@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks.peers.common import SETTINGS, Verdicts, on_every_core, passed_tasks, write_cases
+from benchmarks.peers.common import Verdicts, activated, on_every_core, passed_tasks, write_cases
 from benchmarks.timing import run
 
 DISTRIBUTION = "pytest"
@@ -41,7 +41,7 @@ def prepare(python: Path, folder: Path, files: list[Path]) -> Callable[[], Verdi
     (folder / "pytest.ini").write_text("[pytest]\naddopts = -q -rp --tb=no -p no:cacheprovider\n")
 
     def grade(file: Path) -> tuple[str, set[str]]:
-        settings = {**SETTINGS, "SUBMISSION": str(file), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        settings = {**activated(python), "SUBMISSION": str(file), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         said = run([python.with_name("pytest"), "test_work.py"], cwd=folder, codes=(0, 1), **settings)
         return file.stem, passed_tasks(re.findall(r"^PASSED .*\[(.+)\]", said, re.MULTILINE))
 
