@@ -4,7 +4,6 @@ Run it from the repository: python -m benchmarks.throughput --wheel
 """
 
 import json
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -15,7 +14,7 @@ from benchmarks.environments import environments_option, installed, installed_wh
 from benchmarks.peers import nbgrader_autograde, otter_api, plain_pytest
 from benchmarks.peers.common import Peer, Verdicts
 from benchmarks.timing import GRADER, Command, Timing, machine, print_table, stopwatch, timed, typical
-from benchmarks.workload import ASSIGNMENT, COURSE, SIGNATURES, write_class
+from benchmarks.workload import ASSIGNMENT, SIGNATURES, copy_course, write_class
 from grader.runner.processes import usable_cores
 
 PEERS: dict[str, Peer] = {"pytest": plain_pytest, "nbgrader": nbgrader_autograde, "otter": otter_api}
@@ -25,7 +24,7 @@ FORMS = ("scripts", "notebooks")
 def ours(grader: Command, scratch: Path, files: list[Path]) -> tuple[Timing, Verdicts]:
     """The whole command, with a new course folder, home and --out, so that nothing is kept from a run before."""
     folder = Path(mkdtemp(dir=scratch))
-    course = shutil.copytree(COURSE, folder / "course", ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    course = copy_course(folder)
     command = [*grader, "grade", ASSIGNMENT, files[0].parent, "--course", course, "--out", folder / "graded"]
     timing = timed(command, cwd=folder, GRADER_HOME=str(folder / "home"))
     outputs = folder / "graded" / ASSIGNMENT

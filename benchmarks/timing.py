@@ -18,6 +18,17 @@ from grader.runner.processes import usable_cores
 
 GRADER = [sys.executable, "-m", "grader"]
 _PR_SET_CHILD_SUBREAPER = 36
+# The judges are other processes, so this counts only intake, storage, outputs and talking to the judges.
+# On Linux, ru_maxrss would start from the size of the benchmark's own process.
+_SELF_MEASURING = """
+import re, resource, sys, time
+from grader.cli import main
+main(sys.argv[1:], standalone_mode=False)
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+if sys.platform == "linux":
+    peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+print(time.process_time(), peak / 1024)
+"""
 
 Command = Sequence[str | Path]
 
@@ -27,6 +38,8 @@ class Timing:
     seconds: float = 0.0
     cpu_seconds: float = 0.0  # Of every process that was started. Other work on the machine moves it less.
     output: str = ""
+    main_cpu_seconds: float = 0.0  # These two are of the `grader` command's own process.
+    main_megabytes: float = 0.0
 
 
 def environment(**settings: str) -> dict[str, str]:
@@ -71,6 +84,13 @@ def timed(command: Command, *, expect: str = "", cwd: Path | None = None, **sett
         timing.output = run(command, cwd=cwd, codes=(0,), **settings)
     if expect not in timing.output:
         raise click.ClickException(f"Expected {expect!r}, but the command said:\n{timing.output}")
+    return timing
+
+
+def timed_grader(words: Command, *, expect: str, **settings: str) -> Timing:
+    """Times one `grader` command, and what its main process uses."""
+    timing = timed([sys.executable, "-c", _SELF_MEASURING, *words], expect=expect, cwd=None, **settings)
+    timing.main_cpu_seconds, timing.main_megabytes = map(float, timing.output.splitlines()[-1].split())
     return timing
 
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from pathlib import Path
 
 COURSE = Path(__file__).resolve().parent / "course"
@@ -123,6 +124,11 @@ def notebook(blocks: list[str], padding_bytes: int = 0) -> str:
     code[-1]["outputs"] = [plot] if padding_bytes else []
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return json.dumps({"cells": code, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5})
+
+
+def copy_course(folder: Path) -> Path:
+    """A run makes a secret and bytecode in its course's folder, so each has a copy."""
+    return shutil.copytree(COURSE, folder / "course", ignore=shutil.ignore_patterns(".*", "__pycache__"))
 
 
 def write_class(
