@@ -8,7 +8,7 @@ from grader import close_to, frequencies
 
 from ..randomness import assert_follows_rng
 
-TRIALS = 600
+TRIALS = 300  # Enough to notice a sample that never comes up, and few enough for a solution in pandas.
 REGIONS = ["centre", "coast", "east", "hills", "north", "south", "west"]
 
 
@@ -133,7 +133,7 @@ def test_cluster_sample_takes_whole_clusters(student, rng, left_out):
 @pytest.mark.weight(2)
 def test_cluster_sample_is_fair(student, rng):
     """Gives large and small clusters the same chance"""
-    clusters = population(rng, rng.permutation([1, 2, 2, 9]))
+    clusters = population(rng, rng.permutation([1, 2, 2, 20]))
     possible = [np.flatnonzero(np.isin(clusters, pair)) for pair in combinations(np.unique(clusters), 2)]
     samples = student.cluster_sample.repeat(TRIALS, clusters, 2, rng)
     assert_equally_likely(samples, possible, len(clusters), "Take every unit of exactly m clusters.")

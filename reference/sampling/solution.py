@@ -45,7 +45,7 @@ from grader import task
 def simple_random_sample(N: int, n: int, rng: np.random.Generator) -> np.ndarray:
     """n different indices from 0 to N - 1, in any order. Every such subset is equally likely.
 
-    1 <= n <= N. Take all randomness from rng.
+    0 <= n <= N. Take all randomness from rng.
 
     >>> sorted(simple_random_sample(3, 3, np.random.default_rng(0)))
     [0, 1, 2]
