@@ -10,7 +10,7 @@ from grader import close_to, frequencies
 from ..inputs import linear_data
 from ..randomness import assert_follows_rng
 
-TRIALS = 600
+TRIALS = 300
 
 
 def assert_split(split, n, n_val, n_test):

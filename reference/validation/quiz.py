@@ -94,7 +94,7 @@ def rotation_meets_a_cycle(rng: Generator) -> Question:
 def best_cross_validated_score() -> Question:
     return Choice(
         """You try 200 models by 10-fold cross-validation on all your data, and keep the one with the least
-        error. What is that error, as an estimate of the winner's error on new data?""",
+        error. As an estimate of the winner's error on new data, what is that error likely to be?""",
         answer="Too low, since the winner was partly picked for its luck",
         wrong={
             "Unbiased, since every prediction was for a held-out row": "Those same rows then chose the winner.",
