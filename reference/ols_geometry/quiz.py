@@ -55,7 +55,7 @@ def residual_by_hand(rng: Generator) -> Question:
 @question
 def hidden_residual(rng: Generator) -> Question:
     x, known = np.sort(rng.choice(9, 4, replace=False)), rng.integers(-4, 5, 2)
-    third, fourth = np.linalg.solve([[1, 1], x[2:]], [-known.sum(), -known @ x[:2]])
+    third, fourth = np.linalg.solve(solution.design_matrix(x[2:]).T, -known @ solution.design_matrix(x[:2]))
     require(known.all())
     return Numeric(
         f"""A line with an intercept is fitted to four points by least squares. Two of the residuals are hidden.

@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
-from reference.ols_geometry import checks, solution
+from reference.ols_geometry import solution
 
 LONGLEY = sm.datasets.longley.load_pandas()
 X, Y = LONGLEY.exog.to_numpy(), LONGLEY.endog.to_numpy()
@@ -16,7 +18,8 @@ RESIDUAL_SD = 304.854073561965
 
 
 def test_the_stored_table_is_longleys():
-    assert_allclose(checks.LONGLEY, np.column_stack([Y, X]))
+    stored = np.loadtxt(Path(solution.__file__).with_name("longley.csv"), delimiter=",", skiprows=1)
+    assert_allclose(stored, np.column_stack([Y, X]))
 
 
 @pytest.mark.parametrize("features", [X, X[:, 0]])
