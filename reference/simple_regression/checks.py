@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,9 @@ import pytest
 from grader import close_to
 
 from ..inputs import noisy_line
+
+# The 44 points of F. J. Anscombe, "Graphs in Statistical Analysis" (1973). They have no formal licence.
+ANSCOMBE = pd.read_csv(Path(__file__).with_name("anscombe.csv"), dtype={"x": float})
 
 
 def several_sets(rng):
@@ -89,3 +94,10 @@ def test_quartet_summary_of_each_set(student, reference, rng, columns):
     df = several_sets(rng)
     summary = student.quartet_summary(df)
     assert summary.filter(columns) == close_to(reference.quartet_summary(df)[columns])
+
+
+def test_quartet_summary_of_anscombes_quartet(student, reference, rng):
+    """Summarises Anscombe's own four data sets"""
+    df = ANSCOMBE.sample(frac=1, random_state=rng, ignore_index=True)
+    summary, expected = student.quartet_summary(df), reference.quartet_summary(df)
+    assert summary.filter(expected.columns) == close_to(expected)
