@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 SHEETS = ("canvas", "moodle", "blackboard", "brightspace")
 TABLES = ("csv", "xlsx")
 BANKS = ("moodle-xml", "qti")
-FORMATS = (*SHEETS, *TABLES, "feedback", *BANKS)
+FORMATS = (*SHEETS, *TABLES, "feedback", *BANKS, "gradescope")
 # The formats that each option means something for. None is the default format.
 _GOES_WITH = {
-    **dict.fromkeys(("roster", "column", "no_scale", "zero_missing"), (None, *SHEETS)),
+    **dict.fromkeys(("column", "no_scale", "zero_missing"), (None, *SHEETS)),
+    "roster": (None, *SHEETS, "gradescope"),
     "variants": BANKS,
     "term": (None, *TABLES),
 }
@@ -61,7 +62,7 @@ def command(
     variants: int,
     course: "Course",
 ) -> None:
-    """Write an assignment's grades and feedback, or its quiz bank, for upload.
+    """Write an assignment's grades and feedback, quiz bank or autograder, for upload.
 
     Grades go into the LMS's own sheet: the one given to `grader grade`, or a fresh one given with --roster.
 
@@ -71,10 +72,16 @@ def command(
       grader export hw1
       grader export --term --to xlsx
       grader export quiz1 --to qti --variants 30
+      grader export hw1 --to gradescope
     """
     _require_sense(click.get_current_context())
     if assignment and to in BANKS:
         _write_bank(course, course.assignment(assignment), to, variants, out)
+        return
+    if assignment and to == "gradescope":
+        from grader.export.gradescope import write_autograder
+
+        _show([write_autograder(course, course.assignment(assignment), out, roster)])
         return
 
     from grader.export.grades import SheetOptions, export_grades, export_term

@@ -1,0 +1,87 @@
+"""An assignment as an autograder for Gradescope: the scripts, the grader, and its part of the course."""
+
+import stat
+import sys
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import msgspec
+
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.course.secret import SECRET_FILE, course_secret
+from grader.engine.conditions import course_files, library_versions
+from grader.engine.results import total_points
+from grader.errors import GraderError
+from grader.export.grades import Written
+from grader.export.gradescope_run import COURSE_FOLDER, SETTINGS_FILE, Settings
+from grader.export.gradescope_wheel import DISTRIBUTION, own_wheel
+from grader.files import replacing
+from grader.intake.roster import read_roster
+from grader.records import format_points
+from grader.report.templates import asset
+
+_SCRIPTS = ("setup.sh", "run_autograder")
+
+
+def write_autograder(course: Course, assignment: Assignment, out: Path, roster: Path | None) -> Written:
+    if course.handout:
+        raise GraderError(
+            f"{course.root} is a handout, which has no hidden checks. Name the course with --course."
+        )
+    if assignment.quizzes and roster is None:
+        raise GraderError(
+            f"{assignment.name} has a quiz, of which each student gets their own. Pass the --roster that you "
+            "gave to grader release."
+        )
+    students = read_roster(roster) if roster and assignment.quizzes else None
+    settings = Settings(assignment.name, students and (students.file_name, students.content))
+    own = [
+        course.root / "course.toml",
+        *course_files(course, assignment),
+        *course.data_files(assignment).values(),
+    ]
+    wheel_name, wheel = own_wheel()
+    files = {
+        **{
+            name: (str(asset(course.root, f"gradescope/{name}")).rstrip() + "\n").encode()
+            for name in _SCRIPTS
+        },
+        wheel_name: wheel,
+        "python-version": f"{sys.version_info.major}.{sys.version_info.minor}\n".encode(),
+        "requirements.txt": _requirements(course, assignment).encode(),
+        SETTINGS_FILE: msgspec.json.encode(settings),
+        **{f"{COURSE_FOLDER}/{path.relative_to(course.root).as_posix()}": path.read_bytes() for path in own},
+        f"{COURSE_FOLDER}/{SECRET_FILE}": course_secret(course).key.hex().encode(),
+    }
+    path = out / assignment.name / "gradescope-autograder.zip"
+    with replacing(path) as partial:
+        partial.touch(mode=0o600)
+        with ZipFile(partial, "w") as archive:
+            for name, content in files.items():
+                entry = ZipInfo(name)
+                entry.create_system = 3  # Unix, so that the mode holds wherever the zip is made.
+                entry.external_attr = (stat.S_IFREG | (0o755 if name in _SCRIPTS else 0o644)) << 16
+                archive.writestr(entry, content, ZIP_DEFLATED)
+    ignored = [name for name in ("opens", "deadline", "closes", "max_attempts") if getattr(assignment, name)]
+    ignored += ["attempt"] * (assignment.attempt == "best")
+    return Written(
+        path,
+        f"Upload it at Gradescope: Configure Autograder, with {format_points(total_points(course, assignment))} "
+        "autograder points. It holds the checks and the secret, so keep it from students.",
+        {"Gradescope's own settings take the place of": ignored} if ignored else {},
+    )
+
+
+def _requirements(course: Course, assignment: Assignment) -> str:
+    """The versions on this machine, so that the same inputs are drawn and the same answers expected."""
+    versions = library_versions([*course.libraries(assignment), "pandas", "scipy", "sklearn"])
+    lines = []
+    for name, _, version in (entry.partition(" ") for entry in versions.split(", ")):
+        if name not in ("python", DISTRIBUTION, *sys.stdlib_module_names):
+            if version == "absent":  # A module's name on a package index may be a stranger's package.
+                raise GraderError(
+                    f"The course names {name}, which is not installed. Install it, then export."
+                )
+            lines.append(f"{name}=={version.partition('+')[0]}\n")
+    return "".join(lines)

@@ -1,0 +1,87 @@
+"""A result as Gradescope's `results.json`. What is for staff alone goes to the hidden output instead."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from io import StringIO
+from typing import Any
+
+from msgspec.structs import replace
+from rich.console import Console
+
+from grader.files import printable
+from grader.gradebook.standing import Standing
+from grader.records import QuestionResult, Result, TaskResult, for_student, format_points
+from grader.report import wording
+from grader.report.terminal import show_result
+
+
+def results_json(result: Result, standing: Standing) -> dict[str, Any]:
+    result = for_student(result)
+    has_parts = result.status in ("graded", "grader_error")
+    parts: list[TaskResult | QuestionResult] = [*result.tasks, *result.questions] if has_parts else []
+    return {
+        # Gradescope has no way to say "no score", so the words and `extra_data` tell this 0 from an earned one.
+        "score": _number(standing.score or Fraction(0)),
+        "output": "\n\n".join(_summary(result, standing)),
+        "output_format": "text",
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": result.status, "sandbox": result.sandbox},
+        "tests": [_test(result, part) for part in parts],
+    }
+
+
+def staff_lines(result: Result) -> Iterator[str]:
+    if result.problem:
+        yield f"{wording.STATES[result.status]}: {result.problem}"
+    yield from (f"{note.kind}: {note.text}" for note in result.notes if note.staff_only)
+    for task in result.tasks:
+        for check in task.checks:
+            if case := check.evidence:
+                yield f"{task.name}, {check.title}\n  {case.call}\n  got {case.got}\n  expected {case.expected}"
+                yield f"  {case.explanation}"
+    for question in result.questions:
+        if question.key and question.status != "passed":
+            yield f"{question.name}: answered {question.answer!r}; the key is {question.key}"
+
+
+def _summary(result: Result, standing: Standing) -> Iterator[str]:
+    if result.status != "graded":
+        yield f"NOT GRADED. {wording.STATE_ADVICE[result.status]} This 0 is not a grade."
+        if result.status != "grader_error":  # Why the grader failed may quote the course's own code.
+            yield result.problem
+    yield from (f"{topic} was graded from {name}." for topic, name in result.files.items())
+    yield from (printable(f"{note.place}: {note.text}" if note.place else note.text) for note in result.notes)
+    if standing.late_percent:
+        yield f"{wording.count(standing.days_late, 'day')} late: {format_points(standing.late_percent)}% off."
+    if result.questions:
+        yield "The quiz's marks, and so the total, are shown after the due date."
+
+
+def _test(result: Result, part: TaskResult | QuestionResult) -> dict[str, Any]:
+    is_task = isinstance(part, TaskResult)
+    alone = replace(
+        result,
+        status="graded",
+        score=part.score,
+        max_score=part.max_score,
+        tasks=[part] if isinstance(part, TaskResult) else [],
+        questions=[] if isinstance(part, TaskResult) else [part],
+        notes=[],
+    )
+    text = StringIO()
+    show_result(Console(file=text, width=96, color_system=None, force_jupyter=False), alone)
+    return {
+        "name": f"{part.topic}: {part.name}" if is_task else f"Quiz: {part.name}",
+        "score": _number(part.score),
+        "max_score": _number(part.max_score),
+        "status": "passed" if part.status == "passed" else "failed",
+        "output": text.getvalue().strip(),
+        "output_format": "text",
+        # Gradescope allows endless attempts, and right or wrong would give a key away by elimination.
+        "visibility": "visible" if is_task else "after_due_date",
+    }
+
+
+def _number(points: Fraction) -> float:
+    return float(round(points, 4))

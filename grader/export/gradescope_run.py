@@ -1,0 +1,154 @@
+"""What runs inside Gradescope's container. `run_autograder` has written a fallback result already."""
+
+import json
+import time
+from datetime import datetime
+from pathlib import Path
+
+import click
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.course.secret import course_secret
+from grader.engine.pool import Pool, ungraded
+from grader.errors import GraderError
+from grader.files import decode_text, printable, write_file
+from grader.gradebook.policy import Policy
+from grader.gradebook.standing import Standing
+from grader.gradebook.stored import Attempt, Outcome
+from grader.intake.archive import read_path
+from grader.records import Result, Submission
+
+COURSE_FOLDER = "course"
+SETTINGS_FILE = "settings.json"
+# This process, a judge and the libraries. The rest of the container's memory is for the student's code.
+OWN_MEMORY_MB = 448
+
+
+class Settings(Struct, frozen=True):
+    assignment: str
+    roster: tuple[str, bytes] | None = None  # Its name and content; only for a quiz.
+
+
+class _Dates(Struct):
+    due_date: datetime | None = None
+
+
+class _User(Struct):
+    name: str | None = None
+    email: str | None = None
+    sid: str | int | None = None
+    assignment: _Dates | None = None  # With this user's extension.
+
+
+class _Metadata(Struct):
+    created_at: datetime | None = None
+    users: list[_User] = []
+    assignment: _Dates | None = None
+
+
+@click.command()
+@click.argument("source", type=click.Path(exists=True, resolve_path=True, path_type=Path))
+@click.option("--container-mb", default=768)
+@click.option("--rehearse", is_flag=True, help="Grade the reference, and fail unless it earns full marks.")
+def main(source: Path, container_mb: int, rehearse: bool) -> None:
+    settings = msgspec.json.decode((source / SETTINGS_FILE).read_bytes(), type=Settings)
+    course = Course(source / COURSE_FOLDER)
+    assignment = course.assignment(settings.assignment)
+    limits = assignment.limits or course.config.limits
+    # Past the container's limit the kernel would kill the grader, not just the task that is at fault.
+    memory_mb = min(limits.memory_mb, max(128, container_mb - OWN_MEMORY_MB))
+    assignment = replace(assignment, limits=replace(limits, memory_mb=memory_mb))
+    if rehearse:
+        _rehearse(course, assignment)
+    else:
+        _grade(course, assignment, settings, source.parent)
+
+
+def _grade(course: Course, assignment: Assignment, settings: Settings, root: Path) -> None:
+    start = time.monotonic()
+    metadata_file = root / "submission_metadata.json"  # It has earlier results, with their hidden tests.
+    protect = [root / "source", root / "submission", root / "results", metadata_file]
+    with Pool(course, assignment, course_secret(course), jobs=1, protect=protect) as pool:
+        from grader.export.gradescope_results import results_json, staff_lines
+
+        metadata = msgspec.json.decode(metadata_file.read_bytes(), type=_Metadata)
+        submission = read_path("", root / "submission")
+        student = ""
+        try:
+            student = _student(metadata, settings, submission)
+            result = pool.submit(replace(submission, student=student)).result()
+        except GraderError as error:
+            result = ungraded(course, assignment, student, "grader_error", str(error))
+    content = results_json(result, _standing(assignment, metadata, result))
+    content["execution_time"] = round(time.monotonic() - start)
+    write_file(root / "results" / "results.json", json.dumps(content, allow_nan=False, indent=1))
+    for line in staff_lines(result):
+        click.echo(printable(line, 4000).encode())
+
+
+def _student(metadata: _Metadata, settings: Settings, submission: Submission) -> str:
+    """The id under which the quiz was issued. In a group, it may be any member's."""
+    if settings.roster is None:
+        return next((user.email for user in metadata.users if user.email), "student")
+    from grader.intake.roster import parse_roster
+    from grader.quiz.answer_file import AnswerFile
+    from grader.quiz.paper import plain_id
+
+    roster = parse_roster(*settings.roster)
+    members = []
+    for user in metadata.users:
+        labels = filter(None, (user.email, user.sid, (user.email or "").partition("@")[0], user.name))
+        matches = (roster.find(str(label)) for label in labels)
+        members += next(([found[0].id] for found in matches if len(found) == 1), [])
+    if not members:
+        who = ", ".join(str(user.email) for user in metadata.users)
+        raise GraderError(
+            f"The roster has no {who}, so their quiz is not known. Correct it, and export again."
+        )
+    texts = (
+        decode_text(content) for name, content in submission.files.items() if name.lower().endswith(".txt")
+    )
+    named = {plain_id(AnswerFile.read(text or "").student) for text in texts}
+    return next((member for member in members if plain_id(member) in named), members[0])
+
+
+def _standing(assignment: Assignment, metadata: _Metadata, result: Result) -> Standing:
+    """The course's late penalty, by Gradescope's due date and time of submission."""
+    dates = [metadata.assignment, *(user.assignment for user in metadata.users)]
+    deadline = max((each.due_date for each in dates if each and each.due_date), default=None)
+    outcome = Outcome(status=result.status, score=result.score, max_score=result.max_score)
+    attempt = Attempt(
+        id=1,
+        assignment=assignment.name,
+        student=result.student,
+        digest="",
+        arrival=1,
+        submitted_at=metadata.created_at,
+        outcome=outcome,
+    )
+    blank = Standing(student=result.student, status="missing", score=None, max_score=result.max_score)
+    policy = Policy(replace(assignment, deadline=deadline, closes=None), [])
+    return policy.standing(blank, [attempt], lambda _: result)
+
+
+def _rehearse(course: Course, assignment: Assignment) -> None:
+    if not assignment.topics:
+        return
+    files = {
+        f"{topic}.py": (course.reference / topic / "solution.py").read_bytes() for topic in assignment.topics
+    }
+    # Images are built elsewhere than they run, and this code is the course's own.
+    with Pool(course, replace(assignment, quizzes=[]), course_secret(course), jobs=1, sandbox=False) as pool:
+        result = pool.submit(Submission(student="reference", files=files)).result()
+    if result.score != result.max_score:
+        failing = [f"{task.name}: {task.feedback}" for task in result.tasks if task.status != "passed"]
+        raise click.ClickException(" ".join(["The reference falls short here.", result.problem, *failing]))
+    click.echo("The reference earns full marks.")
+
+
+if __name__ == "__main__":
+    main()

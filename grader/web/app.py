@@ -1,0 +1,124 @@
+"""The Flask application: who may reach which routes, and what every response carries."""
+
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, abort, current_app, g, request, session
+from flask_wtf.csrf import CSRFError, CSRFProtect
+from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
+
+from grader.errors import CourseError, GraderError
+from grader.gradebook.links import SESSION_LIFE
+from grader.intake.archive import MAX_FILES
+from grader.practice.submit_remote import MAX_UPLOAD_MB
+from grader.web import api, entrance, exports, materials, people, practice, quiz, staff, students
+from grader.web.context import page, site
+from grader.web.site import Site
+
+MAX_REQUEST_BYTES = MAX_UPLOAD_MB * 1_000_000 + 500_000  # With room for a form's own fields.
+
+# Every route belongs to one of these, so none is open by oversight. None admits anybody.
+_ROLES = {
+    entrance.routes: None,
+    materials.routes: ("student", "staff"),
+    **dict.fromkeys((students.routes, quiz.routes, practice.routes, api.routes), ("student",)),
+    **dict.fromkeys((staff.routes, people.routes, exports.routes), ("staff",)),
+}
+_ROLES_BY_NAME = {routes.name: roles for routes, roles in _ROLES.items()}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+}
+_TITLES = {401: "Not signed in", 403: "Not open to you", 404: "Not found", 429: "Too fast", 500: "Our fault"}
+
+
+def create_app(shared: Site) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.extensions["grader"] = shared
+    is_secure = urlsplit(shared.address).scheme == "https"
+    app.config.update(
+        # It signs the cookie, but a signature alone admits nobody: the session must be in the gradebook.
+        SECRET_KEY=f"{shared.secret.seed('cookies'):032x}",
+        # Cookies are shared between ports, so two courses on one machine need different names.
+        SESSION_COOKIE_NAME=f"{'__Host-' * is_secure}grader-{shared.secret.seed('cookie', shared.address) % 16**8:08x}",
+        SESSION_COOKIE_SECURE=is_secure,
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=SESSION_LIFE,
+        MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
+        MAX_FORM_PARTS=2 * MAX_FILES,  # So that it is intake that says there are too many.
+        WTF_CSRF_TIME_LIMIT=None,  # A page may be left open for hours before the deadline.
+        WTF_CSRF_SSL_STRICT=False,  # It needs a Referer, which some browsers are told not to send.
+    )
+    app.before_request(_admit)  # First, so that a stranger's upload is never parsed.
+    CSRFProtect(app).exempt(api.routes)  # The API ignores cookies.
+    for routes in _ROLES:
+        app.register_blueprint(routes)
+    app.after_request(_protect)
+    app.register_error_handler(HTTPException, _refuse)
+    app.register_error_handler(GraderError, _explain)
+    return app
+
+
+def _admit() -> None:
+    if request.endpoint == "entrance.asset":
+        return
+    if _is_for_api():
+        token = request.authorization and request.authorization.token
+        visitor = site().links.owner(token) if token else None
+    else:
+        visitor = site().links.signed_in(session["id"]) if "id" in session else None
+    g.person = visitor
+    roles = _ROLES_BY_NAME[request.blueprint] if request.blueprint else None
+    if roles is None:
+        return
+    if visitor is None:
+        abort(401, entrance.BAD_LINK if _is_for_api() else "Open your personal link to sign in.")
+    site().requests.take(visitor)
+    if visitor.role not in roles:
+        abort(403, f"This is for {'staff' if 'staff' in roles else 'students'} only.")
+
+
+def _is_for_api() -> bool:
+    return request.path.startswith("/api/")
+
+
+def _protect(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    if request.endpoint != "entrance.asset":
+        response.headers["Cache-Control"] = "no-store"
+    if site().address.startswith("https:"):
+        response.headers["Strict-Transport-Security"] = "max-age=31536000"
+    return response
+
+
+def _refuse(error: HTTPException) -> Response:
+    status, reason = error.code or 500, error.description or ""
+    if isinstance(error, RequestEntityTooLarge):
+        reason = f"That is more than {MAX_UPLOAD_MB} MB. Clear the notebook's outputs, and leave out data."
+    elif isinstance(error, CSRFError):
+        reason = "The form is out of date, so nothing was done. Go back, reload the page and try again."
+    elif isinstance(error, InternalServerError):
+        reason = "The server failed. Try again, and if it goes on, tell the course staff."
+    headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
+    if _is_for_api() or request.accept_mimetypes.best == "application/json":
+        return Response(reason, status, headers, mimetype="text/plain")
+    if status == 401:
+        return Response(page("sign_in", problem=""), status)
+    return Response(page("refusal", title=_TITLES.get(status, "Not done"), reason=reason), status, headers)
+
+
+def _explain(error: GraderError) -> Response:
+    """Routes catch what a visitor can put right. The rest may quote the course's code, so is for staff."""
+    current_app.logger.error("%s", error)
+    visitor = g.get("person")
+    refusal = HTTPException(
+        str(error)
+        if visitor and visitor.role == "staff"
+        else f"The {'course' if isinstance(error, CourseError) else 'server'} has a fault, so this could not be "
+        "done. Try again soon, and tell the course staff."
+    )
+    refusal.code = 500
+    return _refuse(refusal)

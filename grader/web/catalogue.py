@@ -1,0 +1,115 @@
+"""The course as it now is on disk, so that a new deadline or a corrected check needs no restart."""
+
+import importlib
+import sys
+import threading
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from copy import copy
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.course.config import Assignment
+from grader.course.folder import MODULE_PREFIX, Course
+from grader.course.secret import Secret
+from grader.engine.conditions import conditions
+from grader.errors import GraderError
+from grader.quiz.bank import assignment_questions
+from grader.quiz.paper import Paper
+from grader.workflow.arriving import course_zone
+
+_SECONDS_BETWEEN_LOOKS = 2
+
+
+class Edition:
+    """The course between two edits. Without assignments in `course.toml`, each topic is one."""
+
+    def __init__(self, root: Path, secret: Secret, address: str) -> None:
+        self.course = course = Course(root)
+        if course.handout:
+            raise GraderError(
+                f"{root} is a handout, which has no hidden checks. Name the course with --course."
+            )
+        course.config = replace(course.config, server=address)  # Handouts then submit here.
+        self.assignments = {
+            name: course.assignment(name) for name in course.config.assignments or course.topic_ids
+        }
+        for (
+            assignment
+        ) in self.assignments.values():  # A fault must show now, while the last edition can stay.
+            course.libraries(assignment)
+            course_zone(course, assignment)
+            assignment_questions(course, assignment)
+        self._secret = secret
+        self.conditions = lru_cache(maxsize=None)(self._conditions)
+        self.paper = lru_cache(maxsize=2048)(self._paper)
+        self.without = lru_cache(maxsize=8)(self._without)
+
+    def _conditions(self, name: str) -> dict[str, str]:
+        return conditions(self.course, self.assignments[name])
+
+    def _paper(self, name: str, student: str) -> Paper:
+        return Paper(self.course, self.assignments[name], self._secret, student)
+
+    def _without(self, topics: Collection[str]) -> Course:
+        """The course as though it lacked some topics."""
+        course = copy(self.course)
+        course.topic_ids = [topic for topic in course.topic_ids if topic not in topics]
+        return course
+
+
+def quiz_topics(assignment: Assignment) -> set[str]:
+    return {entry.partition("/")[0] for entry in assignment.quizzes}
+
+
+class Catalogue:
+    def __init__(self, root: Path, secret: Secret, address: str) -> None:
+        self._root, self._secret, self._address = root, secret, address
+        self._stamp = self._read_stamp()
+        self._edition = Edition(root, secret, address)
+        self._looked = time.monotonic()
+        self._lock = threading.Lock()
+        self.fault = ""  # Why the files on disk are not the edition in use.
+
+    def edition(self, *, look: bool = False) -> Edition:
+        """With `look`, as of this moment, and not of a second or two ago."""
+        is_due = look or time.monotonic() - self._looked > _SECONDS_BETWEEN_LOOKS
+        if is_due and self._lock.acquire(blocking=look):
+            try:
+                self._reload()
+            finally:
+                self._looked = time.monotonic()
+                self._lock.release()
+        return self._edition
+
+    def _reload(self) -> None:
+        stamp = self._read_stamp()
+        if stamp == self._stamp:
+            return
+        self._stamp = stamp
+        try:
+            edition = Edition(self._root, self._secret, self._address)
+        except (GraderError, OSError) as error:
+            self.fault = str(error)
+            return
+        for name in [name for name in list(sys.modules) if name.startswith(MODULE_PREFIX)]:
+            del sys.modules[name]
+        importlib.invalidate_caches()
+        self._edition, self.fault = edition, ""
+
+    def _read_stamp(self) -> set[tuple[Path, int, int]]:
+        stamp = set()
+        with suppress(OSError):  # A file may go while it is being saved. The next look sees the rest.
+            root = self._root
+            for path in (
+                root / "course.toml",
+                *(root / "reference").rglob("*.*"),
+                *(root / "data").rglob("*"),
+            ):
+                if "__pycache__" not in path.parts and not path.name.startswith("."):
+                    status = path.stat()
+                    stamp.add((path, status.st_mtime_ns, status.st_size))
+        return stamp

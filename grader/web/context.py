@@ -1,0 +1,84 @@
+"""The request in hand: who sent it and when, and how a page is made for it."""
+
+from datetime import UTC, datetime
+from typing import cast
+
+from flask import abort, current_app, g, get_flashed_messages, request, url_for
+from flask_wtf.csrf import generate_csrf
+
+from grader.course.config import Assignment
+from grader.gradebook.admission import Admission
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.links import Person
+from grader.report import wording
+from grader.report.templates import render
+from grader.web.catalogue import Edition
+from grader.web.site import Site
+from grader.workflow.arriving import course_zone
+
+# Headers reach the environment in capitals, so no client can set this one.
+RECEIVED_HEADER = "received"
+
+
+def site() -> Site:
+    return cast(Site, current_app.extensions["grader"])
+
+
+def person() -> Person:
+    return cast(Person, g.person)
+
+
+def edition() -> Edition:
+    """The same one for the whole request."""
+    if "edition" not in g:
+        g.edition = site().catalogue.edition()
+    return cast(Edition, g.edition)
+
+
+def received() -> datetime:
+    """When the request's last byte arrived, however long it then waited for a thread."""
+    stamp = request.environ.get(f"HTTP_{RECEIVED_HEADER}")
+    return datetime.fromtimestamp(float(stamp), UTC) if stamp else datetime.now(UTC)
+
+
+def assignment_named(name: str) -> Assignment:
+    return edition().assignments.get(name) or abort(404, "This course has no such assignment.")
+
+
+def ledger_of(name: str, student: str | None = None) -> Ledger:
+    return Ledger(site().book, edition().course, assignment_named(name), student)
+
+
+def admission_of(name: str, student: str) -> Admission:
+    return Admission(ledger_of(name, student), student, received())
+
+
+def own_admission(name: str) -> Admission:
+    """Of the student who is signed in. No student's route takes a student's id from the request."""
+    admission = admission_of(name, person().id)
+    if not admission.has_opened:
+        abort(403, admission.refusal)
+    return admission
+
+
+def when(moment: datetime, assignment: Assignment | None = None, *, seconds: bool = False) -> str:
+    text = wording.moment(moment, course_zone(edition().course, assignment or Assignment()) or UTC)
+    minutes, _, zone = text.rpartition(" ")
+    return f"{minutes}:{moment:%S} {zone}" if seconds else text
+
+
+def page(template: str, **values: object) -> str:
+    course, visitor = edition().course, g.get("person")
+    return render(
+        course.root,
+        f"web/{template}.html",
+        course_title=course.config.title,
+        person=visitor,
+        section=request.blueprint,
+        course_fault=site().catalogue.fault if visitor and visitor.role == "staff" else "",
+        messages=get_flashed_messages(with_categories=True),
+        csrf_token=generate_csrf,
+        url=url_for,
+        when=when,
+        **values,
+    )

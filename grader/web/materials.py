@@ -1,0 +1,55 @@
+"""What students and staff both fetch: lessons, handouts, and the files of an attempt."""
+
+from io import BytesIO
+
+from flask import Blueprint, abort, send_file
+from flask.typing import ResponseReturnValue
+
+from grader.authoring.release import handout_files
+from grader.files import safe_name
+from grader.gradebook.admission import has_opened
+from grader.practice.submit import zipped
+from grader.web.context import assignment_named, edition, own_admission, page, person, received, site
+
+routes = Blueprint("materials", __name__)
+
+
+def unopened_topics() -> set[str]:
+    """Those that only assignments which have not opened yet contain."""
+    topics: dict[bool, set[str]] = {True: set(), False: set()}
+    for assignment in edition().assignments.values():
+        topics[has_opened(assignment, received())].update(assignment.topics)
+    return topics[False] - topics[True]
+
+
+@routes.get("/lessons/<topic>")
+def lesson(topic: str) -> ResponseReturnValue:
+    course = edition().course
+    if topic not in course.topic_ids:
+        abort(404, "This course has no such topic.")
+    if person().role == "student" and topic in unopened_topics():
+        abort(403, "This lesson opens with its assignment.")
+    return page("lesson", topic=course.topic(topic))
+
+
+@routes.get("/assignments/<name>/handout.zip")
+def handout(name: str) -> ResponseReturnValue:
+    assignment = own_admission(name).assignment if person().role == "student" else assignment_named(name)
+    files = handout_files(edition().course, assignment)
+    return _download({f"{name}/{path}": content for path, content in files.items()}, name)
+
+
+@routes.get("/work/<int:attempt_id>.zip")
+def work(attempt_id: int) -> ResponseReturnValue:
+    book = site().book
+    attempt = book.attempt(attempt_id) if attempt_id < 2**63 else None
+    if attempt is None or (person().role == "student" and attempt.student != person().id):
+        abort(404, "There is no such attempt.")
+    name = f"{attempt.assignment}-{safe_name(attempt.student)}-{attempt.arrival}"
+    return _download(book.submission(attempt).files, name)
+
+
+def _download(files: dict[str, bytes], name: str) -> ResponseReturnValue:
+    return send_file(
+        BytesIO(zipped(files)), "application/zip", as_attachment=True, download_name=f"{name}.zip"
+    )

@@ -1,0 +1,76 @@
+"""Practice questions, on the schedule that `grader practice` uses. They earn no points."""
+
+import secrets
+import time
+
+from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.course.folder import Course
+from grader.practice.progress import Progress
+from grader.practice.schedule import Ask, mastery_by_unit, next_step
+from grader.quiz.bank import Source, topic_questions
+from grader.quiz.marking import mark_answer
+from grader.web.answer_form import controls, posted_answer
+from grader.web.catalogue import quiz_topics
+from grader.web.context import admission_of, edition, page, person, site
+from grader.web.materials import unopened_topics
+from grader.web.site import PROGRESS_FILE
+
+routes = Blueprint("practice", __name__, url_prefix="/practice")
+
+
+@routes.get("")
+def overview() -> ResponseReturnValue:
+    course = _open_part()
+    units = mastery_by_unit(course, _progress().history(), time.time())
+    units = {title: kept for title, rows in units.items() if (kept := [row for row in rows if row.questions])}
+    return page("practice", units=units, some_wait=len(course.topic_ids) < len(edition().course.topic_ids))
+
+
+@routes.get("/next")
+def next_question() -> ResponseReturnValue:
+    course, only = _open_part(), request.args.get("only") or None
+    sources = _sources(course, only) if only else []
+    step = next_step(course, _progress().history(), time.time(), only=only, exercises=False)
+    source = step.source if isinstance(step, Ask) else secrets.choice(sources) if sources else None
+    if source is None:
+        flash("Nothing is due now. Choose a topic to go on with it.", "passed")
+        return redirect(url_for(".overview"))
+    seed = secrets.randbits(62)
+    return redirect(url_for(".question", topic=source.topic, name=source.name, seed=seed, only=only))
+
+
+@routes.route("/<topic>/<name>/<int:seed>", methods=["GET", "POST"])
+def question(topic: str, name: str, seed: int) -> ResponseReturnValue:
+    course = _open_part()
+    source = next((each for each in _sources(course, topic) if each.name == name), None) or abort(404)
+    variant = source.draw(seed)
+    typed = posted_answer(variant, request.form) if "check" in request.form else ""
+    result = mark_answer(variant, typed) if request.method == "POST" else None
+    shown = controls(variant, typed)
+    if result and result.status == "unclear":
+        shown["difficulty"], result = result.feedback, None
+    if result:
+        _progress().record_answer(result)
+    only = request.args.get("only") or None
+    return page("practice_question", topic=course.topic(topic), question=shown, result=result, only=only)
+
+
+def _open_part() -> Course:
+    """Practice shows keys, so a topic waits while any question of it is in a quiz that is not released."""
+    waiting = unopened_topics()
+    for name, assignment in edition().assignments.items():
+        if assignment.quizzes and not admission_of(name, person().id).sees_everything:
+            waiting |= quiz_topics(assignment)
+    return edition().without(frozenset(waiting))
+
+
+def _sources(course: Course, topic: str) -> list[Source]:
+    if topic not in course.topic_ids:
+        abort(404, "This topic is not open for practice.")
+    return topic_questions(course, topic)
+
+
+def _progress() -> Progress:
+    return Progress(edition().course, site().folder / PROGRESS_FILE, person().id)

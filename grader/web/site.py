@@ -1,0 +1,75 @@
+"""All that the routes of one server share."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from grader.course.folder import Course
+from grader.course.secret import course_secret, secret_path
+from grader.errors import GraderError
+from grader.gradebook.links import Links
+from grader.gradebook.store import Gradebook
+from grader.records import Submission
+from grader.runner.processes import usable_cores
+from grader.web.catalogue import Catalogue
+from grader.web.pools import Pools
+from grader.web.queue import JUDGES_PER_CORE, Queue
+from grader.web.rates import Rate
+from grader.workflow.lock import exclusive
+
+PROGRESS_FILE = "progress.sqlite"
+
+
+class Site(ExitStack):
+    """Entering it opens the gradebook. Nothing is graded until `start_grading`."""
+
+    def __init__(
+        self,
+        course: Course,
+        out: Path,
+        address: str,
+        *,
+        jobs: int | None = None,
+        sandbox: bool = True,
+        protect: Sequence[Path] = (),
+    ) -> None:
+        super().__init__()
+        self.folder = out.resolve()
+        self.address = address
+        self.secret = course_secret(course)
+        self.catalogue = Catalogue(course.root, self.secret, address)
+        self.pools = Pools(
+            self.secret,
+            [self.folder, *(path.resolve() for path in protect)],
+            jobs=jobs or JUDGES_PER_CORE * usable_cores(),
+            sandbox=sandbox,
+        )
+        self.requests = Rate(600, 60, "requests a minute")
+        self.uploads = Rate(10, 60, "uploads a minute")
+        self.daily_uploads = Rate(200, 24 * 3600, "uploads a day")
+        self.turns: dict[str, threading.Lock] = defaultdict(threading.Lock)  # By student.
+
+    def __enter__(self) -> Self:
+        with ExitStack() as opened:
+            opened.enter_context(exclusive(self.folder / ".server", self._refuse_second_server))
+            self.book = opened.enter_context(Gradebook(self.folder))
+            self.book.require_secret(self.secret.fingerprint, secret_path(self.catalogue.edition().course))
+            self.links = Links(self.book)
+            self.links.set_address(self.address)
+            self.queue = Queue(self.book, self.catalogue, self.pools)
+            opened.callback(self.queue.stop)
+            self.push(opened.pop_all())
+        return self
+
+    def start_grading(self) -> None:
+        """Raises now, and not at the first upload, if this machine cannot confine students' code."""
+        edition = self.catalogue.edition()
+        if name := next((name for name, each in edition.assignments.items() if each.topics), None):
+            self.pools.grade(edition, name, Submission(student="", files={}))
+        self.queue.start()
+
+    def _refuse_second_server(self) -> None:
+        raise GraderError(f"Another server is using {self.folder}. Stop it first, or choose another --out.")

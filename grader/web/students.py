@@ -1,0 +1,103 @@
+"""A student's assignments, uploads and reports."""
+
+from pathlib import PureWindowsPath
+
+from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.gradebook.admission import Admission
+from grader.gradebook.drafts import Drafts
+from grader.gradebook.stored import Attempt
+from grader.intake.archive import Part, read_parts
+from grader.intake.tree import InMemory
+from grader.practice.submit import items_of
+from grader.practice.submit_remote import MAX_UPLOAD_MB
+from grader.report.student import render_fragment
+from grader.web.context import admission_of, edition, own_admission, page, person, site
+from grader.web.handing_in import Refused, Taken, count_upload, hand_in
+
+routes = Blueprint("students", __name__, url_prefix="/assignments")
+
+
+@routes.get("")
+def assignments() -> ResponseReturnValue:
+    admissions = [admission_of(name, person().id) for name in edition().assignments]
+    return page("assignments", rows=[(each, has_unsent_answers(each)) for each in admissions])
+
+
+@routes.get("/<name>")
+def assignment(name: str) -> ResponseReturnValue:
+    admission = own_admission(name)
+    if not admission.refusal:
+        site().pools.warm(edition(), name)
+    course = edition().course
+    return page(
+        "assignment",
+        admission=admission,
+        topics=[course.topic(topic) for topic in admission.assignment.topics],
+        unsent=has_unsent_answers(admission),
+        most_mb=MAX_UPLOAD_MB,
+    )
+
+
+@routes.post("/<name>/attempts")
+def upload(name: str) -> ResponseReturnValue:
+    student = own_admission(name).student
+    count_upload(student)
+    parts: list[Part] = []
+    for file in filter(None, request.files.getlist("work")):
+        file_name = PureWindowsPath(file.filename or "").name or "upload"
+        parts.append((file_name, InMemory(file_name, file.read())))
+    try:
+        if not parts:
+            raise Refused("Choose a file first.")
+        return to_receipt(hand_in(name, student, read_parts(student, parts)))
+    except Refused as refusal:
+        flash(f"Nothing was handed in. {refusal}"[:600], "failed")
+        return redirect(url_for(".assignment", name=name), 303)
+
+
+@routes.get("/<name>/attempts/<int:attempt_id>")
+def attempt(name: str, attempt_id: int) -> ResponseReturnValue:
+    admission = own_admission(name)
+    own = find_attempt(admission, attempt_id)
+    report = None
+    shown = admission.shown(own)
+    if shown and (admission.assignment.topics or not admission.quiz_marks_wait):
+        report = render_fragment(
+            edition().course,
+            admission.assignment,
+            shown[0],
+            standing=shown[1],
+            reveal=admission.sees_everything,
+        )
+    items = items_of(site().book.submission(own).files)
+    return page("attempt", admission=admission, attempt=own, report=report, items=items)
+
+
+@routes.get("/<name>/attempts/<int:attempt_id>/state")
+def state(name: str, attempt_id: int) -> ResponseReturnValue:
+    """What a waiting page asks, often: so it reads one row."""
+    found = site().book.attempt(attempt_id) if attempt_id < 2**63 else None
+    if found is None or (found.assignment, found.student) != (name, person().id):
+        abort(404)
+    return {"state": "graded" if found.outcome else "waiting"}
+
+
+def find_attempt(admission: Admission, attempt_id: int) -> Attempt:
+    """Another student's is not found, exactly as one that does not exist."""
+    found = next((each for each in admission.attempts if each.id == attempt_id), None)
+    return found or abort(404, "There is no such attempt.")
+
+
+def has_unsent_answers(admission: Admission) -> bool:
+    assignment = admission.assignment
+    return bool(assignment.quizzes and Drafts(site().book, assignment.name).not_handed_in(admission.student))
+
+
+def to_receipt(taken: Taken) -> ResponseReturnValue:
+    if taken.remarks:
+        flash(" ".join(taken.remarks)[:600], "partial")
+    return redirect(
+        url_for("students.attempt", name=taken.attempt.assignment, attempt_id=taken.attempt.id), 303
+    )
