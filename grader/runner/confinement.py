@@ -17,8 +17,11 @@ import py_landlock as landlock
 from py_landlock.abi import get_supported_fs
 from py_landlock.prctl import set_no_new_privs
 
-_READ = landlock.AccessFs.READ_FILE | landlock.AccessFs.READ_DIR
-_NEVER = (
+Grant = tuple[str, int]
+
+_READ_FILE, _READ_DIR = int(landlock.AccessFs.READ_FILE), int(landlock.AccessFs.READ_DIR)
+_READ_AND_WRITE = _READ_FILE | int(landlock.AccessFs.WRITE_FILE)
+_NOT_SPECIAL = ~int(
     landlock.AccessFs.EXECUTE
     | landlock.AccessFs.MAKE_CHAR
     | landlock.AccessFs.MAKE_BLOCK
@@ -60,18 +63,24 @@ class _FilterProgram(ctypes.Structure):
 
 
 class Confinement:
-    def __init__(self, readable: list[str], hidden: list[str]) -> None:
+    def __init__(self, readable: list[str], hidden: list[str], scratch_root: str) -> None:
         self.kind: Literal["landlock", "user"] = "landlock"
         try:
-            self._all_rights = get_supported_fs(landlock.get_abi_version())
+            self._all_rights = int(get_supported_fs(landlock.get_abi_version()))
         except landlock.LandlockError:
             if os.geteuid() != 0:
                 raise Unavailable("its kernel has no Landlock") from None
             self.kind = "user"
         instructions = _compile_filter()
         self._filter = _FilterProgram(len(instructions) // _BPF_INSTRUCTION_BYTES, instructions)
+        # Landlock's layers must all agree. Hiding a folder among the libraries takes a rule for each of
+        # them, so that layer is built once; the one that each child builds for itself stays short.
+        self._roots = [grant for path in readable for grant in _grants(Path(path), [])]
         hidden_paths = [Path(path) for path in hidden]
-        self._grants = [grant for path in readable for grant in _grants(Path(path), hidden_paths)]
+        exact = [grant for path in readable for grant in _grants(Path(path), hidden_paths)]
+        self._shared_layers = []
+        if self.kind == "landlock" and exact != self._roots:
+            self._shared_layers.append(self._ruleset(exact, scratch_root, "/proc"))
 
     def enter(self, scratch: str) -> None:
         """Confines this process for good."""
@@ -89,21 +98,26 @@ class Confinement:
         _checked(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(self._filter), 0, 0))
 
     def _restrict_files(self, scratch: str) -> None:
+        # scikit-learn looks up its thread pools in the process's own map.
+        for ruleset in (*self._shared_layers, self._ruleset(self._roots, scratch, "/proc/self/maps")):
+            landlock.restrict_self(ruleset, None)
+            os.close(ruleset)
+
+    def _ruleset(self, grants: list[Grant], writable: str, about_self: str) -> landlock.RulesetFd:
         ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=self._all_rights))
-        own = [
-            (scratch, self._all_rights & ~_NEVER),
-            (os.devnull, landlock.AccessFs.READ_FILE | landlock.AccessFs.WRITE_FILE),
-            ("/proc/self/maps", landlock.AccessFs.READ_FILE),  # scikit-learn looks up its thread pools there.
-        ]
-        for path, rights in (*self._grants, *own):
+        own = (
+            (writable, self._all_rights & _NOT_SPECIAL),
+            (os.devnull, _READ_AND_WRITE),
+            (about_self, _READ_FILE),
+        )
+        for path, rights in (*grants, *own):
             try:
                 descriptor = os.open(path, os.O_PATH)
             except (FileNotFoundError, PermissionError):
                 continue
             landlock.add_rule(ruleset, landlock.PathBeneathAttr(rights, descriptor))
             os.close(descriptor)
-        landlock.restrict_self(ruleset, None)
-        os.close(ruleset)
+        return ruleset
 
 
 def user_of(pid: int) -> int:
@@ -120,19 +134,19 @@ def _checked(status: int) -> None:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
-def _grants(path: Path, hidden: list[Path]) -> list[tuple[str, landlock.AccessFs]]:
+def _grants(path: Path, hidden: list[Path]) -> list[Grant]:
     """Rules that open a path but nothing hidden in it. Landlock cannot exclude, so siblings are granted."""
     if not path.exists() or path in hidden:
         return []
     if not path.is_dir():
-        return [(str(path), landlock.AccessFs.READ_FILE)]
+        return [(str(path), _READ_FILE)]
     within = [secret for secret in hidden if secret.is_relative_to(path)]
     if not within:
-        return [(str(path), _READ)]
+        return [(str(path), _READ_FILE | _READ_DIR)]
     siblings = [
         grant for entry in path.iterdir() if not entry.is_symlink() for grant in _grants(entry, within)
     ]
-    return [(str(path), landlock.AccessFs.READ_DIR), *siblings]  # Imports list the folder.
+    return [(str(path), _READ_DIR), *siblings]  # Imports list the folder.
 
 
 def _compile_filter() -> bytes:

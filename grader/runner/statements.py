@@ -95,7 +95,7 @@ def _examine(node: ast.stmt, file_name: str, flags: int) -> Statement:
         line = getattr(error, "lineno", None) or node.lineno
         return Statement(line, error=f"SyntaxError: {reason}", binds=set(named))
     statement = Statement(node.lineno, node, code=code, words=set(_words(code)))
-    for part in ast.walk(node):
+    for part in _parts(node):
         _observe(part, statement)
     # The compiler has already told locals from globals: only globals and attributes are among the words.
     # (A `:=` inside a comprehension is among the words of the comprehension.)
@@ -110,6 +110,18 @@ def _words(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _words(constant)
+
+
+def _parts(node: ast.AST) -> list[ast.AST]:
+    """As `ast.walk`, which would take a third of the judge's time."""
+    parts = [node]
+    for part in parts:
+        for value in vars(part).values():
+            if type(value) is list:
+                parts += [item for item in value if isinstance(item, ast.AST)]
+            elif isinstance(value, ast.AST) and value._fields:
+                parts.append(value)
+    return parts
 
 
 def _observe(part: ast.AST, statement: Statement) -> None:

@@ -33,7 +33,7 @@ def main(connections: list[socket.socket]) -> None:
             from grader.runner.confinement import Confinement, Unavailable
 
             try:
-                confinement = Confinement(setup.readable, setup.hidden)
+                confinement = Confinement(setup.readable, setup.hidden, os.curdir)
             except Unavailable as reason:
                 control.send(encode(Ready("none", str(reason))))
                 return
