@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 from sqlalchemy.dialects.sqlite import insert
 
@@ -20,11 +21,20 @@ _ADD_WORK = insert(works).on_conflict_do_nothing()
 
 
 def read_attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[Attempt]:
+    # A class is graded under the same conditions, and a copy for each would be most of an attempt's memory.
+    shared: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
+
+    def outcome_of(packed: bytes) -> Outcome:
+        outcome = unpack(packed, Outcome)
+        return replace(
+            outcome, conditions=shared.setdefault(tuple(outcome.conditions.items()), outcome.conditions)
+        )
+
     return [
         Attempt(
             **dict(zip(_ATTEMPT_FIELDS, fields, strict=True)),
             error=error,
-            outcome=outcome and unpack(outcome, Outcome),
+            outcome=outcome and outcome_of(outcome),
         )
         for *fields, error, outcome in connection.execute(_ATTEMPTS.where(*tests).order_by(attempts.c.id))
     ]

@@ -15,6 +15,9 @@ from grader.gradebook import schema
 from grader.gradebook.faults import explained, is_busy
 
 BUSY_SECONDS = 60
+PAGE_BYTES = (
+    16384  # With SQLite's usual 4096, storing and reading a large notebook takes nearly three times as long.
+)
 
 
 class Database:
@@ -57,6 +60,7 @@ class Database:
         with self.reading() as connection:
             if self._stored_format(connection) == schema.FORMAT:
                 return
+            connection.exec_driver_sql(f"PRAGMA page_size = {PAGE_BYTES}")  # Only a new file heeds it.
             _use_write_ahead_log(connection)
         with self.writing() as connection:
             stored = self._stored_format(connection)  # Another process may have got there first.

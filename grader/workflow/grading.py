@@ -3,7 +3,7 @@
 The judges take a second or two to start, so this module imports little until they have been set going.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cache, partial
@@ -147,9 +147,9 @@ def _open_book(out: Path, folder: Path) -> "Gradebook":
 
 def _due(
     ledger: "Ledger", now: dict[str, str], *, sandbox: bool, regrade: bool
-) -> tuple[list[Attempt], Counter[str]]:
+) -> tuple[deque[Attempt], Counter[str]]:
     """The attempts to grade, also those of earlier downloads, and how many there are for each reason."""
-    due = []
+    due: deque[Attempt] = deque()
     reasons: Counter[str] = Counter()
     for student in ledger.students():
         for attempt in ledger.attempts(student):
@@ -174,27 +174,28 @@ def _log_run(ledger: "Ledger", reasons: Counter[str], moves: "list[Move]") -> No
 
 def _grade(
     pool: Grades,
-    due: list[Attempt],
+    due: deque[Attempt],
     ledger: "Ledger",
     now: dict[str, str],
     outputs: "Outputs | None",
     advance: Callable[[], None],
 ) -> None:
+    """Empties `due` as it goes, so that an attempt is not held both as it was and as it is."""
     from grader.insight.fingerprint import fingerprint
 
     book = ledger.book
     remaining = Counter(attempt.student for attempt in due)
-    in_flight: dict[int, Submission] = {}
 
-    def pairs() -> Iterator[tuple[int, Submission]]:
-        for number, attempt in enumerate(due):
-            submission = in_flight[number] = book.submission(attempt)
-            yield number, submission
+    def pairs() -> Iterator[tuple[tuple[Attempt, Submission], Submission]]:
+        while due:
+            attempt = due.popleft()
+            submission = book.submission(attempt)
+            yield (attempt, submission), submission
 
-    for number, result in pool.grade(pairs()):
-        student = due[number].student
-        code = fingerprint(result, in_flight.pop(number).files)
-        ledger.update(book.store_result(due[number], result, now, code), result)
+    for (attempt, submission), result in pool.grade(pairs()):
+        student = attempt.student
+        code = fingerprint(result, submission.files)
+        ledger.update(book.store_result(attempt, result, now, code), result)
         remaining[student] -= 1
         if outputs and not remaining[student]:
             outputs.write_student(ledger.standing(student))
