@@ -13,7 +13,12 @@ from pathlib import Path
 from time import perf_counter, sleep
 
 import click
+import psutil
 
+from grader.course.folder import Course
+from grader.course.secret import Secret
+from grader.engine.pool import Pool
+from grader.records import Result, Submission
 from grader.runner.processes import usable_cores
 
 GRADER = [sys.executable, "-m", "grader"]
@@ -30,6 +35,9 @@ if sys.platform == "linux":
 print(time.process_time(), peak / 1024)
 """
 
+# Whatever is timed runs from compiled bytecode, as an installed package does.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 Command = Sequence[str | Path]
 
 
@@ -42,23 +50,16 @@ class Timing:
     main_megabytes: float = 0.0
 
 
-def environment(**settings: str) -> dict[str, str]:
-    """This shell's, but bytecode is cached, as it is in an installed package."""
-    return {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | settings
-
-
 @contextmanager
 def stopwatch() -> Iterator[Timing]:
     """Times a block that starts processes and sees them end."""
     if sys.platform == "linux":  # Orphans come to us, and not to init, so that their CPU time is counted.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    _reap_orphans()
     timing, cpu_before, start = Timing(), _children_cpu(), perf_counter()
     yield timing
     timing.seconds = perf_counter() - start
-    with suppress(ChildProcessError):
-        while perf_counter() < start + timing.seconds + 1:
-            if not os.waitpid(-1, os.WNOHANG)[0]:
-                sleep(0.005)
+    _reap_orphans()
     timing.cpu_seconds = _children_cpu() - cpu_before
 
 
@@ -67,7 +68,7 @@ def run(command: Command, *, cwd: Path | None = None, codes: Sequence[int] = (0,
     done = subprocess.run(
         command,
         cwd=cwd,
-        env=environment(**settings),
+        env=os.environ | settings,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -94,6 +95,20 @@ def timed_grader(words: Command, *, expect: str, **settings: str) -> Timing:
     return timing
 
 
+def timed_submissions(
+    course: Course, topic: str, scripts: Iterable[str], *, sandbox: bool = True
+) -> list[tuple[Result, Timing]]:
+    """Grades with one judge, one at a time. The first includes the judge's start. CPU time is in ticks of 10 ms."""
+    results, cpu_before, start = [], _living_cpu(), perf_counter()
+    with Pool(course, course.assignment(topic), Secret.fresh(), jobs=1, sandbox=sandbox) as pool:
+        for script in scripts:
+            result = pool.submit(Submission(student="s", files={f"{topic}.py": script.encode()})).result()
+            seconds, cpu = perf_counter() - start, _living_cpu()
+            results.append((result, Timing(seconds, cpu - cpu_before)))
+            cpu_before, start = cpu, perf_counter()
+    return results
+
+
 def typical(timings: Iterable[Timing]) -> Timing:
     """The median run."""
     ordered = sorted(timings, key=lambda timing: timing.seconds)
@@ -113,6 +128,23 @@ def machine() -> str:
     return f"{usable_cores()} cores, {platform.machine()} {platform.system()}, Python {platform.python_version()}"
 
 
+def _reap_orphans() -> None:
+    deadline = perf_counter() + 1
+    with suppress(ChildProcessError):
+        while perf_counter() < deadline:
+            if not os.waitpid(-1, os.WNOHANG)[0]:
+                sleep(0.005)
+
+
 def _children_cpu() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def _living_cpu() -> float:
+    """Of the processes below this one, with the children that they have reaped."""
+    total = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total

@@ -126,9 +126,9 @@ def notebook(blocks: list[str], padding_bytes: int = 0) -> str:
     return json.dumps({"cells": code, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5})
 
 
-def copy_course(folder: Path) -> Path:
+def copy_course(folder: Path, course: Path = COURSE) -> Path:
     """A run makes a secret and bytecode in its course's folder, so each has a copy."""
-    return shutil.copytree(COURSE, folder / "course", ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    return shutil.copytree(course, folder / "course", ignore=shutil.ignore_patterns(".*", "__pycache__"))
 
 
 def write_class(
