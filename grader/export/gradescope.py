@@ -35,7 +35,7 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
             "gave to grader release."
         )
     students = read_roster(roster) if roster and assignment.quizzes else None
-    settings = Settings(assignment.name, students and (students.file_name, students.content))
+    settings = Settings(assignment.name, (students.file_name, students.content) if students else None)
     own = [
         course.root / "course.toml",
         *course_files(course, assignment),

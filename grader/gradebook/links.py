@@ -51,7 +51,8 @@ class Links:
     def address(self) -> str | None:
         """Where the server was last reached, so that a link can be made while it is down."""
         with self._database.reading() as connection:
-            return connection.scalar(select(settings.c.value).where(settings.c.name == "address"))
+            address = connection.scalar(select(settings.c.value).where(settings.c.name == "address"))
+        return None if address is None else str(address)
 
     def set_address(self, address: str) -> None:
         with self._database.writing() as connection:
