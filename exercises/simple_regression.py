@@ -59,7 +59,7 @@ def correlation(x: np.ndarray, y: np.ndarray) -> float:
     0.5
 
     Work it out yourself: do not call numpy.corrcoef, scipy.stats.pearsonr, pandas.Series.corr,
-    pandas.DataFrame.corr.
+    pandas.DataFrame.corr, pandas.DataFrame.corrwith.
     """
     raise NotImplementedError
 
@@ -68,13 +68,14 @@ def correlation(x: np.ndarray, y: np.ndarray) -> float:
 def fit_line(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     """The least-squares line for predicting y from x, as (intercept, slope).
 
-    Raise ValueError if all the values of x are equal. y is never constant.
+    Raise ValueError if all the values of x are equal. (Rounding can make the computed SD of such
+    values a little more than 0.) y is never constant.
 
     >>> fit_line(np.array([1.0, 2.0, 3.0]), np.array([2.0, 6.0, 4.0]))
     (2.0, 1.0)
 
-    Work it out yourself: do not call numpy.polyfit, scipy.stats.linregress,
-    sklearn.linear_model.LinearRegression.
+    Work it out yourself: do not call numpy.polyfit, numpy.polynomial.polynomial.polyfit,
+    scipy.stats.linregress, sklearn.linear_model.LinearRegression.
     """
     raise NotImplementedError
 

@@ -200,9 +200,8 @@ class Proof:
                 yield f"{task.name} has no check whose data all comes from rng, so failures get no drawn example."
 
     def _program(self, source: str) -> Program:
-        files, names = {"solution.py": source.encode()}, [task.name for task in self._topic.tasks]
-        libraries = self._course.libraries(self._assignment)
-        return prepare(Work(files).candidates[0], files, names, libraries, self._launcher.data)
+        work, libraries = Work({"solution.py": source.encode()}), self._course.libraries(self._assignment)
+        return prepare(work, work.candidates[0], self._topic, libraries, self._launcher.data)
 
     def _session(self, program: Program) -> Session:
         return Session(self._launcher, program, self._topic, self._course.config.limits)

@@ -1,5 +1,6 @@
 """Turns a failed outcome into a call, what it gave, what it should have given, and why."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -142,7 +143,18 @@ def _script(calls: list[Call]) -> str:
                 continue
             text = f"result = {text}"
         lines.append(text)
-    return "\n".join(lines)
+    imports = {line for call in calls[start:] for line in _imports_for(call.arguments(shown=True))}
+    return "\n".join([*sorted(imports), *lines])
+
+
+def _imports_for(value: Any) -> Iterator[str]:
+    """Estimators are shown by their class's name, which the student may not have imported."""
+    if isinstance(value, dict | list | tuple):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _imports_for(part)
+    elif hasattr(type(value), "get_params"):
+        yield f"from {type(value).__module__.partition('._')[0]} import {type(value).__name__}"
+        yield from _imports_for(value.get_params(deep=False))
 
 
 def _argument_list(call: Call) -> str:

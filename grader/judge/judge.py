@@ -70,8 +70,7 @@ class Judge:
                 feedback = f"No file defines any task of {topic_id}."
                 judgement.tasks += [absence.unanswered(topic, task, feedback) for task in topic.tasks]
                 continue
-            names = [task.name for task in topic.tasks]
-            program = prepare(candidate, files, names, self._libraries, self._launcher.data)
+            program = prepare(work, candidate, topic, self._libraries, self._launcher.data)
             tasks, notes = self._judge_topic(exam, program)
             judgement.files[topic_id] = candidate.source.name
             judgement.tasks += tasks
@@ -102,11 +101,10 @@ class Judge:
     def _follow_through(self, exam: Exam, program: Program, attempt: _Attempt, failed: set[str]) -> _Attempt:
         task, topic = attempt.task, exam.topic
         helpers = [name for name in topic.helpers_of(task.name) if name in failed]
-        if helpers:
-            reached = program.reaches(task.name) | {
-                call.request.target for trial in attempt.sat for call in trial.baseline.calls
-            }
-            helpers = [name for name in helpers if name in reached]
+        asked = (
+            {call.request.target for trial in attempt.sat for call in trial.baseline.calls} if helpers else ()
+        )
+        helpers = [name for name in helpers if name in asked or program.may_use(task.name, name)]
         if not helpers or attempt.result.status == "grader_error":
             return attempt
         with self._session(topic, program, helpers) as session:
@@ -150,10 +148,10 @@ class Judge:
                 yield session
 
     def _read_reference(self, topic_id: str) -> Program:
-        topic = self._course.topic(topic_id)
-        files = {"solution.py": (self._course.reference / topic_id / "solution.py").read_bytes()}
-        names = [task.name for task in topic.tasks]
-        return prepare(Work(files).candidates[0], files, names, self._libraries, self._launcher.data)
+        work = Work({"solution.py": (self._course.reference / topic_id / "solution.py").read_bytes()})
+        return prepare(
+            work, work.candidates[0], self._course.topic(topic_id), self._libraries, self._launcher.data
+        )
 
 
 def _position(note: Note) -> tuple[int, int]:

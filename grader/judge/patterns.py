@@ -64,13 +64,13 @@ def _numeric(pairs: list[tuple[np.ndarray, np.ndarray]]) -> str:
     if len(np.unique(expected.round(9))) < MIN_EVIDENCE or np.ptp(got) == 0:
         return ""
     if _equal(got, -expected):
-        return "The sign is flipped: the answer is minus the right one."
+        return "Here the sign is flipped: the answer is minus the right one."
     factor = float(got @ expected / (expected @ expected))
     if _equal(got, factor * expected):
-        return f"The answer is always {factor:.6g} times the right one."
+        return f"Here the answer is {factor:.6g} times the right one."
     offset = float(np.mean(got - expected))
     if _equal(got - expected, offset):
-        return f"The answer is always {abs(offset):.6g} too {'high' if offset > 0 else 'low'}."
+        return f"Here the answer is {abs(offset):.6g} too {'high' if offset > 0 else 'low'}."
     if np.allclose(got, expected, 1e-3, 0):
         return "The answer agrees to about three digits, which is not enough."
     return ""

@@ -1,21 +1,21 @@
 """The process that runs one student's code, one request at a time."""
 
-import marshal
 import os
-import pickle
 import random
+import shutil
 import signal
 import sys
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 from traceback import walk_stack
 from types import FrameType, ModuleType
 from typing import NoReturn
 
 import grader
-from grader.runner.forbidding import WATCH
-from grader.runner.host import Callback, Host
+from grader.runner import host as hosting
+from grader.runner.forbidding import WATCH, chose_to_call
+from grader.runner.host import Host
+from grader.runner.loading import StudentLoader
 from grader.runner.protocol import (
     Answer,
     CallBack,
@@ -27,7 +27,6 @@ from grader.runner.protocol import (
     Opened,
     Probe,
     Progress,
-    Raised,
     Request,
     Step,
     Stuck,
@@ -47,6 +46,7 @@ class Child:
         self._host = Host(vars(self._module), "", self._ask_judge)
         self._forbidden: dict[str, list[str]] = {}
         self._offences: dict[str, Forbidden] = {}
+        self._own_files: set[str] = set()
         self._task: str | None = None
         self._is_loading = False
         self._folder = os.getcwd()  # noqa: PTH109
@@ -74,9 +74,9 @@ class Child:
         if tempfile := sys.modules.get("tempfile"):
             vars(tempfile)["tempdir"] = self._folder
         random.seed(0)  # A fork reseeds it; numpy's global generator is seeded in the template.
-        vars(grader)["check"] = lambda *args, **kwargs: (
-            None
-        )  # A notebook's self-check must not start another.
+        # A notebook's self-check must not start another, and a copied file cannot be given a mode.
+        vars(grader)["check"] = _do_nothing
+        vars(shutil).update(copymode=_do_nothing, copystat=_do_nothing)
         vars(sys.modules["builtins"]).setdefault("display", print)  # Jupyter provides it.
         WATCH.on_call = self._on_watched_call
         if sys.platform != "win32":
@@ -87,62 +87,34 @@ class Child:
         if request.task in self._offences:
             return self._offences[request.task]
         reply = self._host.answer(request)
+        # As a notebook does after each cell; else every call draws on one figure.
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             with suppress(Exception):
-                pyplot.close(
-                    "all"
-                )  # As a notebook does after each cell; else every call draws on one figure.
+                pyplot.close("all")
         return reply
 
     def _load(self, load: Load) -> Loaded:
-        host = self._host
-        host.file_name = load.file_name
-        host.namespace["__file__"] = os.path.join(self._folder, load.file_name.rpartition("/")[2])  # noqa: PTH118
-        sys.argv = [load.file_name]
-        self._forbidden = load.forbidden
-        WATCH.add(name for names in load.forbidden.values() for name in names)
-        for name, content in load.files.items():
-            with suppress(OSError, ValueError):
-                _write_inside(Path(self._folder), name, content)
-        for module in load.imports:
-            if module not in sys.modules:
-                with suppress(BaseException):  # The statement that names it reports the failure.
-                    import_module(module)
-        helpers = {
-            name: pickle.loads(value) if value else Callback(host, name)
-            for name, value in load.helpers.items()
-        }
-        failures = []
-        self._is_loading = True
-        for index, step in enumerate(load.steps):
+        def before_step(index: int, step: Step) -> None:
             self._task = load.variables.get(index)
             if not step.is_quick:
                 self._send(Progress(index))
-            host.namespace.update(helpers)
-            if failure := self._run(step):
-                failures.append((index, failure))
+
+        host, folder = self._host, Path(self._folder)
+        host.file_name = load.file_name
+        host.namespace["__file__"] = str(folder / load.file_name.rpartition("/")[2])
+        sys.argv = [load.file_name]
+        self._forbidden, self._own_files = load.forbidden, {*load.own_files, "<string>"}
+        WATCH.add(name for names in load.forbidden.values() for name in names)
+        self._is_loading = True
+        failures = StudentLoader(host, load, folder).run(before_step)
         self._is_loading = False
-        host.namespace.update(helpers)
         host.printed.take()
         return Loaded(failures[:MAX_REPORTED_FAILURES])
 
-    def _run(self, step: Step) -> Raised | None:
-        failure = None
-        try:
-            if step.code:
-                exec(marshal.loads(step.code), self._host.namespace)
-                return None
-        except BaseException as error:
-            failure = self._host.describe(error)
-        for name in step.replaces:
-            self._host.namespace.pop(name, None)
-        return failure
-
-    def _on_watched_call(self, name: str, caller: FrameType) -> None:
+    def _on_watched_call(self, name: str, function: object, caller: FrameType) -> None:
         if self._task is None or name not in self._forbidden.get(self._task, ()):
             return
-        file_name = caller.f_code.co_filename
-        if file_name not in (self._host.file_name, "<string>") and not file_name.startswith(self._folder):
+        if not chose_to_call(function, caller, self._is_students):
             return
         offence = Forbidden(name, self._host.innermost_line(walk_stack(caller)))
         if self._is_loading:
@@ -150,6 +122,15 @@ class Child:
             return
         self._send(offence)  # Said at once, so that no `except` can hide it.
         os._exit(1)
+
+    def _is_students(self, frame: FrameType) -> bool:
+        """The host counts too: it calls whatever the student has bound to a task's name."""
+        file_name = frame.f_code.co_filename
+        return (
+            file_name in self._own_files
+            or file_name.startswith(self._folder)
+            or frame.f_globals is vars(hosting)
+        )
 
     def _on_time_up(self, number: int, frame: FrameType | None) -> None:
         self._send(Stuck(self._host.innermost_line(walk_stack(frame))))
@@ -164,11 +145,8 @@ class Child:
         self._channel.send(encode(message))
 
 
-def _write_inside(folder: Path, name: str, content: bytes) -> None:
-    path = (folder / name).resolve()
-    if path.is_relative_to(folder.resolve()):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+def _do_nothing(*args: object, **kwargs: object) -> None:
+    pass
 
 
 def _can_open(path: bytes) -> bool:

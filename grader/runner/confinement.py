@@ -168,8 +168,10 @@ def _compile_filter() -> bytes:
         allow(call, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
             allow(call, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
-    # Not F_SETOWN and its like, which send signals; nor locks, which could stall another child.
+    # Not F_SETOWN and its like, which send signals. SQLite needs the locks.
     for command in (
+        fcntl.F_GETLK,
+        fcntl.F_SETLK,
         fcntl.F_GETFD,
         fcntl.F_SETFD,
         fcntl.F_GETFL,

@@ -9,13 +9,15 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import wraps
 from importlib.machinery import ModuleSpec, PathFinder
+from inspect import getargvalues
+from itertools import islice
 from types import FrameType, ModuleType
 from typing import Any
 
 
 class Watch:
     def __init__(self) -> None:
-        self.on_call: Callable[[str, FrameType], None] = lambda name, caller: None
+        self.on_call: Callable[[str, object, FrameType], None] = lambda name, function, caller: None
         self._known: set[str] = set()
         self._waiting: set[str] = set()  # Their modules are not imported yet.
 
@@ -62,7 +64,7 @@ class Watch:
             caller = sys._getframe(1)
             while caller.f_code is sys._getframe().f_code and caller.f_back:  # One function under two names.
                 caller = caller.f_back
-            self.on_call(name, caller)
+            self.on_call(name, watched, caller)
             return original(*args, **kwargs)
 
         if isinstance(owner, type):
@@ -74,6 +76,25 @@ class Watch:
             if module_name.partition(".")[0] == package:
                 members = getattr(module, "__dict__", {})
                 members.update({alias: watched for alias, value in members.items() if value is original})
+
+
+def chose_to_call(function: object, caller: FrameType, is_students: Callable[[FrameType], bool]) -> bool:
+    """Whether student code calls the function, or has handed it to a library, as in `df.apply(zscore)`."""
+    if is_students(caller):
+        return True
+    entry = caller
+    while entry.f_back and not is_students(entry.f_back):
+        entry = entry.f_back
+    arguments = getargvalues(entry)
+    given = [
+        arguments.locals.get(name or "") for name in (*arguments.args, arguments.varargs, arguments.keywords)
+    ]
+    parts = (part for value in given if isinstance(value, list | tuple | dict) for part in _members(value))
+    return any(value is function for value in (*given, *parts))
+
+
+def _members(collection: Any) -> Iterable[Any]:
+    return islice(collection.values() if isinstance(collection, dict) else collection, 100)
 
 
 def _find(name: str) -> tuple[Any, str] | None:

@@ -5,12 +5,13 @@ import re
 import warnings
 from dataclasses import dataclass, field
 
-MAX_SYNTAX_ERRORS = 1000
+MAX_PARSED_CHARACTERS = 10_000_000  # Each syntax error has part of the file parsed again.
 
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"(\w+)\s*(?::[^=]+)?=(?!=)")
 _TIMED = re.compile(r"(\s*(?:\w+\s*=\s*)?)%time\s+(.+)")
+_RUN = re.compile(r"%run\s+(?:-i\s+)?(?:\./)?([A-Za-z_]\w*)(?:\.py)?\s*")
 _IPYTHON_ONLY = re.compile(r"(\s*)(?:[%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?\??\s*|(?:pip3?|conda) install .*)")
 
 
@@ -22,12 +23,14 @@ class Broken:
     message: str
     names: list[str]  # What it was meant to define.
     last_line: int
+    is_definition: bool
 
 
 @dataclass
 class Parsed:
     statements: list[ast.stmt | Broken] = field(default_factory=list)
     repairs: list[tuple[int, str]] = field(default_factory=list)
+    characters: int = 0  # The work done so far.
 
 
 class TooBroken(Exception):
@@ -36,28 +39,31 @@ class TooBroken(Exception):
 
 def parse_lines(lines: list[str], start: int, stop: int, parsed: Parsed) -> None:
     """Adds the statements of `lines[start:stop]`, one script or cell. Repairs are made in `lines`."""
-    for _ in range(MAX_SYNTAX_ERRORS):
+    while True:
         end = stop
-        outcome = _attempt(lines, start, end)
+        outcome = _attempt(lines, start, end, parsed)
         while isinstance(outcome, SyntaxError):
             culprit = min(max((outcome.lineno or 1) - 1, start), end - 1)
             if _repair_ipython(lines, culprit, parsed):
                 break
             # An open quote or bracket is reported late, so step back until what comes before is whole.
             end = _statement_start(lines, start, culprit, outcome)
-            outcome = _attempt(lines, start, end)
+            outcome = _attempt(lines, start, end, parsed)
         else:
             parsed.statements += outcome
             start = end if end == stop else _set_aside(lines, end, stop, parsed)
             if start == stop:
                 return
-    raise TooBroken
 
 
-def _attempt(lines: list[str], start: int, stop: int) -> list[ast.stmt] | SyntaxError:
+def _attempt(lines: list[str], start: int, stop: int, parsed: Parsed) -> list[ast.stmt] | SyntaxError:
+    text = "\n".join(lines[start:stop]) + "\n"
+    parsed.characters += len(text) + start // 10
+    if parsed.characters > MAX_PARSED_CHARACTERS:
+        raise TooBroken
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse("\n" * start + "\n".join(lines[start:stop]) + "\n").body
+            return ast.parse("\n" * start + text).body
     except SyntaxError as error:
         return error
     except (RecursionError, MemoryError, ValueError):
@@ -69,6 +75,9 @@ def _repair_ipython(lines: list[str], index: int, parsed: Parsed) -> bool:
     if timed := _TIMED.fullmatch(lines[index]):
         lines[index] = timed[1] + timed[2]
         parsed.repairs.append((index + 1, "Ran this line without %time."))
+    elif run := _RUN.fullmatch(lines[index]):
+        lines[index] = f"from {run[1]} import *"
+        parsed.repairs.append((index + 1, "Ran this line as an import."))
     elif magic := _IPYTHON_ONLY.fullmatch(lines[index]):
         lines[index] = magic[1] + "pass"
         parsed.repairs.append((index + 1, "Left out a line that only Jupyter or a shell understands."))
@@ -78,12 +87,10 @@ def _repair_ipython(lines: list[str], index: int, parsed: Parsed) -> bool:
 
 
 def _statement_start(lines: list[str], start: int, index: int, error: SyntaxError) -> int:
-    if (
-        isinstance(error, IndentationError)
-        and error.msg.startswith("unindent")
-        and _DEFINITION.match(lines[index])
-    ):
-        return index  # A stray space before `def` must not cost the function above.
+    if isinstance(error, IndentationError) and error.msg.startswith("unindent"):
+        above = next((lines[at] for at in range(index - 1, start - 1, -1) if lines[at].strip()), "")
+        if _DEFINITION.match(lines[index]) or above.split()[:1] == ["return"]:
+            return index  # A stray space must not cost the finished function above.
     heads = (at for at in range(index, start - 1, -1) if _STARTS_STATEMENT.match(lines[at]))
     first = next(heads, start)
     for earlier in heads:
@@ -99,13 +106,14 @@ def _set_aside(lines: list[str], start: int, stop: int, parsed: Parsed) -> int:
     while end < stop and (head.startswith("@") or not _STARTS_STATEMENT.match(lines[end])):
         head = lines[end] if _STARTS_STATEMENT.match(lines[end]) else head
         end += 1
-    outcome = _attempt(lines, start, end)
+    outcome = _attempt(lines, start, end, parsed)
     if isinstance(outcome, IndentationError) and _repair_tabs(lines, start, end, parsed):
-        outcome = _attempt(lines, start, end)
+        outcome = _attempt(lines, start, end, parsed)
     if not isinstance(outcome, SyntaxError):
         parsed.statements += outcome
         return end
     names = _intended_names(lines[start:end])
+    is_definition = any(_DEFINITION.match(line) or "= lambda" in line for line in lines[start:end])
     previous = parsed.statements[-1] if parsed.statements else None
     if not names and isinstance(previous, Broken) and previous.last_line == start:
         previous.last_line = end  # The rest of the same accident.
@@ -113,13 +121,15 @@ def _set_aside(lines: list[str], start: int, stop: int, parsed: Parsed) -> int:
         line = min(max(outcome.lineno or 0, start + 1), end)
         # The message's own line numbers would be wrong in a notebook.
         message = re.sub(r" \(detected at line \d+\)| on line \d+", "", outcome.msg)
-        parsed.statements.append(Broken(line, f"{type(outcome).__name__}: {message}", names, end))
+        parsed.statements.append(
+            Broken(line, f"{type(outcome).__name__}: {message}", names, end, is_definition)
+        )
     return end
 
 
 def _repair_tabs(lines: list[str], start: int, stop: int, parsed: Parsed) -> bool:
     spaced = [re.sub(r"^[ \t]+", lambda indent: indent[0].expandtabs(4), line) for line in lines[start:stop]]
-    if isinstance(_attempt(spaced, 0, len(spaced)), SyntaxError):
+    if isinstance(_attempt(spaced, 0, len(spaced), parsed), SyntaxError):
         return False
     lines[start:stop] = spaced
     parsed.repairs.append((start + 1, "Tabs and spaces were mixed here; each tab was read as four spaces."))

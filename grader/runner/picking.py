@@ -1,19 +1,27 @@
 """Which of a student's files is the work for a topic.
 
 The file that attempts the most tasks wins; then one named after the topic; then the one that defines
-more of them itself instead of importing them. Files that still tie, with different code, go to staff.
+more of them itself instead of importing them. Staff are told of any other file that answers as many tasks
+with different code.
 """
 
+import ast
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from grader.course.topic import Topic
+from grader.files import decode_text
 from grader.records import Note
-from grader.runner.source import Source, Unreadable, read_source
+from grader.runner.parsing import MAX_PARSED_CHARACTERS, TooBroken
+from grader.runner.selection import reached_by
+from grader.runner.source import MAX_CODE_CHARACTERS, Source, Unreadable, read_source
 from grader.runner.statements import Statement, examine
 
 MAX_CODE_FILES = 200
+
+_SIGN_OF_CODE = re.compile(r'^(?:def|class|import|from) \w|"cell_type"', re.MULTILINE)
 
 
 @dataclass
@@ -41,20 +49,35 @@ class Work:
     """All the code that one student handed in."""
 
     def __init__(self, files: dict[str, bytes]) -> None:
-        self.files = files
+        self.files = dict(files)
         self.candidates: list[Candidate] = []
         self.unreadable: list[str] = []  # A sentence for each file that is named like code but is not.
-        names = sorted(filter(_may_be_code, files), key=lambda name: (name.count("/"), name))
-        for name in names[:MAX_CODE_FILES]:
+        waiting = sorted(
+            (
+                name
+                for name, content in files.items()
+                if _named_as_code(name) or _looks_like_code(name, content)
+            ),
+            key=lambda name: (name.count("/"), name),
+        )
+        effort = 0
+        for count, name in enumerate(waiting):
+            if count == MAX_CODE_FILES or effort > MAX_PARSED_CHARACTERS:
+                self.unreadable.append(f"There is too much code to read: {name} and those after it were not.")
+                break
             try:
-                source = read_source(name, files[name])
+                source = read_source(name, self.files[name])
             except Unreadable as reason:
+                effort += MAX_PARSED_CHARACTERS // 2 * isinstance(reason.__cause__, TooBroken)
                 if _named_as_code(name) and not name.endswith("__init__.py"):
                     self.unreadable.append(f"{name} {reason}.")
-            else:
-                self.candidates.append(Candidate(source, examine(source)))
-        if len(names) > MAX_CODE_FILES:
-            self.unreadable.append(f"Only {MAX_CODE_FILES} of {len(names)} code files were read.")
+                continue
+            effort += source.effort
+            self.candidates.append(Candidate(source, examine(source)))
+            for written, content in source.written.items():
+                path = str(PurePosixPath(name).with_name(written))
+                waiting += [path] if _named_as_code(path) and path not in self.files else []
+                self.files.setdefault(path, content)
 
     def attempted(self, candidate: Candidate, topic: Topic) -> set[str]:
         """The topic's tasks that a file attempts, itself or by importing the student's other files."""
@@ -83,11 +106,16 @@ class Work:
             )
 
         ranked = [(merit(candidate), candidate) for candidate in self.candidates]
-        best = max((score for score, _ in ranked), default=(0,))
+        best = max((score for score, _ in ranked), default=(0, False, 0, 0, False))
         if not any(best):
             return None, []
-        chosen, *level = (candidate for score, candidate in ranked if score == best)
-        rivals = [other.source.name for other in level if best[0] and _code(other) != _code(chosen)]
+        chosen = next(candidate for score, candidate in ranked if score == best)
+        rivals = [
+            other.source.name
+            for score, other in ranked
+            if best[0] and score[0] == best[0] and score[2] >= max(best[2], 1)
+            if _code(other, tasks) != _code(chosen, tasks)
+        ]
         notes = []
         if rivals:
             text = f"{chosen.source.name} was graded, but {', '.join(rivals)} answers as much, differently."
@@ -98,17 +126,17 @@ class Work:
         return chosen, notes
 
 
-def _code(candidate: Candidate) -> list[str]:
-    import ast
-
-    return [
-        ast.dump(statement.node) if statement.node else statement.error for statement in candidate.statements
-    ]
+def _code(candidate: Candidate, tasks: set[str]) -> list[str]:
+    """What the tasks depend on, without layout or comments."""
+    statements = reached_by(tasks, candidate.statements)[1]
+    return [ast.dump(statement.node) if statement.node else statement.error for statement in statements]
 
 
 def _named_as_code(name: str) -> bool:
     return bool({".py", ".ipynb"} & set(PurePosixPath(name.lower()).suffixes[-2:]))
 
 
-def _may_be_code(name: str) -> bool:
-    return _named_as_code(name) or PurePosixPath(name.lower()).suffix in ("", ".txt")
+def _looks_like_code(name: str, content: bytes) -> bool:
+    """For a file whose name says nothing. Data files are not worth parsing."""
+    is_plain = PurePosixPath(name.lower()).suffix in ("", ".txt") and len(content) <= MAX_CODE_CHARACTERS
+    return is_plain and bool(_SIGN_OF_CODE.search(decode_text(content) or ""))

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 
 HEADER_BYTES = 8
+IN_A_MODULE = -1  # In place of a step's index, for a step of an imported file.
 
 
 class Message(Struct, tag=True, array_like=True, frozen=True):
@@ -25,6 +26,7 @@ class Step(Struct, array_like=True, frozen=True):
     code: bytes  # Marshalled; empty when the statement is not to run,
     error: str  # for this reason.
     replaces: list[str]  # Names that are unbound if it fails, so that no earlier definition lives on.
+    restores: list[str]  # Functions that come back if it overwrites them with data.
     is_quick: bool
 
 
@@ -33,6 +35,8 @@ class Load(Message, frozen=True):
     steps: list[Step]
     imports: list[str]  # Imported first, uncharged.
     files: dict[str, bytes]
+    modules: dict[str, list[Step]]  # Those of the files that it imports.
+    own_files: list[str]  # What the code of all steps calls its files.
     helpers: dict[str, bytes | None]  # Names that the judge answers for, by a pickle or by calling back.
     forbidden: dict[str, list[str]]  # By task.
     variables: dict[int, str]  # The graded variable that a step computes, by the step's index.

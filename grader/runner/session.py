@@ -13,6 +13,7 @@ from grader.records import Note
 from grader.runner.launcher import Launcher
 from grader.runner.program import Program
 from grader.runner.protocol import (
+    IN_A_MODULE,
     Answer,
     CallBack,
     Forbidden,
@@ -149,6 +150,8 @@ class Session:
             program.steps,
             program.imports,
             program.files,
+            program.modules,
+            program.own_files,
             self._helpers,
             {task.name: task.forbid for task in self._topic.tasks if task.forbid},
             {
@@ -179,27 +182,34 @@ class Session:
         program = self._program
         program.steps[index] = replace(program.steps[index], code=b"", error=reason, is_quick=True)
         program.struck.append(index)
-        program.failures |= dict.fromkeys(program.steps[index].replaces, (reason, program.steps[index].line))
+        program.failures |= dict.fromkeys(
+            program.statements[index].binds, (reason, program.steps[index].line)
+        )
         if len(program.struck) <= MAX_LOAD_NOTES:
             place = program.source.place(program.steps[index].line)
             program.notes.append(Note("repair", f"Left out this statement. {reason}", place))
 
     def _note_failures(self, loaded: Loaded) -> None:
         """No input has reached this child yet, so what it says gives nothing away."""
-        steps = self._program.steps
-        failures = [(steps[index], failure) for index, failure in loaded.failures if 0 <= index < len(steps)]
-        for step, failure in failures:
+        program = self._program
+        failures = [
+            (at, failure) for at, failure in loaded.failures if IN_A_MODULE <= at < len(program.steps)
+        ]
+        for at, failure in failures:
             self._tell_staff(failure)
-            why = (f"{failure.kind}: {failure.text}", failure.line or step.line)
-            self._program.failures |= dict.fromkeys(step.replaces, why)
+            if at != IN_A_MODULE:
+                why = (f"{failure.kind}: {failure.text}", failure.line or program.steps[at].line)
+                program.failures |= dict.fromkeys(program.statements[at].binds, why)
         # After one failure, the undefined names that follow are the same accident.
         causes = [pair for at, pair in enumerate(failures) if at == 0 or pair[1].builtin != "NameError"]
         causes = causes[:MAX_LOAD_NOTES]
-        for number, (step, failure) in enumerate(causes, 1):
+        for number, (at, failure) in enumerate(causes, 1):
             cause = printable(f"{failure.kind}: {failure.text}".removesuffix(": "), 200)
             more = len(failures) - len(causes) if number == len(causes) else 0
-            text = f"Went on past this statement, which failed ({cause}){f', and past {more} more' if more else ''}."
-            self._notes[step.line] = Note("repair", text, self._program.source.place(step.line))
+            place = None if at == IN_A_MODULE else program.source.place(program.steps[at].line)
+            what = "this statement" if place else "a statement of an imported file"
+            text = f"Went on past {what}, which failed ({cause}){f', and past {more} more' if more else ''}."
+            self._notes[text, place] = Note("repair", text, place)
 
     def _tell_staff(self, failure: Raised) -> None:
         if len(self._notes) > 3 * MAX_LOAD_NOTES:

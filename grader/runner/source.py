@@ -31,6 +31,7 @@ class Source:
     cells: list[tuple[int, int]] = field(default_factory=list)  # Lines before each code cell, and its number.
     prose: list[tuple[int, str]] = field(default_factory=list)  # The number and text of each other cell.
     written: dict[str, bytes] = field(default_factory=dict)  # Files that `%%writefile` cells make.
+    effort: int = 0  # Characters parsed.
     typed: list[str] = field(default_factory=list)  # `lines` before any repair.
 
     @property
@@ -67,9 +68,9 @@ def read_source(name: str, content: bytes) -> Source:
                 _add_code(source, cell, number if is_notebook else None, parsed)
             else:
                 source.prose.append((number, cell))
-    except TooBroken:
-        raise Unreadable("has too many syntax errors to be Python") from None
-    source.statements = parsed.statements
+    except TooBroken as error:
+        raise Unreadable("has too many syntax errors to be Python") from error
+    source.statements, source.effort = parsed.statements, parsed.characters
     if (
         not is_notebook
         and parsed.statements

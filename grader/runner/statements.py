@@ -28,10 +28,11 @@ class Statement:
     imports: set[str] = field(default_factory=set)
     strings: list[tuple[int, str]] = field(default_factory=list)
     has_star_import: bool = False
+    is_definition: bool = False
 
     @property
-    def is_definition(self) -> bool:
-        return isinstance(self.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+    def is_main_guard(self) -> bool:
+        return isinstance(self.node, ast.If) and "__name__" in self.reads
 
     @property
     def is_import(self) -> bool:
@@ -51,7 +52,12 @@ class Statement:
 
     @property
     def is_stub(self) -> bool:
-        return self.node is not None and _is_untouched(self.node)
+        # A decorator may supply the body, as `singledispatch` does.
+        return (
+            self.node is not None
+            and not getattr(self.node, "decorator_list", ())
+            and _is_untouched(self.node)
+        )
 
 
 def examine(source: Source) -> list[Statement]:
@@ -60,7 +66,14 @@ def examine(source: Source) -> list[Statement]:
     with warnings.catch_warnings(action="ignore"):
         for parsed in source.statements:
             if isinstance(parsed, Broken):
-                statements.append(Statement(parsed.line, error=parsed.message, binds=set(parsed.names)))
+                statements.append(
+                    Statement(
+                        parsed.line,
+                        error=parsed.message,
+                        binds=set(parsed.names),
+                        is_definition=parsed.is_definition,
+                    )
+                )
             elif isinstance(parsed, ast.ImportFrom) and parsed.module == "__future__":
                 flags |= _LAZY_ANNOTATIONS * any(alias.name == "annotations" for alias in parsed.names)
             elif not _does_nothing(parsed):
@@ -84,6 +97,7 @@ def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
 
 
 def _examine(node: ast.stmt, file_name: str, flags: int) -> Statement:
+    is_definition = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
     if isinstance(node, ast.FunctionDef):
         flags |= _LAZY_ANNOTATIONS  # A type hint whose import was deleted costs nothing.
     try:
@@ -93,8 +107,8 @@ def _examine(node: ast.stmt, file_name: str, flags: int) -> Statement:
         named += [target.id for target in getattr(node, "targets", ()) if isinstance(target, ast.Name)]
         reason = error.msg if isinstance(error, SyntaxError) else "the code is nested too deeply"
         line = getattr(error, "lineno", None) or node.lineno
-        return Statement(line, error=f"SyntaxError: {reason}", binds=set(named))
-    statement = Statement(node.lineno, node, code=code, words=set(_words(code)))
+        return Statement(line, error=f"SyntaxError: {reason}", binds=set(named), is_definition=is_definition)
+    statement = Statement(node.lineno, node, code=code, words=set(_words(code)), is_definition=is_definition)
     for part in _parts(node):
         _observe(part, statement)
     # The compiler has already told locals from globals: only globals and attributes are among the words.
@@ -175,5 +189,7 @@ def _is_placeholder(line: ast.stmt, within: ast.stmt) -> bool:
         case ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name))):
             return name == "NotImplementedError"
         case ast.Return(value=ast.Constant(value=value)):
-            return value is ...
+            return value is ... or value is None
+        case ast.Return(value=None):
+            return True
     return isinstance(within, ast.ClassDef) and _is_untouched(line)

@@ -141,10 +141,13 @@ class Supervisor:
 
     def _check_cpu(self) -> None:
         if self.cpu_used > self._allowance.cpu_seconds:
-            limit = f"{self._allowance.cpu_seconds:.0f}" if self._allowance.cpu_seconds >= 1 else "its"
-            unit = " seconds of" if self._allowance.cpu_seconds >= 1 else ""
+            limit = (
+                f"{self._allowance.cpu_seconds:.0f} seconds"
+                if self._allowance.cpu_seconds >= 1.5
+                else "its share"
+            )
             self._interrupt(
-                "time", f"The code used more than {limit}{unit} processor time. Is there an endless loop?"
+                "time", f"The code used more than {limit} of processor time. Is there an endless loop?"
             )
 
     def _interrupt(self, kind: Literal["time", "waiting", "memory", "size"], text: str) -> NoReturn:

@@ -17,6 +17,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from grader.runner.wire_pandas import build_pandas, flatten_pandas
+
 MAX_DEPTH = 100
 MAX_ITEMS = 10_000_000  # In anything that is not paid for byte by byte: a range, a generator, an empty array.
 MAX_INTEGER_BYTES = 100_000
@@ -68,11 +70,8 @@ class Encoder:
                 return [tag, self.each(value, depth)]
         if isinstance(value, Mapping):
             return ["dict", self.each(value.keys(), depth), self.each(value.values(), depth)]
-        if "pandas" in sys.modules:
-            from grader.runner.wire_pandas import flatten_pandas
-
-            if (flat := flatten_pandas(self, value, depth + 1)) is not None:
-                return flat
+        if "pandas" in sys.modules and (flat := flatten_pandas(self, value, depth + 1)) is not None:
+            return flat
         return self._other(value, depth)
 
     def each(self, values: Any, depth: int) -> list[Any]:
@@ -149,8 +148,6 @@ class Decoder:
             case ["handle", int(number), str(kind)]:
                 return self._fetch(number, kind[:80])
             case ["pandas", *parts]:
-                from grader.runner.wire_pandas import build_pandas
-
                 return build_pandas(self, parts, depth + 1)
         return self._other(flat, depth)
 

@@ -1,4 +1,4 @@
-"""The wire format of pandas objects. It is apart so that work without pandas never imports it."""
+"""The wire format of pandas objects. pandas is imported only once one is met."""
 
 import datetime as dt
 import re
@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
-import pandas as pd
 
 if TYPE_CHECKING:
     from grader.runner.wire import Decoder, Encoder
@@ -16,6 +15,7 @@ _NULLABLE = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean|str|string|perio
 
 def flatten_pandas(encoder: "Encoder", value: Any, depth: int) -> list[Any] | None:
     """None for what is not a pandas object."""
+    import pandas as pd
 
     def tagged(tag: str, *parts: Any) -> list[Any]:
         return ["pandas", tag, *encoder.each(parts, depth)]
@@ -55,6 +55,8 @@ def flatten_pandas(encoder: "Encoder", value: Any, depth: int) -> list[Any] | No
 
 
 def build_pandas(decoder: "Decoder", flat: list[Any], depth: int) -> Any:
+    import pandas as pd
+
     match decoder.each(flat, depth):
         case ["frame", pd.Index() as index, pd.Index() as columns, list(data)]:
             if len(data) != len(columns):
@@ -100,18 +102,24 @@ def _values(column: Any) -> Any:
 
 def _vector(values: Any) -> Any:
     """Refuses a scalar, which pandas would repeat to any length."""
+    import pandas as pd
+
     if not isinstance(values, np.ndarray | pd.api.extensions.ExtensionArray) or values.ndim != 1:
         raise ValueError("not a column")
     return values
 
 
 def _series(values: Any, index: Any, name: Any = None) -> Any:
+    import pandas as pd
+
     if len(_vector(values)) != len(index):
         raise ValueError("values and index differ")
     return pd.Series(values, index, dtype=values.dtype, name=name, copy=False)
 
 
-def _frame_by_position(data: list[Any], index: Any) -> pd.DataFrame:
+def _frame_by_position(data: list[Any], index: Any) -> Any:
+    import pandas as pd
+
     positions = pd.RangeIndex(len(index))
     frame = pd.DataFrame(
         {at: _series(column, positions) for at, column in enumerate(data)}, positions, copy=False

@@ -17,7 +17,7 @@ def correlation(x: np.ndarray, y: np.ndarray) -> float:
 
 
 def fit_line(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    if np.std(x) == 0:
+    if np.ptp(x) == 0:
         raise ValueError
     return np.linalg.solve([[len(x), x.sum()], [x.sum(), x @ x]], [y.sum(), x @ y])
 

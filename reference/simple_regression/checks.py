@@ -63,11 +63,14 @@ def test_fit_line_through_exact_points(student, rng):
     assert student.fit_line(x, intercept + slope * x) == close_to((intercept, slope))
 
 
-def test_fit_line_with_constant_x(student, rng):
-    """Raises ValueError when x is constant"""
-    _, y = noisy_line(rng)
+@pytest.mark.parametrize("sd_is_exact", [True, False])
+def test_fit_line_with_constant_x(student, rng, sd_is_exact):
+    """Raises ValueError when x is constant, even if its computed SD is not quite 0"""
+    n = rng.size(3, 20) * 2 + 1
+    constants = (np.full(n, tenths / 10) for tenths in rng.permutation(np.arange(1, 500)))
+    x = next(x for x in constants if (x.std() == 0) == sd_is_exact)
     with pytest.raises(ValueError):
-        student.fit_line(np.full(len(y), float(rng.integers(1, 50))), y)
+        student.fit_line(x, rng.normal(20, 5, n))
 
 
 def test_graph_of_averages_with_repeated_x(student, reference, rng):
@@ -92,12 +95,14 @@ def test_loss_surface_on_grids(student, reference, rng, extra_slopes):
 def test_quartet_summary_of_each_set(student, reference, rng, columns):
     """Gives each set's means, variances, line and largest residual"""
     df = several_sets(rng)
-    summary = student.quartet_summary(df)
-    assert summary.filter(columns) == close_to(reference.quartet_summary(df)[columns])
+    summary, expected = student.quartet_summary(df), reference.quartet_summary(df)
+    # Without these columns, the whole frames show best what is amiss.
+    shown = columns if set(columns) <= set(summary) else slice(None)
+    assert summary[shown] == close_to(expected[shown])
 
 
 def test_quartet_summary_of_anscombes_quartet(student, reference, rng):
     """Summarises Anscombe's own four data sets"""
     df = ANSCOMBE.sample(frac=1, random_state=rng, ignore_index=True)
     summary, expected = student.quartet_summary(df), reference.quartet_summary(df)
-    assert summary.filter(expected.columns) == close_to(expected)
+    assert summary == close_to(expected)

@@ -51,7 +51,13 @@ def standard_units(x: np.ndarray) -> np.ndarray:
 @task(
     points=2,
     uses=["standard_units"],
-    forbid=["numpy.corrcoef", "scipy.stats.pearsonr", "pandas.Series.corr", "pandas.DataFrame.corr"],
+    forbid=[
+        "numpy.corrcoef",
+        "scipy.stats.pearsonr",
+        "pandas.Series.corr",
+        "pandas.DataFrame.corr",
+        "pandas.DataFrame.corrwith",
+    ],
     hints=["Put both variables in standard units first.", "Multiply them pair by pair, then take the mean."],
 )
 def correlation(x: np.ndarray, y: np.ndarray) -> float:
@@ -68,7 +74,12 @@ def correlation(x: np.ndarray, y: np.ndarray) -> float:
 @task(
     points=2,
     uses=["correlation"],
-    forbid=["numpy.polyfit", "scipy.stats.linregress", "sklearn.linear_model.LinearRegression"],
+    forbid=[
+        "numpy.polyfit",
+        "numpy.polynomial.polynomial.polyfit",
+        "scipy.stats.linregress",
+        "sklearn.linear_model.LinearRegression",
+    ],
     hints=[
         "Find the slope first. Its units must be those of y over those of x.",
         "The line passes through the point of means, which fixes the intercept.",
@@ -78,7 +89,8 @@ def correlation(x: np.ndarray, y: np.ndarray) -> float:
 def fit_line(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     """The least-squares line for predicting y from x, as (intercept, slope).
 
-    Raise ValueError if all the values of x are equal. y is never constant.
+    Raise ValueError if all the values of x are equal. (Rounding can make the computed SD of such
+    values a little more than 0.) y is never constant.
 
     >>> fit_line(np.array([1.0, 2.0, 3.0]), np.array([2.0, 6.0, 4.0]))
     (2.0, 1.0)

@@ -172,6 +172,7 @@ def test_a_student_sees_no_scored_input(grade_marked, body):
         ("", "np.average(x)"),
         ("from numpy import average as avg", "avg(x)"),
         ("", "getattr(np, 'aver' + 'age')(x)"),
+        ("", "np.apply_along_axis(np.average, 0, x)"),
         ("import statistics as st", "st.fmean(x)"),
         (
             "def hidden(x):\n    try: return np.average(x)\n    except BaseException: return x.mean()",
@@ -184,6 +185,10 @@ def test_a_forbidden_call_is_seen_under_any_alias(grade, before, call):
     assert scores(result) == FULL | {"mean": 0}
     assert "does not allow" in told(result, "mean")
     assert re.search("av|fmean", task(result, "mean").place.code)
+
+
+def test_a_forbidden_function_cannot_be_the_answer_itself(grade):
+    assert "does not allow" in told(grade(script(after="from numpy import average as mean")), "mean")
 
 
 def test_a_forbidden_call_is_free_elsewhere(grade):

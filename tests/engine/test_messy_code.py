@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.engine.helpers import FULL, scores, script, task, told
+from tests.engine.helpers import FULL, notebook, scores, script, task, told
 
 # A table that is filled at the top level makes the loader run every statement.
 TABLE = "TABLE = {}\nfor k in range(3):\n    TABLE[k] = k\n"
@@ -115,6 +115,9 @@ def test_a_time_out_does_not_pass_for_an_expected_exception(grade):
         "import matplotlib.pyplot as plt; plt.plot(x); plt.show()",
         "import tempfile; open('notes.txt', 'w').write('a'); tempfile.TemporaryFile().write(b'a')",
         "import threading; t = threading.Thread(target=print); t.start(); t.join()",
+        "import shutil; open('a', 'w').close(); shutil.copy('a', 'b')",
+        "import sqlite3; db = sqlite3.connect('a.db'); db.execute('create table t (x)'); db.commit()",
+        "__import__('pan' + 'das')",
         "answer = np.mean(x); x[:] = 0; return answer",
     ],
 )
@@ -155,7 +158,7 @@ def test_other_forms_of_the_right_value_pass(grade, bodies):
         ("ends", "return max(x), min(x)", "swapped"),
         ("ends", "min(x)", "None"),
         ("mean", "return -np.mean(x)", "sign is flipped"),
-        ("mean", "return np.mean(x) * 100", "100 times"),
+        ("mean", "return np.mean(x) * 100", "is 100 times"),
         ("mean", "return np.mean(x) + 1", "1 too high"),
         ("mean", "return round(np.mean(x), 1)", "rounded to 1 decimal"),
         ("centre", "return np.sort(x - x.mean())", "another order"),
@@ -191,6 +194,11 @@ def test_always_raising_does_not_earn_the_check_that_expects_it(grade):
         ("def mean(x, weight=absent):\n    return np.mean(x)", 0),
         ("def mean(x: pd.Series):\n    return np.mean(x)", 2),
         ("mean = lambda x: np.median([x.mean()])", 2),
+        ("mean = lambda x: (", 0),
+        ("mean = mean(absent)", 2),
+        ("np = ", 2),
+        ("if __name__ == '__main__':\n    mean = mean([1, 2])\n    len = max = 10", 2),
+        (" print(ends([1]))", 2),
     ],
 )
 def test_the_later_definition_counts(grade, later, points):
@@ -215,3 +223,36 @@ def test_the_assignments_data_is_found_and_no_other(grade):
 def test_a_wrong_path_is_pointed_out(grade, path):
     result = grade(script(mean=f"return np.mean(x) * np.loadtxt('{path}')"))
     assert any('Write "data/sales.csv"' in note.text and note.place.line == 4 for note in result.notes)
+
+
+TOOLS = "import absent_library\nopen('absent.csv')\ndef broken(:\n    pass\n" + script()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"basics.py": "from tools import mean, centre, ends", "tools.py": TOOLS},
+        {"basics.py": "from .tools import *", "tools.py": TOOLS},
+        {"hw/basics.py": "from hw.tools import *", "hw/tools.py": TOOLS},
+        {"basics.py": "from lib import *", "lib/__init__.py": "from .tools import *", "lib/tools.py": TOOLS},
+        {"basics.ipynb": notebook("%run tools.py"), "tools.py": TOOLS},
+        {"basics.ipynb": notebook("%%writefile answers.py\n" + TOOLS)},
+    ],
+)
+def test_the_students_other_files_are_repaired_too(grade, files):
+    assert scores(grade(files)) == FULL
+
+
+def test_follow_through_reaches_into_an_imported_file(grade):
+    files = {
+        "basics.py": "from tools import *",
+        "tools.py": script(mean="return 0", centre="return x - mean(x)"),
+    }
+    assert scores(grade(files)) == FULL | {"mean": 0}
+
+
+def test_a_decorator_may_supply_the_body(grade):
+    dispatch = (
+        "from functools import singledispatch\n@singledispatch\ndef mean(x):\n    raise NotImplementedError"
+    )
+    assert scores(grade(script(after=f"{dispatch}\nmean.register(np.ndarray, np.mean)"))) == FULL

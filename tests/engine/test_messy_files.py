@@ -78,6 +78,8 @@ def test_any_name_is_graded_and_reported(grade, name, content):
     [
         {"basics.py": STUB},
         {"basics.py": script(centre="...")},
+        {"basics.py": script(mean="return None", centre="return", ends="pass")},
+        {f"data{number}.txt": "1 2\n" * 300_000 for number in range(3)},
         {"a_copy.ipynb": notebook(script())},
         {"a_test.py": "from work import *\nprint(mean([1]))"},
     ],
@@ -88,8 +90,9 @@ def test_the_real_work_is_picked_without_troubling_staff(grade, others):
     assert not any(note.staff_only for note in result.notes)
 
 
-def test_a_real_tie_goes_to_staff(grade):
-    result = grade({"final.py": script(), "final2.py": script(mean="return 0")})
+@pytest.mark.parametrize("name", ["final.py", "basics.py"])
+def test_a_real_tie_goes_to_staff(grade, name):
+    result = grade({name: script(), "final2.py": script(mean="return 0")})
     assert any(note.kind == "attention" and "final2.py" in note.text for note in result.notes)
 
 
@@ -103,6 +106,7 @@ def test_a_real_tie_goes_to_staff(grade):
         ({"hw.pdf": b"%PDF-1.4"}, "unreadable", "hw.pdf"),
         ({"hw.py": b"%PDF-1.4\n"}, "unreadable", "not a Python script"),
         ({"hw.py": bytes(range(256))}, "unreadable", "not a Python script"),
+        ({"hw.py": "x = 1\n%ls\n" * 20_000}, "unreadable", "too many syntax errors"),
         ({"hw.py": "x = 1\n" * 400_000}, "unreadable", "2,000,000 characters"),
     ],
 )
