@@ -1,8 +1,9 @@
 """Judges on the workers of a Dask cluster. Workers may come and go: a submission waits until one has graded it."""
 
+import asyncio
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
@@ -126,21 +127,27 @@ class Cluster:
                     waiting.append(errand)
 
     def _send(self, errand: _Errand[Key], workers: frozenset[str]) -> Future[bytes]:
+        from distributed.client import ClosedClientError
+
         errand.workers = workers
-        if self._client.status != "running":
-            raise GraderError(LOST_SCHEDULER)
-        executor = self._client.get_executor(pure=False, workers=list(workers))  # type: ignore[no-untyped-call]
-        future: Future[bytes] = executor.submit(grade_remotely, self._crew.run, pack(errand.submission))
-        return future
+        try:
+            task = self._client.submit(
+                grade_remotely, self._crew.run, pack(errand.submission), pure=False, workers=list(workers)
+            )
+        except ClosedClientError:
+            raise GraderError(LOST_SCHEDULER) from None
+        # On Dask's own loop, results are fetched together. Dask drops a task once nothing refers to it.
+        loop = self._client.loop.asyncio_loop  # type: ignore[union-attr]
+        return asyncio.run_coroutine_threadsafe(_outcome(task), loop)
 
     def _result(self, errand: _Errand[Key], future: Future[bytes]) -> Result | None:
         """None if it must be sent again."""
         from distributed import KilledWorker
 
-        if future.cancelled():
-            return None
         try:
             response = unpack(future.result(), Response)
+        except (CancelledError, OSError):  # A connection broke. The crew will tell if that is for good.
+            return None
         except KilledWorker:
             if not errand.has_lost_workers:
                 errand.has_lost_workers = True
@@ -157,3 +164,7 @@ class Cluster:
         if response.refusal:
             raise GraderError(response.refusal)
         return response.result
+
+
+async def _outcome(task: Awaitable[bytes]) -> bytes:
+    return await task

@@ -43,6 +43,8 @@ class Crew:
 
     def ready(self) -> dict[str, int]:
         """The number of judges of each worker that may grade now. Raises when waiting is of no use."""
+        if self._client.status != "running":
+            self._is_lost = True
         if self._is_lost:
             raise GraderError(LOST_SCHEDULER)
         with self._lock:

@@ -44,7 +44,7 @@ class Scheduler:
             ) from None
 
         # Dask's own account of a lost worker or an odd version would only repeat ours, with tracebacks.
-        for name in ("distributed", "distributed.client"):
+        for name in ("distributed", "distributed.client", "tornado.application", "asyncio"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         warnings.filterwarnings("ignore", module=r"distributed\.")
         files = {

@@ -46,7 +46,7 @@ def test_each_submission_is_graded_once_and_by_a_fit_worker(machines, course, tm
             wait_until(lambda: any(unconfined[1] in line for line in told))
             assert not rest.done() and not machines.copies()
         finally:
-            machines.add_worker()
+            second = machines.add_worker()
         graded += rest.result(90)
 
         assert sorted(student for student, _ in graded) == sorted(students)
@@ -56,6 +56,15 @@ def test_each_submission_is_graded_once_and_by_a_fit_worker(machines, course, tm
         (outdated, late) = (line for line in told if line.startswith("Refused"))
         assert old[1] in outdated and "numpy 1.26.4" in outdated
         assert "cannot be confined" in late
+
+        # With another worker to hand, Dask moves the work itself.
+        machines.add_worker()
+        wait_until(lambda: len(remote._crew.ready()) == 2)
+        results = remote.grade((student, submission(work, student)) for student in students)
+        graded = [next(results)]
+        machines.kill(*second)
+        graded += results
+        assert sorted(student for student, result in graded if scores(result) == FULL) == sorted(students)
 
         results = remote.grade((student, submission(work, student)) for student in students)
         next(results)
