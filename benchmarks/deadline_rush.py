@@ -1,10 +1,11 @@
 """A deadline on the course server: a class hands in within a minute, half by form and half as `grader submit` does.
 
-It runs twice, the second time with the server killed half-way and started again. The students' side shares the
-machine. Run it from the repository: python -m benchmarks.deadline_rush
+Staff have the class page open. It runs twice, the second time with the server killed half-way and started again.
+The students' side shares the machine. Run it from the repository: python -m benchmarks.deadline_rush
 """
 
 import json
+import os
 import random
 import re
 import subprocess
@@ -83,6 +84,13 @@ class ByForm:
                 if json.load(response)["state"] == "graded":
                     self._read(self._page)
 
+    def watch_class_page(self, until: float) -> None:
+        """Reloads as the page's script does for staff who leave it open."""
+        while (start := time.monotonic()) < until:
+            with suppress(*AWAY):
+                self._read(f"{self._address}/staff/assignments/{ASSIGNMENT}")
+            time.sleep(max(0, min(1.2 + 10 * (time.monotonic() - start), until - time.monotonic())))
+
     def _post(self, path: str, **fields: object) -> str:
         token = re.findall(r'name="csrf_token" value="(.+?)"', self._text)[0]
         boundary, body = encode_multipart({"csrf_token": token, **fields})
@@ -132,8 +140,11 @@ def rush(folder: Path, size: int, seconds: float, endless_every: int, *, kill: b
         students = {
             name: (ByForm if at % 2 else ByCommand)(address, links[name]) for at, name in enumerate(work)
         }
+        staff = ByForm(address, (folder / "graded" / "staff-link.txt").read_text())
         chance, start = random.Random(0), time.monotonic() + 1
-        with ThreadPoolExecutor(size) as threads:
+        psutil.cpu_percent()  # The next call gives the mean since this one.
+        with ThreadPoolExecutor(size + 1) as threads:
+            threads.submit(staff.watch_class_page, start + seconds)
             pending = {
                 name: threads.submit(visit, student, work[name], start + chance.uniform(0, seconds))
                 for name, student in students.items()
@@ -150,15 +161,28 @@ def rush(folder: Path, size: int, seconds: float, endless_every: int, *, kill: b
                     )
                 server, _ = start_server(folder, address.rpartition(":")[2])
             visits = {name: each.result() for name, each in pending.items()}
-        family = [psutil.Process(server.pid), *psutil.Process(server.pid).children(recursive=True)]
-        memory = sum(member.memory_full_info().pss for member in family) / 1e6
-        click.echo(
-            f"Server and judges: {memory:.0f} MB. The server's own CPU: {sum(family[0].cpu_times()[:2]):.1f} s."
-        )
+        if not kill:
+            show_cost(server.pid, psutil.cpu_percent())
     finally:
         server.terminate()
         server.communicate()
     return report(folder, work, visits, timed=not kill)
+
+
+def show_cost(pid: int, machine_percent: float) -> None:
+    """A machine that is near 100% busy, when these figures are small, is busy with something else."""
+    server = psutil.Process(pid)
+    leaders = {child.pid for child in server.children()}
+    judges = []
+    for process in psutil.process_iter():
+        with suppress(OSError):
+            judges += [process] * (os.getsid(process.pid) in leaders)  # Templates are nobody's children.
+    memory = sum(member.memory_full_info().pss for member in (server, *judges)) / 1e6
+    grading = sum(sum(judge.cpu_times()[:4]) for judge in judges)
+    click.echo(
+        f"CPU: server {sum(server.cpu_times()[:2]):.0f} s, judges {grading:.0f} s, students "
+        f"{time.process_time():.0f} s; the machine was {machine_percent:.0f}% busy. Memory: {memory:.0f} MB."
+    )
 
 
 def report(folder: Path, work: dict[str, bytes], visits: dict[str, Visit], *, timed: bool) -> bool:

@@ -79,6 +79,10 @@ def command(
         with Site(course, out, address, jobs=jobs, sandbox=not no_sandbox, protect=protect) as site:
             site.start_grading()
             _invite(site.book, students)
+            if site.former_address not in (None, address):
+                click.echo(
+                    f"Earlier links start with {site.former_address}. They work with {address} in its place."
+                )
             os.chdir(course.root)  # A quiz opens `data/...`, and threads cannot each have a folder.
             if address.startswith("http:") and not listener.getsockname()[0].startswith(("127.", "::1")):
                 click.secho("Without TLS, others on the network can read links and work.", fg="yellow")

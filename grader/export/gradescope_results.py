@@ -38,8 +38,14 @@ def staff_lines(result: Result) -> Iterator[str]:
     for task in result.tasks:
         for check in task.checks:
             if case := check.evidence:
-                yield f"{task.name}, {check.title}\n  {case.call}\n  got {case.got}\n  expected {case.expected}"
-                yield f"  {case.explanation}"
+                yield f"{task.name}: {check.title}"
+                facts = {
+                    "call": case.call,
+                    "got": case.got,
+                    "expected": case.expected,
+                    "so": case.explanation,
+                }
+                yield from (f"  {label}: {text}" for label, text in facts.items() if text)
     for question in result.questions:
         if question.key and question.status != "passed":
             yield f"{question.name}: answered {question.answer!r}; the key is {question.key}"

@@ -47,13 +47,13 @@ def hand_in(
         admission = admission_of(name, student)
         assignment = admission.assignment
         latest = admission.attempts[-1] if admission.attempts else None
-        upload = upload or Submission(student=student, files=_files_of(latest, assignment))
-        if sum(map(len, upload.files.values())) > MAX_UPLOAD_MB * 1_000_000:
+        work = upload or Submission(student=student, files=_files_of(latest, assignment))
+        if sum(map(len, work.files.values())) > MAX_UPLOAD_MB * 1_000_000:
             abort(413)
         answers = drafts.answers(student) if assignment.quizzes else {}
         submission = replace(
-            upload,
-            files=upload.files | _answer_file(assignment, student, answers),
+            work,
+            files=work.files | _answer_file(assignment, student, answers),
             submitted_at=by_staff_at or received(),
         )
         if latest and latest.digest == digest_of(submission):
@@ -62,6 +62,8 @@ def hand_in(
             if admission.refusal and not by_staff_at:
                 raise Refused(admission.refusal)
             try:
+                if upload and answers:  # Saved answers must not carry an untouched file past the check.
+                    require_work(edition().course, assignment, upload)
                 gaps = require_work(edition().course, assignment, submission)
             except GraderError as error:
                 raise (Refused(str(error)) if type(error) is GraderError else error) from None

@@ -58,6 +58,7 @@ class Site(ExitStack):
             self.book = opened.enter_context(Gradebook(self.folder))
             self.book.require_secret(self.secret.fingerprint, secret_path(self.catalogue.edition().course))
             self.links = Links(self.book)
+            self.former_address = self.links.address
             self.links.set_address(self.address)
             self.queue = Queue(self.book, self.catalogue, self.pools)
             opened.callback(self.queue.stop)

@@ -31,7 +31,10 @@
     const gently = "gently" in element.dataset;
     let isReading = false;
     for (const kind of ["keydown", "pointerdown", "wheel"]) addEventListener(kind, () => (isReading = true));
-    for (let delay = gently ? 2000 : 200; ; delay = Math.min(delay * 1.3, 5000)) {
+    // A large class's page is slow to make, and must not take the server from its students.
+    const [load] = performance.getEntriesByType("navigation");
+    if (gently) await pause(1000 + 10 * (load.responseStart - load.requestStart));
+    for (let delay = 200; ; delay = Math.min(delay * 1.3, 5000)) {
       await pause(delay);
       if (document.hidden) continue;
       const reply = await fetch(element.dataset.watch, { headers: WANTS_JSON }).catch(() => null);

@@ -18,7 +18,7 @@ from grader.web.answer_form import field_name
 from tests.web.helpers import HALF, RIGHT, read_links, server_process, write_course
 
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

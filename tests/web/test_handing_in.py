@@ -190,6 +190,7 @@ def test_code_and_quiz_count_together_and_endless_attempts_tell_nothing_of_the_q
     shown = unpack(api.data, Verdict).result
     assert (shown.score, shown.questions) == (1, [])
     student.upload("both", RIGHT)
+    assert "No task has been started" in words(student.upload("both", "def average(values): ...\n"))
     assert standing(server, "both", student).score == 6
     with released(server, "both"):
         assert "4 of 6 points" in words(student.get(report))
