@@ -1,0 +1,160 @@
+r"""Scaling, outliers and transforms
+
+Models that use distances or penalties need columns on comparable scales. **Range scaling** maps
+each column's minimum and maximum to chosen bounds. **Standardising** subtracts its mean and divides
+by its SD. Neither changes the *shape*: skewed data stay just as skewed.
+
+A **point outlier** is far from all the rest. A **contextual** one is odd only for its time or
+place, like a warm day in winter. A **collective** one is a run of values that is odd as a whole,
+like a missing heartbeat. A box plot flags values beyond the **fences** $Q_1 - 1.5 \, \text{IQR}$
+and $Q_3 + 1.5 \, \text{IQR}$, where $\text{IQR} = Q_3 - Q_1$. Investigate before you delete: an
+outlier may be an error, or the most important row that you have.
+
+When a regression's errors fan out (**unequal variance**, or heteroscedasticity), a **Box-Cox**
+transform of a positive response can help. It is a non-linear power transform whose aim is normal
+*residuals* of equal variance. A response need not itself be normal.
+
+$$z = \frac{y^\lambda - 1}{\lambda}, \qquad z = \ln y \text{ when } \lambda = 0$$
+
+So $\lambda = 1$ only shifts $y$, and 0.5 acts like a square root. With no predictors, the best
+$\lambda$ maximises the log-likelihood below. Without its first term (the Jacobian), whichever
+$\lambda$ squashes $y$ most would win.
+
+$$(\lambda - 1) \sum_i \ln y_i - \frac{n}{2} \ln \text{Var}(z)$$
+
+Any two series that grow over time look related. To **detrend** factor by factor, regress each
+variable on time and keep its residuals. Removing **inflation** is a separate method, which divides
+by a known price index.
+
+The usual trap is to scale test rows by their own mean and SD. Use those of the training rows.
+"""
+
+import numpy as np
+
+from grader import task
+
+
+@task(
+    points=2,
+    forbid=["sklearn.preprocessing.MinMaxScaler", "sklearn.preprocessing.minmax_scale"],
+    hints=[
+        "Map each column to [0, 1] first, with axis=0. Then stretch and shift it.",
+        "Replace a range of 0 by 1 before you divide.",
+    ],
+)
+def minmax_scale(X: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Map each column of the 2-D array X linearly, so that its minimum is low and its maximum high.
+
+    low is less than high. Every entry of a constant column becomes low.
+
+    >>> minmax_scale(np.array([[10.0, 7.0], [15.0, 7.0], [30.0, 7.0]]), -1.0, 1.0)
+    array([[-1.0, -1.0], [-0.5, -1.0], [1.0, -1.0]])
+    """
+    ranges = np.ptp(X, axis=0)
+    shares = np.divide(X - X.min(axis=0), ranges, out=np.zeros(X.shape), where=ranges > 0)
+    return low + (high - low) * shares
+
+
+@task(
+    points=2,
+    forbid=["sklearn.preprocessing.StandardScaler"],
+    hints=[
+        "Work out one mean and one SD for each column, from train alone.",
+        "np.where(sds == 0, 1, sds) makes the division safe.",
+    ],
+)
+def standardize(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Both 2-D arrays, as (train, test), less each training column's mean and over its SD.
+
+    The SD divides by n (ddof=0). Where it is 0, divide by 1 instead.
+
+    >>> standardize(np.array([[1.0, 5.0], [5.0, 5.0]]), np.array([[9.0, 7.0]]))
+    (array([[-1.0, 0.0], [1.0, 0.0]]), array([[3.0, 2.0]]))
+    """
+    means, sds = train.mean(axis=0), train.std(axis=0)
+    sds[sds == 0] = 1
+    return (train - means) / sds, (test - means) / sds
+
+
+@task(
+    points=2,
+    hints=[
+        "np.percentile(x, [25, 75]) gives both quartiles.",
+        "Join the two comparisons with |, each in brackets.",
+    ],
+)
+def iqr_outliers(x: np.ndarray, k: float = 1.5) -> np.ndarray:
+    """A mask as long as x: True where a value is strictly below Q1 - k IQR or above Q3 + k IQR.
+
+    The quartiles are linearly interpolated, as numpy's are by default. A value on a fence is not an
+    outlier.
+
+    >>> iqr_outliers(np.array([4.0, 20.0, 5.0, 1.0, 6.0]))  # The fences are 1 and 9.
+    array([False, True, False, False, False])
+    """
+    q1, q3 = np.quantile(x, [1 / 4, 3 / 4])
+    reach = k * (q3 - q1)
+    return (x < q1 - reach) | (x > q3 + reach)
+
+
+@task(
+    points=1,
+    forbid=["scipy.stats.boxcox", "scipy.special.boxcox"],
+    hints=["Check the values first, with np.any.", "lam = 0 needs a branch of its own."],
+)
+def box_cox(y: np.ndarray, lam: float) -> np.ndarray:
+    """The Box-Cox transform of a 1-D array: (y^lam - 1) / lam, or ln y when lam is 0.
+
+    Raise ValueError if any value is 0 or negative, whatever lam is.
+
+    >>> box_cox(np.array([1.0, 9.0]), 0.5), box_cox(np.array([1.0, 9.0]), 0.0)
+    (array([0.0, 4.0]), array([0.0, 2.1972]))
+    """
+    if np.any(y <= 0):
+        raise ValueError("Box-Cox needs positive values")
+    return np.log(y) if lam == 0 else (y**lam - 1) / lam
+
+
+@task(
+    points=2,
+    uses=["box_cox"],
+    forbid=["scipy.stats.boxcox_llf"],
+    hints=[
+        "Write the lesson's log-likelihood as a function of lam, and try it on each value in the grid.",
+        "Its first term uses the original y, and its second the transformed values.",
+    ],
+)
+def best_lambda(y: np.ndarray, grid: np.ndarray) -> float:
+    """The value in grid that maximises (lam - 1) * sum(ln y) - n / 2 * ln var(box_cox(y, lam)).
+
+    y and grid are 1-D arrays, and y is positive and not constant. The variance divides by n.
+
+    >>> best_lambda(np.array([1.0, 10.0, 100.0, 1000.0]), np.array([-1.0, 0.0, 0.5, 1.0]))
+    0.0
+    """
+    # The term -sum(ln y) is the same for every lam, so it is left out.
+    return max(grid, key=lambda lam: lam * np.log(y).sum() - len(y) / 2 * np.log(box_cox(y, lam).var()))
+
+
+@task(
+    points=2,
+    hints=[
+        "np.polyfit(t, y, 1) gives a slope and an intercept. Subtract the whole line.",
+        "Test for the index with `is None`. When prices have doubled, a later value should be halved.",
+    ],
+)
+def detrend(t: np.ndarray, y: np.ndarray, index: np.ndarray | None = None) -> np.ndarray:
+    """y without its trend, as a 1-D array.
+
+    With no index, return y minus its least-squares line (with an intercept) in the times t, which
+    increase but may be unevenly spaced. Given a price index for each time, fit no line: return y in
+    the prices of the first time, y * index[0] / index.
+
+    >>> t, y = np.array([0.0, 1.0, 2.0]), np.array([10.0, 15.0, 14.0])
+    >>> detrend(t, y), detrend(t, y, np.array([80.0, 100.0, 160.0]))
+    (array([-1.0, 2.0, -1.0]), array([10.0, 12.0, 7.0]))
+    """
+    if index is not None:
+        return y * index[0] / index
+    slope, intercept = np.polyfit(t, y, 1)
+    return y - (intercept + slope * t)
