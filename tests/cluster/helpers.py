@@ -49,7 +49,8 @@ class Machines:
         )
         wait_until(lambda: note.exists() and note.read_text().rstrip().endswith("}"))
         self.address = json.loads(note.read_text())["address"]
-        self.scheduler = Scheduler(self.address, *self.files)
+        own = shutil.copytree(folder / "tls", folder / "instructor")  # Hiding this key hides no worker's.
+        self.scheduler = Scheduler(self.address, *(own / file.name for file in self.files))
         self.client = self.scheduler.connect()
 
     def add_worker(self, **environment):

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs confineme
 @pytest.fixture(scope="module")
 def worker(machines):
     # The keys and the scratch folder lie among this worker's libraries, which student code may read.
-    return machines.add_worker(PYTHONPATH=str(machines.folder))[0]
+    return machines.add_worker(PYTHONPATH=f"{machines.scratch}:{machines.files[2].parent}")[0]
 
 
 def grade_one(cluster, work):
