@@ -1,6 +1,6 @@
 """From save to verdict in `grader check --watch`, and a cold `grader check`, against pytest on the same checks.
 
-Run: python benchmarks/watch.py [TOPIC]
+Run it from the repository: python -m benchmarks.watch [TOPIC]
 """
 
 import os
@@ -13,18 +13,13 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import IO
 
+from benchmarks.timing import GRADER, timed
 from grader.course.folder import open_course
 from grader.files import BUNDLE
 
 SAVES = 20
 COLD_RUNS = 7
-GRADER = [sys.executable, "-m", "grader", "--course", str(BUNDLE), "check"]
-
-
-def run_once(command: list[str], folder: Path, environment: dict[str, str]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
+CHECK = [*GRADER, "--course", str(BUNDLE), "check"]
 
 
 def verdict(output: IO[bytes]) -> bytes:
@@ -40,7 +35,7 @@ def verdict(output: IO[bytes]) -> bytes:
 def watch(file: Path, versions: dict[str, str], environment: dict[str, str]) -> dict[str, list[float]]:
     seconds: dict[str, list[float]] = {kind: [] for kind in versions}
     with subprocess.Popen(
-        [*GRADER, "--watch"], cwd=file.parent, env=environment, stdout=subprocess.PIPE
+        [*CHECK, "--watch"], cwd=file.parent, env=environment, stdout=subprocess.PIPE
     ) as run:
         assert run.stdout is not None
         try:
@@ -68,12 +63,7 @@ def main(topic_id: str = "simple_regression") -> None:
         file = folder / f"{topic_id}.py"
         file.write_text(right, encoding="utf-8")
         # pytest gets no plugin but ours, so that whatever else is installed does not slow it down.
-        environment = {
-            **os.environ,
-            "GRADER_HOME": str(folder / "home"),
-            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-        }
-        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package is compiled.
+        settings = {"GRADER_HOME": str(folder / "home"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         pytest = [
             sys.executable,
             "-m",
@@ -86,13 +76,13 @@ def main(topic_id: str = "simple_regression") -> None:
         ]
         pairs = [
             (
-                run_once([*pytest, f"reference/{topic_id}"], BUNDLE, environment),
-                run_once(GRADER, folder, environment),
+                timed([*pytest, f"reference/{topic_id}"], expect="passed", cwd=BUNDLE, **settings).seconds,
+                timed(CHECK, expect="", cwd=folder, **settings).seconds,
             )
             for _ in range(1 + COLD_RUNS)
         ][1:]
         times = {"pytest": [pair[0] for pair in pairs], "grader check, cold": [pair[1] for pair in pairs]}
-        watched = watch(file, {"one task fails": wrong, "all tasks pass": right}, environment)
+        watched = watch(file, {"one task fails": wrong, "all tasks pass": right}, os.environ | settings)
     times |= {f"save to verdict, {kind}": seconds for kind, seconds in watched.items()}
     print(f"{topic_id:36}{'median':>10}{'worst':>10}{'against pytest':>16}")
     for name, seconds in times.items():
