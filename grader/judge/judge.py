@@ -60,23 +60,36 @@ class Judge:
     def judge(self, files: dict[str, bytes]) -> Judgement:
         work = Work(files)
         judgement = Judgement(unreadable=work.unreadable)
-        for topic_id, exam in self.exams.items():
-            topic = exam.topic
-            candidate, notes = work.pick(
-                topic, only_topic=len(self.exams) == 1 and not self._assignment.quizzes
-            )
-            judgement.notes += notes
-            if candidate is None:
-                feedback = f"No file defines any task of {topic_id}."
-                judgement.tasks += [absence.unanswered(topic, task, feedback) for task in topic.tasks]
-                continue
-            program = prepare(work, candidate, topic, self._libraries, self._launcher.data)
-            tasks, notes = self._judge_topic(exam, program)
-            judgement.files[topic_id] = candidate.source.name
-            judgement.tasks += tasks
-            judgement.notes += sorted([*program.notes, *notes], key=_position)
+        for exam in self.exams.values():
+            judgement.tasks += self._judge_work(exam, work, judgement)
         judgement.notes = list(dict.fromkeys(judgement.notes))
         return judgement
+
+    def _judge_work(self, exam: Exam, work: Work, judgement: Judgement) -> list[TaskResult]:
+        """Grades the topic's file; and then any other that answers tasks which it leaves out."""
+        topic = wanted = exam.topic
+        nowhere = f"No file defines any task of {topic.id}."
+        results = {task.name: absence.unanswered(topic, task, nowhere) for task in topic.tasks}
+        candidate, notes = work.pick(topic, only_topic=len(self.exams) == 1 and not self._assignment.quizzes)
+        while candidate:
+            program = prepare(work, candidate, topic, self._libraries, self._launcher.data)
+            graded, load_notes = self._judge_topic(exam, program)
+            answered = work.attempted(candidate, wanted)
+            if judgement.files.setdefault(topic.id, candidate.source.name) != candidate.source.name:
+                graded = [result for result in graded if result.name in answered]
+                notes.append(
+                    Note("repair", f"Graded {', '.join(sorted(answered))} from {candidate.source.name}.")
+                )
+            results |= {result.name: result for result in graded}
+            judgement.notes += sorted([*notes, *program.notes, *load_notes], key=_position)
+            left = (task for task in wanted.tasks if task.name not in answered)
+            wanted = replace(
+                topic, tasks=[task for task in left if results[task.name].status == "not_attempted"]
+            )
+            candidate, notes = work.pick(wanted, only_topic=False)
+            if candidate and not work.attempted(candidate, wanted):
+                break
+        return list(results.values())
 
     def _judge_topic(self, exam: Exam, program: Program) -> tuple[list[TaskResult], list[Note]]:
         topic = exam.topic

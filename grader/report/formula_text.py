@@ -136,7 +136,7 @@ class _Writer:
         return re.sub(r" *([-+−=<>≤≥≠∈∣,]) *", r"\1", self.write(node)).strip()
 
     def script(self, text: str, sign: str, small: dict[str, str]) -> str:
-        if not text.strip("′"):
+        if not text.strip("′″‴"):
             return text
         # A word is easier to read at full size.
         if not self.ascii_only and set(text) <= small.keys() and not re.search("[a-z]{3}", text):

@@ -110,11 +110,12 @@ class Work:
         if not any(best):
             return None, []
         chosen = next(candidate for score, candidate in ranked if score == best)
+        answered = self.attempted(chosen, topic)
         rivals = [
             other.source.name
             for score, other in ranked
             if best[0] and score[0] == best[0] and score[2] >= max(best[2], 1)
-            if _code(other, tasks) != _code(chosen, tasks)
+            if _code(other, answered & other.attempted) != _code(chosen, answered & other.attempted)
         ]
         notes = []
         if rivals:

@@ -5,7 +5,6 @@ import json
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from textwrap import dedent
 
 from grader.files import decode_text, printable
 from grader.records import Note, Place
@@ -101,9 +100,15 @@ def _add_code(source: Source, cell: str, number: int | None, parsed: Parsed) -> 
     source.typed += cell.split("\n")
     if number is not None:
         source.cells.append((start, number))
-        cell = _without_cell_magic(dedent(cell), source, parsed)  # Jupyter forgives an indented cell.
+        cell = _without_cell_magic(_dedented(cell), source, parsed)
     source.lines += cell.split("\n")
     parse_lines(source.lines, start, len(source.lines), parsed)
+
+
+def _dedented(cell: str) -> str:
+    """Jupyter forgives a cell that is indented as a whole."""
+    first = re.search(r"^([ \t]*)[^\s#]", cell, re.MULTILINE)
+    return re.sub(f"(?m)^{first[1]}", "", cell) if first and first[1] else cell
 
 
 def _without_cell_magic(cell: str, source: Source, parsed: Parsed) -> str:

@@ -126,3 +126,9 @@ def test_an_untouched_stub_is_an_earned_zero(grade):
 )
 def test_absurd_nesting_costs_only_its_statement(grade, line):
     assert scores(grade(script(line))) == FULL
+
+
+def test_tasks_may_be_handed_in_as_a_file_each(grade):
+    result = grade({f"{name}.py": f"import numpy as np\n{code}" for name, code in RIGHT.items()})
+    assert scores(result) == FULL
+    assert not any(note.staff_only for note in result.notes)
