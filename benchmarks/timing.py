@@ -53,8 +53,6 @@ class Timing:
 @contextmanager
 def stopwatch() -> Iterator[Timing]:
     """Times a block that starts processes and sees them end."""
-    if sys.platform == "linux":  # Orphans come to us, and not to init, so that their CPU time is counted.
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     _reap_orphans()
     timing, cpu_before, start = Timing(), _children_cpu(), perf_counter()
     yield timing
@@ -99,6 +97,7 @@ def timed_submissions(
     course: Course, topic: str, scripts: Iterable[str], *, sandbox: bool = True
 ) -> list[tuple[Result, Timing]]:
     """Grades with one judge, one at a time. The first includes the judge's start. CPU time is in ticks of 10 ms."""
+    _reap_orphans()
     results, cpu_before, start = [], _living_cpu(), perf_counter()
     with Pool(course, course.assignment(topic), Secret.fresh(), jobs=1, sandbox=sandbox) as pool:
         for script in scripts:
@@ -129,6 +128,8 @@ def machine() -> str:
 
 
 def _reap_orphans() -> None:
+    if sys.platform == "linux":  # Orphans come to us, and not to init, so that their CPU time is counted.
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     deadline = perf_counter() + 1
     with suppress(ChildProcessError):
         while perf_counter() < deadline:
