@@ -48,9 +48,7 @@ def errors_exchanged(y: np.ndarray, scores: np.ndarray, threshold: float) -> dic
     return right | {"fp": fp, "fn": fn, "sensitivity": tp / (tp + fn), "specificity": tn / (tn + fp)}
 
 
-@mistake(
-    "confusion_rates", says="TP / (TP + FP) is precision. Sensitivity divides by all true positives, TP + FN."
-)
+@mistake("confusion_rates", says="TP / (TP + FP) is precision. Sensitivity divides by all the 1s, TP + FN.")
 def precision_as_sensitivity(y: np.ndarray, scores: np.ndarray, threshold: float) -> dict[str, float]:
     right = solution.confusion_rates(y, scores, threshold)
     return right | {"sensitivity": right["tp"] / (right["tp"] + right["fp"])}
