@@ -30,10 +30,12 @@ class Policy:
         # An extension never works against a student, also when the class's deadline later passes it.
         if extension and extension.time and self.deadline and extension.time > self.deadline:
             gained = _elapsed(self.deadline, extension.time)
-            self.deadline = extension.time
-            self.closes = self.closes and self.closes.astimezone(UTC) + gained
+            self.deadline = extension.time.astimezone(self.deadline.tzinfo)
+            self.closes = self.closes and (self.closes.astimezone(UTC) + gained).astimezone(
+                self.closes.tzinfo
+            )
         elif extension and extension.time and self.closes and extension.time > self.closes:
-            self.closes = extension.time
+            self.closes = extension.time.astimezone(self.closes.tzinfo)
 
     @property
     def dropped(self) -> bool:

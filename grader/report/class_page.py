@@ -106,6 +106,12 @@ def _values(overview: Overview, unmatched: Sequence[str], link: Callable[[str], 
         "course_title": overview.course.config.title,
         "title": overview.assignment.title or overview.assignment.name,
         "rows": rows,
+        # A bare number tells staff nothing.
+        "labels": {
+            each.student: f"{each.name} ({each.student})"
+            for each in standings
+            if each.name and each.student.isdigit()
+        },
         "statuses": Counter(standing.status for standing in standings),
         "max_score": max_score,
         "unmatched": unmatched,
