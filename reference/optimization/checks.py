@@ -137,7 +137,9 @@ def test_choose_plan_by_each_rule(student, reference, rng, rule):
 
     (costs,) = redrawn(lambda: (rng.uniform(10, 90, (rng.size(3, 7), 3)),), is_telling)
     costs = np.vstack([np.where(probs == 0.1, np.inf, rng.uniform(1, 9, 3)), costs])
-    # The two rules' winners are put in different rows, so that no one index always passes.
-    winner = np.argmin(costs @ probs if rule == "expected" else costs.max(axis=1))
-    costs = np.roll(costs, (1 if rule == "expected" else 2) - winner, axis=0)
+    # The winner stands in row 1 for one rule and row 2 for the other, so that no one index always passes.
+    order = np.argsort(costs @ probs if rule == "expected" else costs.max(axis=1))
+    decoy = costs.mean(axis=1).argmin() if rule == "expected" else order[1]
+    others = [row for row in order[1:] if row != decoy]
+    costs = costs[np.insert([decoy, *others], 1 if rule == "expected" else 2, order[0])]
     assert student.choose_plan(costs, probs, rule) == close_to(reference.choose_plan(costs, probs, rule))

@@ -32,7 +32,7 @@ def best_projects(rng: Generator) -> Question:
         f"that it can buy? {table({'Project': range(1, 5), 'Cost': cost, 'Value': value}, across=True)}",
         answer=value @ best,
         wrong={value @ greedy: mistakes.greedy_ratio},
-        explanation=f"Of the affordable sets, the best is {{{num(1 + np.flatnonzero(best))}}}.",
+        explanation=f"Of the affordable sets, none beats {{{num(1 + np.flatnonzero(best))}}}.",
     )
 
 
