@@ -8,8 +8,8 @@ statistic, which resets to 0 whenever it would turn negative:
 $$S_t = \max(0, S_{t-1} + x_t - \mu - c)$$
 
 The **slack** $c$ is the drift that we put up with; half the shift that matters is a common choice.
-The reset stops a long quiet spell from building up credit that would hide a later rise. An **alarm**
-sounds when $S_t$ reaches a fixed **threshold**.
+The reset stops a long quiet spell from building up credit that would hide a later rise. An
+**alarm** sounds when $S_t$ reaches a fixed **threshold**.
 
 This statistic sees only increases. For decreases, keep a second, mirrored one:
 

@@ -19,7 +19,8 @@ raw rate towards $m$: a lot when $n$ is small, and hardly at all when it is larg
 well-measured rates, since noise in them inflates $v$ and weakens the shrinkage.
 
 For means, use a normal prior with mean $\mu$ and variance $\tau^2$, and let each observation have
-variance $\sigma^2$. **Precisions**, the reciprocals of variances, add up, and weight the two sources:
+variance $\sigma^2$. **Precisions**, the reciprocals of variances, add up, and weight the two
+sources:
 
 $$\frac{1}{v_n} = \frac{n}{\sigma^2} + \frac{1}{\tau^2}, \qquad
 m_n = v_n \left(\frac{n \bar{x}}{\sigma^2} + \frac{\mu}{\tau^2}\right)$$

@@ -1,8 +1,8 @@
 r"""Exponential smoothing
 
 Is a jump in a series a real change, or noise? **Simple smoothing** splits the difference. Its
-**level** is $S_t = \alpha x_t + (1 - \alpha) S_{t-1}$, so old observations fade exponentially. Noisy
-data want a small $\alpha$; a level that really moves wants a large one.
+**level** is $S_t = \alpha x_t + (1 - \alpha) S_{t-1}$, so old observations fade exponentially.
+Noisy data want a small $\alpha$; a level that really moves wants a large one.
 
 **Holt's method** adds a **trend** $T$, the change in level per step. Level plus trend is the next
 *forecast*, and the new level blends that forecast with the observation:

@@ -15,10 +15,10 @@ means differ by more than noise. With $k$ groups and $N$ values in all,
 $$F = \frac{\sum_g n_g (\bar{y}_g - \bar{y})^2 / (k - 1)}{\sum (y - \bar{y}_g)^2 / (N - k)}$$
 
 A **full factorial** design runs all $2^k$ combinations of $k$ factors, each coded -1 (low) or +1
-(high). A **fractional** design keeps every factor but has fewer *runs*, at the price of **aliasing**:
-some effects can no longer be told apart. It is **balanced** if each level of a factor, and each pair
-of levels of two factors, appears equally often. A **main effect** is the change from low to high,
-which is *twice* the factor's slope in a regression on the coded columns.
+(high). A **fractional** design keeps every factor but has fewer *runs*, at the price of
+**aliasing**: some effects can no longer be told apart. It is **balanced** if each level of a
+factor, and each pair of levels of two factors, appears equally often. A **main effect** is the
+change from low to high, which is *twice* the factor's slope in a regression on the coded columns.
 
 A fixed test keeps sending people to the worse option. A **bandit** shifts towards the better as it
 learns, and so trades **exploring** against **exploiting**. **Epsilon-greedy** plays a random arm

@@ -17,9 +17,10 @@ Choose a test by the number of samples, whether they are **paired**, and what is
 pair is a toss of a fair coin, so the count that favours one of them is binomial with $p = 1/2$.
 
 **Wilcoxon's signed-rank test** asks whether differences centre on 0; for one sample, take the
-differences from a supposed **median** $m$. Drop the zeros, rank the *absolute* differences, and total
-the ranks of the positive ones, $W_+$, and of the negative ones, $W_-$. A small $\min(W_+, W_-)$ is
-evidence against. The data need not be normal, but the differences must be **symmetric**.
+differences from a supposed **median** $m$. Drop the zeros, rank the *absolute* differences, and
+total the ranks of the positive ones, $W_+$, and of the negative ones, $W_-$. A small
+$\min(W_+, W_-)$ is evidence against. The data need not be normal, but the differences must be
+**symmetric**.
 
 The **Mann-Whitney** $U$ counts the pairs, one value from each sample, in which $x > y$. It asks
 whether one sample tends to be larger. That is a comparison of medians only if the two distributions
