@@ -24,7 +24,8 @@ def decode_text(content: bytes) -> str | None:
     # Without the short list, short Western files are taken for other code pages. Source code is
     # "messy" by the library's measure, so the threshold admits anything that decodes.
     match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    return None if match is None else str(match).replace("\r\n", "\n").replace("\r", "\n")
+    text = None if match is None else str(match)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if text and "\r" in text else text
 
 
 def printable(text: str, limit: int = 2000) -> str:

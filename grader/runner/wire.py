@@ -24,6 +24,7 @@ MAX_ITEMS = 10_000_000  # In anything that is not paid for byte by byte: a range
 MAX_INTEGER_BYTES = 100_000
 
 _PLAIN = frozenset({type(None), bool, float, bytes})
+_LONG = 20  # From here on, it pays to see whether a whole list is plain.
 _DTYPE = re.compile(r"[<>|][biufcmMSU][1-9]\d{0,5}(\[\w{1,4}\])?")
 
 Keep = Callable[[Any], int]
@@ -75,6 +76,10 @@ class Encoder:
         return self._other(value, depth)
 
     def each(self, values: Any, depth: int) -> list[Any]:
+        if type(values) is list and len(values) > _LONG:
+            kinds = set(map(type, values))
+            if kinds <= _PLAIN or (kinds <= {str, type(None)} and "".join(filter(None, values)).isascii()):
+                return values
         return [self.flatten(value, depth + 1) for value in values]
 
     def _array(self, array: Any, depth: int) -> Any:
@@ -152,6 +157,8 @@ class Decoder:
         return self._other(flat, depth)
 
     def each(self, items: list[Any], depth: int) -> list[Any]:
+        if len(items) > _LONG and set(map(type, items)) <= {*_PLAIN, int, str}:
+            return items
         return [self.build(item, depth + 1) for item in items]
 
     def _other(self, flat: Any, depth: int) -> Any:

@@ -41,6 +41,11 @@ def test_plain_values_round_trip(value):
     assert repr(round_trip(value)) == repr(value)
 
 
+@given(st.lists(KEYS, max_size=3))
+def test_long_lists_round_trip(items):
+    assert round_trip(items * 30) == items * 30
+
+
 @given(st.sets(KEYS))
 def test_sets_round_trip(value):
     assert round_trip(value) == value
