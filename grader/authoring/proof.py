@@ -116,14 +116,16 @@ class Proof:
             replaced = replacing(task, mistake.function)
             sat: Sat = {trial: trial.put_to_local(mistake, replaced) for trial in exam.scored[task.name]}
             subject = f"The mistake {mistake.name} of {task.name}"
-            if marked(exam, task, sat).status == "passed":
+            if all(outcome and outcome.passed for outcome in sat.values()):
                 yield (
                     f"{subject} loses no points",
                     "Add a check that it fails, or draw inputs that expose it.",
                 )
                 continue
-            _, observed = find_example(exam, task, sat, Local({**(exam.reference or {}), **replaced}))
-            if (named := diagnose(exam, task, sat | observed)) != mistake:
+            # Open draws are the same for every secret, and can only tell mistakes further apart.
+            if exam is self._first_exam or diagnose(exam, task, sat) != mistake:
+                sat |= find_example(exam, task, sat, Local({**(exam.reference or {}), **replaced}))[1]
+            if (named := diagnose(exam, task, sat)) != mistake:
                 cause = "It is taken for " + named.name if named else _why_unnamed(sat)
                 yield f"{subject} is not diagnosed as itself", f"{cause}."
 
