@@ -99,11 +99,13 @@ def test_rbf_kernel_between_two_sets(student, reference, rng, extra_rows):
     assert student.rbf_kernel(A, B, gamma) == close_to(reference.rbf_kernel(A, B, gamma))
 
 
-@pytest.mark.parametrize(("kernel", "C"), [("linear", 0.1), ("rbf", 50.0)])
-def test_fit_scaled_svm_with_an_inflated_column(student, reference, rng, kernel, C):
+@pytest.mark.parametrize(("kernel", "C", "gap"), [("linear", 0.1, 1), ("rbf", 50.0, 0)])
+def test_fit_scaled_svm_with_an_inflated_column(student, reference, rng, kernel, C, gap):
     """Uses C and the kernel, and is not swayed by a column's units"""
     X, y = overlapping_classes(rng, 9, 60)
-    new = rng.uniform(-3, 4, (rng.size(8, 600), 2))
+    X += gap * y[:, None]  # Without a gap, a small C might put every row in the larger class.
+    X[0, 1] += 15 * (1 - gap)  # With an outlier, scaling by the range is far from scaling by the SD.
+    new = rng.uniform(-3, 5, (rng.size(8, 600), 2))
     assert_predicts_alike(student, reference, X * [1, 30] + 50, 2 * y - 1, C, kernel, new * [1, 30] + 50)
 
 
