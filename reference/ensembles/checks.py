@@ -52,7 +52,7 @@ def test_feature_subset_of_the_right_size(student, rng):
     """Gives 1 + floor(log2 p) different columns, also when p is 1 or a power of 2"""
     power = 2 ** rng.size(8, 10)
     for p in (power - 1, power, 3, 1):
-        for columns in student.feature_subset.repeat(15, p, rng):
+        for columns in student.feature_subset.repeat(60, p, rng):
             assert np.shape(columns) == (p.bit_length(),), (
                 f"With p = {p} there should be {p.bit_length()} columns."
             )
