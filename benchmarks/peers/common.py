@@ -14,7 +14,8 @@ from grader import Draws
 from grader.runner.processes import REPEATABLE, usable_cores
 
 Verdicts = dict[str, set[str]]  # The tasks that passed all their checks, by student.
-Job, Outcome = TypeVar("Job"), TypeVar("Outcome")
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
 
 CHECKS = [(task, number) for task in SIGNATURES for number in range(len(SIZES))]
 _HELPER = """\

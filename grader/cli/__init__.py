@@ -37,6 +37,10 @@ COMMANDS = {
 }
 
 
+class Failure(click.ClickException):
+    exit_code = 2  # 1 is for work that fails its checks.
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for group in COMMANDS.values() for name in group]
@@ -61,9 +65,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (GraderError, OSError) as error:
-            failure = click.ClickException(_describe(error))
-            failure.exit_code = 2  # 1 is for work that fails its checks.
-            raise failure from error
+            raise Failure(_describe(error)) from error
 
 
 def _describe(error: Exception) -> str:
