@@ -35,6 +35,12 @@ def test_acf_of_series(student, reference, rng, series):
     assert student.acf(*arguments) == close_to(reference.acf(*arguments))
 
 
+@pytest.mark.weight(0.25)
+def test_acf_leaves_its_arguments(student, rng):
+    """Leaves the series unchanged"""
+    assert not student.acf.changes_arguments(wandering(rng, 6), 2)
+
+
 @pytest.mark.parametrize("p", [1, 3])
 def test_fit_ar_of_each_order(student, reference, rng, p):
     """Fits the constant and the lags, in order"""
