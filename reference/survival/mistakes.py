@@ -27,6 +27,18 @@ def no_running_product(time: np.ndarray, event: np.ndarray) -> pd.Series:
     return survival / survival.shift(fill_value=1)
 
 
+@mistake(
+    "kaplan_meier", says="You list times at which rows are only censored. Keep just the times with an event."
+)
+def censored_times_listed(time: np.ndarray, event: np.ndarray) -> pd.Series:
+    return solution.kaplan_meier(time, event).reindex(np.unique(time)).ffill().fillna(1)
+
+
+@mistake("kaplan_meier", says="You give the survival just before each time. Include the events at that time.")
+def survival_before(time: np.ndarray, event: np.ndarray) -> pd.Series:
+    return solution.kaplan_meier(time, event).shift(fill_value=1)
+
+
 @mistake("hazard_ratio", says="That is the log of the hazard ratio. Take its exponential.")
 def log_ratio(beta: np.ndarray, x1: np.ndarray, x2: np.ndarray) -> float:
     return float(beta @ (x1 - x2))
@@ -56,6 +68,14 @@ def strict_risk_set(beta: np.ndarray, X: np.ndarray, time: np.ndarray, event: np
 @mistake("cox_partial_loglik", says="You add a term for censored rows too. They only belong to risk sets.")
 def term_for_every_row(beta: np.ndarray, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> float:
     return solution.cox_partial_loglik(beta, X, time, np.ones_like(event))
+
+
+@mistake(
+    "cox_partial_loglik", says="Your risk sets leave out the censored rows. Each is at risk until its time."
+)
+def censored_not_at_risk(beta: np.ndarray, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> float:
+    seen = event == 1
+    return solution.cox_partial_loglik(beta, X[seen], time[seen], event[seen])
 
 
 @mistake("concordance", says="You get 1 - C. A higher risk should go with an earlier event.")
