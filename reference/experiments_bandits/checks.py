@@ -71,13 +71,13 @@ def test_anova_f_of_groups(student, reference, rng, growth):
 
 
 @pytest.mark.weight(3)
-@pytest.mark.parametrize("lead", [0.01, -0.01])
+@pytest.mark.parametrize("lead", [0.01, -0.01, 2e-5, -2e-5])
 def test_ucb1_choice_in_close_races(student, reference, rng, lead):
     """Weighs mean against bonus, when two arms' bounds are close"""
     counts = np.array([rng.integers(6, 12), *rng.integers(40, 90, rng.size(2, 5))])
     bonus = np.sqrt(2 * np.log(counts.sum()) / counts)
     means = rng.uniform(0, 0.1, len(counts))
-    means[1] = round(means[0] + bonus[0] - bonus[1] + lead, 3)
+    means[1] = round(means[0] + bonus[0] - bonus[1] + lead, 3 if abs(lead) > 0.001 else 6)
     # The two leaders stand at 0 and 1, or at 2 and 1, so that no one index always wins.
     if lead < 0:
         counts[[0, 2]], means[[0, 2]] = counts[[2, 0]], means[[2, 0]]

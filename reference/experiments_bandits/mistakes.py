@@ -24,6 +24,22 @@ def a_less_b(x_a: int, n_a: int, x_b: int, n_b: int) -> tuple[float, float]:
     return solution.ab_test(x_b, n_b, x_a, n_a)
 
 
+@mistake("ab_test", says="Your p-value exceeds 1 when z is negative. Take the tail beyond abs(z).")
+def signed_tail(x_a: int, n_a: int, x_b: int, n_b: int) -> tuple[float, float]:
+    z, _ = solution.ab_test(x_a, n_a, x_b, n_b)
+    return z, 2 * stats.norm.sf(z)
+
+
+@mistake(
+    "ab_test", says="You average the two rates. The pooled rate is all the successes over all the trials."
+)
+def rates_averaged(x_a: int, n_a: int, x_b: int, n_b: int) -> tuple[float, float]:
+    a, b = x_a / n_a, x_b / n_b
+    rate = (a + b) / 2
+    z = (b - a) / np.sqrt(rate * (1 - rate) * (1 / n_a + 1 / n_b))
+    return z, 2 * stats.norm.sf(abs(z))
+
+
 @mistake(
     "factorial_design",
     says="One factor never changes, as in the first half of the full design. Keep the rows whose product is +1.",
@@ -53,6 +69,16 @@ def effect_halved(design: np.ndarray, y: np.ndarray, blocks: np.ndarray | None =
 @mistake("main_effects", says="You ignore the blocks, so their differences leak into the effects.")
 def blocks_ignored(design: np.ndarray, y: np.ndarray, blocks: np.ndarray | None = None) -> np.ndarray:
     return solution.main_effects(design, y)
+
+
+@mistake(
+    "main_effects", says="You fit one slope on the blocks' labels. Give each block a 0/1 column of its own."
+)
+def blocks_as_a_number(design: np.ndarray, y: np.ndarray, blocks: np.ndarray | None = None) -> np.ndarray:
+    if blocks is None:
+        return solution.main_effects(design, y)
+    columns = np.column_stack([design, np.ones(len(y)), blocks])
+    return 2 * np.linalg.lstsq(columns, y)[0][:-2]
 
 
 @mistake("anova_f", says="You divide the sums of squares as they are. First divide each by its df.")
