@@ -26,6 +26,12 @@ def differences(rng):
     )[0]
 
 
+def assert_row_of_table(student, reference, n_samples, paired):
+    for measure in ("means", "ranks", "binary"):
+        arguments = n_samples, paired, measure
+        assert student.choose_test(*arguments) == close_to(reference.choose_test(*arguments))
+
+
 def test_midranks_of_distinct_values(student, reference, rng):
     """Ranks values that are all different"""
     n = rng.size(4, 30)
@@ -80,6 +86,14 @@ def test_signed_rank_of_pairs(student, reference, rng, m):
     assert student.signed_rank(y + d + m, y, m) == close_to(reference.signed_rank(y + d + m, y, m))
 
 
+@pytest.mark.weight(0.25)
+def test_signed_rank_leaves_its_arguments(student, rng):
+    """Leaves the samples unchanged"""
+    d = differences(rng)
+    y = rng.integers(20, 60, len(d)).astype(float)
+    assert not student.signed_rank.changes_arguments(y + d + 3, y, 3)
+
+
 @pytest.mark.parametrize("ties", [False, True])
 def test_mann_whitney_u_of_two_samples(student, reference, rng, ties):
     """Counts the pairs that x wins, with and without ties"""
@@ -93,17 +107,27 @@ def test_mann_whitney_u_of_two_samples(student, reference, rng, ties):
     assert student.mann_whitney_u(x, y) == close_to(reference.mann_whitney_u(x, y))
 
 
-@pytest.mark.parametrize(("n_samples", "paired"), [(1, False), (2, True), (2, False), (3, False)])
-def test_choose_test_for_each_design(student, reference, n_samples, paired):
-    """Names the tests for one sample, for pairs and for independent samples"""
-    for measure in ("means", "ranks", "binary"):
-        arguments = n_samples, paired, measure
-        assert student.choose_test(*arguments) == close_to(reference.choose_test(*arguments))
+# A fixed call is never shown as an example, so each row of the table has a title of its own.
+def test_choose_test_for_one_sample(student, reference):
+    """Names the three tests for one sample"""
+    assert_row_of_table(student, reference, 1, False)
+
+
+def test_choose_test_for_pairs(student, reference):
+    """Names the three tests for two paired samples"""
+    assert_row_of_table(student, reference, 2, True)
+
+
+def test_choose_test_for_two_samples(student, reference):
+    """Names the three tests for two independent samples"""
+    assert_row_of_table(student, reference, 2, False)
+
+
+def test_choose_test_for_three_samples(student, reference):
+    """Names the three tests for three independent samples"""
+    assert_row_of_table(student, reference, 3, False)
 
 
 def test_choose_test_for_many_samples(student, reference, rng):
-    """Names the tests for many independent samples"""
-    n_samples = rng.size(4, 12)
-    for measure in ("means", "ranks", "binary"):
-        arguments = n_samples, False, measure
-        assert student.choose_test(*arguments) == close_to(reference.choose_test(*arguments))
+    """Names the three tests for many independent samples"""
+    assert_row_of_table(student, reference, rng.size(4, 12), False)

@@ -35,6 +35,12 @@ def not_capped(a: np.ndarray, b: np.ndarray) -> float:
     return 2 * stats.binom.cdf(min(np.sum(a > b), np.sum(a < b)), np.sum(a != b), 0.5)
 
 
+@mistake("mcnemar_p", says="Your tail stops one short. It includes the count that was seen.")
+def count_left_out(a: np.ndarray, b: np.ndarray) -> float:
+    n = np.sum(a != b)
+    return min(1, 2 * stats.binom.cdf(min(np.sum(a > b), np.sum(a < b)) - 1, n, 0.5)) if n else 1
+
+
 @mistake("signed_rank", says="You rank the signed differences. Rank their absolute values.")
 def signed_values_ranked(x: np.ndarray, y: np.ndarray | None = None, m: float = 0) -> float:
     d = _differences(x, y, m)
@@ -55,6 +61,16 @@ def always_negative_ranks(x: np.ndarray, y: np.ndarray | None = None, m: float =
     d = _differences(x, y, m)
     d = d[d != 0]
     return solution.midranks(np.abs(d))[d < 0].sum()
+
+
+@mistake("signed_rank", says="You always return W+. The statistic is the smaller of W+ and W-.")
+def always_positive_ranks(x: np.ndarray, y: np.ndarray | None = None, m: float = 0) -> float:
+    return always_negative_ranks(-_differences(x, y, m))
+
+
+@mistake("signed_rank", says="You leave m out when y is given. The differences are then x - y - m.")
+def m_ignored_for_pairs(x: np.ndarray, y: np.ndarray | None = None, m: float = 0) -> float:
+    return solution.signed_rank(x, y, m if y is None else 0)
 
 
 @mistake(
