@@ -14,6 +14,13 @@ def test_posterior_of_hypotheses(student, reference, rng, ruled_out):
     assert student.posterior(prior, likelihood) == close_to(reference.posterior(prior, likelihood))
 
 
+@pytest.mark.weight(0.25)
+def test_posterior_leaves_its_arguments(student, rng):
+    """Leaves the prior and the likelihood unchanged"""
+    share = rng.uniform(0.1, 0.4)
+    assert not student.posterior.changes_arguments(np.array([share, 1 - share]), rng.uniform(0.05, 0.9, 2))
+
+
 @pytest.mark.parametrize("bounds", [(0.05, 0.4), (0.6, 0.95)])
 def test_fit_beta_prior_to_rates(student, reference, rng, bounds):
     """Matches the moments of low and of high rates"""
