@@ -74,6 +74,13 @@ def test_simulate_queue_at_a_departure(student, reference, rng):
     assert student.simulate_queue(*arguments) == close_to(reference.simulate_queue(*arguments))
 
 
+def test_simulate_queue_after_a_wait(student, reference, rng):
+    """Counts a customer who had to wait as present until their own service ends"""
+    first, second = rng.uniform(6, 9), rng.uniform(3, 4)
+    arguments = np.array([0, 1, first + 1, first + 2]), np.array([first, second, 2, 1]), 1, 2
+    assert student.simulate_queue(*arguments) == close_to(reference.simulate_queue(*arguments))
+
+
 @pytest.mark.parametrize("forcing", [0, 2])
 def test_euler_on_equations(student, reference, rng, forcing):
     """Steps through equations with and without t in them"""

@@ -26,6 +26,12 @@ def erlang_b(lam: float, mu: float, c: int) -> float:
     return waiting * (1 - rho) / (1 - rho * waiting)
 
 
+@mistake("erlang_c", says="Your sum runs up to k = c. It stops at c - 1.")
+def sum_runs_to_c(lam: float, mu: float, c: int) -> float:
+    waiting, a = solution.erlang_c(lam, mu, c), lam / mu
+    return waiting / (1 + waiting * (c - a) / c)
+
+
 @mistake("simulate_queue", says="You use the servers in rotation. A customer takes the first that is free.")
 def servers_in_rotation(
     arrivals: np.ndarray, services: np.ndarray, c: int, capacity: int | None = None
@@ -69,6 +75,15 @@ def time_in_system(
     return solution.simulate_queue(arrivals, services, c, capacity) + services
 
 
+@mistake(
+    "simulate_queue", says="You admit a customer who finds capacity people there. The system is full by then."
+)
+def one_too_many(
+    arrivals: np.ndarray, services: np.ndarray, c: int, capacity: int | None = None
+) -> np.ndarray:
+    return solution.simulate_queue(arrivals, services, c, capacity and capacity + 1)
+
+
 @mistake("euler", says="You take the slope at the time when a step ends. Use the time when it starts.")
 def time_ahead(f: Callable[[float, float], float], y0: float, dt: float, steps: int) -> np.ndarray:
     return solution.euler(lambda t, y: f(t + dt, y), y0, dt, steps)
@@ -77,6 +92,16 @@ def time_ahead(f: Callable[[float, float], float], y0: float, dt: float, steps: 
 @mistake("euler", says="You add the whole slope at each step. Multiply it by dt.")
 def dt_forgotten(f: Callable[[float, float], float], y0: float, dt: float, steps: int) -> np.ndarray:
     return solution.euler(lambda t, y: f(t, y) / dt, y0, dt, steps)
+
+
+@mistake("euler", says="You take every slope at t = 0. Move t on by dt at each step.")
+def time_stands_still(f: Callable[[float, float], float], y0: float, dt: float, steps: int) -> np.ndarray:
+    return solution.euler(lambda t, y: f(0, y), y0, dt, steps)
+
+
+@mistake("euler", says="You give f the number of the step. The time is that number times dt.")
+def steps_for_time(f: Callable[[float, float], float], y0: float, dt: float, steps: int) -> np.ndarray:
+    return solution.euler(lambda t, y: f(t / dt, y), y0, dt, steps)
 
 
 @mistake(
@@ -95,6 +120,21 @@ def sd_for_standard_error(
 def normal_multiplier(replications: np.ndarray, observed: float, level: float) -> tuple[float, float, bool]:
     low, high = stats.norm.interval(level, replications.mean(), stats.sem(replications))
     return low, high, low <= observed <= high
+
+
+@mistake("validate_simulation", says="Your SD divides by n. This task divides by n - 1.")
+def population_sd(replications: np.ndarray, observed: float, level: float) -> tuple[float, float, bool]:
+    error = stats.sem(replications, ddof=0)
+    low, high = stats.t.interval(level, len(replications) - 1, replications.mean(), error)
+    return low, high, low <= observed <= high
+
+
+@mistake(
+    "validate_simulation",
+    says="You take the quantile of t at level. Two tails share the rest, so take it at (1 + level) / 2.",
+)
+def one_sided_quantile(replications: np.ndarray, observed: float, level: float) -> tuple[float, float, bool]:
+    return solution.validate_simulation(replications, observed, 2 * level - 1)
 
 
 @picture("simulate_queue")
