@@ -43,7 +43,8 @@ def solve_lp_2d(c: np.ndarray, A: np.ndarray, b: np.ndarray) -> np.ndarray | Non
     """A point x, of two variables, that maximises c @ x with A @ x <= b and x >= 0. None if there is none.
 
     The feasible region is bounded, but need not hold the origin, and boundaries may be parallel. Any
-    optimal point passes; constraints and objective are checked to 1e-6.
+    optimal point passes; constraints and objective are checked to 1e-6. Rounding can put a vertex just
+    outside its own boundaries, so allow a little slack when you test one.
 
     >>> solve_lp_2d(np.array([5.0, 8.0]), np.array([[1.0, 1.0], [5.0, 9.0]]), np.array([6.0, 45.0]))
     array([2.25, 3.75])

@@ -21,6 +21,13 @@ def polygon(rng):
     return A[order], b[order]
 
 
+def assert_best_vertex(student, reference, c, A, b):
+    x = point(student.solve_lp_2d(c, A, b), 2)
+    assert np.all(x >= -1e-6), "Neither variable may be negative."
+    assert np.all(A @ x <= b + 1e-6), "The point breaks a constraint."
+    assert c @ x >= c @ reference.solve_lp_2d(c, A, b) - 1e-6, "It is feasible, but another point is better."
+
+
 def assert_best_binary(student, reference, c, A, b):
     x = point(student.solve_binary(c, A, b), len(c))
     assert np.all(np.minimum(abs(x), abs(x - 1)) < 1e-6), "Every entry must be 0 or 1."
@@ -39,11 +46,14 @@ def positive_definite(rng, n):
 @pytest.mark.parametrize("signs", [(1, 1), (1, -1), (-1, 1), (-1, -1)])
 def test_solve_lp_2d_in_each_direction(student, reference, rng, signs):
     """Finds the best vertex, on an axis or off them"""
-    c, (A, b) = rng.uniform(2, 3.5, 2) * signs, polygon(rng)
-    x = point(student.solve_lp_2d(c, A, b), 2)
-    assert np.all(x >= -1e-6), "Neither variable may be negative."
-    assert np.all(A @ x <= b + 1e-6), "The point breaks a constraint."
-    assert c @ x >= c @ reference.solve_lp_2d(c, A, b) - 1e-6, "It is feasible, but another point is better."
+    assert_best_vertex(student, reference, rng.uniform(2, 3.5, 2) * signs, *polygon(rng))
+
+
+def test_solve_lp_2d_despite_rounding(student, reference, rng):
+    """Keeps a best vertex that rounding puts just outside its own boundaries"""
+    # Which vertices round outwards depends on how they are computed, so it takes many to meet one.
+    for _ in range(30):
+        assert_best_vertex(student, reference, rng.uniform(2, 3.5, 2), *polygon(rng))
 
 
 def test_solve_lp_2d_with_no_feasible_point(student, rng):
@@ -68,6 +78,13 @@ def test_solve_binary_with_logical_constraints(student, reference, rng):
     A[0], A[1, :2], A[2, 2:4] = rng.integers(3, 7, n), 1, -1
     order = rng.permutation(n)
     assert_best_binary(student, reference, c[order], A[:, order], np.array([4 * n + 2, 1, -1]))
+
+
+def test_solve_binary_when_every_choice_costs(student, reference, rng):
+    """Finds the best vector when its objective is negative, and all zeros is not feasible"""
+    n = rng.size(3, 8)
+    c, A = -rng.integers(2, 20, n), -rng.integers(3, 7, (1, n))
+    assert_best_binary(student, reference, c, A, np.array([-7]))
 
 
 @pytest.mark.weight(3)
@@ -124,6 +141,23 @@ def test_newton_minimize_when_it_diverges(student, rng):
     assert student.newton_minimize(grad, hess, x0, 2) == close_to(np.array([x0, -(x0**3), x0**9]))
 
 
+def test_newton_minimize_after_it_converges(student, rng):
+    """Takes all of the steps, though the first lands on the minimum of a quadratic"""
+    lowest = int(rng.integers(1, 9))
+
+    def grad(x):
+        return 2 * np.subtract(x, lowest)
+
+    def hess(x):
+        """lambda x: 2 * np.eye(2)"""
+        return 2 * np.eye(2)
+
+    grad.__doc__ = f"lambda x: 2 * (x - {lowest})"
+    x0, steps = rng.uniform(10, 20, 2), rng.size(4, 6)
+    expected = np.vstack([x0, np.full((steps, 2), float(lowest))])
+    assert student.newton_minimize(grad, hess, x0, steps) == close_to(expected)
+
+
 @pytest.mark.parametrize("rule", ["expected", "worst"])
 def test_choose_plan_by_each_rule(student, reference, rng, rule):
     """Picks the best feasible plan, where the rules disagree"""
@@ -140,6 +174,7 @@ def test_choose_plan_by_each_rule(student, reference, rng, rule):
     # The winner stands in row 1 for one rule and row 2 for the other, so that no one index always passes.
     order = np.argsort(costs @ probs if rule == "expected" else costs.max(axis=1))
     decoy = costs.mean(axis=1).argmin() if rule == "expected" else order[1]
-    others = [row for row in order[1:] if row != decoy]
+    # Worst first: in row 1, the infeasible plan makes an index among the feasible ones wrong.
+    others = [row for row in order[:0:-1] if row != decoy]
     costs = costs[np.insert([decoy, *others], 1 if rule == "expected" else 2, order[0])]
     assert student.choose_plan(costs, probs, rule) == close_to(reference.choose_plan(costs, probs, rule))

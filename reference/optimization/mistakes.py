@@ -39,6 +39,20 @@ def rounded_relaxation(c: np.ndarray, A: np.ndarray, b: np.ndarray) -> np.ndarra
 
 
 @mistake(
+    "solve_binary",
+    says="You return all zeros when no feasible vector has an objective above 0. That may be infeasible.",
+)
+def zeros_as_first_best(c: np.ndarray, A: np.ndarray, b: np.ndarray) -> np.ndarray:
+    x = solution.solve_binary(c, A, b)
+    return x if c @ x > 0 else 0 * x
+
+
+@mistake("solve_binary", says="You reject vectors that meet a limit exactly. The constraints are <=, not <.")
+def limits_never_reached(c: np.ndarray, A: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return solution.solve_binary(c, A, b - 1)
+
+
+@mistake(
     "solve_qp", says="You lose the half: your point minimises x @ Q @ x + c @ x. The gradient is Qx + c."
 )
 def half_lost(Q: np.ndarray, c: np.ndarray, A: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -58,6 +72,21 @@ def hessian_ignored(grad: Derivative, hess: Derivative, x0: np.ndarray, steps: i
 @mistake("newton_minimize", says="You leave out the start. x0 is the first row.")
 def start_left_out(grad: Derivative, hess: Derivative, x0: np.ndarray, steps: int) -> np.ndarray:
     return solution.newton_minimize(grad, hess, x0, steps)[1:]
+
+
+@mistake(
+    "newton_minimize",
+    says="Every row is your last iterate. x -= step alters the array already stored: write x = x - step.",
+)
+def one_array_repeated(grad: Derivative, hess: Derivative, x0: np.ndarray, steps: int) -> np.ndarray:
+    return solution.newton_minimize(grad, hess, x0, steps)[[-1] * (steps + 1)]
+
+
+@mistake(
+    "newton_minimize", says="You use the Hessian at x0 for every step. Evaluate it anew at each iterate."
+)
+def first_hessian_kept(grad: Derivative, hess: Derivative, x0: np.ndarray, steps: int) -> np.ndarray:
+    return solution.newton_minimize(grad, lambda x: hess(x0), x0, steps)
 
 
 @mistake(
