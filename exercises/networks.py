@@ -45,7 +45,8 @@ def shortest_path(W: np.ndarray, s: int, t: int) -> tuple[float, list[int]]:
     (5.0, [0, 1, 2])
 
     Work it out yourself: do not call scipy.sparse.csgraph.dijkstra,
-    scipy.sparse.csgraph.shortest_path.
+    scipy.sparse.csgraph.shortest_path, scipy.sparse.csgraph.bellman_ford,
+    scipy.sparse.csgraph.floyd_warshall, scipy.sparse.csgraph.johnson.
     """
     raise NotImplementedError
 

@@ -11,9 +11,10 @@ from . import mistakes, solution
 
 def roads(rng):
     """(W, s, t). The best way visits many nodes. A direct arc is longer, and the way back is shorter."""
-    n = rng.size(4, 12)
+    n = rng.size(5, 12)
     W = np.where(rng.random((n, n)) < 0.3, rng.uniform(9, 30, (n, n)), np.inf)
     way = rng.permutation(n)
+    way[1:3] = np.sort(way[1:3])[::-1]  # So that settling the nodes in order of index fails.
     W[way[:-2], way[1:-1]] = rng.uniform(1, 3, n - 2)
     s, t, dead_end = int(way[0]), int(way[-2]), way[-1]
     W[s, t], W[t, s], W[s, dead_end], W[dead_end, t] = 40, 0.5, 0.5, 50
@@ -23,7 +24,8 @@ def roads(rng):
 
 def clusters(rng, count, between=0.0):
     """(A, labels): full clusters in a chain of weak links, and some links at random between them."""
-    labels = np.resize([7, 2, 5][:count], count * rng.size(3, 4))
+    # Neither first appearance nor a Python set puts these labels in increasing order.
+    labels = np.resize([9, 2, 5][:count], count * rng.size(3, 4))
     inside, n = labels[:, None] == labels, len(labels)
     A = rng.uniform(2, 4, (n, n)) * (inside | (rng.random((n, n)) < between))
     A[range(count - 1), range(1, count)] = rng.uniform(0.2, 0.6, count - 1)
@@ -87,9 +89,18 @@ def test_max_flow_that_must_be_rerouted(student, reference, rng, order):
     capacity, narrow = np.zeros((8, 8), int), rng.integers(2, 9)
     capacity[[0, 1, 2], [1, 2, 7]] = narrow
     # The ways round are wide, so the flow is less than either end could take.
-    capacity[[0, 3, 4, 1, 5, 6], [3, 4, 2, 5, 6, 7]] = narrow + rng.integers(1, 9, 6)
+    capacity[[0, 3, 4, 1, 5, 6], [3, 4, 2, 5, 6, 7]] = narrow + rng.integers(2, 9, 6)
+    capacity[2, 1] = 1  # The room to undo a push comes on top of this arc's own.
     arguments = capacity[::order, ::order].copy(), *(0, 7)[::order]
     assert student.max_flow(*arguments) == close_to(reference.max_flow(*arguments), atol=1e-6)
+
+
+@pytest.mark.weight(0.5)
+def test_max_flow_leaves_its_arguments(student, rng):
+    """Leaves the capacities unchanged"""
+    n = rng.size(3, 6)
+    capacity = np.triu(rng.integers(1, 10, (n, n)), 1)
+    assert not student.max_flow.changes_arguments(capacity, 0, n - 1)
 
 
 @pytest.mark.parametrize("draw", [0, 1])
@@ -142,8 +153,30 @@ def test_louvain_pass_that_takes_several_sweeps(student, rng):
 def test_louvain_pass_from_a_settled_start(student, rng):
     """Changes nothing when no single move helps"""
     A, labels = clusters(rng, 3)
-    labels[labels == 2] = 7
+    labels[labels == 2] = 9
     assert student.louvain_pass(A, labels) == same_partition(labels)
+
+
+def test_louvain_pass_with_a_small_gain(student, rng):
+    """Moves a weakly linked node, though modularity rises only a little"""
+    A, labels = clusters(rng, 2)
+    A = np.pad(A, (0, 1))
+    A[0, -1] = A[-1, 0] = rng.uniform(0.001, 0.002)
+    assert_settles(student, A, np.append(labels, 0) + 20)
+
+
+def test_louvain_pass_with_a_stray_node(student, rng):
+    """Moves one node out of the wrong community, where merging the two would not help"""
+    A, labels = clusters(rng, 2)
+    labels[0] = labels[1]
+    assert_settles(student, A, labels)
+
+
+@pytest.mark.weight(0.25)
+def test_louvain_pass_leaves_its_arguments(student, rng):
+    """Leaves the starting labels unchanged"""
+    A, _ = clusters(rng, 2)
+    assert not student.louvain_pass.changes_arguments(A, np.arange(len(A)) + rng.integers(1, 99))
 
 
 @pytest.mark.parametrize("loops", [False, True])

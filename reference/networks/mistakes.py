@@ -60,6 +60,12 @@ def weights_only(A: np.ndarray, labels: np.ndarray) -> float:
     return A[labels[:, None] == labels].sum() / A.sum()
 
 
+@mistake("modularity", says="Your w counts each node's links. It should total their weights.")
+def links_counted(A: np.ndarray, labels: np.ndarray) -> float:
+    w, total = np.count_nonzero(A, axis=1), A.sum()
+    return np.sum((A - np.outer(w, w) / total)[labels[:, None] == labels]) / total
+
+
 @mistake(
     "louvain_pass", says="You stop after one sweep. Later moves can make earlier nodes want to move again."
 )
@@ -84,3 +90,11 @@ def self_weights_lost(A: np.ndarray, labels: np.ndarray) -> np.ndarray:
 )
 def inner_links_once(A: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return (solution.aggregate_graph(A, labels) + self_weights_lost(A, labels)) / 2
+
+
+@mistake(
+    "aggregate_graph", says="Your communities are not in increasing order of label. Sort the labels first."
+)
+def labels_unsorted(A: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    _, first, community = np.unique(labels, return_index=True, return_inverse=True)
+    return solution.aggregate_graph(A, first[community])

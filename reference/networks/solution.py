@@ -36,7 +36,13 @@ from grader import task
 
 @task(
     points=2,
-    forbid=["scipy.sparse.csgraph.dijkstra", "scipy.sparse.csgraph.shortest_path"],
+    forbid=[
+        "scipy.sparse.csgraph.dijkstra",
+        "scipy.sparse.csgraph.shortest_path",
+        "scipy.sparse.csgraph.bellman_ford",
+        "scipy.sparse.csgraph.floyd_warshall",
+        "scipy.sparse.csgraph.johnson",
+    ],
     hints=[
         "Keep the best length found so far to each node, and the path that gave it.",
         "Take the unsettled node with the least length, and try each of its arcs.",
