@@ -23,6 +23,14 @@ def greedy_ratio(values: np.ndarray, weights: np.ndarray, capacity: int) -> int:
     return total
 
 
+@mistake(
+    "knapsack",
+    says="You leave out sets that fill the capacity exactly. An item fits if its weight equals the room.",
+)
+def never_quite_full(values: np.ndarray, weights: np.ndarray, capacity: int) -> int:
+    return solution.knapsack(values, weights, max(capacity - 1, 0))
+
+
 @mistake("backward_induction", says="Your transitions are transposed. In P[a], the row is the present state.")
 def transitions_transposed(P: np.ndarray, R: np.ndarray, horizon: int) -> np.ndarray:
     return solution.backward_induction(P.transpose(0, 2, 1), R, horizon)
@@ -33,6 +41,18 @@ def transitions_transposed(P: np.ndarray, R: np.ndarray, horizon: int) -> np.nda
 )
 def extra_period(P: np.ndarray, R: np.ndarray, horizon: int) -> np.ndarray:
     return solution.backward_induction(P, R, horizon + 1)
+
+
+@mistake(
+    "backward_induction",
+    says="You overwrite values during a backup. Every state must use the previous period's values.",
+)
+def updated_in_place(P: np.ndarray, R: np.ndarray, horizon: int) -> np.ndarray:
+    v = np.zeros(len(R))
+    for _ in range(horizon):
+        for state in range(len(R)):
+            v[state] = np.max(R[state] + P[:, state] @ v)
+    return v
 
 
 @mistake(

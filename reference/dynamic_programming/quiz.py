@@ -77,7 +77,7 @@ def kind_of_problem() -> Question:
         answer={
             "Plan six months' output for known orders": "Deterministic dynamic program",
             "Price seats for ten days before a flight, with random demand": "Backward induction on expected values",
-            "Repair or keep a machine that wears at random, with no end date": "Value iteration on a Markov process",
+            "Repair or keep a machine that wears at random, with no end date": "Value iteration with a discount",
         },
         wrong=["Taking the best reward at each step"],
         explanation="Ask whether the next state is certain, and whether there is a last period to work back from.",

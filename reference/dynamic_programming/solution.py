@@ -107,8 +107,8 @@ def evaluate_policy(P: np.ndarray, R: np.ndarray, policy: np.ndarray, gamma: flo
 def value_iteration(P: np.ndarray, R: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray]:
     """(values, policy): each state's best expected discounted reward, and the index of an action that gets it.
 
-    P and R are as in backward_induction, and gamma is at most 0.9. Values are checked to 0.001. Where
-    actions tie, any of them passes.
+    P and R are as in backward_induction, and gamma is at most 0.9. Values are checked to 0.001: it is
+    enough to go on until none moves, up or down, by more than 1e-5. Where actions tie, any of them passes.
 
     >>> P = np.array([[[1.0, 0.0], [0.0, 1.0]], [[0.5, 0.5], [1.0, 0.0]]])
     >>> value_iteration(P, np.array([[1.0, 0.0], [5.0, 2.0]]), 0.5)
