@@ -81,14 +81,15 @@ def test_solve_zero_sum_2x2_at_a_saddle(student, reference, rng, flip):
     # The other row holds the largest entry, and the mixing formula gives a number that looks like a probability.
     tempting = saddle + rng.integers([[0, 1], [-9, 5]], [[1, 4], [-4, 12]])
     parallel = saddle + np.array([[0, 2], [-3, -1]])  # Here that formula divides by 0.
-    for A in (tempting, parallel, np.full((2, 2), saddle)):
+    repeated = saddle + np.array([[0, 1], [-2, 0]])  # The value stands in the wrong row too.
+    for A in (tempting, parallel, repeated, np.full((2, 2), saddle)):
         assert_solved(student, reference, A[::flip, ::flip].copy())
 
 
 @pytest.mark.weight(2)
 def test_second_price_auction_with_distinct_bids(student, reference, rng):
     """Charges the highest bidder the second-highest bid"""
-    bids = np.roll(10 + rng.uniform(1, 9, rng.size(3, 12)).cumsum(), -1)
+    bids = np.roll(10 + rng.uniform(1, 9, rng.size(4, 12)).cumsum(), -1)
     bids[:-1] = rng.permutation(bids[:-1])
     assert student.second_price_auction(bids) == close_to(reference.second_price_auction(bids))
 
@@ -98,3 +99,11 @@ def test_second_price_auction_with_a_tie(student, reference, rng):
     bids = rng.uniform(10, 50, rng.size(3, 12))
     bids[rng.choice(len(bids), 2, replace=False)] = rng.uniform(60, 90)
     assert student.second_price_auction(bids) == close_to(reference.second_price_auction(bids))
+
+
+@pytest.mark.weight(0.5)
+def test_second_price_auction_leaves_its_arguments(student, rng):
+    """Leaves the bids unchanged"""
+    bids = np.sort(rng.uniform(10, 90, rng.size(3, 12)))[::-1].copy()
+    bids[:2] = bids[1], bids[0]
+    assert not student.second_price_auction.changes_arguments(bids)

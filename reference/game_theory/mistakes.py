@@ -47,6 +47,11 @@ def never_the_best(A: np.ndarray) -> list[int]:
     return [index for index, row in enumerate(A) if np.all(row < A.max(axis=0))]
 
 
+@mistake("dominated_rows", says="You list the rows that beat another. List the ones that are beaten.")
+def dominating_rows(A: np.ndarray) -> list[int]:
+    return solution.dominated_rows(-A)
+
+
 @equality("dominated_rows")
 def same_rows(one: list[int], other: list[int]) -> bool:
     return sorted(one) == sorted(other)
@@ -75,6 +80,14 @@ def pays_own_bid(bids: np.ndarray) -> tuple[int, float]:
 @mistake("second_price_auction", says="You drop duplicate bids. When the top two tie, that bid is the price.")
 def duplicates_dropped(bids: np.ndarray) -> tuple[int, float]:
     return int(bids.argmax()), np.unique(bids)[-2]
+
+
+@mistake(
+    "second_price_auction", says="You give a tie to the last of the top bidders. The first of them wins."
+)
+def last_of_a_tie(bids: np.ndarray) -> tuple[int, float]:
+    winner, price = solution.second_price_auction(bids[::-1])
+    return len(bids) - 1 - winner, price
 
 
 @picture("solve_zero_sum_2x2")
