@@ -86,6 +86,13 @@ def test_route_minutes_of_short_trips(student, reference, rng):
         assert student.route_minutes(*arguments) == close_to(reference.route_minutes(*arguments))
 
 
+@pytest.mark.weight(0.5)
+def test_route_minutes_leaves_its_arguments(student, rng):
+    """Leaves the depot and the stops unchanged"""
+    stops = rng.uniform(0, 20, (rng.size(3, 8), 2))
+    assert not student.route_minutes.changes_arguments(rng.uniform(0, 20, 2), stops, 0.5, 10.0)
+
+
 @pytest.mark.weight(2)
 def test_select_shutoffs_on_a_full_day(student, reference, rng):
     """Fills the day better than a greedy ranking does"""
@@ -111,6 +118,23 @@ def test_select_shutoffs_with_nothing_to_do(student, reference, rng):
     n = rng.size(3, 9)
     benefit = rng.integers(10, 200, n) * np.resize([1, -1], n)
     assert_best_set(student, reference, benefit, rng.integers(10, 40, n), 120, benefit > 0)
+
+
+def test_select_shutoffs_that_just_fit(student, reference, rng):
+    """Takes every account when their visits use the budget exactly"""
+    n = rng.size(3, 9)
+    benefit, minutes = rng.integers(10, 200, n), 5 * rng.integers(3, 9, n)
+    assert_best_set(student, reference, benefit, minutes, int(minutes.sum()), np.zeros(n, bool))
+
+
+@pytest.mark.weight(0.5)
+def test_select_shutoffs_leaves_its_arguments(student, rng):
+    """Leaves the accounts unchanged"""
+    n = rng.size(3, 9)
+    benefit = rng.integers(10, 200, n) * np.resize([1, -1], n)
+    assert not student.select_shutoffs.changes_arguments(
+        benefit, rng.integers(10, 40, n), 60, np.arange(n) == 0
+    )
 
 
 def test_realised_saving_of_a_plan(student, reference, rng):

@@ -57,6 +57,13 @@ def visit_weighted(
     return p * (usage_cost - visit_cost) - (1 - p) * wrongful_cost
 
 
+@mistake("expected_benefit", says="You weight the harm by p. A shut-off is wrongful with probability 1 - p.")
+def harm_weighted_by_p(
+    p: np.ndarray, usage_cost: np.ndarray, visit_cost: float, wrongful_cost: float
+) -> np.ndarray:
+    return p * (usage_cost - wrongful_cost) - visit_cost
+
+
 @mistake("route_minutes", says="Your route ends at the last stop. Add the drive back to the depot.")
 def no_return_leg(depot: np.ndarray, stops: np.ndarray, speed: float, service: float) -> float:
     here, left, distance = depot, list(stops), 0.0
@@ -74,6 +81,11 @@ def listed_order(depot: np.ndarray, stops: np.ndarray, speed: float, service: fl
 @mistake("route_minutes", says="You order the stops by distance from the depot. Measure from the last stop.")
 def nearest_to_depot(depot: np.ndarray, stops: np.ndarray, speed: float, service: float) -> float:
     return _minutes_in_order(depot, stops[np.linalg.norm(stops - depot, axis=1).argsort()], speed, service)
+
+
+@mistake("route_minutes", says="You multiply the distance by the speed. Divide it.")
+def speed_multiplied(depot: np.ndarray, stops: np.ndarray, speed: float, service: float) -> float:
+    return solution.route_minutes(depot, stops, 1 / speed, service)
 
 
 @mistake("select_shutoffs", says="You choose protected accounts. No benefit outweighs that rule.")
@@ -96,6 +108,13 @@ def ranked_by_benefit(
     return chosen
 
 
+@mistake("select_shutoffs", says="You reject sets that use the budget exactly. They fit.")
+def budget_never_filled(
+    benefit: np.ndarray, minutes: np.ndarray, budget: int, protected: np.ndarray
+) -> list[int]:
+    return solution.select_shutoffs(benefit, minutes, budget - 1, protected)
+
+
 @equality("select_shutoffs")
 def same_accounts(one: list[int], other: list[int]) -> bool:
     return sorted(one) == sorted(other)
@@ -110,3 +129,17 @@ def payers_usage_saved(
     wrongful_cost: float,
 ) -> float:
     return np.sum((usage_cost - visit_cost - (1 - never_paid) * wrongful_cost)[selected])
+
+
+@mistake(
+    "realised_saving",
+    says="You leave out the cost of the visit for those who would have paid. Every visit costs it.",
+)
+def wrongful_visits_free(
+    selected: list[int],
+    never_paid: np.ndarray,
+    usage_cost: np.ndarray,
+    visit_cost: float,
+    wrongful_cost: float,
+) -> float:
+    return np.sum(np.where(never_paid, usage_cost - visit_cost, -wrongful_cost)[selected])
