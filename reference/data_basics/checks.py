@@ -80,6 +80,16 @@ def test_column_kinds_in_order_of_the_rules(student, reference, rng):
     assert student.column_kinds(df) == close_to(reference.column_kinds(df))
 
 
+@pytest.mark.weight(0.5)
+def test_column_kinds_of_narrow_numbers(student, rng):
+    """Counts every numeric dtype, not only int64 and float64"""
+    staff = rng.choice(np.arange(2, 99), rng.size(3, 20), replace=False)
+    df = pd.DataFrame({"staff": staff.astype("int32"), "hours": (7.5 * staff).astype("float32")})
+    assert student.column_kinds(df) == close_to(dict.fromkeys(df, "quantitative")), (
+        "These columns were passed with the dtypes int32 and float32, which are numeric too."
+    )
+
+
 @pytest.mark.parametrize("fit", ["exact", "whole rounds", "part of a round"])
 def test_r_matrix_fills_by_column(student, reference, rng, fit):
     """Fills down the columns, and recycles short input"""
@@ -98,6 +108,22 @@ def test_r_index_takes_or_leaves_out(student, reference, rng, sign):
     inner = rng.integers(3, len(v) - 1)
     for positions in (sign * np.array([inner, 1, inner]), sign * np.array([len(v), 2])):
         assert student.r_index(v, positions) == close_to(reference.r_index(v, positions))
+
+
+@pytest.mark.weight(0.5)
+def test_r_index_with_equal_elements(student, rng):
+    """Leaves out a position, not every element with its value"""
+    distinct = rng.choice(np.arange(10, 99), rng.size(3, 20), replace=False)
+    assert student.r_index(np.append(distinct[1], distinct), np.array([-1])) == close_to(distinct)
+
+
+@pytest.mark.weight(0.5)
+def test_r_index_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    v = rng.integers(10, 99, rng.size(4, 20))
+    for sign in (1, -1):
+        positions = sign * np.array([rng.integers(2, len(v)), 1])
+        assert not student.r_index.changes_arguments(v, positions), "On an array, -= and *= work in place."
 
 
 def test_r_index_with_mixed_signs(student, rng):
@@ -141,3 +167,11 @@ def test_is_regular_within_a_day(student, rng):
     """Measures gaps of minutes, and calls any two times regular"""
     gap = int(rng.integers(5, 50))
     assert_regularity(student, timestamps(rng, [gap], "min"), timestamps(rng, [gap, gap + 1, gap], "min"))
+
+
+@pytest.mark.weight(0.5)
+def test_is_regular_by_elapsed_time(student, rng):
+    """Goes by the time elapsed, not by the calendar"""
+    start, count = start_date(rng), rng.size(4, 12)
+    regular, months = (pd.Series(pd.date_range(start, periods=count, freq=step)) for step in ("30D", "MS"))
+    assert_regularity(student, regular, months)

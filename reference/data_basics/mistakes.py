@@ -18,6 +18,11 @@ def first_column_as_index(text: str, id_col: str) -> pd.DataFrame:
     return pd.read_csv(io.StringIO(text), index_col=0)
 
 
+@mistake("read_table", says="The index is right, but id_col is still among the columns. set_index moves it.")
+def id_column_kept(text: str, id_col: str) -> pd.DataFrame:
+    return pd.read_csv(io.StringIO(text)).set_index(id_col, drop=False)
+
+
 @mistake(
     "column_kinds", says="You count a missing value as one of a column's distinct values. Drop them first."
 )
@@ -37,6 +42,11 @@ def binary_before_time(df: pd.DataFrame) -> dict[str, str]:
 def numeric_before_binary(df: pd.DataFrame) -> dict[str, str]:
     numeric = {name: "quantitative" for name in df.columns if pd.api.types.is_numeric_dtype(df[name])}
     return solution.column_kinds(df) | numeric
+
+
+@mistake("column_kinds", says="You call a column with one value binary. It must have exactly two.")
+def constant_as_binary(df: pd.DataFrame) -> dict[str, str]:
+    return solution.column_kinds(df) | {name: "binary" for name in df.columns if df[name].nunique() == 1}
 
 
 @mistake("r_matrix", says="You fill along the rows, as numpy does. R fills down the columns.")
@@ -61,6 +71,13 @@ def negative_from_the_end(v: np.ndarray, positions: np.ndarray) -> np.ndarray:
     return v[positions] if np.all(positions < 0) else solution.r_index(v, positions)
 
 
+@mistake(
+    "r_index", says="You leave out elements counted from the end. R's -k leaves out the k-th from the front."
+)
+def left_out_from_the_end(v: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    return np.delete(v, positions) if np.all(positions < 0) else solution.r_index(v, positions)
+
+
 @mistake("group_summary", says='Your count includes missing values. Use "count", not "size" or len.')
 def missing_values_counted(df: pd.DataFrame, by: str, col: str) -> pd.DataFrame:
     return solution.group_summary(df, by, col).assign(count=df.groupby(by).size())
@@ -69,6 +86,11 @@ def missing_values_counted(df: pd.DataFrame, by: str, col: str) -> pd.DataFrame:
 @mistake("group_summary", says="Your SD divides by the count, as numpy's does. Divide by count - 1.")
 def population_sd(df: pd.DataFrame, by: str, col: str) -> pd.DataFrame:
     return solution.group_summary(df, by, col).assign(sd=df.groupby(by)[col].std(ddof=0))
+
+
+@mistake("group_summary", says="You give a group with one value an SD of 0. It has none, so give NaN.")
+def zero_sd_for_one_value(df: pd.DataFrame, by: str, col: str) -> pd.DataFrame:
+    return solution.group_summary(df, by, col).fillna(0)
 
 
 @mistake("group_summary", says="You drop rows that have a gap in any column. Only gaps in col matter.")
