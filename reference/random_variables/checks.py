@@ -3,6 +3,9 @@ import pytest
 
 from grader import close_to
 
+# From 8 entries on, np.sum and sum round differently, and one mistake would no longer stand for both.
+MOST_ENTRIES = 6
+
 
 def pmf(rng, *shape):
     """Unequal probabilities in hundredths, none of them 0."""
@@ -40,14 +43,14 @@ def assert_independence(student, independent, dependent, why):
 @pytest.mark.parametrize("direction", [1, -1])
 def test_is_pmf_checks_the_total(student, rng, direction):
     """Refuses a total above or below 1"""
-    p = pmf(rng, rng.size(3, 9))
+    p = pmf(rng, rng.size(3, MOST_ENTRIES))
     assert_pmf(student, p, p * (1 + direction / 10), "The total is not 1.")
 
 
 @pytest.mark.parametrize("direction", [1, -1])
 def test_is_pmf_allows_for_rounding(student, rng, direction):
     """Allows the total to miss 1 by 1e-9, and by no more"""
-    p = pmf(rng, rng.size(3, 9))
+    p = pmf(rng, rng.size(3, MOST_ENTRIES))
     why = "The total is more than 1e-9 away from 1."
     assert_pmf(student, p * (1 + direction * 1e-11), p * (1 + direction * 1e-6), why)
 
@@ -55,7 +58,7 @@ def test_is_pmf_allows_for_rounding(student, rng, direction):
 @pytest.mark.weight(2)
 def test_is_pmf_checks_the_entries(student, rng):
     """Allows entries of 0 and 1, but no negative one"""
-    p = np.append(pmf(rng, rng.size(3, 9)), 0)
+    p = np.append(pmf(rng, rng.size(3, MOST_ENTRIES)), 0)
     negative = rng.permutation([*p[:-1], 0.25, -0.25])
     assert_pmf(student, p, negative, "A probability cannot be negative.")
     certain = rng.permutation(np.eye(len(p))[0])
@@ -86,6 +89,27 @@ def test_is_independent_looks_at_every_cell(student, rng):
         dependent[-2:, -2:] += shift * np.array([[1, -1], [-1, 1]])
         why = "Some cells are more than 1e-9 from the product of their marginals."
         assert_independence(student, joint, dependent, why)
+
+
+@pytest.mark.weight(0.5)
+def test_is_independent_of_long_tables(student, rng):
+    """Reaches the last cells of a wide table and of a tall one"""
+    joint = np.outer(pmf(rng, 2), pmf(rng, rng.size(4, 6))).round(4)
+    dependent = joint.copy()
+    dependent[:, -2:] += joint.min() * np.array([[1, -1], [-1, 1]])
+    why = "The last cells are not the products of their marginals."
+    assert_independence(student, joint, dependent, why)
+    assert_independence(student, joint.T, dependent.T, why)
+
+
+@pytest.mark.weight(0.25)
+def test_is_independent_keeps_to_the_tolerance(student, rng):
+    """Allows a cell to be out by 1e-9, and by no more"""
+    joint, shift = np.outer(pmf(rng, 2), pmf(rng, 2)).round(4), np.array([[1, -1], [-1, 1]])
+    assert student.is_independent(joint + 1e-11 * shift) == close_to(True), (
+        "No cell is out by more than 1e-9."
+    )
+    assert student.is_independent(joint + 1e-8 * shift) == close_to(False), "Each cell is out by 1e-8."
 
 
 def test_is_independent_with_zero_covariance(student, rng):

@@ -42,6 +42,16 @@ def sd_for_variance(values: np.ndarray, probs: np.ndarray) -> Pair:
     return mean, np.sqrt(variance)
 
 
+@mistake("mean_var", says="Your mean is right, but your variance weights the squared deviations equally.")
+def deviations_unweighted(values: np.ndarray, probs: np.ndarray) -> Pair:
+    return probs @ values, np.mean((values - probs @ values) ** 2)
+
+
+@mistake("mean_var", says="You subtract the mean from the mean of the squares. Square the mean first.")
+def mean_not_squared(values: np.ndarray, probs: np.ndarray) -> Pair:
+    return probs @ values, probs @ values**2 - probs @ values
+
+
 @mistake("marginals", says="Your axes are swapped. X has the rows, so its PMF is sum(axis=1).")
 def axes_swapped(joint: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return joint.sum(axis=0), joint.sum(axis=1)
@@ -54,6 +64,14 @@ def axes_swapped(joint: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def zero_covariance_as_test(joint: np.ndarray) -> bool:
     rows, columns = joint.shape
     return abs(solution.covariance(np.arange(rows), np.arange(columns), joint)) <= 1e-9
+
+
+@mistake(
+    "is_independent",
+    says="You accept cells that are out by more than 1e-9. np.allclose does, unless you pass rtol=0, atol=1e-9.",
+)
+def loose_comparison(joint: np.ndarray) -> bool:
+    return np.allclose(joint, np.outer(*solution.marginals(joint)))
 
 
 @mistake("covariance", says="That is E[XY]. Subtract E[X] times E[Y].")
@@ -81,3 +99,8 @@ def weights_not_squared(a: np.ndarray, c: float, means: np.ndarray, cov: np.ndar
 @mistake("linear_combo", says="You add the constant to the variance. A shift moves the mean, not the spread.")
 def constant_in_variance(a: np.ndarray, c: float, means: np.ndarray, cov: np.ndarray) -> Pair:
     return a @ means + c, a @ cov @ a + c
+
+
+@mistake("linear_combo", says="You count each pair's covariance once. It counts twice: as (i, j) and (j, i).")
+def pairs_counted_once(a: np.ndarray, c: float, means: np.ndarray, cov: np.ndarray) -> Pair:
+    return a @ means + c, a @ np.triu(cov) @ a

@@ -124,7 +124,7 @@ def spread_of_a_proportion(rng: Generator) -> Question:
 
 
 @question(tests="The scaling rule for expectations is just additivity restated")
-def parts_of_linearity() -> Question:
+def justify_each_step() -> Question:
     return Match(
         "$X$ and $Y$ are Bernoulli variables with $p = 0.2$, perhaps dependent. Which fact is each step?",
         answer={

@@ -96,7 +96,7 @@ def marginals(joint: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     uses=["marginals"],
     hints=[
         "Build the table that independent variables with these marginals would have: np.outer.",
-        "Every cell must agree, but only up to rounding error: np.allclose, not ==.",
+        "Every cell must agree, but only up to rounding error: compare the largest difference with 1e-9.",
     ],
 )
 def is_independent(joint: np.ndarray) -> bool:
