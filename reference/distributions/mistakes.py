@@ -39,9 +39,24 @@ def success_left_out(k: int, p: float) -> float:
     return solution.geometric_pmf(k, p) / p
 
 
+@mistake("geometric_pmf", says="You use the formula for a negative k too. No count is below 0, so return 0.")
+def negative_k_not_handled(k: int, p: float) -> float:
+    return (1 - p) ** k * p
+
+
+@mistake("geometric_pmf", says="You exchange p and 1 - p. Each of the k failures has the chance 1 - p.")
+def successes_counted(k: int, p: float) -> float:
+    return p**k * (1 - p) if k >= 0 else 0.0
+
+
 @mistake("poisson_pmf", says="You ignore the length of the window. The mean count is rate * t.")
 def window_ignored(k: int, rate: float, t: float = 1) -> float:
     return solution.poisson_pmf(k, rate)
+
+
+@mistake("poisson_pmf", says="You divide the rate by t. A longer window holds more arrivals: rate * t.")
+def divided_by_window(k: int, rate: float, t: float = 1) -> float:
+    return solution.poisson_pmf(k, rate / t)
 
 
 @mistake(
@@ -61,6 +76,16 @@ def rate_as_scale(x: float, rate: float) -> float:
 @mistake("exponential_cdf", says="Your chance is negative when x is. No gap is below 0, so return 0 there.")
 def negative_x_not_handled(x: float, rate: float) -> float:
     return 1 - math.exp(-rate * x)
+
+
+@mistake("exponential_cdf", says="That is the density at x. The chance of at most x is 1 - exp(-rate * x).")
+def density_for_chance(x: float, rate: float) -> float:
+    return rate * math.exp(-rate * x) if x >= 0 else 0.0
+
+
+@mistake("exponential_cdf", says="You shift x by 1 / rate, which scipy takes as loc unless you write scale=.")
+def scale_passed_as_loc(x: float, rate: float) -> float:
+    return solution.exponential_cdf(x - 1 / rate, 1)
 
 
 @mistake(
@@ -91,6 +116,11 @@ def correction_subtracted(k: int, n: int, p: float) -> float:
 @mistake("normal_approx_binomial", says="You divide by the variance. Divide by its square root, the SD.")
 def variance_as_sd(k: int, n: int, p: float) -> float:
     return NormalDist(n * p, n * p * (1 - p)).cdf(k + 0.5)
+
+
+@mistake("normal_approx_binomial", says="Your z is too large by a factor of √2. With erf, use erf(z / √2).")
+def erf_not_rescaled(k: int, n: int, p: float) -> float:
+    return NormalDist(n * p, math.sqrt(n * p * (1 - p) / 2)).cdf(k + 0.5)
 
 
 @picture("weibull_pdf_hazard")

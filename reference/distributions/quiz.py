@@ -71,7 +71,9 @@ def arrivals_in_a_window(rng: Generator) -> Question:
 @question
 def having_waited(rng: Generator) -> Question:
     mean, waited, more = pick(rng, [8, 10, 12, 15]), int(rng.integers(6, 15)), int(rng.integers(2, 7))
-    chance = solve(lambda s: s.exponential_cdf(more, 1 / mean))
+    chance = solve(
+        lambda s: s.exponential_cdf(more, 1 / mean), mistakes.rate_as_scale, mistakes.density_for_chance
+    )
     return Numeric(
         f"""The gaps between taxis are exponential with a mean of {mean} minutes. None has come for {waited}
         minutes. What is the chance that one comes within the next {more}?""",
