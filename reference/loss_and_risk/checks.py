@@ -64,10 +64,19 @@ def test_best_constant_for_absolute_loss(student, rng, extra):
     )
 
 
+@pytest.mark.weight(0.5)
+def test_best_constant_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    y = np.sort(skewed(rng, rng.size(5, 40)))[::-1]
+    assert not student.best_constant.changes_arguments(y, "mae"), (
+        "y.sort() reorders the caller's array; np.sort(y) makes a copy."
+    )
+
+
 def assert_least_huber_loss(theta, y, delta, best):
     assert np.ndim(theta) == 0, "Return one number, theta."
     assert huber(y, theta, delta) <= huber(y, best, delta) + 1e-4, (
-        "Another constant has a lower Huber loss. Keep stepping until the slope is 0."
+        "Another constant has a lower Huber loss: at yours, the misses clipped to ±delta do not average 0."
     )
 
 
@@ -84,6 +93,14 @@ def test_fit_huber_constant_with_outliers(student, reference, rng, side):
     assert_least_huber_loss(
         student.fit_huber_constant(y, delta), y, delta, reference.fit_huber_constant(y, delta)
     )
+
+
+def test_fit_huber_constant_far_from_any_start(student, reference, rng):
+    """Reaches a minimum that is far from 0, from the mean and from the median"""
+    count, delta = rng.size(2, 3), rng.uniform(8, 10)
+    y = rng.permutation([*rng.uniform(1, 3, count + 1), *rng.uniform(45, 50, count)])
+    best = reference.fit_huber_constant(y, delta)
+    assert_least_huber_loss(student.fit_huber_constant(y, delta), y, delta, best)
 
 
 def test_fit_huber_constant_on_stack_loss(student, reference, rng):
@@ -116,4 +133,11 @@ def test_empirical_risk_of_candidates(student, reference, rng, extra):
     """Gives one risk for each candidate, whether or not there are as many as data points"""
     n = rng.size(3, 20)
     sample, thetas = rng.normal(10, 3, n), rng.uniform(4, 16, n + extra)
+    assert student.empirical_risk(sample, thetas) == close_to(reference.empirical_risk(sample, thetas))
+
+
+@pytest.mark.weight(0.5)
+def test_empirical_risk_of_whole_candidates(student, reference, rng):
+    """Keeps the fractions when the candidates are integers"""
+    sample, thetas = rng.normal(10, 3, rng.size(3, 20)), rng.integers(4, 12) + np.arange(2)
     assert student.empirical_risk(sample, thetas) == close_to(reference.empirical_risk(sample, thetas))

@@ -24,6 +24,13 @@ def root_before_mean(y: np.ndarray, pred: np.ndarray, kind: str) -> float:
     return solution.average_loss(y, pred, "mae" if kind == "rmse" else kind)
 
 
+@mistake(
+    "average_loss", says="Your MAE is the size of the mean miss. Take absolute values first, then the mean."
+)
+def absolute_value_last(y: np.ndarray, pred: np.ndarray, kind: str) -> float:
+    return abs(signed_misses(y, pred, kind))
+
+
 @mistake("huber_loss", says="You charge a small miss its whole square. The loss there is half the square.")
 def half_missing(y: np.ndarray, pred: np.ndarray, delta: float) -> float:
     size = np.abs(y - pred)
@@ -57,7 +64,15 @@ def optima_exchanged(y: np.ndarray, kind: str) -> float:
 
 
 @mistake(
-    "fit_huber_constant", says="You end at the mean, the optimum for squared loss. Clip the misses at delta."
+    "best_constant", says="You return the median for the RMSE. A root keeps the MSE's optimum, the mean."
+)
+def median_for_rmse(y: np.ndarray, kind: str) -> float:
+    return solution.best_constant(y, "mse" if kind == "mse" else "mae")
+
+
+@mistake(
+    "fit_huber_constant",
+    says="You end at the mean, the optimum for squared loss. Clip each miss before you average.",
 )
 def misses_not_clipped(y: np.ndarray, delta: float) -> float:
     return y.mean()
@@ -71,10 +86,28 @@ def ends_at_the_median(y: np.ndarray, delta: float) -> float:
     return float(np.median(y))
 
 
+@mistake(
+    "fit_huber_constant",
+    says="Your constant ends far outside the data, as when steps go uphill. Add the mean of clip(y - theta).",
+    when=lambda theta, y, delta: abs(theta) > 100,
+)
+def steps_uphill(y: np.ndarray, delta: float) -> float:
+    theta = 0.0
+    for _ in range(500):
+        theta -= np.clip(y - theta, -delta, delta).mean()
+    return theta
+
+
 @mistake("risk_parts", says="Your bias is not squared. The risk is the squared bias plus the variance.")
 def bias_not_squared(values: np.ndarray, probs: np.ndarray, theta: float) -> Parts:
     bias, variance = probs @ values - theta, solution.risk_parts(values, probs, theta)[1]
     return bias, variance, bias + variance
+
+
+@mistake("risk_parts", says="Your first value is the bias itself. Return its square.")
+def bias_returned(values: np.ndarray, probs: np.ndarray, theta: float) -> Parts:
+    _, variance, risk = solution.risk_parts(values, probs, theta)
+    return probs @ values - theta, variance, risk
 
 
 @mistake(
@@ -92,6 +125,13 @@ def variance_around_theta(values: np.ndarray, probs: np.ndarray, theta: float) -
 )
 def wrong_axis(sample: np.ndarray, thetas: np.ndarray) -> np.ndarray:
     return np.mean((sample - thetas[:, None]) ** 2, axis=0)
+
+
+@mistake(
+    "empirical_risk", says="You lose the fractions when thetas holds integers. Collect the risks as floats."
+)
+def stored_as_integers(sample: np.ndarray, thetas: np.ndarray) -> np.ndarray:
+    return solution.empirical_risk(sample, thetas).astype(thetas.dtype)
 
 
 @picture("fit_huber_constant")

@@ -85,7 +85,7 @@ def risk_from_mean_and_sd(rng: Generator) -> Question:
 
 
 @question(tests="Small variance keeps X near theta")
-def precise_but_wrong(rng: Generator) -> Question:
+def two_scales(rng: Generator) -> Question:
     truth, bias, sd = 10 * int(rng.integers(5, 20)), int(rng.integers(4, 8)), pick(rng, [0.1, 0.2, 0.5])
     noisy = int(rng.integers(2, 4))
     scales = {"Scale": ["P", "Q"], "Mean reading": [truth + bias, truth], "SD": [sd, noisy]}
@@ -136,7 +136,7 @@ def facts_about_huber() -> Question:
 
 
 @question(tests="Every average loss has a minimiser")
-def loss_without_a_minimiser() -> Question:
+def existence_of_minimisers() -> Question:
     return Choice(
         "In which case does *no* value of the parameters minimise the average loss?",
         answer="Logistic loss, on classes that a line separates",
