@@ -59,7 +59,9 @@ def test_drop_one_importance_of_near_copies(student, reference, rng):
 
 def test_drop_one_importance_leaves_df_alone(student, rng):
     """Leaves its argument unchanged"""
-    assert not student.drop_one_importance.changes_arguments(houses(rng, "price"), "price")
+    assert not student.drop_one_importance.changes_arguments(houses(rng, "price"), "price"), (
+        "df.pop and inplace=True alter the caller's frame."
+    )
 
 
 @pytest.mark.parametrize("spare", [0, 2])
