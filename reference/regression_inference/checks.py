@@ -71,6 +71,14 @@ def test_significant_features_of_stack_loss(student, rng):
     assert student.significant_features(df, "stack_loss", 0.05) == close_to({"air_flow", "water_temp"})
 
 
+@pytest.mark.weight(0.25)
+def test_significant_features_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.significant_features.changes_arguments(study(rng, 0.05, [2, 0.2]), "crop", 0.05), (
+        "df.pop and inplace=True alter the caller's frame."
+    )
+
+
 @pytest.mark.weight(2)
 def test_coverage_of_simulated_intervals(student, reference, rng):
     """Counts misses on both sides"""

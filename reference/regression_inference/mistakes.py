@@ -24,6 +24,13 @@ def intercept_not_counted(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return _errors_dividing_by(len(y) - X.shape[1], X, y)
 
 
+@mistake(
+    "standard_errors", says="You divide the SSE by n - 2, which is right for one feature. Use n - p - 1."
+)
+def one_feature_assumed(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return _errors_dividing_by(len(y) - 2, X, y)
+
+
 @mistake("standard_errors", says="Those are the coefficients' variances. Take their square roots.")
 def root_forgotten(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return solution.standard_errors(X, y) ** 2
@@ -46,6 +53,16 @@ def fixed_multiplier(coef: np.ndarray, se: np.ndarray, df: int, level: float) ->
 @mistake("confidence_intervals", says="You leave 1 - level in each tail. Use the (1 + level) / 2 quantile.")
 def wrong_quantile(coef: np.ndarray, se: np.ndarray, df: int, level: float) -> np.ndarray:
     return solution.confidence_intervals(coef, se, df, 2 * level - 1)
+
+
+@mistake("confidence_intervals", says="Your intervals are always at 95%. Take the quantile from level.")
+def level_ignored(coef: np.ndarray, se: np.ndarray, df: int, level: float) -> np.ndarray:
+    return solution.confidence_intervals(coef, se, df, 0.95)
+
+
+@mistake("confidence_intervals", says="You take 1 off df, which is the degrees of freedom already.")
+def df_reduced_again(coef: np.ndarray, se: np.ndarray, df: int, level: float) -> np.ndarray:
+    return solution.confidence_intervals(coef, se, df - 1, level)
 
 
 @mistake("p_values", says="That is the area of one tail. A two-sided p-value is twice as large.")
@@ -71,6 +88,13 @@ def normal_tails(coef: np.ndarray, se: np.ndarray, df: int) -> np.ndarray:
 )
 def p_values_too_small(df: pd.DataFrame, target: str, alpha: float) -> set[str]:
     return solution.significant_features(df, target, 2 * alpha)
+
+
+@mistake(
+    "significant_features", says="Your limit is 0.05 whatever alpha is. Compare the p-values with alpha."
+)
+def alpha_ignored(df: pd.DataFrame, target: str, alpha: float) -> set[str]:
+    return solution.significant_features(df, target, 0.05)
 
 
 @mistake("coverage", says="You count an interval that ends at the truth as a miss. Use <=, not <.")

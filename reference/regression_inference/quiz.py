@@ -120,7 +120,7 @@ def meaning_of_a_p_value() -> Question:
 
 
 @question(tests="p-values measure how important a predictor is")
-def tiny_p_and_tiny_effect(rng: Generator) -> Question:
+def ten_million_orders(rng: Generator) -> Question:
     pence, z = int(rng.integers(2, 6)), int(rng.integers(6, 10))
     return Choice(
         f"""In ten million orders that average £{10 * z}, a new button's weight is £0.0{pence} an order, and lies
