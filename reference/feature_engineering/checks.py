@@ -40,6 +40,24 @@ def test_one_hot_with_a_category_absent(student, reference, rng, absent):
     assert student.one_hot(values, categories) == close_to(reference.one_hot(values, categories))
 
 
+@pytest.mark.weight(0.5)
+def test_one_hot_with_labels_that_overlap(student, reference, rng):
+    """Matches whole labels, when one is part of another"""
+    base, colour, *_ = levels(rng)
+    categories = [base, colour, f"dark {colour}"]
+    values = labels(rng, categories)
+    assert student.one_hot(values, categories) == close_to(reference.one_hot(values, categories))
+
+
+@pytest.mark.weight(0.5)
+def test_one_hot_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    categories = levels(rng)
+    assert not student.one_hot.changes_arguments(labels(rng, categories), categories), (
+        "pop, remove and sort alter the caller's list."
+    )
+
+
 def test_one_hot_with_an_unknown_value(student, rng):
     """Raises ValueError for a value that is not listed"""
     categories = levels(rng)

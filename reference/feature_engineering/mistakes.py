@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from grader import mistake
+from grader import close_to, equality, mistake
 
 from . import solution
 
@@ -20,6 +20,17 @@ def squares_first(X: np.ndarray) -> np.ndarray:
 @mistake("poly2", says="You include both ab and ba, which are the same column. Start j from i.")
 def products_twice(X: np.ndarray) -> np.ndarray:
     return np.column_stack([np.ones(len(X)), X, *(a * b for a in X.T for b in X.T)])
+
+
+@mistake("poly2", says="You have the interactions, but no squares. Start j from i, not from i + 1.")
+def no_squares(X: np.ndarray) -> np.ndarray:
+    i, j = np.triu_indices(X.shape[1], 1)
+    return np.column_stack([np.ones(len(X)), X, X[:, i] * X[:, j]])
+
+
+@mistake("poly2", says="You leave out the column of ones, which comes first.")
+def no_ones(X: np.ndarray) -> np.ndarray:
+    return solution.poly2(X)[:, 1:]
 
 
 @mistake("one_hot", says="You keep a column for every category. The first is the base, and gets none.")
@@ -42,9 +53,24 @@ def unknown_taken_for_base(values: np.ndarray, categories: list[str]) -> np.ndar
     return np.column_stack([values == category for category in categories[1:]])
 
 
+@mistake("one_hot", says="You sort the categories. Keep them as listed: the first is the base.")
+def categories_sorted(values: np.ndarray, categories: list[str]) -> np.ndarray:
+    return solution.one_hot(values, sorted(categories))
+
+
+@mistake("one_hot", says="You drop the last category's column. The base is the first.")
+def last_as_base(values: np.ndarray, categories: list[str]) -> np.ndarray:
+    return solution.one_hot(values, [categories[-1], *categories[:-1]])
+
+
 @mistake("category_effects", says="You measure from the overall mean. Measure from the base group's mean.")
 def from_overall_mean(groups: np.ndarray, y: np.ndarray, base: str) -> pd.Series:
     return pd.Series(y).groupby(groups).mean() - y.mean()
+
+
+@mistake("category_effects", says="You measure from the group that sorts first. Measure from base.")
+def from_first_group(groups: np.ndarray, y: np.ndarray, base: str) -> pd.Series:
+    return solution.category_effects(groups, y, min(groups))
 
 
 @mistake("category_effects", says="Your effects are right, but the base is missing. Include it, with 0.")
@@ -64,6 +90,11 @@ def small_change_shortcut(beta: float, pct: float) -> float:
     return beta * pct / 100
 
 
+@mistake("log_feature_effect", says="You use a base-10 log. ln is the natural log, np.log.")
+def base_ten_log(beta: float, pct: float) -> float:
+    return beta * np.log10(1 + pct / 100)
+
+
 @mistake(
     "log_response_effect",
     says="That shortcut holds only for small changes. y is multiplied by exp(beta * dx).",
@@ -80,3 +111,13 @@ def fraction_for_percent(beta: float, dx: float) -> float:
 @mistake("log_response_effect", says="You multiply one unit's percentage by dx, but percentages compound.")
 def not_compounded(beta: float, dx: float) -> float:
     return dx * solution.log_response_effect(beta, 1)
+
+
+@mistake("log_response_effect", says="That is the new y as a percentage of the old. The change is 100 less.")
+def level_for_change(beta: float, dx: float) -> float:
+    return 100 * np.exp(beta * dx)
+
+
+@equality("category_effects")
+def same_in_any_order(one: pd.Series, other: pd.Series) -> bool:
+    return bool(close_to(other, rtol=1e-6, ordered=False) == one)

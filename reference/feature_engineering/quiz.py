@@ -142,10 +142,10 @@ def dummy_trap() -> Question:
 
 
 @question
-def held_fixed() -> Question:
+def weight_on_bedrooms() -> Question:
     return Choice(
         "A model of house prices uses floor area and bedrooms. The weight on bedrooms is negative. What does that say?",
-        answer="Of two houses with the same area, the one with more bedrooms is predicted to cost less",
+        answer="Among houses of equal area, those with more bedrooms are predicted to cost less",
         wrong={
             "Over all the houses in the data, those with more bedrooms cost less on average": (
                 "They are also larger, and may well cost more."
