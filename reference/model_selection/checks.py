@@ -85,6 +85,16 @@ def test_stepwise_backward(student, reference, rng, kind):
     assert student.stepwise(*problem) == close_to(reference.stepwise(*problem))
 
 
+@pytest.mark.weight(0.25)
+def test_stepwise_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    df = search_problem(rng, "borderline")
+    for direction in ("forward", "backward"):
+        assert not student.stepwise.changes_arguments(df, "score", direction), (
+            "df.pop and inplace=True alter the caller's frame."
+        )
+
+
 @pytest.mark.weight(4)
 def test_ridge_fit_shrinks_the_slopes(student, reference, rng):
     """Penalises the slopes, but not the intercept"""
@@ -105,11 +115,27 @@ def test_ridge_fit_with_few_rows(student, reference, rng):
     assert student.ridge_fit(*problem) == close_to(reference.ridge_fit(*problem), atol=1e-7)
 
 
+@pytest.mark.weight(0.5)
+def test_ridge_fit_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.ridge_fit.changes_arguments(*linear_data(rng), 2.0), (
+        "Centre a copy: -= alters the caller's array."
+    )
+
+
+def assert_keeps(student, reference, *problem):
+    kept, right = student.lasso_support(*problem), reference.lasso_support(*problem)
+    if np.ndim(kept) == 1:
+        # Too many or too few columns is a wrong choice, and should not be reported as a wrong shape.
+        assert set(kept) == close_to(set(right.tolist())), "Return the indices of the columns that are kept."
+    assert kept == close_to(right)
+
+
 @pytest.mark.weight(2)
 def test_lasso_support_of_correlated_columns(student, reference, rng):
     """Keeps the right columns, when they are correlated and on very different scales"""
     problem = sparse_problem(rng, [4, 0, -1, 0], [1, 0.4, -1, 0.1], 1, correlation=0.5)
-    assert student.lasso_support(*problem) == close_to(reference.lasso_support(*problem))
+    assert_keeps(student, reference, *problem)
 
 
 @pytest.mark.weight(2)
@@ -117,9 +143,18 @@ def test_lasso_support_of_correlated_columns(student, reference, rng):
 def test_lasso_support_near_the_threshold(student, reference, rng, l1_ratio):
     """Tells a column that just gets in from one that just misses, for lasso and elastic net"""
     problem = *sparse_problem(rng, [-2, 0, 0.02 * l1_ratio, 0], [-1, 0.98, 1, -0.3], l1_ratio), l1_ratio
-    assert student.lasso_support(*problem) == close_to(reference.lasso_support(*problem))
+    assert_keeps(student, reference, *problem)
 
 
-def test_lasso_support_under_a_heavy_penalty(student, rng):
+def test_lasso_support_under_a_heavy_penalty(student, reference, rng):
     """Keeps nothing when alpha is large enough"""
-    assert student.lasso_support(*sparse_problem(rng, [0] * 4, [0.8, -0.7, 0.3, 0.5], 1)) == close_to([])
+    assert_keeps(student, reference, *sparse_problem(rng, [0] * 4, [0.8, -0.7, 0.3, 0.5], 1))
+
+
+@pytest.mark.weight(0.5)
+def test_lasso_support_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    problem = sparse_problem(rng, [4, 0, -1, 0], [1, 0.4, -1, 0.1], 1)
+    assert not student.lasso_support.changes_arguments(*problem), (
+        "Standardise a copy: -= and /= alter the caller's array."
+    )

@@ -36,6 +36,11 @@ def sse_as_variance(resid: np.ndarray) -> float:
     return -len(resid) / 2 * (np.log(2 * np.pi * np.sum(resid**2)) + 1)
 
 
+@mistake("gaussian_loglik", says="You centre the residuals, as np.var does. The error variance is SSE / n.")
+def residuals_centred(resid: np.ndarray) -> float:
+    return solution.gaussian_loglik(resid - resid.mean())
+
+
 @mistake("information_criteria", says="Your BIC uses a base-10 log of n. Use the natural log.")
 def base_ten_bic(loglik: float, k: int, n: int) -> Criteria:
     aic, aicc, _ = solution.information_criteria(loglik, k, n)
@@ -85,6 +90,14 @@ def intercept_penalised(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
 @mistake("ridge_fit", says="Your penalty is n times too strong: lam is added to the SSE, not to the MSE.")
 def penalty_on_mse(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
     return solution.ridge_fit(X, y, len(y) * lam)
+
+
+@mistake(
+    "ridge_fit",
+    says="Your slopes are right, but the intercept is the mean of y. Subtract X's means @ slopes.",
+)
+def intercept_of_centred_data(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
+    return solution.ridge_fit(X - X.mean(axis=0), y, lam)
 
 
 @mistake(
