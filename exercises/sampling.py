@@ -56,7 +56,8 @@ def stratified_sample(strata: np.ndarray, n: int, rng: np.random.Generator) -> n
     strata is an array with a label (number or text) for each of N units, and 1 <= n <= N. Allocate
     by largest remainder: a stratum first gets the whole part of n * (its size) / N, which may be 0.
     The places left over go, one each, to the strata with the largest fractional parts; ties go to
-    the label that sorts first. Take all randomness from rng.
+    the label that sorts first. Floats can split a tie (4/3 - 1 is less than 1/3), so compare the
+    whole-number remainders, n * size % N. Take all randomness from rng.
 
     Here the shares are 2.0, 1.2 and 0.8, so the one place left over goes to "c":
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ def simple_random_sample(N: int, n: int, rng: np.random.Generator) -> list[int]:
 
 
 def stratified_sample(strata: np.ndarray, n: int, rng: np.random.Generator) -> list[int]:
-    shares = {label: size / len(strata) * n for label, size in Counter(strata).items()}
+    shares = {label: Fraction(size * n, len(strata)) for label, size in Counter(strata).items()}
     places = {label: math.floor(share) for label, share in shares.items()}
     by_remainder = sorted(shares, key=lambda label: (places[label] - shares[label], label))
     for label in by_remainder[: n - sum(places.values())]:

@@ -10,9 +10,8 @@ def simple_random_sample(N: int, n: int, rng: np.random.Generator) -> pd.Series:
 
 def stratified_sample(strata: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
     df = pd.DataFrame({"stratum": strata})
-    shares = df["stratum"].value_counts(normalize=True).sort_index() * n
-    places = shares.astype(int)
-    by_remainder = (shares - places).sort_values(ascending=False, kind="stable")
+    places, remainders = divmod(df["stratum"].value_counts().sort_index() * n, len(df))
+    by_remainder = remainders.sort_values(ascending=False, kind="stable")
     places[by_remainder.index[: n - places.sum()]] += 1
     parts = [df[df["stratum"] == label].sample(count, random_state=rng) for label, count in places.items()]
     return pd.concat(parts).index.to_numpy()

@@ -10,6 +10,9 @@ from ..randomness import assert_follows_rng
 
 TRIALS = 300  # Enough to notice a sample that never comes up, and few enough for a solution in pandas.
 REGIONS = ["centre", "coast", "east", "hills", "north", "south", "west"]
+# Sizes and n for which the first two strata tie for the one spare place. In floats the second wins,
+# in whatever order the share is multiplied and divided.
+SPLIT_TIES = [([2, 9, 3], 10), ([2, 13, 7], 16), ([4, 11, 6], 18), ([3, 14, 5], 18)]
 
 
 def population(rng, sizes, *, text=True):
@@ -22,8 +25,9 @@ def population(rng, sizes, *, text=True):
 def units(sample, N):
     """The sample as a sorted tuple, once it is known to be one."""
     indices = sorted(sample)
+    assert np.asarray(indices).dtype != bool, "A sample holds indices, not True and False."
     assert set(indices) <= set(range(N)), "A sample holds indices: whole numbers from 0 to N - 1."
-    assert len(set(indices)) == len(indices), "A unit is in the sample twice. Draw without replacement."
+    assert len(set(indices)) == len(indices), "The same index is in the sample twice."
     return tuple(map(int, indices))
 
 
@@ -98,6 +102,14 @@ def test_stratified_sample_with_ties(student, reference, rng, each):
     strata = population(rng, [rng.size(3, 9)] * 3)
     rule = "When remainders tie, a spare place goes to the label that sorts first."
     assert_allocation(student, reference, strata, 3 * each + 2, rng, rule)
+
+
+@pytest.mark.weight(0.5)
+def test_stratified_sample_with_a_tie_of_unequal_strata(student, reference, rng):
+    """Sees a tie between strata of different sizes"""
+    sizes, n = SPLIT_TIES[rng.size(0, len(SPLIT_TIES) - 1)]
+    rule = "Two remainders, n * size % N, tie exactly. The spare place goes to the label that sorts first."
+    assert_allocation(student, reference, population(rng, sizes), n, rng, rule)
 
 
 @pytest.mark.weight(2)

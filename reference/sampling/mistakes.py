@@ -12,7 +12,7 @@ Rounding = Callable[[np.ndarray], np.ndarray]
 
 
 def _has_repeats(sample: Any, *arguments: Any) -> bool:
-    return len(set(sample)) < len(sample)
+    return not _is_mask(sample) and len(set(sample)) < len(sample)
 
 
 def _counts(sample: Any, labels: np.ndarray) -> np.ndarray:
@@ -41,8 +41,22 @@ def _misses_n_by(rounding: Rounding) -> Callable[..., bool]:
     )
 
 
+def _float_places(strata: np.ndarray, n: int) -> np.ndarray:
+    fractions, places = np.modf(_shares(strata, n))
+    places[np.argsort(-fractions, kind="stable")[: n - int(places.sum())]] += 1
+    return places
+
+
+def _is_misallocated(sample: Any, strata: np.ndarray, n: int, rng: Generator) -> bool:
+    return not np.array_equal(_counts(sample, strata), _right_places(strata, n, rng))
+
+
+def _is_mask(sample: Any, *arguments: Any) -> bool:
+    return bool(np.asarray(sample).dtype == bool)
+
+
 def _splits_a_cluster(sample: Any, clusters: np.ndarray, *others: Any) -> bool:
-    return len(set(sample)) < np.isin(clusters, clusters[list(sample)]).sum()
+    return not _is_mask(sample) and len(set(sample)) < np.isin(clusters, clusters[list(sample)]).sum()
 
 
 @mistake(
@@ -84,12 +98,46 @@ def spare_places_lost(strata: np.ndarray, n: int, rng: Generator) -> np.ndarray:
 @mistake(
     "stratified_sample",
     says="The strata get the right numbers, but a unit can appear twice. Draw without replacement.",
-    when=lambda sample, strata, n, rng: (
-        _has_repeats(sample) and np.array_equal(_counts(sample, strata), _right_places(strata, n, rng))
-    ),
+    when=lambda sample, strata, n, rng: _has_repeats(sample) and not _is_misallocated(sample, strata, n, rng),
 )
 def replacement_within_strata(strata: np.ndarray, n: int, rng: Generator) -> np.ndarray:
     return _draw(strata, _right_places(strata, n, rng), rng, replace=True)
+
+
+@mistake(
+    "stratified_sample",
+    says="Your indices stay below the largest stratum's size, like positions within a stratum. Index all N units.",
+    when=lambda sample, strata, n, rng: (
+        len(sample) == n
+        and not _is_mask(sample)
+        and max(sample) < np.unique(strata, return_counts=True)[1].max()
+        and (_has_repeats(sample) or _is_misallocated(sample, strata, n, rng))
+    ),
+)
+def positions_within_strata(strata: np.ndarray, n: int, rng: Generator) -> np.ndarray:
+    sizes, places = np.unique(strata, return_counts=True)[1], _right_places(strata, n, rng)
+    return np.concatenate([rng.choice(size, count, False) for size, count in zip(sizes, places, strict=True)])
+
+
+@mistake(
+    "stratified_sample",
+    says="An exact tie goes to the later label, as when floats split it. Compare the remainders n * size % N.",
+    when=lambda sample, strata, n, rng: (
+        _is_misallocated(sample, strata, n, rng)
+        and np.array_equal(_counts(sample, strata), _float_places(strata, n))
+    ),
+)
+def tie_split_by_floats(strata: np.ndarray, n: int, rng: Generator) -> np.ndarray:
+    return _draw(strata, _float_places(strata, n), rng)
+
+
+@mistake(
+    "cluster_sample",
+    says="You return True or False for each unit. np.flatnonzero turns such a mask into indices.",
+    when=_is_mask,
+)
+def mask_for_indices(clusters: np.ndarray, m: int, rng: Generator) -> np.ndarray:
+    return np.isin(np.arange(len(clusters)), solution.cluster_sample(clusters, m, rng))
 
 
 @mistake(
@@ -105,7 +153,9 @@ def some_of_every_cluster(clusters: np.ndarray, m: int, rng: Generator) -> np.nd
     "cluster_sample",
     says="Your sample can hold fewer than m clusters. Draw from the distinct labels, without replacement.",
     when=lambda sample, clusters, m, rng: (
-        0 < len(set(clusters[list(sample)])) < m and not _splits_a_cluster(sample, clusters)
+        not _is_mask(sample)
+        and 0 < len(set(clusters[list(sample)])) < m
+        and not _splits_a_cluster(sample, clusters)
     ),
 )
 def cluster_drawn_twice(clusters: np.ndarray, m: int, rng: Generator) -> np.ndarray:
