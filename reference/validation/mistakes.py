@@ -13,6 +13,10 @@ Split = tuple[np.ndarray, np.ndarray, np.ndarray]
 Pair = tuple[np.ndarray, np.ndarray]
 
 
+def _all_for_none(split: Split, n: int, f_val: float, f_test: float, rng: Generator) -> bool:
+    return (f_val == 0 and len(split[1]) == n) or (f_test == 0 and len(split[2]) == n)
+
+
 @mistake(
     "random_split",
     says="Your held-out sizes are rounded to the nearest row. Round them down.",
@@ -39,14 +43,26 @@ def rows_lost_in_rounding(n: int, f_val: float, f_test: float, rng: Generator) -
 
 @mistake(
     "random_split",
-    says="A row can be in two of your sets. Shuffle once, and cut the one shuffled array into three.",
-    when=lambda split, *others: any(set(split[i]) & set(split[i - 1]) for i in range(3)),
+    says="A row can be in two of your sets. They must be pieces of one shuffled array that do not overlap.",
+    when=lambda split, *arguments: (
+        any(set(split[i]) & set(split[i - 1]) for i in range(3)) and not _all_for_none(split, *arguments)
+    ),
 )
-def sets_drawn_separately(n: int, f_val: float, f_test: float, rng: Generator) -> Split:
+def sets_overlap(n: int, f_val: float, f_test: float, rng: Generator) -> Split:
     train, val, test = (
         rng.permutation(n)[: len(rows)] for rows in solution.random_split(n, f_val, f_test, rng)
     )
     return train, val, test
+
+
+@mistake(
+    "random_split",
+    says="A set with a share of 0 gets every row. Beware that rows[-0:] is the whole array.",
+    when=_all_for_none,
+)
+def sliced_from_minus_zero(n: int, f_val: float, f_test: float, rng: Generator) -> Split:
+    train, val, test = solution.random_split(n, f_val, f_test, rng)
+    return train, val, np.concatenate([train, val, test])[-len(test) :]
 
 
 @mistake(

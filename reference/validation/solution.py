@@ -148,9 +148,9 @@ def select_then_test(
 ) -> tuple[str, float]:
     """The name of the model with the least validation MSE, and that model's test MSE.
 
-    models maps names to unfitted scikit-learn regressors, and each set is a pair (X, y). Fit a
-    clone of each model to train alone, and do not refit the winner. On a tie, the model that comes
-    first in the dict wins.
+    models maps names to unfitted scikit-learn regressors, and each set is a pair (X, y). Fit each
+    model, or a clone of it, to train alone, and do not refit the winner. On a tie, the model that
+    comes first in the dict wins.
 
     >>> from sklearn.linear_model import LinearRegression as Line
     >>> models = {"origin": Line(fit_intercept=False), "line": Line()}
