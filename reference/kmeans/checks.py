@@ -102,6 +102,15 @@ def test_kmeans_with_an_empty_cluster(student, reference, rng):
     assert_clusters_alike(student, reference, X, init)
 
 
+@pytest.mark.weight(0.5)
+def test_kmeans_with_a_cluster_that_empties(student, reference, rng):
+    """Leaves a centre where it last was when it loses all its points"""
+    # The middle centre takes the two inner points and moves between them. Then its neighbours take both.
+    X = np.column_stack([[0, 2, 18, 20], rng.uniform(0, 0.5, 4)])
+    init, origin = np.array([[-7, 0], [9, 0], [29, 0]]), rng.integers(-20, 20, 2).astype(float)
+    assert_clusters_alike(student, reference, rng.permutation(X) + origin, init + origin)
+
+
 @pytest.mark.parametrize("names", [[0, 1, 2], [5, 0, 2]])
 def test_sums_of_squares_of_unequal_clusters(student, reference, rng, names):
     """Splits the total for clusters of unequal size, however they are numbered"""
@@ -135,8 +144,10 @@ def test_elbow_curve_with_single_runs(student, rng):
     seed = rng.integers(10**6)
     one, again = (student.elbow_curve(X, [2] * 50, 1, np.random.default_rng(seed)) for _ in range(2))
     assert one == close_to(again), "The same seed must give the same curve. Draw only from rng."
-    found = np.unique(np.round(one, 6))
-    assert found == close_to([best, worse]), "Single runs from random rows should reach both local optima."
+    assert np.shape(one) == (50,), "Return one value for each entry of ks, even if entries repeat."
+    assert set(np.round(one, 6)) == {best, worse}, (
+        f"Runs from random rows end at {best:g} or at {worse:g}, and 50 of them should reach both."
+    )
 
 
 def test_elbow_curve_with_a_cluster_for_each_point(student, rng):

@@ -2,7 +2,7 @@ from typing import Any
 
 import numpy as np
 
-from grader import Chart, Layer, equality, mistake, picture
+from grader import Chart, Layer, close_to, equality, mistake, picture
 
 from . import solution
 
@@ -40,6 +40,14 @@ def single_pass(X: np.ndarray, init: np.ndarray) -> Clustering:
     return solution.update_centers(X, labels, init), labels
 
 
+@mistake(
+    "kmeans", says="A cluster that loses its points goes back to its row of init. It should stay where it is."
+)
+def emptied_cluster_reset(X: np.ndarray, init: np.ndarray) -> Clustering:
+    _, labels = solution.kmeans(X, init)
+    return solution.update_centers(X, labels, init), labels
+
+
 @mistake("sums_of_squares", says="You add up distances. Both sums are of squared distances.")
 def unsquared_distances(X: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
     own = np.array([X[labels == label].mean(axis=0) for label in labels])
@@ -62,10 +70,10 @@ def _stuck(curve: Any, X: np.ndarray, ks: list[int], restarts: int, rng: np.rand
 
 @mistake(
     "elbow_curve",
-    says="Some of your values are too high, as if from one run. Start every run afresh, and keep the least sum.",
+    says="Some values are too high. Start every run afresh, and keep the least sum, not the last or the mean.",
     when=_stuck,
 )
-def last_restart_kept(X: np.ndarray, ks: list[int], restarts: int, rng: np.random.Generator) -> np.ndarray:
+def best_restart_missed(X: np.ndarray, ks: list[int], restarts: int, rng: np.random.Generator) -> np.ndarray:
     return solution.elbow_curve(X, ks, 1, rng)
 
 
@@ -84,7 +92,10 @@ def repeated_starts(X: np.ndarray, ks: list[int], restarts: int, rng: np.random.
 @equality("kmeans")
 def same_clusters(one: Clustering, other: Clustering) -> bool:
     mine, theirs = (np.asarray(centers)[np.asarray(labels)] for centers, labels in (one, other))
-    return len(one[0]) == len(other[0]) and mine.shape == theirs.shape and np.allclose(mine, theirs)
+    # The centres of empty clusters count too, though no label points to them.
+    return bool(
+        close_to(other[0], rtol=1e-6, ordered=False) == one[0] and close_to(theirs, rtol=1e-6) == mine
+    )
 
 
 @picture("kmeans")
