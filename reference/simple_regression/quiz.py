@@ -44,7 +44,7 @@ def value_in_standard_units(rng: Generator) -> Question:
     x = rng.choice(np.arange(1, 13), size=4, replace=False)
     z = solve(lambda s: s.standard_units(x)[0])
     return Numeric(
-        f"A variable takes the values {num(x)}. What is {x[0]} in standard units?",
+        f"A variable takes the values {num(x)}. What is {x[0]} in standard units? The SD divides by $n$.",
         answer=z,
         wrong={x[0] / x.std(): "Subtract the mean before you divide by the SD."},
         explanation=f"""The mean is {num(x.mean())}. The squared deviations average {num(x.var())}, so the SD
