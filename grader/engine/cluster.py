@@ -137,7 +137,7 @@ class Cluster:
         except ClosedClientError:
             raise GraderError(LOST_SCHEDULER) from None
         # On Dask's own loop, results are fetched together. Dask drops a task once nothing refers to it.
-        loop = self._client.loop.asyncio_loop  # type: ignore[union-attr]
+        loop = self._client.loop.asyncio_loop
         return asyncio.run_coroutine_threadsafe(_outcome(task), loop)
 
     def _result(self, errand: _Errand[Key], future: Future[bytes]) -> Result | None:

@@ -111,7 +111,7 @@ class Call:
         args, kwargs = self.arguments()
         sent = wire.encode([*args, *kwargs.values()], lambda other: 0)
         before, after = (
-            wire.decode(content, lambda number, kind: kind) for content in (sent, reply.arguments)
+            wire.decode(content, lambda number, kind: None) for content in (sent, reply.arguments)
         )
         pairs = enumerate(zip(before, after, strict=True))
         return [at for at, (old, new) in pairs if difference(new, old, Tolerance(0, 0))]

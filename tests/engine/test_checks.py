@@ -123,6 +123,12 @@ def test_partial_credit(grade_kinds, old, new, changed):
     assert scores(grade_kinds(RIGHT.replace(old, new))) == scores(grade_kinds(RIGHT)) | changed
 
 
+def test_a_function_among_the_arguments_is_not_said_to_be_changed(grade_kinds):
+    example = task(grade_kinds(RIGHT.replace("return f(f(x))", "return f(x)")), "twice").example
+    assert "wrong value" in example.explanation or "too low" in example.explanation
+    assert "changes" not in example.explanation
+
+
 def test_the_example_for_an_object_shows_how_it_was_made(grade_kinds):
     example = task(grade_kinds(RIGHT.replace("+= amount", "-= amount")), "Tally").example
     made, used, read = example.call.split("\n")
