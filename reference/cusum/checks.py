@@ -66,6 +66,15 @@ def test_first_alarm_at_once_or_never(student, rng):
     assert student.first_alarm(x, mu, c, 4.0) == close_to((0, "up"))
 
 
+def test_first_alarm_at_the_end(student, rng):
+    """Looks at the last observation too"""
+    x, mu, c = quiet(rng, rng.size(4, 30))
+    x[-1] -= 9
+    assert student.first_alarm(x, mu, c, 4.0) == close_to((len(x) - 1, "down")), (
+        "The last observation alarms."
+    )
+
+
 def test_first_alarm_on_the_nile(student, reference, rng):
     """Finds the fall in the Nile's flow around 1900"""
     arguments = NILE[rng.integers(18, 26) :][: rng.size(16, 70)], 1100.0, 100.0, rng.uniform(300, 700)
@@ -91,3 +100,10 @@ def test_alarm_performance_with_no_detection(student, rng):
     runs, mu, c = quiet(rng, (rng.size(2, 8), 4))
     runs[0, 0] += 9
     assert student.alarm_performance(runs, 2, mu, c, 4.0) == close_to((1 / len(runs), np.nan))
+
+
+def test_alarm_performance_with_no_delay(student, rng):
+    """Gives a delay of 0 when every alarm is prompt"""
+    runs, mu, c = quiet(rng, (rng.size(2, 8), 4))
+    runs[:, 2] += 9
+    assert student.alarm_performance(runs, 2, mu, c, 4.0) == close_to((0.0, 0.0))

@@ -64,6 +64,26 @@ def silent_runs_dropped(
     return solution.alarm_performance(alarming, change_at, mu, c, threshold)
 
 
+@mistake("cusum_up", says="You measure from the mean of x, which a shift drags along. Use the given mu.")
+def own_mean(x: np.ndarray, mu: float, c: float) -> np.ndarray:
+    return solution.cusum_up(x, x.mean(), c)
+
+
+@mistake("cusum_down", says="Your statistic has the opposite sign. Add up mu - x - c, with a floor at 0.")
+def kept_negative(x: np.ndarray, mu: float, c: float) -> np.ndarray:
+    return -solution.cusum_down(x, mu, c)
+
+
+@mistake(
+    "alarm_performance", says="With no delays to average you give 0, as if detection were instant. Give nan."
+)
+def zero_for_no_detection(
+    runs: np.ndarray, change_at: int, mu: float, c: float, threshold: float
+) -> tuple[float, float]:
+    share, delay = solution.alarm_performance(runs, change_at, mu, c, threshold)
+    return share, 0.0 if np.isnan(delay) else delay
+
+
 @picture("cusum_up")
 def both_statistics(got: np.ndarray, expected: np.ndarray, x: np.ndarray, mu: float, c: float) -> Chart:
     times = range(len(x))
