@@ -76,7 +76,8 @@ def test_best_alpha_on_wandering_levels(student, reference, rng, noise):
 
     def is_telling(x, grid):
         best = solution.best_alpha(x, grid)
-        return grid.min() < best < grid.max() and best != mistakes.absolute_errors(x, grid)
+        wrong = mistakes.absolute_errors(x, grid), mistakes.first_error_wraps(x, grid)
+        return grid.min() < best < grid.max() and best not in wrong
 
     arguments = redrawn(draw, is_telling)
     assert student.best_alpha(*arguments) == close_to(reference.best_alpha(*arguments))

@@ -75,6 +75,26 @@ def position_in_grid(x: np.ndarray, grid: np.ndarray) -> int:
     return list(grid).index(solution.best_alpha(x, grid))
 
 
+@mistake("best_alpha", says="You count an error for x[0] too, against S[-1], the last level. Start at t = 1.")
+def first_error_wraps(x: np.ndarray, grid: np.ndarray) -> float:
+    return min(grid, key=lambda alpha: np.sum((x - np.roll(solution.ses(x, alpha), 1)) ** 2))
+
+
+@mistake("holt", says="Your trend smooths the changes in x. Smooth the changes in level, S[t] - S[t - 1].")
+def trend_of_observations(x: np.ndarray, alpha: float, beta: float) -> tuple[list[float], np.ndarray]:
+    levels, trends = [x[0]], solution.ses(np.diff(x, prepend=x[0]), beta)
+    for value, trend in zip(x[1:], trends, strict=False):
+        levels.append(alpha * value + (1 - alpha) * (levels[-1] + trend))
+    return levels, trends
+
+
+@mistake("hw_forecast", says="Your factor multiplies only the trend. It multiplies all of level + k * trend.")
+def factor_on_trend_alone(
+    level: float, trend: float, last_cycle: np.ndarray, h: int, kind: str
+) -> np.ndarray:
+    return level + solution.hw_forecast(0, trend, last_cycle, h, kind)
+
+
 @picture("ses")
 def both_levels(got: np.ndarray, expected: np.ndarray, x: np.ndarray, alpha: float) -> Chart:
     times = range(len(x))
