@@ -17,14 +17,14 @@ def assert_follows_seed(draw, rng):
 
 def test_bootstrap_indices_and_rows_left_out(student, rng):
     """Draws n rows with replacement, and lists the others"""
-    n = rng.size(20, 40)
+    n = rng.size(40, 48)  # With fewer rows, a set of them often happens to be in order.
     samples = student.bootstrap_indices.repeat(20, n, rng)
     for drawn, out_of_bag in samples:
         assert np.shape(drawn) == (n,) and set(drawn) <= set(range(n)), (
             "Draw n indices, each from 0 to n - 1."
         )
         assert out_of_bag == close_to(np.setdiff1d(np.arange(n), drawn)), (
-            "List the rows that were never drawn."
+            "List the rows that were never drawn, in increasing order."
         )
     assert any(len(set(drawn)) < n for drawn, _ in samples), (
         "No row is ever drawn twice. Draw with replacement."
@@ -85,7 +85,15 @@ def test_aggregate_numbers(student, reference, rng):
     assert student.aggregate(preds, "regression") == close_to(reference.aggregate(preds, "regression"))
 
 
-@pytest.mark.parametrize("votes", [[0, 7, 7, 7, 2], [6, 2, 6, 2, 0]], ids=["majority", "tie"])
+@pytest.mark.weight(0.5)
+def test_aggregate_whole_numbers(student, reference, rng):
+    """Averages integer predictions without rounding"""
+    preds = rng.integers(0, 20, (2, rng.size(3, 9)))
+    preds[1, 0] = preds[0, 0] + 1
+    assert student.aggregate(preds, "regression") == close_to(reference.aggregate(preds, "regression"))
+
+
+@pytest.mark.parametrize("votes", [[0, 7, 3, 7, 2, 7, 4], [6, 2, 6, 2, 0]], ids=["plurality", "tie"])
 def test_aggregate_labels(student, reference, rng, votes):
     """Takes the commonest label, and the smallest on a tie"""
     preds = np.add.outer(votes, rng.integers(0, 3, rng.size(2, 12)))
@@ -127,3 +135,10 @@ def test_boost_predict_with_several_columns(student, reference, rng):
     # New rows lie beside training rows, so two columns that split those alike also predict alike.
     arguments = X, y, X[1:] + rng.choice([-1, 1], X[1:].shape), 8, rng.uniform(0.5, 0.9)
     assert student.boost_predict(*arguments) == close_to(reference.boost_predict(*arguments))
+
+
+@pytest.mark.weight(0.5)
+def test_boost_predict_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    X = rng.uniform(0, 9, (rng.size(4, 12), 1))
+    assert not student.boost_predict.changes_arguments(X, rng.normal(30, 5, len(X)), X + 1, 2, 0.5)

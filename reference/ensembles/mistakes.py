@@ -98,3 +98,33 @@ def rate_forgotten(X: np.ndarray, y: np.ndarray, X_new: np.ndarray, rounds: int,
 @mistake("boost_predict", says="Your predictions start from 0. Start them from the mean of y.")
 def starts_from_zero(X: np.ndarray, y: np.ndarray, X_new: np.ndarray, rounds: int, rate: float) -> np.ndarray:
     return solution.boost_predict(X, y, X_new, rounds, rate) - y.mean() * (1 - rate) ** rounds
+
+
+@mistake(
+    "boost_predict", says="Your new predictions leave out the starting value. Add the mean of y to them."
+)
+def mean_left_out(X: np.ndarray, y: np.ndarray, X_new: np.ndarray, rounds: int, rate: float) -> np.ndarray:
+    return solution.boost_predict(X, y, X_new, rounds, rate) - y.mean()
+
+
+@mistake("aggregate", says="You take the median label. Labels have no order, so take the commonest.")
+def median_label(preds: np.ndarray, task: str) -> np.ndarray:
+    return preds.mean(axis=0) if task == "regression" else np.median(preds, axis=0)
+
+
+@mistake(
+    "pseudo_residuals",
+    says="Your residuals for squared loss are doubled. The loss has a half, which cancels the 2.",
+)
+def half_forgotten(y: np.ndarray, f: np.ndarray, loss: str) -> np.ndarray:
+    return solution.pseudo_residuals(y, f, loss) * (2 if loss == "squared" else 1)
+
+
+@mistake(
+    "bootstrap_indices",
+    says="Your out-of-bag rows are not in increasing order. Sort them: a set keeps no order.",
+    when=lambda sample, n, rng: list(sample[1]) != sorted(sample[1]),
+)
+def out_of_bag_unsorted(n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    drawn, out_of_bag = solution.bootstrap_indices(n, rng)
+    return drawn, out_of_bag[::-1]
