@@ -20,7 +20,7 @@ data once it is fitted. k-nearest neighbours is **non-parametric**: it assumes n
 every training row. Use it for irregular boundaries and any number of classes, when there are many
 rows and few attributes.
 
-The usual trap is **scale**. An attribute with large numbers decides every distance, as if it had a
+The usual trap is **scale**. An attribute with a wide spread decides every distance, as if it had a
 huge weight. Standardise the columns first.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
@@ -55,8 +55,8 @@ def knn_predict(X: np.ndarray, y: np.ndarray, queries: np.ndarray, k: int, p: fl
     """For each row of queries, the commonest label among the k nearest rows of X, as a 1-D array.
 
     y holds integer labels, 0 or more. Use the unweighted Minkowski distance with this p, which may
-    be np.inf, and do not rescale. Of equally distant rows, the earlier one in X counts as nearer.
-    A tied vote goes to the smallest of the tied labels.
+    be np.inf, and do not rescale. Of equally distant rows, the earlier one in X counts as nearer
+    (np.argsort needs kind="stable" for that). A tied vote goes to the smallest of the tied labels.
 
     >>> X, y = np.array([[0.0], [1.0], [2.0], [9.0]]), np.array([7, 4, 7, 4])
     >>> knn_predict(X, y, np.array([[1.2], [8.0]]), 3)

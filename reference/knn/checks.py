@@ -3,7 +3,8 @@ import pytest
 
 from grader import close_to
 
-from ..inputs import overlapping_classes
+from ..inputs import overlapping_classes, redrawn
+from . import mistakes, solution
 
 
 def two_points(rng):
@@ -32,11 +33,18 @@ def test_minkowski_with_weights(student, reference, rng, p):
 @pytest.mark.parametrize(("k", "p"), [(1, ()), (5, ()), (3, (1,)), (3, (np.inf,))])
 def test_knn_predict_by_majority(student, reference, rng, k, p):
     """Lets the k nearest rows vote, under each norm and by default under p = 2"""
+
     # With random labels, any change of neighbours soon changes a vote.
-    X = rng.normal(0, 1, (rng.size(6, 30), 4))
-    y = rng.permutation(np.resize([3, 8], len(X)))
-    queries = rng.normal(0, 1, (rng.size(4, 200), 4))
-    assert student.knn_predict(X, y, queries, k, *p) == close_to(reference.knn_predict(X, y, queries, k, *p))
+    def draw():
+        X = rng.normal(0, 1, (rng.size(6, 30), 4))
+        y = rng.permutation(np.resize([3, 8], len(X)))
+        return X, y, rng.normal(0, 1, (rng.size(4, 200), 4)), k, *p
+
+    def shows_the_norm(*arguments):
+        return not p or (solution.knn_predict(*arguments) != mistakes.p_ignored(*arguments)).any()
+
+    arguments = redrawn(draw, shows_the_norm)
+    assert student.knn_predict(*arguments) == close_to(reference.knn_predict(*arguments))
 
 
 def test_knn_predict_with_tied_votes(student, rng):
@@ -72,6 +80,17 @@ def test_loo_accuracy_with_twin_rows(student, rng):
     assert student.loo_accuracy(X, y, 1) == close_to(1 / pairs)
 
 
+def test_loo_accuracy_with_tied_distances(student, rng):
+    """Takes equally distant rows in row order"""
+    # All rows at one place are equally near. Its first two share a label that the rest lack, so in row
+    # order only those two are classified correctly.
+    places, copies = rng.size(2, 4), rng.size(3, 12)
+    place = rng.permutation(np.repeat(np.arange(places), copies))
+    y = np.array([int(np.sum(place[:row] == place[row]) < 2) for row in range(len(place))])
+    X = rng.normal(0, 5, (places, 2))[place]
+    assert student.loo_accuracy(X, y, 1) == close_to(2 / copies)
+
+
 def groups_with_a_stray(rng, size):
     """Two groups far apart. One holds a row with the other's label, which only k = 1 is misled by."""
     x = np.concatenate([np.arange(size + 1), 100 + np.arange(size)]) + rng.uniform(0, 0.2, 2 * size + 1)
@@ -98,3 +117,9 @@ def test_best_k_on_overlapping_classes(student, reference, rng, ks):
     """Picks the most accurate k when the classes overlap"""
     X, y = overlapping_classes(rng, 10, 24)
     assert student.best_k(X, y, ks) == close_to(reference.best_k(X, y, ks))
+
+
+@pytest.mark.weight(0.25)
+def test_best_k_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.best_k.changes_arguments(*groups_with_a_stray(rng, rng.size(4, 9)), [5, 1, 3])

@@ -81,3 +81,32 @@ def nearest_skipped(X: np.ndarray, y: np.ndarray, k: int) -> float:
 @mistake("best_k", says="On a tie you take the first k in the list. Take the smallest: ks may be unsorted.")
 def first_of_ties(X: np.ndarray, y: np.ndarray, ks: list[int]) -> int:
     return max(ks, key=lambda k: solution.loo_accuracy(X, y, k))
+
+
+@mistake("best_k", says="On a tie you take the largest k. Take the smallest.")
+def largest_of_ties(X: np.ndarray, y: np.ndarray, ks: list[int]) -> int:
+    return first_of_ties(X, y, sorted(ks, reverse=True))
+
+
+@mistake("best_k", says="You return the best accuracy. Return the k that gives it.")
+def accuracy_returned(X: np.ndarray, y: np.ndarray, ks: list[int]) -> float:
+    return max(solution.loo_accuracy(X, y, k) for k in ks)
+
+
+@mistake(
+    "loo_accuracy", says="You leave out every row at distance 0. Leave out only the row itself, by its index."
+)
+def twins_left_out(X: np.ndarray, y: np.ndarray, k: int) -> float:
+    distances = _distances(X, X)
+    orders = np.where(distances == 0, np.inf, distances).argsort(kind="stable")
+    return float(np.mean(y == [np.bincount(y[order[:k]]).argmax() for order in orders]))
+
+
+@mistake(
+    "minkowski",
+    says="For p = inf you multiply the gaps by the weights. There a weight only keeps or discards.",
+)
+def largest_gap_weighted(a: np.ndarray, b: np.ndarray, p: float, weights: np.ndarray | None = None) -> float:
+    if p == np.inf and weights is not None:
+        return np.max(weights * np.abs(a - b))
+    return solution.minkowski(a, b, p, weights)

@@ -107,7 +107,7 @@ def every_row_votes(rng: Generator) -> Question:
 
 
 @question
-def scale_of_wine(rng: Generator) -> Question:
+def two_wines(rng: Generator) -> Question:
     from sklearn.datasets import load_wine
 
     # Wine: Aeberhard and Forina, UCI repository, CC BY 4.0.
@@ -119,7 +119,7 @@ def scale_of_wine(rng: Generator) -> Question:
         These are two Italian wines from a real data set. On the raw columns, what decides the Euclidean
         distance between them? {table({"Wine": [1, 2], "Alcohol": X[:, 0], "Hue": X[:, 1], "Proline": X[:, 2]})}
         """,
-        answer="Proline, because its numbers are largest",
+        answer="Proline, because its gap is the largest number",
         wrong={
             "Hue, because small numbers change most in proportion": "The distance uses gaps, not ratios.",
             "All three equally, because each has a weight of 1": "Equal weights treat a unit of each alike.",
