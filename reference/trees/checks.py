@@ -93,6 +93,15 @@ def test_best_split_with_repeated_values(student, reference, rng):
     assert student.best_split(X[:, :2], y, 1) == close_to(reference.best_split(X[:, :2], y, 1))
 
 
+def test_best_split_that_gains_nothing(student, rng):
+    """Returns an allowed split even when its drop in SSE is 0"""
+    low = float(rng.integers(1, 30))
+    X, y = low + np.array([[0], [0], [2], [2]]), rng.integers(1, 30) + np.array([0.0, 4, 0, 4])
+    assert student.best_split(X, y, 1) == close_to((0, low + 1, 0.0)), (
+        "None is only for when no split is allowed."
+    )
+
+
 @pytest.mark.parametrize("reason", ["few rows", "constant columns"])
 def test_best_split_when_none_is_allowed(student, rng, reason):
     """Returns None when the rows are too few, or all alike"""
@@ -170,8 +179,16 @@ def test_prune_where_no_row_arrives(student, rng):
     assert pruned == close_to(node(mean, 0, low, mean - 5, mean + 5))
 
 
+def test_prune_at_a_tie(student, rng):
+    """Collapses a split whose SSE only equals the node's"""
+    mean, low = float(rng.integers(40, 90)), float(rng.integers(0, 9))
+    tree, X = node(mean, 0, low, mean - 4, mean + 6), np.array([[low - 1], [low + 1]])
+    assert student.prune(tree, X, mean + np.array([-2, 3])) == close_to({"value": mean})
+
+
 @pytest.mark.weight(0.5)
 def test_prune_leaves_the_tree_alone(student, rng):
     """Returns a new tree without changing the old one"""
-    tree = random_tree(rng, 3)
+    # One row cannot reach both branches, so something below the root is always pruned.
+    tree = node(rng.normal(20, 5), 0, 4.0, random_tree(rng, 2), random_tree(rng, 1))
     assert not student.prune.changes_arguments(tree, rng.uniform(0, 9, (1, 2)), np.array([tree["value"]]))

@@ -47,7 +47,7 @@ def drop_in_variance(X: np.ndarray, y: np.ndarray, min_leaf: int) -> Split:
 
 
 @mistake(
-    "best_split", says="You ignore min_leaf. Skip any split that leaves fewer rows than that on either side."
+    "best_split", says="You allow a side with fewer than min_leaf rows. Both sides need at least that many."
 )
 def leaf_size_ignored(X: np.ndarray, y: np.ndarray, min_leaf: int) -> Split:
     return solution.best_split(X, y, 1)
@@ -103,3 +103,31 @@ def top_down(tree: Tree, X_val: np.ndarray, y_val: np.ndarray) -> Tree:
 def ties_kept(tree: Tree, X_val: np.ndarray, y_val: np.ndarray) -> Tree:
     branched = _with_children(ties_kept, tree, X_val, y_val) if "left" in tree else tree
     return branched if _gain(branched, X_val, y_val) >= 0 else {"value": tree["value"]}
+
+
+@mistake("prune", says="You keep the branches of a node that no row reaches. It becomes a leaf.")
+def unreached_kept(tree: Tree, X_val: np.ndarray, y_val: np.ndarray) -> Tree:
+    if "left" not in tree or len(y_val) == 0:
+        return tree
+    branched = _with_children(unreached_kept, tree, X_val, y_val)
+    return branched if _gain(branched, X_val, y_val) > 0 else {"value": tree["value"]}
+
+
+@mistake(
+    "best_split", says="You return None when the best drop is 0. None is only for when no split is allowed."
+)
+def none_for_no_gain(X: np.ndarray, y: np.ndarray, min_leaf: int) -> Split:
+    split = solution.best_split(X, y, min_leaf)
+    return split if split and split[2] > 0 else None
+
+
+@mistake(
+    "best_split",
+    says="Your threshold is one of the column's values. Put it midway between two distinct ones.",
+    when=lambda split, X, y, min_leaf: split[1] in X[:, split[0]],
+)
+def threshold_on_a_value(X: np.ndarray, y: np.ndarray, min_leaf: int) -> Split:
+    if (split := solution.best_split(X, y, min_leaf)) is None:
+        return None
+    feature, threshold, drop = split
+    return feature, X[X[:, feature] <= threshold, feature].max(), drop

@@ -67,7 +67,8 @@ def best_split(X: np.ndarray, y: np.ndarray, min_leaf: int) -> tuple[int, float,
 
     feature is a column index of X, and rows with X[:, feature] <= threshold go left. A threshold
     lies midway between two neighbouring distinct values of its column. A split is allowed if each
-    side gets at least min_leaf rows; return None if none is. Of equally good splits, any will do.
+    side gets at least min_leaf rows; return None only if none is, since a drop of 0 still counts.
+    Of equally good splits, any will do.
 
     >>> X, y = np.array([[1.0], [2.0], [4.0], [8.0]]), np.array([0.0, 0.0, 0.0, 4.0])
     >>> best_split(X, y, 1), best_split(X, y, 2), best_split(X, y, 3)
