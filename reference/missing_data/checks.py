@@ -71,8 +71,9 @@ def test_missing_report_with_the_default_limit(student, reference, rng):
 def test_missing_report_at_the_limit(student, reference, rng):
     """Does not flag a share that equals the limit"""
     quarter = rng.size(1, 8)
-    df = with_gaps(rng, 4 * quarter, [quarter + 1, quarter, 4 * quarter]).assign(children=1)
-    assert student.missing_report(df, 0.25) == close_to(reference.missing_report(df, 0.25))
+    df = with_gaps(rng, 4 * quarter, [2 * quarter + 1, 2 * quarter, 4 * quarter])
+    df["children"] = np.resize([1, np.nan, 0, 2], len(df))  # Above the default limit, but below this one.
+    assert student.missing_report(df, 0.5) == close_to(reference.missing_report(df, 0.5))
 
 
 @pytest.mark.parametrize("cols", [["pay", "age"], ["debt", "pay"]])
@@ -136,3 +137,21 @@ def test_impute_regression_follows_its_seed(student, rng):
     )
     assert first == close_to(again), "The same seed must give the same result. Draw only from rng."
     assert first != close_to(other), "Different seeds should give different noise."
+
+
+@pytest.mark.weight(0.25)
+def test_complete_cases_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.complete_cases.changes_arguments(survey(rng), ["pay"])
+
+
+@pytest.mark.weight(0.25)
+def test_impute_simple_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.impute_simple.changes_arguments(survey(rng)["pay"], "mean")
+
+
+@pytest.mark.weight(0.5)
+def test_impute_regression_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.impute_regression.changes_arguments(survey(rng), "pay", ["age"])

@@ -85,3 +85,23 @@ def one_shared_draw(
     plain = solution.impute_regression(df, col, predictors)
     noise = (solution.impute_regression(df, col, predictors, rng) - plain)[df[col].isna()].iloc[0]
     return plain + noise * df[col].isna()
+
+
+@mistake("missing_report", says="You always compare with 0.05. Use the limit that is passed in.")
+def limit_ignored(df: pd.DataFrame, limit: float = 0.05) -> pd.DataFrame:
+    return solution.missing_report(df)
+
+
+@mistake("complete_cases", says="You return only the columns in cols. Keep them all.")
+def other_columns_dropped(df: pd.DataFrame, cols: list[str]) -> pd.DataFrame:
+    return df[cols].dropna()
+
+
+@mistake("impute_simple", says="Of several modes you take the one met first. Take the smallest.")
+def first_of_the_modes(s: pd.Series, how: str) -> pd.Series:
+    return s.fillna(s[s.isin(s.mode())].iloc[0]) if how == "mode" else solution.impute_simple(s, how)
+
+
+@mistake("add_indicators", says="You add the products even when interact is False.")
+def always_interacts(df: pd.DataFrame, interact: bool = False) -> pd.DataFrame:
+    return solution.add_indicators(df, True)
