@@ -87,7 +87,8 @@ def test_best_lambda_for_skewed_values(student, reference, rng, power):
     z = rng.uniform(0.1, 0.9, rng.size(3, 30)) * rng.uniform(0.8, 1.2)
     z = np.concatenate([z, -z, [-1.7, 1.7]])
     y = (50 * (np.exp(z) if power == 0 else (1 + power * z) ** (1 / power))).round(2)
-    grid = np.arange(-rng.size(4, 8), rng.size(5, 9)) / 4
+    # Shuffled, so that keeping the first value does not look like picking the least variance.
+    grid = rng.permutation(np.arange(-rng.size(4, 8), rng.size(5, 9)) / 4)
     assert student.best_lambda(y, grid) == close_to(reference.best_lambda(y, grid))
 
 
@@ -104,3 +105,17 @@ def test_detrend_at_uneven_times(student, reference, rng, indexed):
     y = 50 + 3 * t + rng.normal(0, 4, len(t))
     index = [80 + np.cumsum(rng.uniform(1, 9, len(t)))] if indexed else []
     assert student.detrend(t, y, *index) == close_to(reference.detrend(t, y, *index), atol=1e-7)
+
+
+@pytest.mark.weight(0.25)
+def test_minmax_scale_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.minmax_scale.changes_arguments(unlike_columns(rng, rng.size(3, 9)), 0.0, 1.0)
+
+
+@pytest.mark.weight(0.25)
+def test_standardize_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.standardize.changes_arguments(
+        unlike_columns(rng, rng.size(3, 9)), unlike_columns(rng, 2)
+    )

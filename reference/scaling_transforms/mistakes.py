@@ -69,7 +69,10 @@ def plain_power(y: np.ndarray, lam: float) -> np.ndarray:
     return z if lam == 0 else lam * z + 1
 
 
-@mistake("best_lambda", says="You pick the lam with the least variance. Add the term (lam - 1) * sum(ln y).")
+@mistake(
+    "best_lambda",
+    says="You pick the lam with the least variance, as if the term (lam - 1) * sum(ln y) were missing or too small.",
+)
 def jacobian_omitted(y: np.ndarray, grid: np.ndarray) -> float:
     return min(grid, key=lambda lam: solution.box_cox(y, lam).var())
 
@@ -87,3 +90,23 @@ def even_spacing_assumed(t: np.ndarray, y: np.ndarray, index: np.ndarray | None 
 @mistake("detrend", says="You multiply by the rise in prices, which adds inflation again. Divide by it.")
 def index_upside_down(t: np.ndarray, y: np.ndarray, index: np.ndarray | None = None) -> np.ndarray:
     return solution.detrend(t, y, None if index is None else 1 / index)
+
+
+@mistake("minmax_scale", says="Your columns run from low to low + high. Stretch by the width, high - low.")
+def stretched_by_high(X: np.ndarray, low: float, high: float) -> np.ndarray:
+    return solution.minmax_scale(X, low, low + high)
+
+
+@mistake("minmax_scale", says="You turn a constant column into 0. It should become low.")
+def constant_column_is_zero(X: np.ndarray, low: float, high: float) -> np.ndarray:
+    return np.where(np.ptp(X, axis=0) == 0, 0, solution.minmax_scale(X, low, high))
+
+
+@mistake("iqr_outliers", says="Your fences always lie 1.5 IQR out. Use the k that is passed in.")
+def k_ignored(x: np.ndarray, k: float = 1.5) -> np.ndarray:
+    return solution.iqr_outliers(x)
+
+
+@mistake("detrend", says="You take the index to start at 100. Multiply by index[0], whatever it is.")
+def base_of_a_hundred(t: np.ndarray, y: np.ndarray, index: np.ndarray | None = None) -> np.ndarray:
+    return solution.detrend(t, y) if index is None else 100 * y / index

@@ -127,7 +127,8 @@ def box_cox(y: np.ndarray, lam: float) -> np.ndarray:
 def best_lambda(y: np.ndarray, grid: np.ndarray) -> float:
     """The value in grid that maximises (lam - 1) * sum(ln y) - n / 2 * ln var(box_cox(y, lam)).
 
-    y and grid are 1-D arrays, and y is positive and not constant. The variance divides by n.
+    y and grid are 1-D arrays, which may be unsorted. y is positive and not constant. The variance
+    divides by n.
 
     >>> best_lambda(np.array([1.0, 10.0, 100.0, 1000.0]), np.array([-1.0, 0.0, 0.5, 1.0]))
     0.0
