@@ -10,7 +10,10 @@ def correlated_columns(rng):
     while True:
         mixed = rng.normal(0, 1, (rng.size(p + 2, 40), p)) @ rng.normal(0, 1, (p, p))
         X = ((mixed + rng.uniform(4, 9, p)) * [1, 20, 3, 50, 8][:p]).round(2)
-        if np.diff(np.linalg.eigvalsh(np.corrcoef(X.T)), prepend=0).min() > 0.05:
+        values = np.linalg.eig(np.corrcoef(X.T))[0].real
+        # eig often returns sorted values by chance, which would hide a failure to sort them.
+        is_unsorted = np.diff(values).min() < 0 < np.diff(values).max()
+        if is_unsorted and np.diff(np.sort(values), prepend=0).min() > 0.05:
             return X
 
 
@@ -69,3 +72,21 @@ def test_pcr_fit_in_raw_units(student, reference, rng, k):
     y = (30 + X @ (rng.normal(0, 3, X.shape[1]) / X.std(axis=0)) + rng.normal(0, 1, len(X))).round(2)
     k = X.shape[1] if k == "all" else k
     assert student.pcr_fit(X, y, k) == close_to(reference.pcr_fit(X, y, k), atol=1e-8)
+
+
+@pytest.mark.weight(0.25)
+def test_pca_fit_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.pca_fit.changes_arguments(correlated_columns(rng))
+
+
+@pytest.mark.weight(0.25)
+def test_pca_scores_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.pca_scores.changes_arguments(correlated_columns(rng), 1)
+
+
+@pytest.mark.weight(0.25)
+def test_unscale_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.unscale.changes_arguments(10.0, *rng.uniform(2, 9, (3, rng.size(2, 5))))

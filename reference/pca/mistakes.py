@@ -96,6 +96,46 @@ def centred_intercept(X: np.ndarray, y: np.ndarray, k: int) -> np.ndarray:
     return np.array([y.mean(), *solution.pcr_fit(X, y, k)[1:]])
 
 
+@mistake(
+    "components_needed", says="You go on when the share is reached exactly. At least that share is enough."
+)
+def share_exceeded(sdev: np.ndarray, share: float) -> int:
+    return solution.components_needed(sdev, np.nextafter(share, 1))
+
+
+@mistake("unscale", says="You correct the intercept with a itself. Use the raw slopes, a / sds.")
+def corrected_by_scaled_slopes(a0: float, a: np.ndarray, means: np.ndarray, sds: np.ndarray) -> np.ndarray:
+    return np.array([a0 - a @ means, *a / sds])
+
+
+@mistake("unscale", says="You add the slopes times the means to a0. Subtract them.")
+def correction_added(a0: float, a: np.ndarray, means: np.ndarray, sds: np.ndarray) -> np.ndarray:
+    return solution.unscale(a0, a, -means, sds)
+
+
+@mistake(
+    "pcr_fit", says="Your scores use SDs with ddof=0, but you unscale with ddof=1. Use the same SDs for both."
+)
+def different_sds_reversed(X: np.ndarray, y: np.ndarray, k: int) -> np.ndarray:
+    a = solution.pcr_fit(X, y, k)[1:] * X.std(axis=0)
+    return solution.unscale(y.mean(), a, X.mean(axis=0), X.std(axis=0, ddof=1))
+
+
+@mistake(
+    "pca_fit", says="Your components are in eig's own order. Sort the values and the columns, largest first."
+)
+def not_sorted(X: np.ndarray) -> Fit:
+    values, vectors = np.linalg.eig(np.corrcoef(X, rowvar=False))
+    return values.real, vectors.real
+
+
+@mistake(
+    "pca_fit", says="You sort the eigenvalues but not the eigenvectors. Put the columns in the same order."
+)
+def only_values_sorted(X: np.ndarray) -> Fit:
+    return solution.pca_fit(X)[0], not_sorted(X)[1]
+
+
 @equality("pca_scores")
 def same_columns(one: np.ndarray, other: np.ndarray) -> bool:
     return bool(up_to_sign(other, rtol=1e-6) == one)

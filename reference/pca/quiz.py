@@ -165,7 +165,7 @@ def kernel_pca_and_the_way_back() -> Question:
 
 
 @question
-def signal_noise_and_drift() -> Question:
+def axes_a_year_later() -> Question:
     return Multiple(
         "You keep the first few components of last year's stock returns, and apply those axes this year. Which hold?",
         answer=["Last year's scores are uncorrelated", "The dropped components may have held some signal"],
