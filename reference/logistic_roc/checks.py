@@ -105,6 +105,11 @@ def test_cheapest_threshold_for_unequal_costs(student, rng, c_fp, c_fn):
     assert_cheapest(student, *ranked(rng, labels), c_fp, c_fn)
 
 
+def test_cheapest_threshold_with_rare_positives(student, rng):
+    """Pays for each wrong row, however large its class"""
+    assert_cheapest(student, *ranked(rng, [*[0] * rng.size(5, 30), 1, 0, 0, 1]), 2.0, 3.0)
+
+
 def test_cheapest_threshold_with_tied_scores(student, rng):
     """Treats rows with the same score alike"""
     y, scores = scored_rows(rng, tied=True)

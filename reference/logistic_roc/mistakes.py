@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 
 from grader import Chart, Layer, mistake, picture
@@ -8,7 +10,8 @@ Curve = tuple[np.ndarray, np.ndarray]
 
 
 @mistake(
-    "predict_proba", says="exp(z) overflows for a large score, and inf / inf is NaN. Use 1 / (1 + exp(-z))."
+    "predict_proba",
+    says="exp(z) overflows for a large score, and inf / inf is NaN. Use 1 / (1 + np.exp(-z)).",
 )
 def overflow(X: np.ndarray, theta: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"):
@@ -99,6 +102,45 @@ def costs_exchanged(y: np.ndarray, scores: np.ndarray, c_fp: float, c_fn: float)
 def inf_not_tried(y: np.ndarray, scores: np.ndarray, c_fp: float, c_fn: float) -> float:
     counts = {score: solution.confusion_rates(y, scores, score) for score in np.unique(scores)}
     return min(counts, key=lambda score: c_fp * counts[score]["fp"] + c_fn * counts[score]["fn"])
+
+
+@mistake(
+    "predict_proba", says="math.exp raises an error for a large argument. np.exp gives inf, and 1 / inf is 0."
+)
+def overflow_error(X: np.ndarray, theta: np.ndarray) -> list[float]:
+    return [1 / (1 + math.exp(-z)) for z in theta[0] + X @ theta[1:]]
+
+
+@mistake("fit_logistic", says="Your intercept comes last. Put it before the slopes.")
+def intercept_last(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.roll(solution.fit_logistic(X, y), -1)
+
+
+@mistake("confusion_rates", says="Your tp and tn are exchanged. scikit-learn's matrix reads tn, fp, fn, tp.")
+def correct_calls_exchanged(y: np.ndarray, scores: np.ndarray, threshold: float) -> dict[str, float]:
+    right = solution.confusion_rates(y, scores, threshold)
+    tp, fp, tn, fn = right["tn"], right["fp"], right["tp"], right["fn"]
+    return right | {"tp": tp, "tn": tn, "sensitivity": tp / (tp + fn), "specificity": tn / (tn + fp)}
+
+
+@mistake("confusion_rates", says="FP / (TN + FP) is the false positive rate. Specificity has TN on top.")
+def fpr_as_specificity(y: np.ndarray, scores: np.ndarray, threshold: float) -> dict[str, float]:
+    right = solution.confusion_rates(y, scores, threshold)
+    return right | {"specificity": 1 - right["specificity"]}
+
+
+@mistake("roc_points", says="You give a point for every row. Rows with the same score share one point.")
+def point_for_every_row(y: np.ndarray, scores: np.ndarray) -> Curve:
+    called = scores >= np.array([np.inf, *np.sort(scores)[::-1]])[:, None]
+    return called[:, y == 0].mean(axis=1), called[:, y == 1].mean(axis=1)
+
+
+@mistake(
+    "cheapest_threshold",
+    says="Your choice is the cheapest by error rates. The costs are paid for each row, so use counts.",
+)
+def costs_of_rates(y: np.ndarray, scores: np.ndarray, c_fp: float, c_fn: float) -> float:
+    return solution.cheapest_threshold(y, scores, c_fp / np.sum(y == 0), c_fn / np.sum(y == 1))
 
 
 @picture("roc_points")
