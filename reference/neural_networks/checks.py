@@ -78,3 +78,9 @@ def test_xor_network_on_all_four_inputs(student, reference):
     assert inputs == 1, "The last layer must have one output."
     outputs = reference.forward(np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), weights, biases)[:, 0]
     assert outputs == close_to([0.0, 1, 1, 0], atol=0.01), "These are its outputs for 00, 01, 10 and 11."
+
+
+@pytest.mark.weight(0.25)
+def test_softmax_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.softmax.changes_arguments(rng.normal(0, 2, (2, rng.size(2, 5))))

@@ -92,3 +92,37 @@ def slope_one_at_zero(X: Array, y: Array, W1: Array, b1: Array, W2: Array, b2: A
 )
 def no_hidden_layer() -> tuple[list[Array], list[Array]]:
     return [np.ones((2, 1))], [np.zeros(1)]
+
+
+def _wrong_only_for_both(network: tuple[list[Array], list[Array]]) -> bool:
+    weights, biases = ([np.asarray(layer, float) for layer in part] for part in network)
+    outputs = solution.forward(np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), weights, biases)[:, 0]
+    return (np.abs(outputs - [0, 1, 1, 0]) > 0.01).tolist() == [False, False, False, True]
+
+
+@mistake(
+    "xor_network",
+    says="Your network is right except at (1, 1), where it must give 0. Try it with forward.",
+    when=lambda network: len(network[0]) > 1 and _wrong_only_for_both(network),
+)
+def inclusive_or() -> tuple[list[Array], list[Array]]:
+    return [np.ones((2, 2)), np.array([[1.0], [-1]])], [np.array([0.0, -1]), np.zeros(1)]
+
+
+@mistake("forward", says="You leave out the last layer's biases. It has no ReLU, but it does have biases.")
+def output_bias_missing(X: Array, weights: list[Array], biases: list[Array]) -> Array:
+    return solution.forward(X, weights, biases) - biases[-1]
+
+
+@mistake("count_parameters", says="You count one bias for each layer. Each neuron has its own.")
+def one_bias_per_layer(sizes: list[int]) -> int:
+    return biases_uncounted(sizes) + len(sizes) - 1
+
+
+@mistake(
+    "gradients",
+    says="Your bias derivatives are divided by n twice. E already holds 1 / n, so sum its columns.",
+)
+def biases_averaged(X: Array, y: Array, W1: Array, b1: Array, W2: Array, b2: Array) -> Gradients:
+    dW1, db1, dW2, db2 = solution.gradients(X, y, W1, b1, W2, b2)
+    return dW1, db1 / len(y), dW2, db2 / len(y)
