@@ -10,7 +10,8 @@ def sales(rng, n):
     """Assessed values and prices, with no two prices equal."""
     while (df := county_sales(n, rng))["price"].duplicated().any():
         pass
-    return df["assessed"].to_numpy(), df["price"].to_numpy()
+    # Without a copy, pandas 3 gives read-only arrays.
+    return df["assessed"].to_numpy(copy=True), df["price"].to_numpy(copy=True)
 
 
 @pytest.mark.parametrize(("q", "per_band"), [(2, 3), (5, 4)])
@@ -57,3 +58,18 @@ def test_group_errors_in_each_district(student, reference, rng, column, group):
     assert student.group_errors(df, group).filter([column]) == close_to(
         reference.group_errors(df, group)[[column]]
     )
+
+
+@pytest.mark.weight(0.25)
+def test_effective_rates_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assessed, price = sales(rng, rng.size(3, 9))
+    assert not student.effective_rates.changes_arguments(
+        assessed, price, rng.uniform(0.1, 0.3, len(price)), 9000.0
+    )
+
+
+@pytest.mark.weight(0.25)
+def test_group_errors_leaves_its_arguments_alone(student, rng):
+    """Leaves its arguments unchanged"""
+    assert not student.group_errors.changes_arguments(county_sales(rng.size(3, 9), rng), "district")

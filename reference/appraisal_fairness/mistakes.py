@@ -73,6 +73,36 @@ def exact_counted_as_over(df: pd.DataFrame, group: str) -> pd.DataFrame:
     return solution.group_errors(df, group).assign(share_over=over.groupby(df[group]).mean())
 
 
+@mistake(
+    "ratio_by_band",
+    says="You sort the two arrays separately, which mixes up the homes. Order both by np.argsort(price).",
+)
+def sorted_separately(assessed: np.ndarray, price: np.ndarray, q: int) -> np.ndarray:
+    return solution.ratio_by_band(np.sort(assessed), np.sort(price), q)
+
+
+@mistake("cod", says="You take the median of the absolute deviations. Take their mean.")
+def median_deviation(assessed: np.ndarray, price: np.ndarray) -> float:
+    ratios = assessed / price
+    return float(100 * np.median(np.abs(ratios / np.median(ratios) - 1)))
+
+
+@mistake("prd", says="You put the median ratio on top. The PRD uses the mean.")
+def median_on_top(assessed: np.ndarray, price: np.ndarray) -> float:
+    return float(np.median(assessed / price) * price.sum() / assessed.sum())
+
+
+@mistake(
+    "group_errors",
+    says="Your per cent error is that of the group's totals. Work it out for each home, then average.",
+)
+def error_of_totals(df: pd.DataFrame, group: str) -> pd.DataFrame:
+    totals = df.groupby(group)[["assessed", "price"]].sum()
+    return solution.group_errors(df, group).assign(
+        mean_pct_error=100 * (totals["assessed"] / totals["price"] - 1)
+    )
+
+
 @picture("ratio_by_band")
 def ratios_by_price(
     got: np.ndarray, expected: np.ndarray, assessed: np.ndarray, price: np.ndarray, q: int

@@ -1,7 +1,19 @@
 import numpy as np
 from numpy.random import Generator
 
-from grader.quiz import Choice, Multiple, Numeric, Order, Question, Solver, num, pick, question, table
+from grader.quiz import (
+    Choice,
+    Multiple,
+    Numeric,
+    Order,
+    Question,
+    Solver,
+    num,
+    pick,
+    question,
+    require,
+    table,
+)
 
 from . import mistakes, solution
 
@@ -29,6 +41,7 @@ def prd_by_hand(rng: Generator) -> Question:
     price = 100 * np.array([1, rng.integers(2, 4), rng.integers(5, 10)])
     assessed = price * rng.choice(np.arange(6, 15), 3, replace=False) // 10
     value = solve(lambda s: s.prd(assessed, price))
+    require(abs(value.value - 1) > 0.03)  # Nearer to 1, the explanation could give no verdict.
     return Numeric(
         f"""
         Find the price-related differential of these made-up sales, in thousands.
@@ -111,7 +124,7 @@ def read_the_bands(rng: Generator) -> Question:
 
 
 @question
-def low_rmse_yet_unfair() -> Question:
+def a_lower_rmse() -> Question:
     return Choice(
         "A new model halves the county's RMSE. What does that show about the owners of cheap homes?",
         answer="Little: they may still be over-assessed",
@@ -127,7 +140,8 @@ def low_rmse_yet_unfair() -> Question:
 @question
 def are_sold_homes_representative() -> Question:
     return Choice(
-        "In one district, nearly all the homes that sell have just been renovated. What is the risk to the model?",
+        "In one district, the few homes that sell have just been renovated. The model knows nothing of a "
+        "home's condition. What is the risk?",
         answer="It over-values the district's unsold homes",
         wrong={
             "It under-values the district's unsold homes": "It learns the prices of homes in better condition.",
@@ -139,7 +153,7 @@ def are_sold_homes_representative() -> Question:
 
 
 @question
-def proxies_and_limits() -> Question:
+def an_open_model() -> Question:
     return Multiple(
         "An assessor drops race from the model, and publishes its data and code. Which statements hold?",
         answer=[
