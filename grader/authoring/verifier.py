@@ -2,6 +2,7 @@
 
 import os
 import socket
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -26,6 +27,7 @@ def main(connections: list[socket.socket]) -> None:
     channel = Channel(connections[0])
     with suppress(EOFError, ConnectionError):
         request = unpack(channel.receive(), Request)
+        threading.Thread(target=_leave_with_command, args=(channel,), daemon=True).start()
         verdict = Verdict(request.topic)
         try:
             _verify(request, verdict)
@@ -33,6 +35,13 @@ def main(connections: list[socket.socket]) -> None:
             verdict.findings.append(Finding("problem", str(error)))
         channel.send(pack(verdict))
     os._exit(0)
+
+
+def _leave_with_command(channel: Channel) -> None:
+    """If the command is killed, a check that never ends must not run on."""
+    with suppress(EOFError, ConnectionError):
+        channel.receive()
+    os._exit(1)
 
 
 def _verify(request: Request, verdict: Verdict) -> None:

@@ -113,18 +113,25 @@ class Judge:
 
     def _follow_through(self, exam: Exam, program: Program, attempt: _Attempt, failed: set[str]) -> _Attempt:
         task, topic = attempt.task, exam.topic
-        helpers = [name for name in topic.helpers_of(task.name) if name in failed]
-        asked = (
-            {call.request.target for trial in attempt.sat for call in trial.baseline.calls} if helpers else ()
-        )
-        helpers = [name for name in helpers if name in asked or program.may_use(task.name, name)]
-        if not helpers or attempt.result.status == "grader_error":
+        helpers = topic.helpers_of(task.name)
+        if failed.isdisjoint(helpers) or attempt.result.status == "grader_error":
             return attempt
-        with self._session(topic, program, helpers) as session:
-            sat = exam.sit(task, session)
-        result = replace(marked(exam, task, sat), follow_through=helpers)
-        # At equal points this run is still the one to explain: it shows the task's own mistake alone.
-        return _Attempt(task, sat, result) if result.score >= attempt.result.score else attempt
+        asked = {call.request.target for trial in attempt.sat for call in trial.baseline.calls}
+        helpers = [name for name in helpers if name in asked or program.may_use(task.name, name)]
+        wrong = [name for name in helpers if name in failed]
+        # Where answers are not unique, the student's right helper may not fit the reference's other one.
+        for replaced in (wrong, helpers) if wrong != helpers else (wrong,):
+            if not wrong or attempt.result.status == "passed":
+                break
+            with self._session(topic, program, replaced) as session:
+                sat = exam.sit(task, session)
+            result = replace(marked(exam, task, sat), follow_through=replaced)
+            # At equal points the first rerun is the one to explain: it shows the task's own mistake alone.
+            if result.score > attempt.result.score or (
+                result.score == attempt.result.score and replaced is wrong
+            ):
+                attempt = _Attempt(task, sat, result)
+        return attempt
 
     def _explain(self, exam: Exam, program: Program, attempts: list[_Attempt]) -> dict[str, TaskResult]:
         """Examples come from fresh children, which have never seen a scored input."""

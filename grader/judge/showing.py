@@ -9,6 +9,7 @@ import numpy as np
 
 from grader.files import printable
 
+PASTED_DIGITS = 12
 MAX_SHOWN_ITEMS = 120
 MAX_SHOWN_CHARACTERS = 3000
 
@@ -24,7 +25,7 @@ def is_pandas(value: Any, *kinds: str) -> bool:
     return pandas is not None and isinstance(value, tuple(getattr(pandas, kind) for kind in kinds))
 
 
-def as_code(value: Any, digits: int = 12) -> str:
+def as_code(value: Any, digits: int = PASTED_DIGITS) -> str:
     return printable(_Writer(digits).write(value), MAX_SHOWN_CHARACTERS)
 
 
@@ -62,9 +63,14 @@ def kind_of(value: Any) -> str:
     return f"a {type(value).__name__}" if is_pandas(value, "DataFrame", "Series") else "an object"
 
 
+def _is_narrow(dtype: Any) -> bool:
+    return bool(dtype.kind == "u" or (dtype.kind in "if" and dtype.itemsize < 8))
+
+
 class _Writer:
     def __init__(self, digits: int) -> None:
         self._digits = digits
+        self._is_exact = digits >= PASTED_DIGITS
         self._room = MAX_SHOWN_ITEMS * 3
 
     def write(self, value: Any) -> str:
@@ -107,7 +113,8 @@ class _Writer:
         corner = np.asarray(array[(slice(MAX_SHOWN_ITEMS + 1),) * array.ndim])
         if array.dtype.kind in "mM":
             return f"np.array({self.write(corner.astype(str).tolist())}, dtype='{array.dtype}')"
-        return f"np.array({self.write(corner.tolist())})"
+        dtype = f", dtype='{array.dtype}'" if self._is_exact and _is_narrow(array.dtype) else ""
+        return f"np.array({self.write(corner.tolist())}{dtype})"
 
     def _pandas(self, value: Any) -> str:
         if is_pandas(value, "DataFrame"):
@@ -130,6 +137,7 @@ class _Writer:
         is_plain = (
             isinstance(column.dtype, np.dtype) or column.dtype.kind == "M" or str(column.dtype) == "str"
         )
+        is_plain = is_plain and not (isinstance(column.dtype, np.dtype) and _is_narrow(column.dtype))
         return Code(values if is_plain else f"pd.array({values}, dtype='{column.dtype}')")
 
     def _index(self, value: Any) -> str:

@@ -33,6 +33,8 @@ class Packer(pickle.Pickler):
         if isinstance(value, np.random.Generator):
             # A copy would repeat its draws, and its state would tell the child the check's later inputs.
             return _resolve, ("seed", int.from_bytes(sha256(value.bytes(16)).digest()[:6]))
+        if type(value) is np.ndarray and not value.flags.writeable:  # pandas hands out such views.
+            return value.copy().__reduce_ex__(pickle.HIGHEST_PROTOCOL)
         reference = None if value is _resolve else self._refer(value)
         return NotImplemented if reference is None else (_resolve, tuple(reference))
 

@@ -29,14 +29,7 @@ def test_a_topic_is_complete(topic_id):
         assert hasattr(alternatives, task.name)
     assert len(marks_in(COURSE.load(topic_id, "mistakes"), Mistake)) >= 4
     questions = topic_questions(COURSE, topic_id)
-    generated = [
-        source
-        for source in questions
-        if len(
-            {source.draw(seed).question.explanation + source.draw(seed).question.prompt for seed in range(6)}
-        )
-        > 1
-    ]
+    generated = [source for source in questions if source.generated]
     assert len(questions) >= 8
     assert 2 * len(generated) >= len(questions)
     assert (BUNDLE / "exercises" / f"{topic_id}.py").read_text("utf-8") == stub_script(COURSE, topic_id)

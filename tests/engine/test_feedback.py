@@ -62,3 +62,34 @@ def test_an_assignment_can_turn_follow_through_off_and_scale_its_points(tmp_path
     with grading(write_course(tmp_path, config=config), "strict") as grade:
         result = grade(script(mean="return 0", centre=CALLS_MEAN))
     assert (result.score, result.max_score) == (20, 100)
+
+
+def test_follow_through_copes_with_a_right_helper_that_differs_from_the_references(tmp_path):
+    solution = """
+    "Signs"
+    from grader import task
+    @task()
+    def axis():
+        "1 or -1"
+        return 1
+    @task(uses=["axis"])
+    def project(x):
+        "x along the axis"
+        return x * axis()
+    @task(uses=["axis", "project"], inputs=lambda rng: (rng.normal(),))
+    def restore(x):
+        "x again, by way of the axis"
+        return project(x) * axis() + 1
+    """
+    checks = """
+    def test_axis(student):
+        assert student.axis() in (1, -1)
+    def test_project(student, rng):
+        x = rng.normal()
+        assert abs(student.project(x)) == abs(x)
+    """
+    work = (
+        "def axis(): return -1\ndef project(x): return x * 2\ndef restore(x): return project(x) * axis() + 1"
+    )
+    with grading(write_course(tmp_path, solution=solution, checks=checks)) as grade:
+        assert scores(grade(work)) == {"axis": 1, "project": 0, "restore": 1}

@@ -70,6 +70,11 @@ def test_a_difference_is_explained(got, expected, words):
     assert words in str(matcher.difference)
 
 
+def test_a_narrow_dtype_is_shown():
+    assert eval(as_code(np.array([1], "int32"))).dtype == "int32"
+    assert eval(as_code(pd.DataFrame({"a": np.array([1], "float32")})))["a"].dtype == "float32"
+
+
 def test_stated_tolerances():
     assert 103 == close_to(100, rtol=0.05) != 106
     assert close_to(1e-12) == 0.0
