@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from grader.errors import GraderError
+from grader.errors import GraderError, did_you_mean
 
 # Each command is `command` in the module of its name, imported only when it runs.
 COMMANDS = {
@@ -50,6 +50,19 @@ class Commands(click.Group):
             return None
         command: click.Command = import_module(f"grader.cli.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] == "help" and not ctx.resilient_parsing:
+            if len(args) == 1:
+                click.echo(ctx.get_help())
+                ctx.exit()
+            args = [*args[1:], "--help"]
+        names = self.list_commands(ctx)
+        if args[0] not in names and not ctx.resilient_parsing:
+            ctx.fail(f"There is no command {args[0]}.{did_you_mean(args[0], names)}")
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for reader, group in COMMANDS.items():

@@ -30,11 +30,16 @@ _KEYS = "Type ? to see an answer, or quit to stop."
 def chosen_questions(course: Course, entry: str) -> list[Source]:
     """The questions of `topic` or `topic/question`."""
     topic, _, name = entry.partition("/")
+    if course.handout:
+        name = course.handout.assignment
+        raise GraderError(
+            f"A handout holds no quiz. If you were given one, read {name}-quiz.html and write your answers "
+            f"in {name}-answers.txt."
+        )
     course.topic(topic)
     sources = topic_questions(course, topic)
     if not sources:
-        where = "A handout holds no quiz: your paper comes apart from it." if course.handout else ""
-        raise GraderError(f"{topic} has no quiz questions. {where or 'See those that do with: grader list'}")
+        raise GraderError(f"{topic} has no quiz questions. See those that do with: grader list")
     names = [source.name for source in sources]
     if name and name not in names:
         raise GraderError(f"{topic} has no question {name}.{did_you_mean(name, names)}")

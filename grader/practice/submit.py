@@ -99,14 +99,24 @@ def require_work(course: Course, assignment: Assignment, submission: Submission)
     return [
         *work.unreadable,
         *gaps,
-        *["No quiz question is answered."] * (bool(assignment.quizzes) and not answered),
+        *(_quiz_gaps(files) if answered else ["No quiz question is answered."] * bool(assignment.quizzes)),
     ]
 
 
+def _quiz_gaps(files: Files) -> list[str]:
+    answers = [answer for file in files.items() for answer in _answers(file)]
+    blank = {number for number, _ in answers} - {number for number, lines in answers if any(lines)}
+    return [f"Question {number} of the quiz has no answer." for number in sorted(blank)]
+
+
 def has_answers(file: tuple[str, bytes]) -> bool:
+    return any(any(lines) for _, lines in _answers(file))
+
+
+def _answers(file: tuple[str, bytes]) -> list[tuple[int, list[str]]]:
     name, content = file
     text = decode_text(content) if name.lower().endswith(".txt") else None
-    return any(any(lines) for _, lines in AnswerFile.read(text or "").answers)
+    return AnswerFile.read(text or "").answers
 
 
 def zipped(files: Files) -> bytes:

@@ -45,6 +45,8 @@ def find_work(course: Course, named: str | None = None) -> OwnWork:
     path = Path(named or "")
     if path.is_file():
         topics = topics_of(course, path.name, _read(path))
+        if not topics and path.match("*-answers*.txt"):
+            raise GraderError("Quiz answers are marked only after you hand them in, with: grader submit")
         if not topics:
             raise GraderError(
                 f"{named} defines no task of this course. Keep the names of the functions, or name the file "

@@ -12,7 +12,9 @@ from grader.authoring.release import handout_files
 from grader.cli import main
 from grader.course.folder import Course
 from grader.files import write_file
+from grader.practice.submit import require_work
 from grader.quiz.paper import Paper
+from grader.records import Submission
 from tests.web.helpers import HALF, RIGHT
 
 
@@ -114,3 +116,16 @@ def test_a_server_that_is_away_is_named(server, handout):
     listener.server_close()
     outcome = submit("--server", f"http://127.0.0.1:{listener.port}", env={"GRADER_LINK": "0" * 64})
     assert (outcome.exit_code, "did not answer" in outcome.output) == (2, True)
+
+
+def test_unanswered_questions_are_named(server):
+    course = Course(server.folder / "course")
+    with_quiz = next(each for each in map(course.assignment, course.config.assignments) if each.quizzes)
+    work = Submission(student="", files={"answers.txt": b"Answer 1: 4\nAnswer 2:\n"})
+    assert require_work(course, with_quiz, work)[-1] == "Question 2 of the quiz has no answer."
+
+
+def test_a_handout_says_where_its_quiz_is(handout):
+    (handout("hw") / "hw-answers.txt").write_text("Answer 1: 4\n")
+    assert "hw-quiz.html" in CliRunner().invoke(main, ["quiz", "hw"]).output
+    assert "grader submit" in CliRunner().invoke(main, ["check", "hw-answers.txt"]).output
