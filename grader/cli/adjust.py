@@ -27,7 +27,7 @@ def command() -> None:
     """Record an extension, override, excuse or comment.
 
     Each decision is logged, outlives regrading and can be undone. Grades and reports are updated at once.
-    A STUDENT is an id, or a full name that only one student has.
+    A STUDENT is an id or login, or a full name that only one student has.
 
     \b
     Example:

@@ -63,11 +63,16 @@ def command(
     import os
     import signal
 
+    from grader.errors import GraderError
+    from grader.gradebook.stored import GRADEBOOK_FILE
     from grader.intake.roster import read_roster
     from grader.practice.submit_remote import server_address
+    from grader.web.invitations import NO_ROSTER
     from grader.web.server import listen, local_address, serve
     from grader.web.site import Site
 
+    if not (roster or (out / GRADEBOOK_FILE).is_file()):
+        raise GraderError(NO_ROSTER)  # Before anything is made or started.
     students = read_roster(roster) if roster else None
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A queue is normal in a rush.

@@ -3,13 +3,14 @@
 import json
 import re
 from collections import defaultdict
+from datetime import UTC, datetime
 from io import BytesIO, StringIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from grader.files import printable, replacing
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.standing import Standing
+from grader.gradebook.standing import Standing, shown_to_student
 from grader.records import Result, format_points
 from grader.report.student import render_report
 
@@ -30,13 +31,16 @@ def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]
             recipients[name].append(standing)
         else:
             unreachable.append(standing.student)
-    reveal = ledger.book.is_released(ledger.assignment.name)
+    released, now = ledger.book.is_released(ledger.assignment.name), datetime.now(UTC)
     with replacing(path) as partial, ZipFile(partial, "w", ZIP_DEFLATED) as archive:
         for name, members in recipients.items():
             result = ledger.result(members[0])
             # A whole group reads the same file, so it has nobody's own penalty, override or comments.
             own = members[0] if len(members) == 1 else None
             if name.lower().endswith((".html", ".zip")):
+                reveal = released and not any(
+                    ledger.policy(each.student).in_extension(now) for each in members
+                )
                 page = render_report(ledger.course, ledger.assignment, result, standing=own, reveal=reveal)
                 archive.writestr(name, page if name.endswith(".html") else _zipped(page))
             else:
@@ -92,7 +96,10 @@ def _plain_report(title: str, result: Result, standing: Standing | None) -> str:
     text.write(f"Feedback on {title}. This file is not your work, although it has the same name.\n\n")
     for line in _staff_lines(standing) if standing else ():
         text.write(printable(line, 20_000) + "\n\n")
-    show_result(Console(file=text, width=96, color_system=None, force_jupyter=False), result)
+    show_result(
+        Console(file=text, width=96, color_system=None, force_jupyter=False),
+        shown_to_student(result, reveal=False),
+    )
     return text.getvalue()
 
 

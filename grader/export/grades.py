@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.export.grades_columns import choose_column
@@ -13,8 +14,10 @@ from grader.export.grades_term import term_table
 from grader.files import write_file
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.term import TermTotal
-from grader.intake.roster import Roster, parse_roster
+from grader.insight.concerns import doubts
+from grader.intake.roster import Roster
 from grader.records import format_points
+from grader.report.wording import count
 
 # For each LMS: the sheet to download, and where the filled-in one goes.
 _SHEETS = {
@@ -49,13 +52,12 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
     if name not in book.assignment_names():
         raise GraderError(f"The gradebook in {book.folder} has nothing for {name}. Run grader grade first.")
     folder = book.folder / name
-    download = book.download(name)
-    source = download.source if download else ""
-    stored = book.sheet(name)
-    roster = options.roster or (parse_roster(stored.file_name, stored.content) if stored else None)
-    chosen = to or (roster.kind if roster and roster.kind in _SHEETS else "csv")
+    source = ledger.download.source
+    roster = options.roster or book.read_roster(name)
+    has_sheet = roster and roster.kind in _SHEETS and not ledger.download.anonymous
+    chosen = to or (roster.kind if roster and has_sheet else "csv")
     if chosen in _SHEETS:
-        yield _sheet(folder, ledger, chosen, roster, options, download.unmatched if download else [])
+        yield _sheet(folder, ledger, chosen, roster, options)
     elif chosen != "feedback":
         if options.column or options.zero_missing or not options.scale:
             raise GraderError(
@@ -64,7 +66,7 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
         standings = ledger.standings()
         path = folder / f"grades.{chosen}"
         (write_xlsx if chosen == "xlsx" else write_csv)(path, standings)
-        yield Written(path, f"{_count(len(standings), 'student')}.")
+        yield Written(path, f"{count(len(standings), 'student')}.")
     if source in _FEEDBACK_UPLOADS and to in (None, "feedback", source):
         yield _feedback(folder / f"{source}-feedback.zip", ledger, source)
     elif to == "feedback":
@@ -79,13 +81,17 @@ def export_term(folder: Path, totals: list[TermTotal], to: str) -> Written:
     (write_xlsx_rows if to == "xlsx" else write_csv_rows)(path, *term_table(totals))
     unsettled = [total.student for total in totals if total.unsettled]
     remarks = {"Have no total until a grade is settled": unsettled} if unsettled else {}
-    return Written(path, f"Term totals of {_count(len(totals), 'student')}.", remarks)
+    return Written(path, f"Term totals of {count(len(totals), 'student')}.", remarks)
 
 
-def _sheet(
-    folder: Path, ledger: Ledger, lms: str, roster: Roster | None, options: SheetOptions, unmatched: list[str]
-) -> Written:
+def _sheet(folder: Path, ledger: Ledger, lms: str, roster: Roster | None, options: SheetOptions) -> Written:
     wanted, destination = _SHEETS[lms]
+    unmatched = ledger.download.unmatched
+    if ledger.download.anonymous:
+        raise GraderError(
+            "This work is anonymous, so no sheet can take its grades. Once the grades are posted in Canvas, "
+            "download and grade it again."
+        )
     if roster is None or roster.kind != lms:
         found = f"{roster.file_name} is not one" if roster else "none was given when grading"
         raise GraderError(
@@ -99,11 +105,15 @@ def _sheet(
         )
     alone = ledger.book.assignment_names() == [ledger.assignment.name]
     column = choose_column(roster, ledger.assignment, options.column, alone=alone)
-    standings = ledger.standings()
+    # A grade that hangs on an unclear answer or a missing library must not go up unremarked.
+    standings = [
+        replace(each, attention=[text for _, text in doubts(each, ledger.brief_result(each))])
+        for each in ledger.standings()
+    ]
     upload = fill_sheet(roster, column, standings, scale=options.scale, zero_missing=options.zero_missing)
     path = folder / f"{lms}-grades{upload.suffix}"
     write_file(path, upload.content)
-    summary = f'{_count(upload.grades, "grade")} for "{column.title}"'
+    summary = f'{count(upload.grades, "grade")} for "{column.title}"'
     worth = {each.max_score for each in standings if each.score is not None} - {column.maximum, 0}
     if options.scale and column.maximum and worth:
         summary += f", scaled from {format_points(max(worth))} to {format_points(column.maximum)} points"
@@ -116,9 +126,5 @@ def _feedback(path: Path, ledger: Ledger, lms: str) -> Written:
 
     reports, unreachable = write_feedback(path, ledger, lms)
     remark = f"Get no feedback file, since {lms.title()} has no place for one beside their work"
-    summary = f"{_count(reports, 'report')}. Upload it at {_FEEDBACK_UPLOADS[lms]}."
+    summary = f"{count(reports, 'report')}. Upload it at {_FEEDBACK_UPLOADS[lms]}."
     return Written(path, summary, {remark: unreachable} if unreachable else {})
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 's'}"

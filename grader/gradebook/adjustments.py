@@ -42,7 +42,7 @@ class Adjustments:
             score = worth  # Full marks are typed as they are shown, even when they are 10/3.
         if not 0 <= score <= worth:
             raise GraderError(
-                f"{part or self._assignment.name} is worth {format_points(worth)}. Give 0 to that."
+                f"{part or self._assignment.name} is worth {format_points(worth)}. Give a score from 0 to that."
             )
         return self._decide("override", student, part=part, score=score, reason=reason, comment=comment)
 
@@ -99,8 +99,8 @@ class Adjustments:
         )
 
     def find_student(self, typed: str, *, early: bool = False) -> str:
-        """The id of the student with this id or full name. With `early`, any id will do while the class is
-        unknown: extensions are granted before there is work to grade."""
+        """The id of the student with this id, login or full name. With `early`, any id will do while the
+        class is unknown: extensions are granted before there is work to grade."""
         if typed in self._students or (early and not self._students):
             return typed
         names = {student: self._ledger.name(student) for student in sorted(self._students)}
@@ -110,6 +110,8 @@ class Adjustments:
             for student, name in names.items()
             if typed.strip() and _fold(typed) in (_fold(student), _fold(name))
         ]
+        if not found and (roster := self._ledger.book.read_roster(self._assignment.name)):
+            found = [each.id for each in roster.with_id(typed) or roster.with_name(typed) if each.id in names]
         if len(found) == 1:
             return found[0]
         near = found or [labels[label] for label in get_close_matches(_fold(typed), labels, n=1)]
@@ -128,7 +130,7 @@ class Adjustments:
         parts = next(filter(None, (parts_of(result) for _, result in results)), None)
         if not parts:
             raise GraderError(
-                f"{student or ledger.assignment.name} has no graded work, so no task {typed}. Leave out --task."
+                f"{student or ledger.assignment.name} has no graded work, so no task {typed}. Name no task."
             )
         found = (
             [typed]

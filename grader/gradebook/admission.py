@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.standing import Standing, part_key
+from grader.gradebook.standing import Standing, part_key, shown_to_student
 from grader.gradebook.stored import Attempt
-from grader.records import Result, for_student
+from grader.records import Result
 
 
 def has_opened(assignment: Assignment, moment: datetime) -> bool:
@@ -38,12 +38,9 @@ class Admission:
     @cached_property
     def sees_everything(self) -> bool:
         """Whether scored inputs and quiz keys are shown. They wait for the end of a student's extension."""
-        policy = self.policy
-        if policy.deadline != self.assignment.deadline:
-            still_working = not policy.days_late(self.moment)
-        else:
-            still_working = policy.closes != self.assignment.closes and not policy.is_closed(self.moment)
-        return not still_working and self.ledger.book.is_released(self.assignment.name)
+        return not self.policy.in_extension(self.moment) and self.ledger.book.is_released(
+            self.assignment.name
+        )
 
     @property
     def refusal(self) -> str | None:
@@ -85,11 +82,7 @@ class Admission:
         if result is None:
             return None
         standing = replace(self.standing_of(attempt), attention=[])
-        if self.sees_everything:
-            return replace(result, notes=for_student(result).notes), standing
-        result = for_student(result)
-        if result.status == "grader_error":
-            result = replace(result, problem="")  # It may quote the course's own code.
+        result = shown_to_student(result, reveal=self.sees_everything)
         if not self.quiz_marks_wait:
             return result, standing
         # The grade, and which attempt is best, would tell as much as the marks themselves.

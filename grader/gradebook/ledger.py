@@ -43,7 +43,7 @@ class Ledger:
 
     def students(self, *, dropped: bool = False) -> list[str]:
         """Everyone on the roster or with work, by id; with `dropped`, also those whom staff left out."""
-        everyone = sorted({*self.roster, *self._attempts})
+        everyone = sorted({*self._expected, *self._attempts})
         return [student for student in everyone if dropped or not self.policy(student).dropped]
 
     def notices(self) -> list[str]:
@@ -60,6 +60,24 @@ class Ledger:
     def name(self, student: str) -> str:
         from_downloads = [each.name for each in self._attempts.get(student, {}).values() if each.name]
         return self.roster.get(student) or (from_downloads[-1] if from_downloads else "")
+
+    def teams(self) -> dict[str, str]:
+        """By each of a team's other members, its first. A team handed in one piece of work together."""
+        groups = self._moodle_groups()
+        first: dict[tuple[str, str], str] = {}
+        teams = {}
+        for student in sorted(self._attempts):
+            last = max(self._attempts[student].values(), key=lambda each: each.arrival)
+            if place := groups.get(student) or last.label:
+                teams[student] = first.setdefault((place, last.digest), student)
+        return {student: leader for student, leader in teams.items() if leader != student}
+
+    def _moodle_groups(self) -> dict[str, str]:
+        """Moodle may give each member a copy. Its worksheet has groups only where they hand in together."""
+        roster = self.book.read_roster(self.assignment.name) if self.download.source == "moodle" else None
+        if roster is None or roster.kind != "moodle":
+            return {}
+        return {each.id: each.group for each in roster.students}
 
     def policy(self, student: str) -> Policy:
         decisions = [*self._decisions.get(None, ()), *self._decisions.get(student, ())]
@@ -131,15 +149,20 @@ class Ledger:
     def download(self) -> Download:
         return self.book.download(self.assignment.name) or Download()
 
+    @property
+    def _expected(self) -> dict[str, str]:
+        """The roster, unless the work is anonymous: nobody is then known to be missing."""
+        return {} if self.download.anonymous else self.roster
+
     def _doubts(self, standing: Standing) -> Iterator[str]:
-        if self.roster and standing.student not in self.roster:
+        if self._expected and standing.student not in self._expected:
             yield "Has work but is not on the roster. To leave them out: grader adjust drop"
         rules = self.assignment
         time_matters = rules.closes or (rules.deadline and rules.late_percent_per_day)
         settled = standing.submitted_at or standing.marked_late or standing.overridden
         # Canvas marks all late work, so there the rest is known to be on time.
         if time_matters and standing.score and not settled and self.download.source != "canvas":
-            yield "No time of submission, so no late penalty. Give a sheet of times with --times."
+            yield "No time of submission, so no late penalty. Give a sheet of times with: grader grade --times"
 
     def _result(self, attempt: Attempt) -> Result:
         if self._last_read and self._last_read[0] == attempt.id:

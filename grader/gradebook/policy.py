@@ -44,6 +44,12 @@ class Policy:
     def is_closed(self, moment: datetime) -> bool:
         return self.closes is not None and self._overdue(self.closes, moment) > timedelta(0)
 
+    def in_extension(self, moment: datetime) -> bool:
+        """Whether time that this student was given has yet to run out. Answers are held back until then."""
+        if self.deadline != self.assignment.deadline:
+            return not self.days_late(moment)
+        return self.closes != self.assignment.closes and not self.is_closed(moment)
+
     def days_late(self, moment: datetime) -> int:
         """Each 24 hours, or part of them, after the deadline and its grace."""
         return max(0, -(-self._overdue(self.deadline, moment) // DAY)) if self.deadline else 0

@@ -5,8 +5,9 @@ from fractions import Fraction
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from grader.records import QuestionResult, Result, Status, TaskResult
+from grader.records import QuestionResult, Result, Status, TaskResult, for_student
 
 StandingStatus = Status | Literal["excused", "waiting"]
 
@@ -19,6 +20,15 @@ def part_key(part: TaskResult | QuestionResult) -> str:
 def parts_of(result: Result) -> dict[str, TaskResult | QuestionResult]:
     parts: list[TaskResult | QuestionResult] = [*result.tasks, *result.questions]
     return {part_key(part): part for part in parts}
+
+
+def shown_to_student(result: Result, *, reveal: bool) -> Result:
+    """`reveal` keeps scored inputs and quiz keys, but never what is addressed to staff."""
+    shown = for_student(result)
+    if reveal:
+        shown = replace(result, notes=shown.notes)
+    # The cause of a grader error may quote the course's own code.
+    return replace(shown, problem="") if result.status == "grader_error" else shown
 
 
 class Standing(Struct, frozen=True, kw_only=True):

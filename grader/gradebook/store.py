@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from msgspec.structs import asdict, replace
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, or_, select, update
@@ -28,6 +28,9 @@ from grader.gradebook.stored import (
     is_installed,
 )
 from grader.records import Result, Submission, pack, unpack
+
+if TYPE_CHECKING:
+    from grader.intake.roster import Roster
 
 WHOLE_COURSE = ""
 STUDENTS_PER_TRANSACTION = 50
@@ -125,6 +128,13 @@ class Gradebook:
         with self.database.reading() as connection:
             row = connection.execute(query).first()
         return None if row is None else Sheet(*row)
+
+    def read_roster(self, assignment: str = WHOLE_COURSE) -> "Roster | None":
+        """The stored sheet with all that it says: logins, groups and columns of grades."""
+        from grader.intake.roster import parse_roster
+
+        sheet = self.sheet(assignment)
+        return parse_roster(sheet.file_name, sheet.content) if sheet else None
 
     # Attempts.
 

@@ -97,6 +97,7 @@ class Download(Struct, frozen=True):
     source: str = ""  # Which LMS made it.
     unmatched: list[str] = []  # Work that belongs to no student, in sentences for staff.
     notices: list[str] = []  # Other things that staff should look at.
+    anonymous: bool = False  # Its ids are on no roster.
 
 
 class Sheet(Struct, frozen=True):

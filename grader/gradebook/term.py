@@ -26,6 +26,17 @@ def term_totals(book: Gradebook, course: Course, now: datetime | None = None) ->
     names = dict.fromkeys(name for name in (*course.config.assignments, *course.topic_ids) if name in stored)
     ledgers = {name: Ledger(book, course, course.assignment(name)) for name in names}
     weights = {name: Fraction(ledger.assignment.weight) for name, ledger in ledgers.items()}
+    classes = {name: set(ledger.students()) for name, ledger in ledgers.items()}
+    related = {name: [ids for ids in classes.values() if ids & classes[name]] for name in ledgers}
+
+    def in_doubt(student: str) -> set[str]:
+        """Where work that seems missing may be unmatched, or filed under another kind of id."""
+        return {
+            name
+            for name, ledger in ledgers.items()
+            if ledger.download.unmatched or not any(student in ids for ids in related[name])
+        }
+
     return [
         _total(
             student,
@@ -35,14 +46,19 @@ def term_totals(book: Gradebook, course: Course, now: datetime | None = None) ->
                 if not ledger.policy(student).dropped
             },
             weights,
+            in_doubt(student),
             now or datetime.now(UTC),
         )
-        for student in sorted({student for ledger in ledgers.values() for student in ledger.students()})
+        for student in sorted(set().union(*classes.values()))
     ]
 
 
 def _total(
-    student: str, standings: dict[str, Standing], weights: Mapping[str, Fraction], now: datetime
+    student: str,
+    standings: dict[str, Standing],
+    weights: Mapping[str, Fraction],
+    in_doubt: set[str],
+    now: datetime,
 ) -> TermTotal:
     earned = possible = Fraction(0)
     unsettled = []
@@ -52,7 +68,7 @@ def _total(
             continue
         if standing.score is not None:
             earned += weights[name] * standing.score / standing.max_score
-        elif standing.status != "missing":
+        elif standing.status != "missing" or name in in_doubt:
             unsettled.append(name)
         possible += weights[name]
     return TermTotal(

@@ -28,23 +28,33 @@ class Concern(NamedTuple):
         return LABELS[self.kind]
 
 
+def doubts(standing: Standing, result: Result) -> list[tuple[str, str]]:
+    """Why this student's grade may be wrong: each reason's kind and text."""
+    found: list[tuple[str, str]] = [("attention", text) for text in standing.attention]
+    if _is_settled(standing):
+        return found
+    # A note about an unclear quiz answer names it as (topic/question).
+    decided = [f"({key.replace('/quiz/', '/')})" for key in standing.part_scores]
+    return found + [
+        (note.kind, note.text)
+        for note in result.notes
+        if note.staff_only and not any(name in note.text for name in decided)
+    ]
+
+
+def _is_settled(standing: Standing) -> bool:
+    return standing.status == "excused" or standing.overridden
+
+
 class Concerns:
     def __init__(self) -> None:
         self._students: dict[tuple[str, str], list[str]] = {}
 
     def add(self, standing: Standing, result: Result) -> None:
-        found: list[tuple[str, str]] = [("attention", text) for text in standing.attention]
-        # A person has settled the rest for a student who is excused, or whose score they set.
-        if standing.status != "excused" and not standing.overridden:
+        found = doubts(standing, result)
+        if not _is_settled(standing):
             if standing.status in LABELS:
                 found.append((standing.status, result.problem or "There is no score."))
-            # A note about an unclear quiz answer names it as (topic/question).
-            decided = [f"({key.replace('/quiz/', '/')})" for key in standing.part_scores]
-            found += [
-                (note.kind, note.text)
-                for note in result.notes
-                if note.staff_only and not any(name in note.text for name in decided)
-            ]
             if result.sandbox == "none":
                 found.append(
                     ("unconfined", "Graded without confinement: the code could have read the checks.")

@@ -6,7 +6,7 @@ for standing, result in ledger.results():
 page = render_class_page(overview)
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -28,9 +28,15 @@ class Row(NamedTuple):
 
 
 class Overview:
-    def __init__(self, course: Course, assignment: Assignment, files_of: Callable[[Standing], Files]) -> None:
+    def __init__(
+        self,
+        course: Course,
+        assignment: Assignment,
+        files_of: Callable[[Standing], Files],
+        teams: Mapping[str, str] | None = None,
+    ) -> None:
         """`files_of` gives the files of the attempt that counts. It is asked only for a student without
-        a stored fingerprint, and for the few whose code the page shows."""
+        a stored fingerprint, and for the few whose code the page shows. `teams` is `Ledger.teams()`."""
         self.course = course
         self.assignment = assignment
         self.rows: dict[str, Row] = {}
@@ -38,6 +44,7 @@ class Overview:
         self.wrong_answers = WrongAnswers()
         self.concerns = Concerns()
         self._files_of = files_of
+        self._teams = teams or {}
         self._fingerprints: dict[str, bytes] = {}
 
     def add(self, standing: Standing, result: Result, stored: bytes | None = None) -> bytes:
@@ -64,7 +71,13 @@ class Overview:
         from grader.course.stubs import stub_script
 
         stub = fingerprint_of(stub_script(self.course, topic) for topic in self.assignment.topics)
-        return find_matches(self._fingerprints, stub, fingerprint_of(self.reference_code.values()))
+        # A team's work is compared once, as its first member's.
+        work = {
+            student: stored
+            for student, stored in self._fingerprints.items()
+            if self._fingerprints.get(self._teams.get(student, "")) != stored
+        }
+        return find_matches(work, stub, fingerprint_of(self.reference_code.values()))
 
     def code_of(self, student: str) -> dict[str, str]:
         """A student's graded code, by file name."""

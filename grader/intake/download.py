@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from grader.errors import GraderError
 from grader.files import printable
 from grader.intake.archive import Part, read_parts
-from grader.intake.layouts import Piece, Source, read_pieces, recognise
+from grader.intake.layouts import Piece, Source, is_anonymous, read_pieces, recognise
 from grader.intake.matching import Match, match_all
 from grader.intake.plain import is_wrapper, plain_pieces
 from grader.intake.roster import SUBMITTED_AS, Roster, Student
@@ -59,6 +59,7 @@ class Download(Struct, frozen=True, kw_only=True):
     entries: list[Entry]  # By student, and each student's from first to last.
     unmatched: list[Unmatched]
     notices: list[str]  # Other things for staff to look at, each a sentence or two.
+    anonymous: bool = False  # Its ids are on no roster.
 
 
 @contextmanager
@@ -99,6 +100,13 @@ def open_class(
             raise GraderError(
                 f"{path} holds no submissions. It needs a file, folder or zip for each student."
             )
+        anonymous = source == "canvas" and all(is_anonymous(piece.key) for piece in pieces)
+        if anonymous and roster:
+            roster = None
+            notices.append(
+                "This Canvas download is anonymous, so the roster is not used. Once the grades are posted, "
+                "download and grade it again: the work and your decisions then move to the students' own ids."
+            )
         entries, unmatched = _assign(source, pieces, roster, zone, notices)
         unmatched += [_stray(node, source) for node in strays]
         entries = _with_times(entries, roster, times, zone, notices)
@@ -107,7 +115,9 @@ def open_class(
         )
         notices += _thinner_last_attempts(entries) if source in ("blackboard", "brightspace") else []
         notices = [printable(notice) for notice in dict.fromkeys(notices)]
-        yield Download(source=source, entries=entries, unmatched=unmatched, notices=notices)
+        yield Download(
+            source=source, entries=entries, unmatched=unmatched, notices=notices, anonymous=anonymous
+        )
 
 
 def _open(path: Path, opened: ExitStack) -> Node:
@@ -146,7 +156,7 @@ def _find_class(
         # Zipping a folder wraps it, and so does unpacking a zip into a folder of its own name.
         verdict = not isinstance(container, OnDisk) or only.name == container.name
         reading = "the class, with a student for each thing in it" if verdict else "one student's work"
-        notices.append(f"The folder {only.name} was taken for {reading}. If it is not, give a --roster.")
+        notices.append(f"The folder {only.name} was taken for {reading}. If it is not, give a roster.")
     return _find_class(only, roster, topics, skipped, notices, opened) if verdict else ("plain", nodes)
 
 
@@ -218,11 +228,6 @@ def _require_fit(source: Source, pieces: list[Piece], matches: list[Match], rost
     """Stops before a whole class is recorded as missing."""
     if any(not match.doubt for match in matches):
         return
-    if source == "canvas" and pieces[0].key.startswith("anon_"):
-        raise GraderError(
-            "This Canvas download is anonymous, so no roster can match it. Grade it without --roster and "
-            "upload the feedback zip, or download it again once the grades are posted."
-        )
     if source == roster.kind == "moodle":
         raise GraderError(
             f"No participant number in the download is in {roster.file_name}. Moodle numbers each "

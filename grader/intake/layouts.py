@@ -103,6 +103,17 @@ def _gather(named: Named, *fields: str) -> Iterable[list[tuple[re.Match[str], No
     return groups.values()
 
 
+def is_anonymous(student: str) -> bool:
+    """Whether this is an id from an anonymous Canvas download."""
+    return student.startswith("anon_")
+
+
+def canvas_upload(name: str) -> str | None:
+    """Canvas's number for the upload that has this name in a download."""
+    found = _parse_canvas(name)
+    return found["attachment"] if found else None
+
+
 def _parse_canvas(name: str, roster: Roster | None = None) -> re.Match[str] | None:
     """What follows the author's name, which is all that comes before the match."""
     if anonymous := _CANVAS_ANONYMOUS.fullmatch(name):

@@ -87,7 +87,9 @@ def mark_submission(
     for number, result in enumerate(results, 1):
         if result.status == "unclear":
             text = f"Question {number} ({result.topic}/{result.name}) has no points yet, as “{result.answer}”"
-            notes.append(Note("attention", f"{text} is unclear. Decide it with: grader adjust"))
+            notes.append(
+                Note("attention", f"{text} is unclear. Decide it with: grader adjust override --task")
+            )
     return results, notes
 
 

@@ -35,11 +35,14 @@ class CommentForm(NamedTuple):
     hidden: Mapping[str, str]  # More fields, such as a CSRF token.
 
 
-def render_class_page(overview: Overview, *, unmatched: Sequence[str] = (), out: Path | None = None) -> str:
+def render_class_page(
+    overview: Overview, *, unmatched: Sequence[str] = (), notices: Sequence[str] = (), out: Path | None = None
+) -> str:
     """`index.html`, self-contained. `out` is the gradebook's folder, for the commands that the page offers.
 
     A student is linked to `staff/<safe_name(student)>.html`, which has the scored inputs, if that file has
-    been written, and else to the same name in `reports/`. `unmatched` are sentences about the whole download.
+    been written, and else to the same name in `reports/`. `unmatched` are sentences about work that is
+    nobody's, and `notices` about anything else that concerns no one student.
     """
     staff_pages = {path.name for path in (out / overview.assignment.name).glob("staff/*")} if out else set()
 
@@ -47,7 +50,7 @@ def render_class_page(overview: Overview, *, unmatched: Sequence[str] = (), out:
         name = f"{safe_name(student)}.html"
         return f"{'staff' if name in staff_pages else 'reports'}/{quote(name)}"
 
-    values = _values(overview, unmatched, link)
+    values = _values(overview, unmatched, notices, link)
     return render(
         overview.course.root,
         "class/page.html",
@@ -60,14 +63,21 @@ def render_class_page(overview: Overview, *, unmatched: Sequence[str] = (), out:
 
 
 def render_class_fragment(
-    overview: Overview, *, link: Callable[[str], str], form: CommentForm, unmatched: Sequence[str] = ()
+    overview: Overview,
+    *,
+    link: Callable[[str], str],
+    form: CommentForm,
+    unmatched: Sequence[str] = (),
+    notices: Sequence[str] = (),
 ) -> Markup:
     """The page as one `<div>`, with no inline style or script: serve `STYLES` and `SCRIPTS` with it.
 
     `link` gives the address of a student's page.
     """
     return Markup(
-        render(overview.course.root, "class/body.html", **_values(overview, unmatched, link), form=form)
+        render(
+            overview.course.root, "class/body.html", **_values(overview, unmatched, notices, link), form=form
+        )
     )
 
 
@@ -87,7 +97,9 @@ def comment_command(overview: Overview, group: Group, out: Path | None) -> str:
     return shlex.join([*words, *(["--out", str(out)] if out else [])])
 
 
-def _values(overview: Overview, unmatched: Sequence[str], link: Callable[[str], str]) -> dict[str, Any]:
+def _values(
+    overview: Overview, unmatched: Sequence[str], notices: Sequence[str], link: Callable[[str], str]
+) -> dict[str, Any]:
     rows = [overview.rows[student] for student in sorted(overview.rows)]
     standings = [row.standing for row in rows]
     max_score = standings[0].max_score if standings else Fraction(0)
@@ -115,6 +127,7 @@ def _values(overview: Overview, unmatched: Sequence[str], link: Callable[[str], 
         "statuses": Counter(standing.status for standing in standings),
         "max_score": max_score,
         "unmatched": unmatched,
+        "notices": notices,
         "concerns": overview.concerns.listed(),
         "suspects": overview.items.suspects(),
         "scores": distribution([each.score for each in standings if each.score is not None], max_score),

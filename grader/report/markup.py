@@ -57,7 +57,7 @@ def parser() -> "MarkdownIt":
     )
     for rule in ("math_inline", "math_inline_double", "math_block"):
         markdown.add_render_rule(rule, _formula)
-    for rule in ("th_open", "td_open"):
+    for rule in ("th_open", "th_close", "td_open"):
         markdown.add_render_rule(rule, _cell)
     markdown.add_render_rule("table_open", lambda *_: '<div class="scrolls" tabindex="0"><table>\n')
     markdown.add_render_rule("table_close", lambda *_: "</table></div>\n")
@@ -75,8 +75,12 @@ def _formula(renderer: Any, tokens: Sequence["Token"], index: int, *_: Any) -> s
 
 def _cell(renderer: Any, tokens: Sequence["Token"], index: int, *_: Any) -> str:
     token = tokens[index]
+    # A cell's text lies between its two tokens. An empty corner heads nothing, so it is an ordinary cell.
+    tag = token.tag if tokens[index + token.nesting].content else "td"
+    if token.nesting < 0:
+        return f"</{tag}>\n"
     alignment = str(token.attrs.get("style", "")).removeprefix("text-align:")
-    return f'<{token.tag} class="{alignment}">' if alignment else f"<{token.tag}>"
+    return f'<{tag} class="{alignment}">' if alignment else f"<{tag}>"
 
 
 def _highlight(code: str, language: str, _: str) -> str:

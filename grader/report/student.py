@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
-from grader.gradebook.standing import Standing, part_key
-from grader.records import Result, TaskResult, for_student
+from grader.gradebook.standing import Standing, part_key, shown_to_student
+from grader.records import Result, TaskResult
 from grader.report.templates import render
 
 # For `grader.report.templates.asset`. Every rule in them applies only inside `class="grader"`.
@@ -20,9 +20,13 @@ def render_report(
     *,
     standing: Standing | None = None,
     reveal: bool = False,
+    for_staff: bool = False,
 ) -> str:
-    """A self-contained page, with no script. Scored inputs and quiz keys are in it only with `reveal`."""
-    return _render("report/page.html", course, assignment, result, standing, reveal)
+    """A self-contained page, with no script.
+
+    `reveal` adds scored inputs and quiz keys. `for_staff` adds those, the notes to staff and a fault's cause.
+    """
+    return _render("report/page.html", course, assignment, result, standing, reveal, for_staff)
 
 
 def render_fragment(
@@ -32,19 +36,26 @@ def render_fragment(
     *,
     standing: Standing | None = None,
     reveal: bool = False,
+    for_staff: bool = False,
     styled: bool = False,
 ) -> Markup:
     """The report as one `<div>`. With `styled` it carries its CSS, for a notebook; else serve `STYLES`."""
     name = "report/styled.html" if styled else "report/body.html"
-    return Markup(_render(name, course, assignment, result, standing, reveal))
+    return Markup(_render(name, course, assignment, result, standing, reveal, for_staff))
 
 
 def _render(
-    name: str, course: Course, assignment: Assignment, result: Result, standing: Standing | None, reveal: bool
+    name: str,
+    course: Course,
+    assignment: Assignment,
+    result: Result,
+    standing: Standing | None,
+    reveal: bool,
+    for_staff: bool,
 ) -> str:
     # Stripped here, so that a course's own template cannot show too much either.
-    if not reveal:
-        result = for_student(result)
+    if not for_staff:
+        result = shown_to_student(result, reveal=reveal)
     by_topic: dict[str, list[TaskResult]] = {}
     for task in result.tasks:
         by_topic.setdefault(task.topic, []).append(task)
@@ -67,7 +78,7 @@ def _render(
             )
             for topic, tasks in by_topic.items()
         ],
-        reveal=reveal,
+        reveal=reveal or for_staff,
         part_key=part_key,
         styles=STYLES,
     )

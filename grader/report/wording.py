@@ -1,5 +1,6 @@
 """The sentences that the HTML report and the terminal share. Names of code stand in `backticks`."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING
@@ -100,6 +101,11 @@ def breadth(example: Example) -> str:
     if any(len(line) > 38 for answer in answers if "\n" in answer for line in answer.splitlines()):
         return "table"
     return "wide" if any(len(line) > 16 for answer in answers for line in answer.splitlines()) else ""
+
+
+def without_command(note: str) -> str:
+    """A note to staff may end "Do it with: grader ...". A page that has forms for that leaves it out."""
+    return re.sub(r"(?<=\.) [A-Z][a-z ]+: grader [A-Za-z -]+$", "", note)
 
 
 def merged(notes: Iterable[Note]) -> list[tuple[Note, list[Place]]]:

@@ -2,21 +2,27 @@
 
 from flask import Blueprint, abort, request, send_from_directory, url_for
 from flask.typing import ResponseReturnValue
+from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.export.grades import SheetOptions, Written, export_grades, export_term
 from grader.gradebook.term import term_totals
-from grader.intake.roster import parse_roster
 from grader.web.context import assignment_named, edition, ledger_of, page, site
 
 routes = Blueprint("exports", __name__, url_prefix="/staff")
 
+# What the page has in place of the options that `grader export` names.
+_CONTROLS = {
+    "--zero-missing": "“Give 0 for no work”",
+    "--column": "the box “Column”",
+    "give it with --roster": "restart the server with it",
+}
+
 
 def lms_of(name: str) -> str | None:
     """The LMS whose own sheet the roster is."""
-    sheet = site().book.sheet(name)
-    kind = parse_roster(sheet.file_name, sheet.content).kind if sheet else "plain"
-    return None if kind == "plain" else kind
+    roster = site().book.read_roster(name)
+    return roster.kind if roster and roster.kind != "plain" else None
 
 
 @routes.get("/term.<any(csv, xlsx):to>")
@@ -51,9 +57,16 @@ def _export(name: str, to: str, options: SheetOptions) -> Written:
     if name not in site().book.assignment_names():
         abort(404, "Nobody has handed anything in yet.")
     try:
-        return next(export_grades(ledger, to, options))
+        written = next(export_grades(ledger, to, options))
     except GraderError as error:
-        abort(422, str(error))
+        abort(422, _for_the_page(str(error)))
+    return replace(written, remarks={_for_the_page(text): who for text, who in written.remarks.items()})
+
+
+def _for_the_page(text: str) -> str:
+    for option, control in _CONTROLS.items():
+        text = text.replace(option, control)
+    return text
 
 
 def _send(name: str, file_name: str) -> ResponseReturnValue:

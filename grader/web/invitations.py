@@ -9,9 +9,10 @@ from grader.files import printable
 from grader.gradebook.links import Links, Role, new_token
 from grader.gradebook.store import WHOLE_COURSE, Gradebook
 from grader.gradebook.stored import Change, Sheet
-from grader.intake.roster import Roster, parse_roster
+from grader.intake.roster import Roster
 
 STAFF_LINK_FILE = "staff-link.txt"
+NO_ROSTER = "The server needs the class list, to issue links. Run: grader serve --roster FILE"
 
 
 def enrol(book: Gradebook, roster: Roster | None, who: str) -> tuple[int, Path | None]:
@@ -82,10 +83,10 @@ def _find_student(book: Gradebook, typed: str) -> str:
 
 
 def _stored_roster(book: Gradebook) -> Roster:
-    sheet = book.sheet()
-    if sheet is None:
-        raise GraderError("The server needs the class list, to issue links. Run: grader serve --roster FILE")
-    return parse_roster(sheet.file_name, sheet.content)
+    roster = book.read_roster()
+    if roster is None:
+        raise GraderError(NO_ROSTER)
+    return roster
 
 
 def _link(links: Links, token: str) -> str:

@@ -51,7 +51,7 @@ def assignments() -> ResponseReturnValue:
 def class_page(name: str) -> ResponseReturnValue:
     progress = _progress(name)  # First, so that whatever comes in while the page is made is noticed.
     ledger, book = ledger_of(name), site().book
-    overview = Overview(ledger.course, ledger.assignment, ledger.files)
+    overview = Overview(ledger.course, ledger.assignment, ledger.files, ledger.teams())
     fingerprints = book.fingerprints(name)
     for standing, result in ledger.results():
         overview.add(standing, result, fingerprints.get(standing.attempt))
@@ -59,7 +59,8 @@ def class_page(name: str) -> ResponseReturnValue:
         overview,
         link=lambda student: url_for(".student", name=name, student=student),
         form=CommentForm(url_for(".comment_on_group", name=name), {"csrf_token": generate_csrf()}),
-        unmatched=ledger.download.unmatched + ledger.notices(),
+        unmatched=ledger.download.unmatched,
+        notices=ledger.notices(),
     )
     return page(
         "staff_class",
@@ -92,7 +93,7 @@ def student(name: str) -> ResponseReturnValue:
         "staff_student",
         admission=admission,
         attempt=attempt,
-        report=render_fragment(ledger.course, ledger.assignment, result, standing=standing, reveal=True),
+        report=render_fragment(ledger.course, ledger.assignment, result, standing=standing, for_staff=True),
         items=items_of(files),
         sources=graded_sources(result.files.values(), files),
         parts=parts_of(ledger.result(admission.standing)),

@@ -10,9 +10,10 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.errors import CourseError
 from grader.gradebook.store import Gradebook
-from grader.gradebook.stored import Arrival, Download, Sheet
+from grader.gradebook.stored import Arrival, Attempt, Download, Sheet
 from grader.intake.download import Entry, open_class
-from grader.intake.roster import Roster, parse_roster, read_roster
+from grader.intake.layouts import canvas_upload, is_anonymous
+from grader.intake.roster import read_roster
 from grader.workflow.staff import current_user
 
 
@@ -28,7 +29,7 @@ def store_class(
 ) -> None:
     """Stores whatever is new. Without `roster`, the one given last time still holds."""
     name = assignment.name
-    students = read_roster(roster) if roster else _stored_roster(book, name)
+    students = read_roster(roster) if roster else book.read_roster(name)
     zone = course_zone(course, assignment)
     with open_class(
         submissions, students, zone, times=times, topics=assignment.topics, ignore=ignore
@@ -40,10 +41,12 @@ def store_class(
         owners: dict[str, list[str]] = {}
         for entry in found.entries:
             owners.setdefault(entry.label, []).append(entry.student)
+        if found.source == "canvas":
+            owners = _unmasked(book.attempts(name), owners) | owners
         book.reassign(name, owners, current_user())
         book.add_download(
             name,
-            Download(found.source, [str(each) for each in found.unmatched], found.notices),
+            Download(found.source, [str(each) for each in found.unmatched], found.notices, found.anonymous),
             (
                 [_arrival(entry) for entry in own]
                 for _, own in groupby(found.entries, lambda entry: entry.student)
@@ -63,9 +66,14 @@ def course_zone(course: Course, assignment: Assignment) -> tzinfo | None:
         ) from None
 
 
-def _stored_roster(book: Gradebook, assignment: str) -> Roster | None:
-    sheet = book.sheet(assignment)
-    return parse_roster(sheet.file_name, sheet.content) if sheet else None
+def _unmasked(stored: list[Attempt], owners: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The authors of work that was graded anonymously, by its label then. Canvas's upload numbers last."""
+    authors = {canvas_upload(label): students for label, students in owners.items()}
+    return {
+        each.label: authors[upload]
+        for each in stored
+        if is_anonymous(each.student) and (upload := canvas_upload(each.label)) and upload in authors
+    }
 
 
 def _arrival(entry: Entry) -> Arrival:

@@ -1,5 +1,6 @@
 """An assignment's folder under `--out`: grades, results, the class page and each student's pages."""
 
+from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 
@@ -7,8 +8,8 @@ from msgspec.structs import asdict
 
 from grader.files import BUNDLE, replacing, safe_name, write_file
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.standing import Standing
-from grader.records import for_student, pack, to_json
+from grader.gradebook.standing import Standing, shown_to_student
+from grader.records import pack, to_json
 from grader.workflow.manifest import MANIFEST_FILE, Manifest, Written
 from grader.workflow.moves import announce
 
@@ -23,6 +24,7 @@ class Outputs:
         self._folder = folder
         self._before = before
         self._reveal = reveal
+        self._now = datetime.now(UTC)
         self._conditions = conditions
         self._files: dict[str, Written] = {}
         self._stamps: dict[str, bytes] = {}
@@ -32,20 +34,21 @@ class Outputs:
             for root in (BUNDLE, course.root)
             for path in sorted((root / "templates").rglob("*.*"))
         ]
-        self._shared = pack([reveal, conditions, course.config.title, ledger.assignment, templates])
+        self._shared = pack([conditions, course.config.title, ledger.assignment, templates])
 
     def write_student(self, standing: Standing) -> None:
         """Called as results come in, this uses a core's spare time, not the time after grading."""
         counted = self._ledger.counted(standing)
         result_digest = counted.outcome.digest if counted and counted.outcome else ""
-        stamp = self._stamps[standing.student] = _stamp(self._shared, pack(standing), result_digest.encode())
+        reveal = self._reveals_to(standing.student)
+        stamp = self._stamps[standing.student] = _stamp(self._shared, pack([standing, result_digest, reveal]))
         name = f"{safe_name(standing.student)}.html"
         report, staff_page = f"reports/{name}", f"staff/{name}"
         if not self._keep(report, stamp):
-            self._report(report, stamp, standing, self._reveal)
+            self._report(report, stamp, standing, reveal=reveal)
             (self._folder / staff_page).unlink(missing_ok=True)
         if has_staff_page(standing) and not self._keep(staff_page, stamp):
-            self._report(staff_page, stamp, standing, True)
+            self._report(staff_page, stamp, standing, for_staff=True)
 
     def finish(self, standings: list[Standing]) -> None:
         """Writes the remaining students and the class's files, and removes what no longer applies."""
@@ -77,6 +80,9 @@ class Outputs:
         if after != self._before:
             write_file(self._folder / MANIFEST_FILE, pack(after))
 
+    def _reveals_to(self, student: str) -> bool:
+        return self._reveal and not self._ledger.policy(student).in_extension(self._now)
+
     def _keep(self, name: str, stamp: bytes) -> bool:
         """Whether the file is as the last run left it, and was made from the same things."""
         earlier = self._before.files.get(name)
@@ -92,12 +98,12 @@ class Outputs:
         written = self._files[name] = Written(stamp, status.st_mtime_ns, status.st_size)
         return written
 
-    def _report(self, name: str, stamp: bytes, standing: Standing, reveal: bool) -> None:
+    def _report(self, name: str, stamp: bytes, standing: Standing, **audience: bool) -> None:
         from grader.report.student import render_report
 
         ledger = self._ledger
         page = render_report(
-            ledger.course, ledger.assignment, ledger.result(standing), standing=standing, reveal=reveal
+            ledger.course, ledger.assignment, ledger.result(standing), standing=standing, **audience
         )
         write_file(self._folder / name, page)
         self._note(name, stamp)
@@ -107,7 +113,7 @@ class Outputs:
         from grader.report.class_page import render_class_page
 
         ledger = self._ledger
-        overview = Overview(ledger.course, ledger.assignment, ledger.files)
+        overview = Overview(ledger.course, ledger.assignment, ledger.files, ledger.teams())
         fingerprints = ledger.book.fingerprints(ledger.assignment.name)
         with replacing(self._folder / "results.jsonl") as partial, partial.open("wb") as file:
             for standing in standings:
@@ -115,12 +121,17 @@ class Outputs:
                 overview.add(standing, result, fingerprints.get(standing.attempt))
                 after_policy = asdict(standing)
                 del after_policy["attention"]
-                line = {**asdict(result if self._reveal else for_student(result)), "standing": after_policy}
+                shown = shown_to_student(result, reveal=self._reveals_to(standing.student))
+                line = {**asdict(shown), "problem": result.problem, "standing": after_policy}
                 file.write(to_json(line) + b"\n")
-        unmatched = ledger.download.unmatched + ledger.notices()
         write_file(
             self._folder / "index.html",
-            render_class_page(overview, unmatched=unmatched, out=ledger.book.folder.resolve()),
+            render_class_page(
+                overview,
+                unmatched=ledger.download.unmatched,
+                notices=ledger.notices(),
+                out=ledger.book.folder.resolve(),
+            ),
         )
 
 

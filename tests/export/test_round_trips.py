@@ -81,7 +81,7 @@ def test_canvas(canvas):
         '"Okafor, Nadia",48211,0048211,nokafor,DATA 101,10',
         '"Ruiz-Peña, Tomás",48307,0048307,truiz,DATA 101,4',
     ]
-    assert "still needs a look: see the class page: 48307" in said  # Late, but Canvas gives no time.
+    assert "still needs a look (see the class page): 48307" in said  # Late, but Canvas gives no time.
     assert "nobodyknown_50000_9034500_sums.py was not graded" in said
     feedback = canvas.unzip("canvas-feedback.zip")
     notebook = nbformat.reads(feedback.pop("okafornadia_48211_9031171_sums-1.ipynb"), 4)
@@ -112,7 +112,7 @@ def test_term_totals(canvas):
         "student,name,hw (out of 10),percent,unsettled",
         '48211,"Okafor, Nadia",10,100,',
         '48307,"Ruiz-Peña, Tomás",4,40,',
-        '48455,"Wei, Lin",missing,0,',
+        '48455,"Wei, Lin",missing,,hw',  # The unmatched work could be hers.
     ]
 
 
@@ -236,3 +236,21 @@ def test_a_quiz_bank_needs_no_gradebook(tmp_path, to, name, start):
     words = ["export", "simple_regression", "--to", to, "--variants", "1", "--out", str(tmp_path)]
     assert CliRunner().invoke(main, words, catch_exceptions=False).exit_code == 0
     assert (tmp_path / "simple_regression" / name).read_bytes().startswith(start)
+
+
+def test_anonymous_work_is_graded_despite_a_roster_and_later_gets_its_names(desk):
+    assert "is anonymous" in desk.grade({"anon_k7Qp2_9036120_sums.py": WRONG}, CANVAS_SHEET.encode())
+    desk.run("adjust", "override", "hw", "anon_k7Qp2", 5, "--reason", "Appeal")
+    assert "Students: 1 graded." in desk.grade({"anon_k7Qp2_9036120_sums.py": WRONG})
+    assert "canvas-feedback.zip" in desk.run("export", "hw")
+    assert "anonymous" in desk.run("export", "hw", "--to", "canvas", "--zero-missing", code=2)
+
+    assert "2 missing, 1 graded." in desk.grade({"okafornadia_48211_9036120_sums.py": WRONG})
+    desk.run("export", "hw")
+    assert desk.read("canvas-grades.csv").splitlines()[-1].endswith(b"nokafor,DATA 101,5")
+
+
+def test_a_grade_that_hangs_on_a_missing_library_is_pointed_out(desk):
+    work = RIGHT.replace("return x ** 2", "import plotkit; return x ** 2")
+    desk.grade({"okafornadia_48211_9036120_sums.py": work}, CANVAS_SHEET.encode())
+    assert "still needs a look (see the class page): 48211" in desk.run("export", "hw")

@@ -15,7 +15,8 @@ DAY_LATE = "2026-10-25T12:00Z"
 
 
 def enrol(room, **names):
-    room.book.set_roster("", names, Sheet("class.csv", b""), "staff")
+    rows = "".join(f"{student},{name},{student}@example.edu\n" for student, name in names.items())
+    room.book.set_roster("", names, Sheet("class.csv", f"id,name,email\n{rows}".encode()), "staff")
 
 
 def unreadable(student):
@@ -227,6 +228,21 @@ def test_a_mistaken_decision_is_refused(room, action, arguments, options, messag
     with pytest.raises(GraderError, match=message):
         room.decide(action, *arguments, **options)
     assert room.book.decisions("hw") == []
+
+
+@pytest.mark.parametrize("typed", ["ann", "Lee, Ann", "ann@example.edu"])
+def test_a_student_may_be_named_in_any_way_that_the_roster_knows(room, typed):
+    enrol(room, ann="Ann Lee", bo="Bo Li")
+    room.decide("excuse", typed)
+    assert [each.student for each in room.book.decisions("hw")] == ["ann"]
+
+
+def test_work_under_another_kind_of_id_is_not_a_zero_in_the_term(room):
+    room.set_rules('[assignments.exam]\ntopics = ["sums"]')
+    room.hand_in("ann")
+    room.hand_in("48211", assignment="exam")
+    totals = term_totals(room.book, room.course)
+    assert [(total.percent, total.unsettled) for total in totals] == [(None, ["hw"]), (None, ["exam"])]
 
 
 def test_term_totals(room):

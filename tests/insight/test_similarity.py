@@ -143,3 +143,12 @@ def test_the_later_definition_is_the_one_shown():
 def test_any_text_can_be_read(text):
     for block in read_blocks(text):
         assert all(1 <= each.first_line <= each.last_line <= text.count("\n") + 2 for each in block)
+
+
+def test_a_team_is_no_pair_but_a_copy_of_its_work_is(tmp_path):
+    course, work = make_course(tmp_path), fingerprint_of([script(honest_bodies(Random(1)))])
+    overview = Overview(course, course.assignment("lines"), lambda _: {}, teams={"b": "a"})
+    for student, stored in (HONEST | dict.fromkeys("abc", work)).items():
+        graded = result(task(), student=student)
+        overview.add(standing(graded), graded, stored)
+    assert [(match.student, match.other) for match in overview.matches()] == [("a", "c")]

@@ -78,8 +78,8 @@ def test_canvas_anonymous_marking(tmp_path):
         "anon_k7Qp2": False,
         "anon_12345": True,
     }
-    with pytest.raises(GraderError, match="anonymous"):
-        read_class(tmp_path, CANVAS_SHEET)
+    download, with_roster = read_class(tmp_path, CANVAS_SHEET)
+    assert (with_roster, download.anonymous, download.unmatched) == (work, True, [])
 
 
 def test_a_canvas_groups_work_reaches_the_members_that_the_roster_names(tmp_path):

@@ -130,3 +130,14 @@ def test_practice_goes_from_exercises_to_questions(grader, desk):
     ]
     assert [output.index(step) for step in steps] == sorted(output.index(step) for step in steps)
     assert "Next is the questions of spread" in grader("progress").output
+
+
+def test_slips_in_a_commands_name(grader):
+    assert "Did you mean check?" in grader("chek").output
+    assert grader("help").output == grader("--help").output
+    assert "Check your work" in grader("help", "check").output
+
+
+def test_a_server_without_a_roster_makes_nothing(grader, desk):
+    assert "--roster" in grader("serve").output
+    assert not (desk / "graded").exists()

@@ -27,10 +27,13 @@ def test_what_needs_a_person_comes_first(course):
         "e": {"status": "graded", "score": Fraction(1), "overridden": True},
     }
     text = Parsed(
-        render_class_page(overview(course, results, standings=policy), unmatched=["x.py is nobody's."])
+        render_class_page(
+            overview(course, results, standings=policy), unmatched=["x.py is nobody's."], notices=["Odd."]
+        )
     ).text
     order = [
-        "x.py is nobody's.",
+        "Unmatched x.py is nobody's.",
+        "To decide Odd.",
         "A check is at fault. d",
         "Marked late. a",
         "seaborn is not installed. a, b",
@@ -128,3 +131,11 @@ def test_an_unclear_answer_needs_a_person_only_until_it_is_given_points(course):
     assert "is unclear" in render_class_page(overview(course, [unclear]))
     decided = {"ada": {"part_scores": {"lines/quiz/slope": Fraction(0)}}}
     assert "is unclear" not in render_class_page(overview(course, [unclear], standings=decided))
+
+
+def test_only_the_file_names_commands(course):
+    note = "Marked late, but with no time, so no penalty. Give it with: grader adjust time"
+    gathered = overview(course, [result(task(), student="a")], standings={"a": {"attention": [note]}})
+    assert note in render_class_page(gathered)
+    served = render_class_fragment(gathered, link=str, form=CommentForm("/", {}))
+    assert "so no penalty.<" in served and "grader adjust" not in served

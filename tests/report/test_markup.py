@@ -132,3 +132,8 @@ PIECES = [
 def test_any_formula_gives_some_text(latex):
     assert to_text(latex, ascii_only=True).isascii()
     assert "style" not in Parsed(to_html(f"${latex}$")).attributes
+
+
+def test_an_empty_corner_is_not_a_heading():
+    html = "".join(to_html("| | a |\n|---|---|\n| x | |").split())
+    assert "<tr><td></td><th>a</th></tr>" in html and "<tr><td>x</td><td></td></tr>" in html

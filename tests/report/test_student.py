@@ -21,13 +21,14 @@ from tests.report.helpers import (
 )
 
 
-def html(course, of, reveal=False, **policy):
+def html(course, of, reveal=False, for_staff=False, **policy):
     return render_report(
         course,
         course.assignment("lines"),
         of,
         standing=standing(of, **policy) if policy else None,
         reveal=reveal,
+        for_staff=for_staff,
     )
 
 
@@ -74,7 +75,15 @@ def test_staff_evidence_appears_only_when_revealed(course):
     )
     assert "SECRET" not in html(course, graded, attention=["SECRET-8"])
     revealed = html(course, graded, reveal=True, attention=["SECRET-8"])
-    assert [number for number in range(1, 9) if f"SECRET-{number}" in revealed] == [1, 2, 3, 4, 5, 6, 7]
+    assert [number for number in range(1, 9) if f"SECRET-{number}" in revealed] == [1, 2, 3, 4, 5, 6]
+    staffs = html(course, graded, for_staff=True)
+    assert [number for number in range(1, 9) if f"SECRET-{number}" in staffs] == [1, 2, 3, 4, 5, 6, 7]
+
+
+def test_the_cause_of_a_grader_error_is_for_staff_alone(course):
+    faulty = result(status="grader_error", problem="SECRET")
+    assert "SECRET" not in html(course, faulty, reveal=True)
+    assert "SECRET" in html(course, faulty, for_staff=True)
 
 
 def test_a_late_penalty_is_shown_as_a_sum(course):

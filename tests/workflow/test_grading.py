@@ -1,8 +1,11 @@
 import pytest
 from msgspec.structs import astuple
 
+from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.files import safe_name
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import GRADEBOOK_FILE
 from tests.gradebook.helpers import LATE_RULES, write_course
 from tests.workflow.helpers import RIGHT, SCORED_INPUT, WRONG, ScriptedPool
@@ -206,3 +209,20 @@ def test_everything_can_be_graded_again_on_request(desk):
         ("bo", "4", "7", "graded again")
     ]
     assert desk.pool.asked == ["ann", "bo"]
+
+
+def test_answers_are_not_revealed_during_an_extension(desk):
+    write_course(desk.course, LATE_RULES)
+    desk.hand_in(cy=WRONG)
+    desk.grade(reveal=True)
+    desk.run("adjust", "extend", "hw", "bo", "2999-01-01 12:00")
+    revealed = desk.containing(SCORED_INPUT)
+    assert "reports/cy.html" in revealed and "reports/bo.html" not in revealed
+
+
+def test_only_those_who_handed_in_together_are_a_team(desk):
+    desk.hand_in(pair=RIGHT)
+    desk.grade(roster=desk.sheet("id,Submitted as,Group\nann,,A\nbo,,A\ncy,pair,A\ndi,pair,A\n"))
+    with Gradebook(desk.out) as book:
+        course = Course(desk.course)
+        assert Ledger(book, course, course.assignment("hw")).teams() == {"di": "cy"}
