@@ -115,6 +115,8 @@ def test_an_lms_sheet_is_filled_in(own):
         page = own.staff.post("/staff/assignments/hw/sheet")
         link = re.search(r'class="button" href="(.+?)"', page.text)[1]
         assert f"{student.id},A,30" in own.staff.get(link).text
+        refusal = own.staff.post("/staff/assignments/hw/sheet", column="Exam").text
+        assert "Choose with the box “Column”" in refusal
     finally:
         invitations.enrol(own.book, parse_roster(whole.file_name, whole.content), "test")
 
