@@ -22,10 +22,7 @@ PAPERS_FOLDER, COMMON_FOLDER = "students", "everyone"
 
 def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """By relative path. The handout is itself a small course, which `grader check` can open."""
-    if course.handout:
-        raise GraderError(
-            "This is a handout already. Release from the course's own folder, or name it with --course."
-        )
+    course.require_reference()
     stubs = {topic: stub_script(course, topic) for topic in assignment.topics}
     handout = Handout(
         assignment.name,

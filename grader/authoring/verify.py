@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 from grader.authoring.findings import Finding, Request, Verdict
 from grader.course.folder import Course
 from grader.course.stubs import stub_script
-from grader.errors import GraderError
 from grader.files import write_file
 from grader.records import pack, unpack
 from grader.runner import processes
@@ -24,10 +23,7 @@ def verify(
     course: Course, topics: Sequence[str], *, seeds: int, mutate: bool = False, jobs: int | None = None
 ) -> Iterator[Verdict]:
     """Yields in the order of `topics`."""
-    if course.handout:
-        raise GraderError(
-            "This is a handout, which has no checks to verify. Run this in the course's own folder."
-        )
+    course.require_reference()
     leaders: list[subprocess.Popen[bytes]] = []
 
     def verify_topic(topic: str) -> Verdict:

@@ -70,6 +70,12 @@ class Course:
         listed = [topic for unit in self.config.units for topic in unit.topics]
         return list(dict.fromkeys([topic for topic in listed if topic in present] + present))
 
+    def require_reference(self) -> None:
+        if self.handout:
+            raise GraderError(
+                f"{self.root} is a handout, which has no hidden checks. Name the course itself with --course."
+            )
+
     def topic(self, topic_id: str) -> Topic:
         if topic_id not in self.topic_ids:
             remedy = did_you_mean(topic_id, self.topic_ids) or " See them all with: grader list"
@@ -94,7 +100,10 @@ class Course:
         if assignment is None:
             if name not in self.topic_ids:
                 remedy = did_you_mean(name, [*self.config.assignments, *self.topic_ids])
-                raise GraderError(f"There is no assignment or topic {name}.{remedy or ' See: grader list'}")
+                elsewhere = " See: grader list"
+                if self.is_built_in:
+                    elsewhere = " This is the built-in course: go to your own course's folder, or name it with --course."
+                raise GraderError(f"There is no assignment or topic {name}.{remedy or elsewhere}")
             return self.assignment_of(name)
         self._check_contents(assignment)
         times = {key: self._with_zone(assignment, key) for key in ("opens", "deadline", "closes")}

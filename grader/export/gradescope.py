@@ -25,10 +25,7 @@ _SCRIPTS = ("setup.sh", "run_autograder")
 
 
 def write_autograder(course: Course, assignment: Assignment, out: Path, roster: Path | None) -> Written:
-    if course.handout:
-        raise GraderError(
-            f"{course.root} is a handout, which has no hidden checks. Name the course with --course."
-        )
+    course.require_reference()
     if assignment.quizzes and roster is None:
         raise GraderError(
             f"{assignment.name} has a quiz, of which each student gets their own. Pass the --roster that you "

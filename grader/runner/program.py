@@ -47,7 +47,7 @@ def prepare(
     provided = {*packages, *own_modules, *sys.stdlib_module_names, "grader"}
     notes = []
     for each, running in ((candidate, selected), *((other, other.statements) for other in others.values())):
-        notes += each.source.notes + _left_out(each.source, each.statements, running)
+        notes += each.source.notes + _left_out(each.source, each.statements, running, data)
         notes += _unprovided(each.source, each.statements, provided)
         notes += _wrong_paths(each.source, each.statements, data, homes)
     variables = {task.name for task in topic.tasks if task.kind == "variable"}
@@ -132,7 +132,9 @@ def _imported(statements: list[Statement], others: list[Candidate]) -> dict[str,
     return found
 
 
-def _left_out(source: Source, statements: list[Statement], selected: list[Statement]) -> list[Note]:
+def _left_out(
+    source: Source, statements: list[Statement], selected: list[Statement], data: Collection[str]
+) -> list[Note]:
     notes = [
         Note(
             "repair",
@@ -149,6 +151,7 @@ def _left_out(source: Source, statements: list[Statement], selected: list[Statem
         if id(statement) not in running
         and not (statement.is_stateless or statement.is_definition)
         and statement.words != {"check"}  # The last cell of a stub notebook.
+        and not any(text in data for _, text in statement.strings)  # A stub's own reading of its data.
     ]
     if skipped:
         others = f" and {len(skipped) - 1} more like it" if len(skipped) > 1 else ""

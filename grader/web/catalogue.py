@@ -29,10 +29,7 @@ class Edition:
 
     def __init__(self, root: Path, secret: Secret, address: str) -> None:
         self.course = course = Course(root)
-        if course.handout:
-            raise GraderError(
-                f"{root} is a handout, which has no hidden checks. Name the course with --course."
-            )
+        course.require_reference()
         course.config = replace(course.config, server=address)  # Handouts then submit here.
         self.assignments = {
             name: course.assignment(name) for name in course.config.assignments or course.topic_ids

@@ -125,10 +125,7 @@ def grade_class(
 
 
 def _check_places(course: Course, assignment: Assignment, submissions: Path, out: Path) -> None:
-    if course.handout:
-        raise GraderError(
-            f"{course.root} is a handout, which has no hidden checks. Name the course with --course."
-        )
+    course.require_reference()
     if submissions.resolve() in (out.resolve(), (out / assignment.name).resolve()):
         raise GraderError(
             f"The outputs would be mixed with the submissions in {submissions}. Choose another --out."
