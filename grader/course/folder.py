@@ -102,7 +102,7 @@ class Course:
                 remedy = did_you_mean(name, [*self.config.assignments, *self.topic_ids])
                 elsewhere = " See: grader list"
                 if self.is_built_in:
-                    elsewhere = " This is the built-in course: go to your own course's folder, or name it with --course."
+                    elsewhere = " This is the built-in course. Name your own with --course."
                 raise GraderError(f"There is no assignment or topic {name}.{remedy or elsewhere}")
             return self.assignment_of(name)
         self._check_contents(assignment)
