@@ -21,6 +21,7 @@ from grader.judge.docstrings import docstring_case
 from grader.judge.outcome import Outcome
 from grader.judge.showing import is_pandas
 from grader.judge.trial import Memory, Trial
+from grader.records import TaskResult
 from grader.runner import wire
 
 OPEN_DRAWS = 3
@@ -63,6 +64,7 @@ class Exam:
             self.scored[case.task].append(self._trial(case, seed, is_open=False))
         if self.reference is None:
             self.scored |= {name: [trial] for name, trial in self.examples.items()}
+        self.full_marks: dict[str, TaskResult] = {}
         self._open: dict[Trial, list[Trial]] = {}
 
     def sit(self, task: Task, target: Target) -> Sat:

@@ -28,7 +28,15 @@ Failure = tuple[Trial, Outcome]
 
 
 def marked(exam: Exam, task: Task, sat: Sat) -> TaskResult:
-    """The points alone."""
+    """The points alone. Full marks are the same for everyone, so they are worked out once."""
+    if not all(outcome and outcome.passed and not outcome.is_empty for outcome in sat.values()):
+        return _marked(exam, task, sat)
+    if task.name not in exam.full_marks:
+        exam.full_marks[task.name] = _marked(exam, task, sat)
+    return exam.full_marks[task.name]
+
+
+def _marked(exam: Exam, task: Task, sat: Sat) -> TaskResult:
     checks = score(task, sat)
     points = sum((check.score for check in checks), Fraction(0))
     stops = {outcome.stopped.kind if outcome.stopped else None for outcome in sat.values() if outcome}

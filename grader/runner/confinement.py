@@ -10,6 +10,7 @@ import errno
 import fcntl
 import os
 import termios
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -41,6 +42,7 @@ _HARMLESS_CALLS = """
     clock_gettime clock_getres gettimeofday time times getrusage getrlimit sysinfo uname getrandom
     getpid getppid gettid getuid geteuid getgid getegid getgroups
 """
+_OPTIMISE = 8
 _CLONE_THREAD = 0x10000
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 1, 22, 2
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -156,6 +158,9 @@ def _compile_filter() -> bytes:
         raise Unavailable("it has no libseccomp (on Debian or Ubuntu: apt install libseccomp2)") from None
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+    with suppress(OSError):  # As a tree, the filter loads faster. Before version 2.5 libseccomp makes a list.
+        rules.set_attr(_OPTIMISE, 2)
 
     def allow(call: str, *conditions: object) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) >= 0:  # Not every processor has every call.
