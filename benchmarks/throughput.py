@@ -5,6 +5,7 @@ Run it from the repository: python -m benchmarks.throughput --wheel
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
@@ -56,6 +57,12 @@ def theirs(
     """Beyond the sample, each further submission is charged its own time only, and none of the start-up."""
 
     def measure(some: list[Path]) -> tuple[Timing, Verdicts]:
+        # Two Jupyter kernels that start at once may pick the same port. That is not held against the peer.
+        with suppress(click.ClickException):
+            return measure_once(some)
+        return measure_once(some)
+
+    def measure_once(some: list[Path]) -> tuple[Timing, Verdicts]:
         grade = peer.prepare(python, Path(mkdtemp(dir=scratch)), some)
         with stopwatch() as timing:
             verdicts = grade()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from fractions import Fraction
+from inspect import iscoroutinefunction, signature
 from typing import Any, Generic, Literal, TypeVar
 
 import pytest
@@ -19,6 +20,8 @@ from grader.judge.matchers import strict_approx
 _UNUSED_PLUGINS = """terminal terminalprogress debugging unittest capture legacypath pastebin assertion junitxml doctest
 cacheprovider setuponly setupplan stepwise unraisableexception threadexception warnings logging reports faulthandler
 subtests"""
+
+_PLAIN_ARGUMENTS = pytest.StashKey[list[str]]()
 
 Value = TypeVar("Value")
 
@@ -36,6 +39,16 @@ class Case:
 
 
 Cases = dict[str, list[Case]]  # By topic.
+
+
+def raised_by(check: Callable[[], object]) -> BaseException | None:
+    try:
+        check()
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        return error
+    return None
 
 
 def with_checks(course: Course, topics: Sequence[str], use: Callable[[Cases], Value]) -> Value:
@@ -98,6 +111,24 @@ class _Driver(Generic[Value]):
         outcome: Literal["failed", "passed"] = "failed" if call.excinfo else "passed"
         return pytest.TestReport(item.nodeid, ("", None, ""), {}, outcome, None, call.when)
 
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> None:
+        """Notes a check for which pytest set up nothing but our fixtures and plain parameters.
+
+        From then on it is simply called, which takes half the time.
+        """
+        item = pyfuncitem
+        plain = item.stash[SITTING].fixtures | (item.callspec.params if hasattr(item, "callspec") else {})
+        given = {name: value for name, value in item.funcargs.items() if name != "request"}
+        names = list(signature(item.function).parameters)
+        is_plain = all(name in plain and value is plain[name] for name, value in given.items())
+        if (
+            is_plain
+            and item.instance is None
+            and given.keys() >= set(names)
+            and not iscoroutinefunction(item.function)
+        ):
+            item.stash[_PLAIN_ARGUMENTS] = names
+
     def _cases(self, topic_id: str, session: pytest.Session) -> list[Case]:
         items = [item for item in session.items if item.path.parent.name == topic_id]
         names = [task.name for task in self._course.topic(topic_id).tasks]
@@ -137,6 +168,9 @@ class _Driver(Generic[Value]):
         pristine = deepcopy(parameters)
 
         def run(sitting: Sitting) -> BaseException | None:
+            if (names := item.stash.get(_PLAIN_ARGUMENTS, None)) is not None:
+                values = sitting.fixtures | deepcopy(pristine)
+                return raised_by(lambda: item.function(**{name: values[name] for name in names}))
             # Nothing may carry over to the next student: not parameters, `self`, or a wider fixture.
             parameters.update(deepcopy(pristine))
             if item.instance is not None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from grader.course.topic import Task
 from grader.errors import GraderError
-from grader.judge.collection import Case
+from grader.judge.collection import Case, raised_by
 from grader.judge.compare import Difference, Tolerance, difference
 from grader.judge.conversation import SolutionError
 from grader.judge.fixtures import Sitting
@@ -34,13 +34,7 @@ def docstring_case(task: Task) -> Case | None:
         return None
 
     def run(sitting: Sitting) -> BaseException | None:
-        try:
-            _run(examples, Solution(sitting.student))
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            return error
-        return None
+        return raised_by(lambda: _run(examples, Solution(sitting.student)))
 
     return Case(
         f"{task.name}:examples",

@@ -29,7 +29,8 @@ Failure = tuple[Trial, Outcome]
 
 def marked(exam: Exam, task: Task, sat: Sat) -> TaskResult:
     """The points alone. Full marks are the same for everyone, so they are worked out once."""
-    if not all(outcome and outcome.passed and not outcome.is_empty for outcome in sat.values()):
+    passed = [outcome for outcome in sat.values() if outcome and outcome.passed]
+    if len(passed) < len(sat) or all(outcome.is_empty for outcome in passed):
         return _marked(exam, task, sat)
     if task.name not in exam.full_marks:
         exam.full_marks[task.name] = _marked(exam, task, sat)

@@ -1,7 +1,8 @@
 """The fixtures of a check. Under plain pytest, the reference plays the student."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
 from zlib import crc32
 
 import pytest
@@ -21,11 +22,20 @@ class Sitting:
     rng: Draws
     credit: object = 1
 
+    @cached_property
+    def fixtures(self) -> dict[str, Any]:
+        return {
+            "student": Solution(self.student),
+            "reference": Solution(self.reference),
+            "rng": self.rng,
+            "credit": partial(setattr, self, "credit"),
+        }
+
 
 SITTING = pytest.StashKey[Sitting]()
 
 
-def _sitting(request: pytest.FixtureRequest) -> Sitting:
+def _provided(request: pytest.FixtureRequest) -> Any:
     node = request.node
     if SITTING not in node.stash:
         course, topic_id = node.getparent(pytest.Module).stash[COURSE], node.path.parent.name
@@ -33,30 +43,28 @@ def _sitting(request: pytest.FixtureRequest) -> Sitting:
         one, other = (Conversation(course.topic(topic_id), "", Local(namespace)) for _ in range(2))
         node.stash[SITTING] = Sitting(one, other, Draws(crc32(node.name.encode())))
         request.getfixturevalue("monkeypatch").chdir(course.root)
-    sitting: Sitting = node.stash[SITTING]
-    return sitting
+    return node.stash[SITTING].fixtures[request.fixturename]
 
 
 @pytest.fixture
-def student(request: pytest.FixtureRequest) -> Solution:
+def student(request: pytest.FixtureRequest) -> Any:
     """The student's functions, classes and variables."""
-    return Solution(_sitting(request).student)
+    return _provided(request)
 
 
 @pytest.fixture
-def reference(request: pytest.FixtureRequest) -> Solution:
+def reference(request: pytest.FixtureRequest) -> Any:
     """The same names, from `solution.py`."""
-    return Solution(_sitting(request).reference)
+    return _provided(request)
 
 
 @pytest.fixture
-def rng(request: pytest.FixtureRequest) -> Draws:
+def rng(request: pytest.FixtureRequest) -> Any:
     """The source of a check's inputs: secret when scored, open and small for an example."""
-    return _sitting(request).rng
+    return _provided(request)
 
 
 @pytest.fixture
-def credit(request: pytest.FixtureRequest) -> Callable[[float], None]:
+def credit(request: pytest.FixtureRequest) -> Any:
     """`credit(0.5)` makes a check that passes earn that share of its points."""
-    sitting = _sitting(request)
-    return lambda share: setattr(sitting, "credit", share)
+    return _provided(request)

@@ -114,7 +114,7 @@ class Work:
         rivals = [
             other.source.name
             for score, other in ranked
-            if best[0] and score[0] == best[0] and score[2] >= max(best[2], 1)
+            if other is not chosen and best[0] and score[0] == best[0] and score[2] >= max(best[2], 1)
             if _code(other, answered & other.attempted) != _code(chosen, answered & other.attempted)
         ]
         notes = []

@@ -77,6 +77,17 @@ def test_die_repeats(student):
 def test_tenth(student, x):
     assert student.tenth(x) == pytest.approx(x / 10)
 
+@pytest.fixture(scope="module")
+def pile():
+    return [1, 2, 3]
+
+def test_free_with_a_fixture(student, pile):
+    assert student.free(pile.pop()) == close_to(4)
+
+@pytest.mark.parametrize("queue", [[1, 2, 3]])
+def test_free_with_a_list(student, queue):
+    assert student.free(queue.pop()) == close_to(4)
+
 class TestFree:
     @pytest.mark.parametrize("queue", [[1, 2, 3]])
     def test_free(self, student, queue):
