@@ -43,7 +43,7 @@ class Local:
     """Trusted code in this process, behind the same wire as a child, so that checks see the same things."""
 
     def __init__(self, namespace: dict[str, Any], answers: dict[bytes, bytes] | None = None) -> None:
-        self._namespace, self._answers = namespace, answers or {}
+        self._answers = answers or {}
         self._host = Host(namespace, "", _no_call_backs)
 
     def begin(self, allowance: Allowance) -> None:
