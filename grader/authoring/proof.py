@@ -20,8 +20,7 @@ from grader.judge.outcome import Outcome
 from grader.judge.scoring import DO_NOTHINGS, replacing
 from grader.judge.trial import Trial
 from grader.runner.launcher import Launcher
-from grader.runner.picking import Work
-from grader.runner.program import Program, prepare
+from grader.runner.program import Program, prepare_script
 from grader.runner.session import Session
 
 _IMMUTABLE_TYPE = 1 << 8
@@ -202,8 +201,8 @@ class Proof:
                 yield f"{task.name} has no check whose data all comes from rng, so failures get no drawn example."
 
     def _program(self, source: str) -> Program:
-        work, libraries = Work({"solution.py": source.encode()}), self._course.libraries(self._assignment)
-        return prepare(work, work.candidates[0], self._topic, libraries, self._launcher.data)
+        libraries = self._course.libraries(self._assignment)
+        return prepare_script(source.encode(), self._topic, libraries, self._launcher.data)
 
     def _session(self, program: Program) -> Session:
         return Session(self._launcher, program, self._topic, self._course.config.limits)

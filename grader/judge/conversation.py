@@ -16,7 +16,7 @@ from grader.judge.compare import Tolerance, difference
 from grader.judge.showing import Code
 from grader.runner import wire
 from grader.runner.arguments import Packer, Reference, Unpacker, is_importable
-from grader.runner.host import Host
+from grader.runner.host import Host, nearest_builtin
 from grader.runner.protocol import (
     Answer,
     CallBack,
@@ -240,7 +240,7 @@ def answer_with(perform: Callable[[], Any], refer: Callable[[Any], Reference | N
     try:
         return Answer(Packer(refer).pack(perform()), is_error=False)
     except Exception as error:
-        known = next(kind for kind in type(error).__mro__ if getattr(builtins, kind.__name__, None) is kind)
+        known = nearest_builtin(error)
         plain = (
             known
             if known in (ValueError, TypeError, KeyError, IndexError, ZeroDivisionError)

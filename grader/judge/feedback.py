@@ -77,14 +77,14 @@ def explained(
     task: Task,
     result: TaskResult,
     sat: Sat,
-    source: Source | None,
+    source: Source,
     found: tuple[list[Failure], Sat],
 ) -> TaskResult:
     open_failures, observed = found
     failures = _failures(sat)
 
     def placed(example: Example | None, outcome: Outcome) -> Example | None:
-        return example and replace(example, place=source.place(outcome.line) if source else None)
+        return example and replace(example, place=source.place(outcome.line))
 
     def with_evidence(check: CheckResult) -> CheckResult:
         trial, outcome = next((pair for pair in failures if pair[0].case.check == check.name), (None, None))
@@ -118,7 +118,7 @@ def explained(
         mistake=mistake and mistake.name,
         feedback=mistake.says if mistake else stop.text if stop else "",
         example=example,
-        place=source.place(line) if source else None,
+        place=source.place(line),
         behaviour=_safely(lambda: _behaviour(sat)),
     )
 

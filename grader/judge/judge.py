@@ -19,7 +19,7 @@ from grader.judge.follow_through import ReferenceHelpers
 from grader.records import Note, TaskResult
 from grader.runner.launcher import Launcher
 from grader.runner.picking import Work
-from grader.runner.program import Program, prepare
+from grader.runner.program import Program, prepare, prepare_script
 from grader.runner.session import Session
 
 
@@ -168,10 +168,8 @@ class Judge:
                 yield session
 
     def _read_reference(self, topic_id: str) -> Program:
-        work = Work({"solution.py": (self._course.reference / topic_id / "solution.py").read_bytes()})
-        return prepare(
-            work, work.candidates[0], self._course.topic(topic_id), self._libraries, self._launcher.data
-        )
+        content = (self._course.reference / topic_id / "solution.py").read_bytes()
+        return prepare_script(content, self._course.topic(topic_id), self._libraries, self._launcher.data)
 
 
 def _position(note: Note) -> tuple[int, int]:

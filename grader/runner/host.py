@@ -92,13 +92,14 @@ class Host:
         line = self.innermost_line(reversed(frames))
         del frames
         error.__traceback__ = None  # Frees what a runaway allocation holds.
-        known = (kind for kind in type(error).__mro__ if getattr(builtins, kind.__name__, None) is kind)
         try:
             text = _sendable(str(error)[:MAX_PRINTED])
         except Exception:
             text = ""
         missing = error.name if isinstance(error, ModuleNotFoundError) else None
-        return Raised(type(error).__name__, next(known).__name__, text, line, self.printed.take(), missing)
+        return Raised(
+            type(error).__name__, nearest_builtin(error).__name__, text, line, self.printed.take(), missing
+        )
 
     def innermost_line(self, frames: Iterable[tuple[FrameType, int]]) -> int | None:
         return next((line for frame, line in frames if frame.f_code.co_filename == self.file_name), None)
@@ -144,6 +145,12 @@ class Host:
     def _keep(self, value: Any) -> int:
         self._handles.append(value)
         return len(self._handles) - 1
+
+
+def nearest_builtin(error: BaseException) -> type:
+    """The closest class that the other process is sure to know."""
+    known: type = next(kind for kind in type(error).__mro__ if getattr(builtins, kind.__name__, None) is kind)
+    return known
 
 
 def _sendable(text: str) -> str:

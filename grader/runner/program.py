@@ -71,13 +71,22 @@ def prepare(
     )
 
 
+def prepare_script(
+    content: bytes, topic: Topic, libraries: Collection[str], data: Collection[str]
+) -> Program:
+    """One of the course's own solutions, which stands alone."""
+    work = Work({"solution.py": content})
+    return prepare(work, work.candidates[0], topic, libraries, data)
+
+
 def _steps(statements: list[Statement], variables: set[str], own_modules: set[str]) -> list[Step]:
+    read_as_data = _read_as_data(statements) if any(each.is_main_guard for each in statements) else set()
     steps = []
     for statement in statements:
         # As in Jupyter, a failed assignment leaves what was there, unless it is itself the answer.
         replaces = statement.binds if statement.is_definition else statement.binds & variables
         # Trying a function out under `if __name__ == "__main__"` is meant to leave it as it is.
-        restores = statement.binds - variables - _read_as_data(statements) if statement.is_main_guard else ()
+        restores = statement.binds - variables - read_as_data if statement.is_main_guard else ()
         code = marshal.dumps(statement.code) if statement.code else b""
         is_quick = (statement.is_definition and statement.is_stateless) or (
             statement.is_import and own_modules.isdisjoint(map(package_of, statement.imports))
@@ -86,7 +95,6 @@ def _steps(statements: list[Statement], variables: set[str], own_modules: set[st
             Step(
                 statement.line,
                 code,
-                statement.error,
                 sorted(replaces),
                 sorted(restores),
                 is_quick or not code,

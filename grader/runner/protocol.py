@@ -23,8 +23,7 @@ class Step(Struct, array_like=True, frozen=True):
     """One top-level statement."""
 
     line: int
-    code: bytes  # Marshalled; empty when the statement is not to run,
-    error: str  # for this reason.
+    code: bytes  # Marshalled; empty when the statement is not to run.
     replaces: list[str]  # Names that are unbound if it fails, so that no earlier definition lives on.
     restores: list[str]  # Functions that come back if it overwrites them with data.
     is_quick: bool

@@ -59,15 +59,12 @@ class Session:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        self.discard_child()
+        if self._child:
+            self._child.end()
 
     @property
     def notes(self) -> list[Note]:
         return list(self._notes.values())
-
-    def discard_child(self) -> None:
-        if self._child:
-            self._child.end()
 
     def begin(self, allowance: Allowance) -> None:
         """Starts a check."""
@@ -94,7 +91,7 @@ class Session:
                 )
             )
         elif not isinstance(reply, Returned | Undefined):
-            child.stop(Stopped("crash", "The code interfered with the grader's connection."))
+            child.reject_reply()
         return content
 
     def _next_reply(self, child: Supervisor, on_call_back: OnCallBack | None) -> tuple[Reply, bytes]:
@@ -168,7 +165,7 @@ class Session:
             if isinstance(reply, Loaded):
                 return self._note_failures(reply)
             if not (isinstance(reply, Progress) and self._step < reply.step < len(program.steps)):
-                child.stop(Stopped("crash", "The code interfered with the grader's connection."))
+                child.reject_reply()
             budget -= child.cpu_used if self._step >= 0 else 0
             self._step = reply.step
             # After one statement has spent the budget, each later one gets a share of a new one.
@@ -180,7 +177,7 @@ class Session:
 
     def _strike(self, index: int, reason: str) -> None:
         program = self._program
-        program.steps[index] = replace(program.steps[index], code=b"", error=reason, is_quick=True)
+        program.steps[index] = replace(program.steps[index], code=b"", is_quick=True)
         program.struck.append(index)
         program.failures |= dict.fromkeys(
             program.statements[index].binds, (reason, program.steps[index].line)

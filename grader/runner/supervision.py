@@ -78,13 +78,17 @@ class Supervisor:
         try:
             reply: Reply = decode_reply(content)
         except (msgspec.MsgspecError, UnicodeError, RecursionError):
-            self.stop(Stopped("crash", "The code interfered with the grader's connection."))
+            self.reject_reply()
         self._check_cpu()
         return reply, content
 
     def stop(self, reason: Stopped) -> NoReturn:
         self.end()
         raise reason
+
+    def reject_reply(self) -> NoReturn:
+        """For a message that only tampering could have produced."""
+        self.stop(Stopped("crash", "The code interfered with the grader's connection."))
 
     def end(self) -> int:
         if not self.is_alive:
