@@ -16,7 +16,7 @@ from grader.judge.compare import Tolerance, difference
 from grader.judge.showing import Code
 from grader.runner import wire
 from grader.runner.arguments import Packer, Reference, Unpacker, is_importable
-from grader.runner.host import Host, nearest_builtin
+from grader.runner.host import Host, nearest_builtin, no_call_backs
 from grader.runner.protocol import (
     Answer,
     CallBack,
@@ -44,18 +44,14 @@ class Local:
 
     def __init__(self, namespace: dict[str, Any], answers: dict[bytes, bytes] | None = None) -> None:
         self._answers = answers or {}
-        self._host = Host(namespace, "", _no_call_backs)
+        self._host = Host(namespace, "", no_call_backs)
 
     def begin(self, allowance: Allowance) -> None:
         pass
 
     def ask(self, request: bytes, on_call_back: OnCallBack | None) -> bytes:
-        self._host.ask_judge = on_call_back or _no_call_backs
+        self._host.ask_judge = on_call_back or no_call_backs
         return self._answers.get(request) or encode(self._host.answer(decode_order(request)))
-
-
-def _no_call_backs(call: CallBack) -> Answer:
-    raise GraderError("nothing to call back")
 
 
 class Opaque(Code):

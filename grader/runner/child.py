@@ -6,7 +6,6 @@ import shutil
 import signal
 import sys
 from contextlib import suppress
-from pathlib import Path
 from traceback import walk_stack
 from types import FrameType, ModuleType
 from typing import NoReturn
@@ -38,42 +37,17 @@ MAX_REPORTED_FAILURES = 200
 
 
 class Child:
-    """Its working folder is its scratch folder."""
+    """Making one fits this process for student code. A template makes one, and each of its forks serves."""
 
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
-        self._module = ModuleType("__main__")
-        self._host = Host(vars(self._module), "", self._ask_judge)
+    def __init__(self) -> None:
+        module = sys.modules["__main__"] = ModuleType("__main__")
+        self._host = Host(vars(module), "", self._ask_judge)
         self._forbidden: dict[str, list[str]] = {}
         self._offences: dict[str, Forbidden] = {}
         self._own_files: set[str] = set()
         self._task: str | None = None
         self._is_loading = False
-        self._folder = os.getcwd()  # noqa: PTH109
-
-    def serve(self) -> NoReturn:
-        try:
-            self._become_students()
-            while True:
-                order = decode_order(self._channel.receive())
-                if isinstance(order, Request):
-                    self._send(self._answer(order))
-                elif isinstance(order, Load):
-                    self._send(self._load(order))
-                elif isinstance(order, Probe):
-                    self._send(Opened([path for path in order.paths if _can_open(path)]))
-        finally:
-            os._exit(1)  # Never back into the template's loop, nor through exit handlers.
-
-    def _become_students(self) -> None:
-        sys.modules["__main__"] = self._module
         sys.stdout = sys.stderr = self._host.printed
-        sys.path.insert(0, self._folder)
-        sys.dont_write_bytecode = True
-        os.environ.update(HOME=self._folder, TMPDIR=self._folder)
-        if tempfile := sys.modules.get("tempfile"):
-            vars(tempfile)["tempdir"] = self._folder
-        random.seed(0)  # A fork reseeds it; numpy's global generator is seeded in the template.
         # A notebook's self-check must not start another, and a copied file cannot be given a mode.
         vars(grader)["check"] = _do_nothing
         vars(shutil).update(copymode=_do_nothing, copystat=_do_nothing)
@@ -81,6 +55,30 @@ class Child:
         WATCH.on_call = self._on_watched_call
         if sys.platform != "win32":
             signal.signal(signal.SIGUSR1, self._on_time_up)
+
+    def serve(self, channel: Channel) -> NoReturn:
+        """The working folder is the scratch folder."""
+        try:
+            self._channel = channel
+            self._move_in()
+            while True:
+                order = decode_order(channel.receive())
+                if isinstance(order, Request):
+                    channel.send(encode(self._answer(order)))
+                elif isinstance(order, Load):
+                    self._send(self._load(order))
+                elif isinstance(order, Probe):
+                    self._send(Opened([path for path in order.paths if _can_open(path)]))
+        finally:
+            os._exit(1)  # Never back into the template's loop, nor through exit handlers.
+
+    def _move_in(self) -> None:
+        self._folder = os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()  # noqa: PTH109
+        sys.path.insert(0, self._folder)
+        sys.dont_write_bytecode = True
+        if tempfile := sys.modules.get("tempfile"):
+            vars(tempfile)["tempdir"] = self._folder
+        random.seed(0)  # A fork may reseed it; numpy's global generator is seeded in the template.
 
     def _answer(self, request: Request) -> Message:
         self._task = request.task
@@ -99,14 +97,14 @@ class Child:
             if not step.is_quick:
                 self._send(Progress(index))
 
-        host, folder = self._host, Path(self._folder)
+        host = self._host
         host.file_name = load.file_name
-        host.namespace["__file__"] = str(folder / load.file_name.rpartition("/")[2])
+        host.namespace["__file__"] = self._folder + os.sep + load.file_name.rpartition("/")[2]
         sys.argv = [load.file_name]
         self._forbidden, self._own_files = load.forbidden, {*load.own_files, "<string>"}
         WATCH.add(name for names in load.forbidden.values() for name in names)
         self._is_loading = True
-        failures = StudentLoader(host, load, folder).run(before_step)
+        failures = StudentLoader(host, load, self._folder).run(before_step)
         self._is_loading = False
         host.printed.take()
         return Loaded(failures[:MAX_REPORTED_FAILURES])

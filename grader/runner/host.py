@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.errors import GraderError
 from grader.runner import wire
 from grader.runner.arguments import Unpacker
 from grader.runner.protocol import Answer, CallBack, Raised, Request, Returned, Undefined
@@ -16,6 +17,10 @@ from grader.runner.protocol import Answer, CallBack, Raised, Request, Returned, 
 MAX_PRINTED = 2000
 
 AskJudge = Callable[[CallBack], Answer]
+
+
+def no_call_backs(call: CallBack) -> Answer:
+    raise GraderError("nothing to call back")
 
 
 class Printed(io.TextIOBase):

@@ -22,9 +22,9 @@ _PACKAGE = "_submission"
 class StudentLoader(Loader):
     """It is also the importer of the student's own modules, which get the same treatment."""
 
-    def __init__(self, host: Host, load: Load, folder: Path) -> None:
+    def __init__(self, host: Host, load: Load, folder: str) -> None:
         self._host, self._load, self._folder = host, load, folder
-        self._modules = {str(folder / name): steps for name, steps in load.modules.items()}
+        self._modules = {str(Path(folder, name)): steps for name, steps in load.modules.items()}
         self._helpers = {
             name: pickle.loads(value) if value else Callback(host, name)
             for name, value in load.helpers.items()
@@ -39,7 +39,7 @@ class StudentLoader(Loader):
             sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
             # For `from .tools import ...`.
             sys.modules[_PACKAGE] = package = ModuleType(_PACKAGE)
-            package.__path__, self._host.namespace["__package__"] = [str(self._folder)], _PACKAGE
+            package.__path__, self._host.namespace["__package__"] = [self._folder], _PACKAGE
         for module in self._load.imports:
             if module not in sys.modules:
                 with suppress(BaseException):  # The statement that names it reports the failure.
@@ -85,7 +85,7 @@ class StudentLoader(Loader):
                 namespace[name] = value
 
     def _write(self, name: str, content: bytes) -> None:
-        path = (self._folder / name).resolve()
-        if path.is_relative_to(self._folder.resolve()):
+        path = Path(self._folder, name).resolve()
+        if path.is_relative_to(Path(self._folder).resolve()):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)

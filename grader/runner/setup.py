@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from grader.runner import layout
 from grader.runner.processes import REPEATABLE
 
 _SYSTEM_FILES = (
@@ -27,6 +28,11 @@ class Setup(Struct, frozen=True):
     hidden: list[str]
     memory_mb: int
     file_mb: int
+
+    @property
+    def for_a_class(self) -> bool:
+        """Whether a slower start will be repaid by many forks. One's own code is checked unconfined."""
+        return self.confined
 
 
 class Ready(Struct, frozen=True):
@@ -74,6 +80,7 @@ def scrubbed_environment(home: Path, libraries: list[str], cache: Path) -> dict[
     return {
         **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
         **REPEATABLE,
+        **layout.ENVIRONMENT,
         "HOME": str(home),
         "USERPROFILE": str(home),
         "TZ": "UTC",

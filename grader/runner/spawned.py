@@ -7,18 +7,18 @@ import msgspec
 
 from grader.runner.protocol import Channel, Opened, encode
 from grader.runner.setup import Setup
-from grader.runner.template import limit_resources, mapped_bytes, preload
+from grader.runner.template import ResourceLimits, preload
 
 
 def main(connections: list[socket.socket]) -> None:
     channel = Channel(connections[0])
     try:
         setup = msgspec.msgpack.decode(channel.receive(), type=Setup)
-        preload(setup.preload, setup.forbidden)
-        limit_resources(setup, mapped_bytes())
+        preload(setup, setup.preload)
+        ResourceLimits(setup).impose()
         channel.send(encode(Opened([])))
     except (EOFError, ConnectionError):
         os._exit(0)
     from grader.runner.child import Child
 
-    Child(channel).serve()
+    Child().serve(channel)

@@ -1,18 +1,24 @@
-"""The process from which children are forked. It has the libraries imported, and has never seen a secret."""
+"""The process from which children are forked. It has the libraries imported, and has never seen a secret.
 
+A child pays for every page of memory that it is first to write to, and merely using a Python object writes to
+it. So all that is the same for every child is done here, and the way from fork to student code is kept short.
+"""
+
+import ctypes
 import gc
 import os
 import signal
 import socket
 import sys
+import threading
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
 import msgspec
 
+from grader.runner import layout
 from grader.runner.protocol import Channel, encode
 from grader.runner.setup import Clone, Fork, Ready, Reap, Setup
 
@@ -20,6 +26,8 @@ if TYPE_CHECKING:
     from grader.runner.confinement import Confinement
 
 MAX_OPEN_FILES = 128
+# Roughly what importing each package adds to Python's own memory.
+ARENA_MB = {"numpy": 4, "pandas": 16, "scipy": 12, "sklearn": 30, "matplotlib": 18}
 
 _decode_order = msgspec.msgpack.Decoder(Fork | Clone | Reap).decode
 
@@ -37,68 +45,79 @@ def main(connections: list[socket.socket]) -> None:
             except Unavailable as reason:
                 control.send(encode(Ready("none", str(reason))))
                 return
-        preload(setup.preload, setup.forbidden)
+        preload(setup, setup.preload)
+        template = Template(setup, confinement)
         control.send(encode(Ready(confinement.kind if confinement else "none")))
-        Template(setup, confinement).serve(control)
+        template.serve(control)
     os._exit(0)
 
 
-def preload(modules: list[str], forbidden: list[str]) -> None:
+def preload(setup: Setup, modules: list[str]) -> None:
     gc.disable()
     warnings.simplefilter("ignore")
+    if setup.for_a_class:
+        packages = {module.partition(".")[0] for module in modules}
+        layout.reserve_arenas(sum(ARENA_MB.get(package, 0) for package in packages))
     for module in modules:
         with suppress(Exception):  # A student who needs it gets the same error, and staff are told.
             import_module(module)
+    from grader.runner import child  # noqa: F401
     from grader.runner.forbidding import WATCH
-    from grader.runner.warm_up import use_huge_pages, warm_up
+    from grader.runner.warm_up import warm_up
 
-    WATCH.add(forbidden)
-    warm_up()
+    WATCH.add(setup.forbidden)
+    warm_up(for_a_class=setup.for_a_class)
     gc.freeze()  # Else a child's first collection would copy every page that the libraries fill.
     gc.enable()
-    if sys.platform == "linux":
-        use_huge_pages()
+    if setup.for_a_class:
+        layout.consolidate()
 
 
-def limit_resources(setup: Setup, mapped_bytes: int | None) -> None:
-    if sys.platform == "win32":
-        return
-    import resource
+class ResourceLimits:
+    """Memory is limited to what this process has mapped by now, and the course's allowance on top."""
 
-    limits = {
-        resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_FSIZE: setup.file_mb << 20,
-        resource.RLIMIT_NOFILE: MAX_OPEN_FILES,
-    }
-    if mapped_bytes:
-        limits[resource.RLIMIT_AS] = mapped_bytes + (setup.memory_mb << 20)
-    for kind, wanted in limits.items():
-        hard = resource.getrlimit(kind)[1]
-        limit = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-        resource.setrlimit(kind, (limit, limit))
+    def __init__(self, setup: Setup) -> None:
+        self._limits: list[tuple[int, tuple[int, int]]] = []
+        if sys.platform == "win32":
+            return
+        import resource
 
+        self._set_limit = resource.setrlimit
+        wanted = {
+            resource.RLIMIT_CORE: 0,
+            resource.RLIMIT_FSIZE: setup.file_mb << 20,
+            resource.RLIMIT_NOFILE: MAX_OPEN_FILES,
+        }
+        if sys.platform == "linux":
+            with open("/proc/self/statm", "rb") as sizes:  # noqa: PTH123
+                mapped_bytes = int(sizes.read().split()[0]) * resource.getpagesize()
+            wanted[resource.RLIMIT_AS] = mapped_bytes + (setup.memory_mb << 20)
+        for kind, limit in wanted.items():
+            hard = resource.getrlimit(kind)[1]
+            allowed = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
+            self._limits.append((kind, (allowed, allowed)))
 
-def mapped_bytes() -> int | None:
-    """The size of this process's address space, where the system can limit it."""
-    if sys.platform != "linux":
-        return None
-    with open("/proc/self/statm", "rb") as sizes:  # noqa: PTH123
-        return int(sizes.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+    def impose(self) -> None:
+        for kind, bounds in self._limits:
+            self._set_limit(kind, bounds)
 
 
 class Template:
     def __init__(self, setup: Setup, confinement: "Confinement | None") -> None:
+        from grader.runner.child import Child
+        from grader.runner.confinement import die_with_parent
+
         self._setup = setup
         self._confinement = confinement
+        self._die_with_parent = die_with_parent
+        self._child = Child()
+        os.umask(0o077)
 
     def serve(self, control: Channel) -> None:
         """Takes orders until its judge is gone."""
-        import resource  # noqa: F401  # Here once, not in every child.
-
-        from grader.runner.confinement import die_with_parent
-
-        self._die_with_parent = die_with_parent
-        self._mapped_bytes = mapped_bytes()
+        limits = ResourceLimits(self._setup)
+        # `os.fork` also has libraries renew the locks that other threads may hold. Here there are none.
+        fork = ctypes.PyDLL(None).fork if threading.active_count() == 1 else os.fork
         while True:
             # One byte carries the socket, if any; the order follows.
             byte, descriptors, _, _ = socket.recv_fds(control.connection, 1, 1)
@@ -106,47 +125,42 @@ class Template:
                 return
             order = _decode_order(control.receive())
             if isinstance(order, Reap):
-                control.send(encode(self._reap(order.pid)))
+                os.kill(order.pid, signal.SIGKILL)
+                control.send(encode(os.waitstatus_to_exitcode(os.waitpid(order.pid, 0)[1])))
                 continue
             with socket.socket(fileno=descriptors[0]) as connection:
-                become = self._become_child if isinstance(order, Fork) else self._become_template
-                control.send(encode(_fork(control, become, Channel(connection), order)))
+                channel = Channel(connection)
+                if isinstance(order, Clone):
+                    pid = self._clone(control, channel, order)
+                elif (pid := fork()) == 0:
+                    self._become_child(control.connection.fileno(), channel, order.scratch, limits)
+                elif pid < 0:
+                    raise OSError("no process can be started")
+                control.send(encode(pid))
 
-    def _become_child(self, channel: Channel, order: Fork) -> None:
-        from grader.runner.child import Child
+    def _become_child(self, control: int, channel: Channel, scratch: str, limits: ResourceLimits) -> NoReturn:
+        try:
+            os.close(control)
+            self._die_with_parent()
+            os.chdir(scratch)
+            limits.impose()
+            if self._confinement:
+                self._confinement.enter(scratch)
+            self._child.serve(channel)
+        finally:
+            os._exit(1)
 
-        self._die_with_parent()
-        os.chdir(order.scratch)
-        os.umask(0o077)
-        limit_resources(self._setup, self._mapped_bytes)
-        if self._confinement:
-            self._confinement.enter(order.scratch)
-        Child(channel).serve()
-
-    def _become_template(self, control: Channel, order: Clone) -> None:
-        if os.fork():  # Orphaned, so that it needs no reaping and outlives the judge that asked for it.
-            return
-        if order.modules:
-            preload(order.modules, [])
-        self.serve(control)
-
-    def _reap(self, pid: int) -> int:
-        os.kill(pid, signal.SIGKILL)
-        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-
-
-def _fork(control: Channel, become: Callable[..., None], channel: Channel, order: Fork | Clone) -> int:
-    pid = os.fork()
-    if pid == 0:
-        _live(control, become, channel, order)
-    if isinstance(order, Clone):
-        os.waitpid(pid, 0)
-    return pid
-
-
-def _live(control: Channel, become: Callable[..., None], channel: Channel, order: Fork | Clone) -> NoReturn:
-    try:
-        control.connection.close()
-        become(channel, order)
-    finally:
-        os._exit(1)
+    def _clone(self, control: Channel, channel: Channel, order: Clone) -> int:
+        if pid := os.fork():
+            os.waitpid(pid, 0)
+            return pid
+        try:
+            control.connection.close()
+            if (
+                not os.fork()
+            ):  # Orphaned, so that it needs no reaping and outlives the judge that asked for it.
+                if order.modules:
+                    preload(self._setup, order.modules)
+                self.serve(channel)
+        finally:
+            os._exit(1)

@@ -1,56 +1,63 @@
 """Does once, in the template, what libraries put off until first use and every child would pay for again."""
 
-import ctypes
-import re
 import sys
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 # A confined child cannot read this package, and a solution imports the marks.
 from grader.course import marks  # noqa: F401
-from grader.runner import child, wire  # noqa: F401
+from grader.runner.arguments import Packer
+from grader.runner.host import Host, no_call_backs
+from grader.runner.protocol import Request, decode_order, encode
 
-_MADV_COLLAPSE = 25
+SPECIALISING_RUNS = 9  # Python adapts a function's bytecode once it has run eight times.
+
+Use = Callable[..., object]
 
 
-def warm_up() -> None:
+def warm_up(*, for_a_class: bool) -> None:
+    """Everyday calls go the way that a student's do. For a class, it pays to repeat them."""
     numbers = np.random.default_rng(0).normal(size=(6, 2))
-    for use in (_numpy, _pandas, _scikit_learn, _matplotlib):
-        with suppress(Exception):  # It only saves time.
+    with suppress(Exception):  # It only saves time.
+        for use in _first_uses():
             use(numbers)
+        for use, argument in _everyday_uses(numbers) if for_a_class else ():
+            packed = Packer(lambda value: None).pack(((argument,), {}))
+            request = encode(Request("use", "call", "use", arguments=packed))
+            for _ in range(SPECIALISING_RUNS):
+                encode(Host({"use": use}, "", no_call_backs).answer(decode_order(request)))
     np.random.seed(0)
 
 
-def use_huge_pages() -> None:
-    """Linux forks and frees memory that lies in huge pages a good deal faster. An older kernel declines."""
-    advise = ctypes.CDLL(None).madvise
-    advise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
-    maps = Path("/proc/self/maps").read_text(errors="replace")
-    for bounds in re.findall(r"^(\w+)-(\w+) rw-p \w+ 00:00 0 ", maps, re.MULTILINE):
-        start, end = (int(bound, 16) for bound in bounds)
-        advise(start, end - start, _MADV_COLLAPSE)
-
-
-def _numpy(numbers: np.ndarray) -> None:
-    wire.encode([np.unique(numbers), np.median(numbers), np.quantile(numbers, 0.5), repr(numbers)], id)
-
-
-def _pandas(numbers: np.ndarray) -> None:
+def _first_uses() -> Iterator[Use]:
+    yield lambda numbers: (np.unique(numbers), np.median(numbers), np.quantile(numbers, 0.5), repr(numbers))
     if pd := sys.modules.get("pandas"):
-        frame = pd.DataFrame({"x": numbers[:, 0], "group": list("aabbcc")})
-        wire.encode([frame.groupby("group").agg(["mean", "std"]), frame.describe(), repr(frame)], id)
-
-
-def _scikit_learn(numbers: np.ndarray) -> None:
+        yield lambda numbers: repr(_frame(pd, numbers).groupby("group").agg(["mean", "std"]).describe())
     if linear_model := sys.modules.get("sklearn.linear_model"):
-        linear_model.LinearRegression().fit(numbers, numbers[:, 0]).predict(numbers)
+        yield lambda numbers: linear_model.LinearRegression().fit(numbers, numbers[:, 0]).predict(numbers)
     if cluster := sys.modules.get("sklearn.cluster"):
-        cluster.KMeans(2, n_init=1).fit(numbers)
-
-
-def _matplotlib(numbers: np.ndarray) -> None:
+        yield cluster.KMeans(2, n_init=1).fit
     if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.plot(numbers)
-        pyplot.close("all")
+        yield lambda numbers: (pyplot.plot(numbers), pyplot.close("all"))
+
+
+def _everyday_uses(numbers: np.ndarray) -> Iterator[tuple[Use, object]]:
+    yield (
+        lambda x: [x - x.mean(), np.std(x), np.sum(x), np.cov(x.T), np.column_stack([x, np.ones(6)])],
+        numbers,
+    )
+    yield lambda x: (np.linalg.lstsq(x, x[:, 0]), np.linalg.solve(x.T @ x, x[0])), numbers
+    if pd := sys.modules.get("pandas"):
+        frame = _frame(pd, numbers)
+        yield lambda table: table.groupby("group")["x"].mean(), frame
+        yield lambda table: table.loc[table["group"] == "a"].assign(y=table["x"].sum()), frame
+    if linear_model := sys.modules.get("sklearn.linear_model"):
+        # Estimators share most of their code: the checks of parameters and data.
+        yield lambda x: linear_model.Ridge().fit(x, x[:, 0]).predict(x), numbers
+
+
+def _frame(pd: Any, numbers: np.ndarray) -> Any:
+    return pd.DataFrame({"x": numbers[:, 0], "group": list("aabbcc")})

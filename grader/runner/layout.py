@@ -1,0 +1,54 @@
+"""Lays out a template's memory so that Linux forks it and frees it quickly.
+
+Both cost time for each mapping and for each small page. The libraries bring some 1,300 mappings, and Python's
+own memory lies scattered between them in pieces too small for a huge page. Whatever a kernel declines here
+costs only speed.
+"""
+
+import ctypes
+import mmap
+import re
+from pathlib import Path
+
+# Heap that grows in huge pages, with glibc 2.35 or later. It is read when a process starts.
+ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+
+_ARENA_BYTES = 1 << 20
+_BLOCK_BYTES = 512  # The largest object that Python keeps in an arena.
+_MADV_COLLAPSE = 25
+_ANONYMOUS = re.compile(r"^(\w+)-(\w+) rw-p \w+ 00:00 0 ", re.MULTILINE)
+# One library: its tables, its code, its constants, what the loader has filled in, and its variables.
+_LIBRARY = re.compile(
+    r"^(?P<start>\w+)-(\w+) r--p \w+ (?P<file>\S+ [1-9]\d*) .*\n"
+    r"\2-(\w+) r-xp \w+ (?P=file) .*\n"
+    r"\4-(?P<filled>\w+) r--p \w+ (?P=file) .*\n"
+    r"(?P=filled)-(\w+) r--p \w+ (?P=file) .*\n"
+    r"\6-(?P<end>\w+) rw-p \w+ (?P=file) ",
+    re.MULTILINE,
+)
+
+_anchors: list[bytes] = []
+
+
+def reserve_arenas(megabytes: int) -> None:
+    """Has Python take its memory in one piece, before libraries are mapped. One object keeps each arena."""
+    per_arena = _ARENA_BYTES // _BLOCK_BYTES
+    blocks = [bytes(_BLOCK_BYTES - 40) for _ in range(megabytes * per_arena)]
+    _anchors.extend(blocks[:: per_arena // 2])
+
+
+def consolidate() -> None:
+    """Joins each library's five mappings into two, and moves the heap into huge pages.
+
+    Write protection for the loader's tables is lost. It guards against running foreign code, which is a child's job.
+    """
+    libc = ctypes.CDLL(None)
+    libc.mprotect.argtypes = libc.madvise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+    maps = Path("/proc/self/maps").read_text(errors="replace")
+    for library in _LIBRARY.finditer(maps):
+        start, filled, end = (int(library[name], 16) for name in ("start", "filled", "end"))
+        libc.mprotect(start, filled - start, mmap.PROT_READ | mmap.PROT_EXEC)
+        libc.mprotect(filled, end - filled, mmap.PROT_READ | mmap.PROT_WRITE)
+    for bounds in _ANONYMOUS.findall(maps):
+        start, end = (int(bound, 16) for bound in bounds)
+        libc.madvise(start, end - start, _MADV_COLLAPSE)
