@@ -220,9 +220,10 @@ class Launcher:
 
 
 def _order(template: Channel, order: Fork | Clone | Reap, *descriptors: int) -> int:
-    socket.send_fds(template.connection, [b"!"], descriptors)
-    template.send(encode(order))
-    return msgspec.msgpack.decode(template.receive(), type=int)
+    socket.send_fds(template.connection, [encode(order)], descriptors)
+    if not (answer := template.connection.recv(16)):
+        raise EOFError
+    return msgspec.msgpack.decode(answer, type=int)
 
 
 def remove_folder(folder: Path) -> None:

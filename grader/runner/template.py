@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from grader.runner.confinement import Confinement
 
 MAX_OPEN_FILES = 128
+MAX_ORDER_BYTES = 1 << 14
+DESCRIPTOR_BYTES = 4
 # Roughly what importing each package adds to Python's own memory.
 ARENA_MB = {"numpy": 4, "pandas": 16, "scipy": 12, "sklearn": 30, "matplotlib": 18}
 
@@ -118,27 +120,29 @@ class Template:
         limits = ResourceLimits(self._setup)
         # `os.fork` also has libraries renew the locks that other threads may hold. Here there are none.
         fork = ctypes.PyDLL(None).fork if threading.active_count() == 1 else os.fork
+        receive, reply = control.connection.recvmsg, control.connection.send
+        room_for_a_socket = socket.CMSG_SPACE(DESCRIPTOR_BYTES)
         while True:
-            # One byte carries the socket, if any; the order follows.
-            byte, descriptors, _, _ = socket.recv_fds(control.connection, 1, 1)
-            if not byte:
+            # The judge awaits the answer to each order, so they arrive one by one.
+            message, attached, _, _ = receive(MAX_ORDER_BYTES, room_for_a_socket)
+            if not message:
                 return
-            order = _decode_order(control.receive())
+            order = _decode_order(message)
             if isinstance(order, Reap):
                 os.kill(order.pid, signal.SIGKILL)
-                control.send(encode(os.waitstatus_to_exitcode(os.waitpid(order.pid, 0)[1])))
+                reply(encode(os.waitstatus_to_exitcode(os.waitpid(order.pid, 0)[1])))
                 continue
-            with socket.socket(fileno=descriptors[0]) as connection:
-                channel = Channel(connection)
-                if isinstance(order, Clone):
-                    pid = self._clone(control, channel, order)
-                elif (pid := fork()) == 0:
-                    self._become_child(control.connection.fileno(), channel, order.scratch, limits)
-                elif pid < 0:
-                    raise OSError("no process can be started")
-                control.send(encode(pid))
+            descriptor = int.from_bytes(attached[0][2], sys.byteorder)
+            if isinstance(order, Clone):
+                pid = self._clone(control, descriptor, order)
+            elif (pid := fork()) == 0:
+                self._become_child(control.connection.fileno(), descriptor, order.scratch, limits)
+            elif pid < 0:
+                raise OSError("no process can be started")
+            os.close(descriptor)
+            reply(encode(pid))
 
-    def _become_child(self, control: int, channel: Channel, scratch: str, limits: ResourceLimits) -> NoReturn:
+    def _become_child(self, control: int, descriptor: int, scratch: str, limits: ResourceLimits) -> NoReturn:
         try:
             os.close(control)
             self._die_with_parent()
@@ -146,11 +150,11 @@ class Template:
             limits.impose()
             if self._confinement:
                 self._confinement.enter(scratch)
-            self._child.serve(channel)
+            self._child.serve(_channel(descriptor))
         finally:
             os._exit(1)
 
-    def _clone(self, control: Channel, channel: Channel, order: Clone) -> int:
+    def _clone(self, control: Channel, descriptor: int, order: Clone) -> int:
         if pid := os.fork():
             os.waitpid(pid, 0)
             return pid
@@ -161,6 +165,10 @@ class Template:
             ):  # Orphaned, so that it needs no reaping and outlives the judge that asked for it.
                 if order.modules:
                     preload(self._setup, order.modules)
-                self.serve(channel)
+                self.serve(_channel(descriptor))
         finally:
             os._exit(1)
+
+
+def _channel(descriptor: int) -> Channel:
+    return Channel(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptor))
