@@ -17,6 +17,7 @@ from grader.quiz import (
     table,
 )
 
+from ..datasets import irises
 from . import mistakes, solution
 
 solve = Solver(solution, mistakes)
@@ -75,10 +76,7 @@ def find_the_elbow(rng: Generator) -> Question:
 
 @question
 def share_between_on_iris(rng: Generator) -> Question:
-    from sklearn.datasets import load_iris
-
-    # Iris: R. A. Fisher, UCI repository, CC BY 4.0.
-    X, k = load_iris().data, int(rng.integers(2, 6))
+    X, k = irises()[0], int(rng.integers(2, 6))
     X = rng.choice(X, int(rng.integers(6, 13)) * 10, replace=False)
     total, within = solution.elbow_curve(X, [1, k], 2, rng).round(1)
     return Numeric(

@@ -3,6 +3,7 @@ from numpy.random import Generator
 
 from grader.quiz import Choice, Match, Numeric, Question, Solver, num, pick, question, require, table
 
+from ..datasets import wines
 from . import mistakes, solution
 
 solve = Solver(solution, mistakes)
@@ -108,10 +109,7 @@ def every_row_votes(rng: Generator) -> Question:
 
 @question
 def two_wines(rng: Generator) -> Question:
-    from sklearn.datasets import load_wine
-
-    # Wine: Aeberhard and Forina, UCI repository, CC BY 4.0.
-    X = rng.choice(load_wine().data, 2, replace=False)[:, [0, 10, 12]]
+    X = rng.choice(wines()[0], 2, replace=False)[:, [0, 10, 12]]
     squares = (X[0] - X[1]) ** 2
     require(squares[2] > 400)
     return Choice(

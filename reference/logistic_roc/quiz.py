@@ -1,5 +1,3 @@
-from functools import cache
-
 import numpy as np
 from numpy.random import Generator
 
@@ -17,18 +15,15 @@ from grader.quiz import (
     table,
 )
 
+from ..datasets import tumours
 from . import mistakes, solution
 
 solve = Solver(solution, mistakes)
 
 
-@cache
-def _tumours() -> tuple[np.ndarray, np.ndarray]:
+def _radii() -> tuple[np.ndarray, np.ndarray]:
     """Whether each is malignant, and the mean radius of its cell nuclei."""
-    from sklearn.datasets import load_breast_cancer
-
-    # Breast Cancer Wisconsin (Diagnostic): Wolberg, Street and Mangasarian, UCI repository, CC BY 4.0.
-    X, benign = load_breast_cancer(return_X_y=True)
+    X, benign = tumours()
     return 1 - benign, X[:, 0]
 
 
@@ -67,7 +62,7 @@ def odds_ratio(rng: Generator) -> Question:
 @question
 def rate_from_a_table(rng: Generator) -> Question:
     threshold, rate = int(rng.integers(24, 34)) / 2, pick(rng, ["sensitivity", "specificity"])
-    counts = solution.confusion_rates(*_tumours(), threshold)
+    counts = solution.confusion_rates(*_radii(), threshold)
     tp, fp, tn, fn = (counts[name] for name in ("tp", "fp", "tn", "fn"))
     right, missed, intruders = (tp, fn, fp) if rate == "sensitivity" else (tn, fp, fn)
     rows = {"": ["Malignant", "Benign"], "Called malignant": [tp, fp], "Called benign": [fn, tn]}

@@ -1,5 +1,3 @@
-from functools import cache
-
 import numpy as np
 from numpy.random import Generator
 
@@ -20,22 +18,15 @@ from grader.quiz import (
     table,
 )
 
+from ..datasets import irises
 from . import mistakes, solution
 
 solve = Solver(solution, mistakes)
 
 
-@cache
-def _irises() -> np.ndarray:
-    from sklearn.datasets import load_iris
-
-    # Iris: R. A. Fisher, UCI repository, CC BY 4.0.
-    return load_iris().data
-
-
 @question(tests="prcomp's sdev are the eigenvalues")
 def share_explained(rng: Generator) -> Question:
-    X, k = rng.choice(_irises(), 10 * int(rng.integers(3, 10)), replace=False), int(rng.integers(1, 3))
+    X, k = rng.choice(irises()[0], 10 * int(rng.integers(3, 10)), replace=False), int(rng.integers(1, 3))
     sdev = np.sqrt(solution.pca_fit(X)[0]).round(2)
     share = 100 * np.sum(sdev[:k] ** 2) / np.sum(sdev**2)
     return Numeric(

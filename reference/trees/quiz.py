@@ -1,5 +1,3 @@
-from functools import cache
-
 import numpy as np
 from numpy.random import Generator
 
@@ -17,18 +15,15 @@ from grader.quiz import (
     table,
 )
 
+from ..datasets import irises
 from . import mistakes, solution
 
 solve = Solver(solution, mistakes)
 
 
-@cache
-def _irises() -> tuple[np.ndarray, np.ndarray]:
+def _petals() -> tuple[np.ndarray, np.ndarray]:
     """Petal lengths and species."""
-    from sklearn.datasets import load_iris
-
-    # Iris: R. A. Fisher, UCI repository, CC BY 4.0.
-    X, species = load_iris(return_X_y=True)
+    X, species = irises()
     return X[:, 2], species
 
 
@@ -76,7 +71,7 @@ def gain_of_a_split(rng: Generator) -> Question:
 
 @question
 def gini_of_a_leaf(rng: Generator) -> Question:
-    lengths, species = _irises()
+    lengths, species = _petals()
     threshold = int(rng.integers(35, 60)) / 10
     leaf = species[lengths <= threshold]
     counts, gini = np.bincount(leaf, minlength=3), solve(lambda s: s.impurity(leaf, "gini"))
