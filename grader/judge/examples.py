@@ -37,9 +37,12 @@ def illustrate(exam: Exam, failures: list[tuple[Trial, Outcome]]) -> Example:
     key = ("illustration", *(other for _, other in failures[1:]))
     if key not in outcome.remembered:
         example = describe(trial, outcome)
-        pairs = [_culprit(*failure) for failure in failures if not failure[1].shown]
-        answers = [(mine.value(), right.value()) for mine, right in pairs if mine and right]
-        common = pattern(answers) if answers and example.unique and outcome.difference else ""
+        # Only a unique answer has a pattern, and a sampler's hundreds of results are slow to decode.
+        seeks_pattern = example.unique and outcome.difference
+        unshown = [failure for failure in failures if not failure[1].shown]
+        pairs = [_culprit(*failure) for failure in (unshown if seeks_pattern else unshown[:1])]
+        answers = [(mine.value(), right.value()) for mine, right in pairs if seeks_pattern and mine and right]
+        common = pattern(answers) if answers else ""
         explanation = example.explanation
         if common and WRONG_VALUES in explanation:
             explanation = explanation.replace(WRONG_VALUES, common)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from grader.runner.host import Host, no_call_backs
 from grader.runner.protocol import Request, decode_order, encode
 
 SPECIALISING_RUNS = 9  # Python adapts a function's bytecode once it has run eight times.
+STANDARD_MODULES = ("bisect", "copy", "csv", "dataclasses", "fractions", "heapq", "json", "statistics")
 
 Use = Callable[..., object]
 
@@ -22,7 +24,7 @@ def warm_up(*, for_a_class: bool) -> None:
     """Everyday calls go the way that a student's do. For a class, it pays to repeat them."""
     numbers = np.random.default_rng(0).normal(size=(6, 2))
     with suppress(Exception):  # It only saves time.
-        for use in _first_uses():
+        for use in (*_first_uses(), *(_more_first_uses() if for_a_class else ())):
             use(numbers)
         for use, argument in _everyday_uses(numbers) if for_a_class else ():
             packed = Packer(lambda value: None).pack(((argument,), {}))
@@ -42,6 +44,13 @@ def _first_uses() -> Iterator[Use]:
         yield cluster.KMeans(2, n_init=1).fit
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         yield lambda numbers: (pyplot.plot(numbers), pyplot.close("all"))
+
+
+def _more_first_uses() -> Iterator[Use]:
+    yield lambda numbers: [import_module(name) for name in STANDARD_MODULES]
+    if (pd := sys.modules.get("pandas")) and (linear_model := sys.modules.get("sklearn.linear_model")):
+        # The first frame that scikit-learn meets makes it import thirty more modules.
+        yield lambda numbers: linear_model.LinearRegression().fit(pd.DataFrame(numbers), numbers[:, 0])
 
 
 def _everyday_uses(numbers: np.ndarray) -> Iterator[tuple[Use, object]]:
