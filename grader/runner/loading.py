@@ -6,6 +6,7 @@ import pickle
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
@@ -30,6 +31,7 @@ class StudentLoader(Loader):
             for name, value in load.helpers.items()
         }
         self._failures: list[tuple[int, Raised]] = []
+        self._displaced: dict[str, ModuleType] = {}
 
     def run(self, before_step: Callable[[int, Step], None]) -> list[tuple[int, Raised]]:
         for name, content in self._load.files.items():
@@ -37,6 +39,7 @@ class StudentLoader(Loader):
                 self._write(name, content)
         if self._modules:
             sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+            self._make_way()
             # For `from .tools import ...`.
             sys.modules[_PACKAGE] = package = ModuleType(_PACKAGE)
             package.__path__, self._host.namespace["__package__"] = [self._folder], _PACKAGE
@@ -63,11 +66,21 @@ class StudentLoader(Loader):
 
     def exec_module(self, module: ModuleType) -> None:
         namespace = vars(module)
+        if displaced := self._displaced.get(module.__name__):
+            namespace["__getattr__"] = partial(_standard_name, displaced)
         for step in self._modules[namespace["__file__"]]:
             self._run_step(IN_A_MODULE, step, namespace)
             namespace.update(
                 {name: helper for name, helper in self._helpers.items() if name in step.replaces}
             )
+
+    def _make_way(self) -> None:
+        """As in a plain run, a student's `statistics.py` comes before the standard module, imported or not."""
+        own = {path.partition("/")[0].removesuffix(".py") for path in self._load.modules}
+        for name in own & sys.stdlib_module_names & sys.modules.keys():
+            specs = (PathFinder.find_spec(name, [self._folder]), sys.modules[name].__spec__)
+            if all(spec and spec.has_location for spec in specs):  # Neither a bare folder nor built in.
+                self._displaced[name] = sys.modules.pop(name)
 
     def _run_step(self, index: int, step: Step, namespace: dict[str, Any]) -> None:
         earlier = {name: namespace.get(name, vars(builtins).get(name)) for name in step.restores}
@@ -89,3 +102,10 @@ class StudentLoader(Loader):
         if path.is_relative_to(Path(self._folder).resolve()):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
+
+
+def _standard_name(module: ModuleType, name: str) -> Any:
+    """For libraries, which still mean the standard module. `__all__` and `__path__` must stay the student's."""
+    if name.startswith("__"):
+        raise AttributeError(name)
+    return getattr(module, name)

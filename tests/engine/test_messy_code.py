@@ -233,6 +233,14 @@ TOOLS = "import absent_library\nopen('absent.csv')\ndef broken(:\n    pass\n" + 
     [
         {"basics.py": "from tools import mean, centre, ends", "tools.py": TOOLS},
         {"basics.py": "from .tools import *", "tools.py": TOOLS},
+        {"basics.py": "from statistics import mean, centre, ends", "statistics.py": TOOLS},
+        {"basics.py": "from numbers import *", "numbers.py": TOOLS},
+        {"basics.py": "from json.tools import *", "json/__init__.py": "", "json/tools.py": TOOLS},
+        {
+            "basics.py": script("import random", mean="return x.mean() + 0 * random.random()"),
+            "random.py": "a = 1",
+        },
+        {"basics.py": script(), "numpy.py": "def sum(x): return 0"},
         {"hw/basics.py": "from hw.tools import *", "hw/tools.py": TOOLS},
         {"basics.py": "from lib import *", "lib/__init__.py": "from .tools import *", "lib/tools.py": TOOLS},
         {"basics.ipynb": notebook("%run tools.py"), "tools.py": TOOLS},
