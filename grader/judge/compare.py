@@ -192,9 +192,10 @@ def _arrays(
         elif got.size and got.squeeze().shape == expected.shape:
             summary = "The answer has the wrong shape: an extra axis of length 1, as in (n, 1) for (n,)."
         return Difference(summary, f"got shape {got.shape}, expected {expected.shape}.")
-    wrong = np.argwhere(~_close(got, expected, tolerance))
-    if not len(wrong):
+    agrees = _close(got, expected, tolerance)
+    if agrees.all():
         return None
+    wrong = np.argwhere(~agrees)
     cells = [
         (tuple(place), _wrong_value(got[tuple(place)], expected[tuple(place)]))
         for place in wrong[:MAX_LISTED]

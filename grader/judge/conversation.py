@@ -13,6 +13,7 @@ from grader.course.folder import MODULE_PREFIX
 from grader.course.topic import Topic
 from grader.errors import GraderError
 from grader.judge.compare import Tolerance, difference
+from grader.judge.proxies import Handle, RemoteFunction
 from grader.judge.showing import Code
 from grader.runner import wire
 from grader.runner.arguments import Packer, Reference, Unpacker, is_importable
@@ -188,14 +189,10 @@ class Conversation:
             raise Stopped("size", f"The answer cannot be read: {error}.") from None
 
     def _handle(self, number: int, kind: str) -> Any:
-        from grader.judge.proxies import Handle
-
         self.has_state = True
         return Handle(self, number, kind)
 
     def _refer(self, value: Any) -> Reference | None:
-        from grader.judge.proxies import Handle, RemoteFunction
-
         if isinstance(value, Handle) and value._conversation is self:
             return Reference("handle", value._number)
         is_function = isinstance(value, FunctionType | MethodType)
