@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -153,8 +154,15 @@ def to_json(record: object) -> bytes:
 
 def format_points(points: Fraction) -> str:
     """Points for people: at most two decimals, and no trailing zeros."""
-    return f"{float(round(points, 2)):.2f}".rstrip("0").rstrip(".")
+    return _formatted(*points.as_integer_ratio())
 
 
+# A class has few distinct scores, and both rounding and parsing a fraction are slow.
+@lru_cache(maxsize=1024)
+def _formatted(numerator: int, denominator: int) -> str:
+    return f"{float(round(Fraction(numerator, denominator), 2)):.2f}".rstrip("0").rstrip(".")
+
+
+@lru_cache(maxsize=1024)
 def _rebuild(kind: type, value: Any) -> Any:
     return kind(value)

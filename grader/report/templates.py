@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from pathlib import Path
 
 from jinja2 import (
@@ -63,7 +63,7 @@ def environment(course_root: Path = BUNDLE) -> Environment:
         bytecode_cache=compiled,
     )
     jinja.filters.update(
-        points=lru_cache(maxsize=4096)(format_points),
+        points=format_points,
         markdown=markup.to_html,
         advice=markup.advice_to_html,
         prose=markup.prose_to_html,
