@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 from sqlalchemy.dialects.sqlite import insert
 
@@ -21,20 +20,11 @@ _ADD_WORK = insert(works).on_conflict_do_nothing()
 
 
 def read_attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[Attempt]:
-    # A class is graded under the same conditions, and a copy for each would be most of an attempt's memory.
-    shared: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
-
-    def outcome_of(packed: bytes) -> Outcome:
-        outcome = unpack(packed, Outcome)
-        return replace(
-            outcome, conditions=shared.setdefault(tuple(outcome.conditions.items()), outcome.conditions)
-        )
-
     return [
         Attempt(
             **dict(zip(_ATTEMPT_FIELDS, fields, strict=True)),
             error=error,
-            outcome=outcome and outcome_of(outcome),
+            outcome=outcome and unpack(outcome, Outcome),
         )
         for *fields, error, outcome in connection.execute(_ATTEMPTS.where(*tests).order_by(attempts.c.id))
     ]
@@ -61,40 +51,61 @@ def _row(attempt: Attempt) -> dict[str, Any]:
     return {name: getattr(attempt, name) for name in _ATTEMPT_FIELDS if name != "id"}
 
 
-def insert_attempt(connection: Connection, attempt: Attempt, submission: Submission, arrival: int) -> int:
-    work = {"digest": attempt.digest, "problem": submission.problem, "files": pack(submission.files)}
-    connection.execute(_ADD_WORK, work)
-    row = {**_row(attempt), "arrival": arrival, "stored_at": datetime.now(UTC)}
-    return connection.execute(_ADD_ATTEMPT, row).lastrowid
+def insert_attempts(connection: Connection, new: Sequence[tuple[Attempt, Submission]]) -> None:
+    now = datetime.now(UTC)
+    connection.execute(
+        _ADD_WORK,
+        [
+            {"digest": attempt.digest, "problem": work.problem, "files": pack(work.files)}
+            for attempt, work in new
+        ],
+    )
+    connection.execute(_ADD_ATTEMPT, [{**_row(attempt), "stored_at": now} for attempt, _ in new])
 
 
 def add_arrivals(
-    connection: Connection,
-    assignment: str,
-    arrivals: Sequence[Arrival],
-    stored: dict[str, list[Attempt]],
-    source: str,
+    connection: Connection, assignment: str, batch: Sequence[Sequence[Arrival]], source: str
 ) -> None:
-    arrived = [unstored(assignment, arrival) for arrival in arrivals]
-    work = {attempt.digest: arrival.submission for attempt, arrival in zip(arrived, arrivals, strict=True)}
-    earlier = stored.get(arrived[0].student, [])
-    for attempt in merge(earlier, arrived, typed_times=source in _NO_TIMES_OF_THEIR_OWN):
-        if attempt.id == NEW:
-            insert_attempt(connection, attempt, work[attempt.digest], attempt.arrival)
-        elif attempt not in earlier:
-            connection.execute(update(attempts).where(attempts.c.id == attempt.id).values(_row(attempt)))
+    """`batch` has the arrivals of each of some students."""
+    stored: dict[str, list[Attempt]] = {own[0].submission.student: [] for own in batch}
+    for attempt in read_attempts(
+        connection, attempts.c.assignment == assignment, attempts.c.student.in_(list(stored))
+    ):
+        stored[attempt.student].append(attempt)
+    new = []
+    for own in batch:
+        arrived = [unstored(assignment, arrival) for arrival in own]
+        work = {attempt.digest: arrival.submission for attempt, arrival in zip(arrived, own, strict=True)}
+        earlier = stored[arrived[0].student]
+        for attempt in merge(earlier, arrived, typed_times=source in _NO_TIMES_OF_THEIR_OWN):
+            if attempt.id == NEW:
+                new.append((attempt, work[attempt.digest]))
+            elif attempt not in earlier:
+                connection.execute(update(attempts).where(attempts.c.id == attempt.id).values(_row(attempt)))
+    if new:
+        insert_attempts(connection, new)
 
 
 def move_attempts(
-    connection: Connection, assignment: str, owners: Mapping[str, list[str]], enrolled: Collection[str]
+    connection: Connection, assignment: str, owners: Mapping[str, Sequence[str]], enrolled: Collection[str]
 ) -> dict[str, str]:
     """Gives attempts to whoever now owns their label, and returns the new ids by the old."""
-    stored = read_attempts(connection, attempts.c.assignment == assignment)
-    strays = {each.id for each in stored if each.student not in owners.get(each.label, [each.student])}
-    moved = {each.student: owners[each.label][0] for each in stored if each.id in strays}
+    stored = (
+        select(attempts.c["id", "student", "label", "uploaded"])
+        .where(attempts.c.assignment == assignment)
+        .order_by(attempts.c.id)
+    )
+    strays = {
+        each.id: each
+        for each in connection.execute(stored)
+        if each.student not in owners.get(each.label, [each.student])
+    }
+    if not strays:
+        return {}
+    moved = {each.student: owners[each.label][0] for each in strays.values()}
     # An id that is neither enrolled nor in the download was an alias, so all of its history moves.
     renamed = moved.keys() - {*enrolled} - {student for students in owners.values() for student in students}
-    for each in stored:
+    for each in connection.execute(stored).all():
         if each.id in strays or (each.student in renamed and not each.uploaded):
             new = owners[each.label][0] if each.label in owners else moved[each.student]
             connection.execute(update(attempts).where(attempts.c.id == each.id).values(student=new))

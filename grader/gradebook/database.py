@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 from time import sleep
+from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import OperationalError
@@ -55,6 +56,28 @@ class Database:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             connection.commit()
+
+    # These two are for statements that run once for each student. SQLAlchemy would cost more than they do.
+
+    def read_row(self, statement: str, *values: object) -> Any:
+        """The first row, or None."""
+        with self._driver() as cursor:
+            return cursor.execute(statement, values).fetchone()
+
+    def write_row(self, statement: str, *values: object) -> None:
+        """One statement as a transaction that is not `durable`."""
+        with self._one_writer, self._driver() as cursor:
+            cursor.execute("PRAGMA synchronous = NORMAL")
+            cursor.execute(statement, values)
+
+    @contextmanager
+    def _driver(self) -> Iterator[Any]:
+        with (
+            explained(self.path),
+            closing(self._engine.raw_connection()) as connection,
+            closing(connection.cursor()) as cursor,
+        ):
+            yield cursor
 
     def _bring_up_to_date(self) -> None:
         with self.reading() as connection:

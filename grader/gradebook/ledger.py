@@ -1,7 +1,9 @@
-"""One assignment as the gradebook held it at one moment, with policy applied."""
+"""One assignment in the gradebook, with policy applied."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -15,10 +17,18 @@ from grader.records import Result
 
 _NOTHING = "Nothing was handed in."
 _NOT_GRADED = "This work is stored, but has not been graded yet."
+STUDENTS_PER_PAGE = 128
+PAGES_KEPT = 4
+RESULTS_KEPT = 64
+
+Kept = TypeVar("Kept")
 
 
 class Ledger:
-    """Cheap to make: make one for each command or request. With `student`, it reads only that student."""
+    """Cheap to make: make one for each command or request. With `student`, it reads only that student.
+
+    Attempts are read a page of students at a time, and few pages are kept, so go through a class in order of id.
+    """
 
     def __init__(
         self, book: Gradebook, course: Course, assignment: Assignment, student: str | None = None
@@ -31,44 +41,46 @@ class Ledger:
         self._decisions: dict[str | None, list[Change]] = {}
         for decision in book.decisions(assignment.name, student):
             self._decisions.setdefault(decision.student, []).append(decision)
-        self._attempts: dict[str, dict[int, Attempt]] = {}
-        self._last_read: tuple[int, Result] | None = None
-        for attempt in book.attempts(assignment.name, student):
-            self.update(attempt)
+        self._usual_policy = Policy(assignment, self._decisions.get(None, []))
+        self._authors = book.authors(assignment.name, student)
+        self._pages: dict[int, dict[str, dict[int, Attempt]]] = {}
+        self._results: dict[int, Result] = {}
 
-    def update(self, attempt: Attempt, result: Result | None = None) -> None:
-        """Takes in an attempt that was stored or graded since, and the result that was stored for it."""
-        self._attempts.setdefault(attempt.student, {})[attempt.id] = attempt
-        self._last_read = (attempt.id, result) if result and attempt.error is None else None
+    def update(self, attempt: Attempt, result: Result) -> None:
+        """Takes in an attempt that was graded since, and the result that was stored for it."""
+        self._own(attempt.student)[attempt.id] = attempt
+        if attempt.error is None:
+            _keep(self._results, attempt.id, result, RESULTS_KEPT)
+        else:
+            self._results.pop(attempt.id, None)
 
     def students(self, *, dropped: bool = False) -> list[str]:
         """Everyone on the roster or with work, by id; with `dropped`, also those whom staff left out."""
-        everyone = sorted({*self._expected, *self._attempts})
+        everyone = sorted(self._authors + [each for each in self._expected if self._place(each) is None])
         return [student for student in everyone if dropped or not self.policy(student).dropped]
 
     def notices(self) -> list[str]:
         """What staff should look at that is about no one student of the class."""
-        known = {None, *self.roster, *self._attempts}
         return self.download.notices + [
             f"Change {each.id} ({each.kind}) is for {student}, who is not in this class. Undo it, and record "
             "it for the right id."
             for student, own in self._decisions.items()
-            if student not in known
+            if student is not None and student not in self.roster and self._place(student) is None
             for each in own
         ]
 
     def name(self, student: str) -> str:
-        from_downloads = [each.name for each in self._attempts.get(student, {}).values() if each.name]
+        from_downloads = [each.name for each in self._own(student).values() if each.name]
         return self.roster.get(student) or (from_downloads[-1] if from_downloads else "")
 
     def teams(self) -> dict[str, str]:
         """By each of a team's other members, its first. A team handed in one piece of work together."""
-        groups = self._moodle_groups()
+        groups, shared = self._moodle_groups(), self.book.shared_labels(self.assignment.name)
         first: dict[tuple[str, str], str] = {}
         teams = {}
-        for student in sorted(self._attempts):
-            last = max(self._attempts[student].values(), key=lambda each: each.arrival)
-            if place := groups.get(student) or last.label:
+        for student in self._authors if groups or shared else ():
+            last = max(self._own(student).values(), key=lambda each: each.arrival)
+            if place := groups.get(student) or (last.label if last.label in shared else None):
                 teams[student] = first.setdefault((place, last.digest), student)
         return {student: leader for student, leader in teams.items() if leader != student}
 
@@ -80,15 +92,17 @@ class Ledger:
         return {each.id: each.group for each in roster.students}
 
     def policy(self, student: str) -> Policy:
-        decisions = [*self._decisions.get(None, ()), *self._decisions.get(student, ())]
+        if student not in self._decisions:
+            return self._usual_policy
+        decisions = [*self._decisions.get(None, ()), *self._decisions[student]]
         return Policy(self.assignment, sorted(decisions, key=lambda each: each.id))
 
     def attempts(self, student: str) -> list[Attempt]:
         """Earliest first."""
-        return self.policy(student).in_order(list(self._attempts.get(student, {}).values()))
+        return self.policy(student).in_order(list(self._own(student).values()))
 
     def standing(self, student: str) -> Standing:
-        attempts = list(self._attempts.get(student, {}).values())
+        attempts = list(self._own(student).values())
         outcomes = [each.outcome for each in attempts if each.outcome]
         blank = Standing(
             student=student,
@@ -106,7 +120,7 @@ class Ledger:
 
     def counted(self, standing: Standing) -> Attempt | None:
         """The attempt that counts. Its `address` is where an LMS wants the feedback."""
-        return None if standing.attempt is None else self._attempts[standing.student][standing.attempt]
+        return None if standing.attempt is None else self._own(standing.student)[standing.attempt]
 
     def result(self, standing: Standing) -> Result:
         """The raw result behind a standing, with all that is for staff only."""
@@ -164,11 +178,35 @@ class Ledger:
         if time_matters and standing.score and not settled and self.download.source != "canvas":
             yield "No time of submission, so no late penalty. Give a sheet of times with: grader grade --times"
 
+    def _place(self, student: str) -> int | None:
+        """Among those who have work."""
+        place = bisect_left(self._authors, student)
+        return place if self._authors[place : place + 1] == [student] else None
+
+    def _own(self, student: str) -> dict[int, Attempt]:
+        """By id, in the order in which they were stored."""
+        place = self._place(student)
+        if place is None:
+            return {}
+        start = place - place % STUDENTS_PER_PAGE
+        page = self._pages.get(start)
+        if page is None:
+            students, page = self._authors[start : start + STUDENTS_PER_PAGE], {}
+            for attempt in self.book.attempts_between(self.assignment.name, students[0], students[-1]):
+                page.setdefault(attempt.student, {})[attempt.id] = attempt
+            _keep(self._pages, start, page, PAGES_KEPT)
+        return page.setdefault(student, {})
+
     def _result(self, attempt: Attempt) -> Result:
-        if self._last_read and self._last_read[0] == attempt.id:
-            return self._last_read[1]
-        result = self.book.result(attempt.id) if attempt.outcome else None
+        result = self._results.get(attempt.id) or (self.book.result(attempt.id) if attempt.outcome else None)
         if result is None:
             return replace(self.blank, student=attempt.student, status="grader_error", problem=_NOT_GRADED)
-        self._last_read = (attempt.id, result)
+        _keep(self._results, attempt.id, result, RESULTS_KEPT)
         return result
+
+
+def _keep(kept: dict[int, Kept], key: int, value: Kept, most: int) -> None:
+    """The oldest makes way."""
+    kept[key] = value
+    if len(kept) > most:
+        del kept[next(iter(kept))]

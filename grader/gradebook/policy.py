@@ -23,10 +23,11 @@ class Policy:
         self._decisions = decisions
         # Of two decisions on the same thing, the later one holds.
         self._overrides = {each.part: each for each in decisions if each.kind == "override"}
+        self._latest = {each.kind: each for each in decisions}
         self._times = {each.attempt: each.time for each in decisions if each.kind == "time"}
         self.deadline = assignment.deadline
         self.closes = assignment.closes
-        extension = self._latest("extension")
+        extension = self._latest.get("extension")
         # An extension never works against a student, also when the class's deadline later passes it.
         if extension and extension.time and self.deadline and extension.time > self.deadline:
             gained = _elapsed(self.deadline, extension.time)
@@ -39,7 +40,7 @@ class Policy:
 
     @property
     def dropped(self) -> bool:
-        return self._latest("drop") is not None
+        return self._latest.get("drop") is not None
 
     def is_closed(self, moment: datetime) -> bool:
         return self.closes is not None and self._overdue(self.closes, moment) > timedelta(0)
@@ -85,7 +86,7 @@ class Policy:
             )
         counted = next((each for each in attempts if each.id == standing.attempt), None)
         standing = self._with_comments(standing, counted, result_of)
-        if self._latest("excuse"):
+        if self._latest.get("excuse"):
             return replace(standing, status="excused", score=None, penalty=Fraction(0), attention=[])
         if whole := self._overrides.get(None):
             standing = replace(
@@ -99,13 +100,10 @@ class Policy:
         newest = max((each.id for each in attempts), default=0)
         outdated = [
             f"Handed in new work after change {each.id} ({each.kind}), which still applies."
-            for each in (*self._overrides.values(), self._latest("count"))
+            for each in (*self._overrides.values(), self._latest.get("count"))
             if each and newest > (each.newest_attempt or 0)
         ]
         return replace(standing, attention=standing.attention + outdated)
-
-    def _latest(self, kind: str) -> Change | None:
-        return next((each for each in reversed(self._decisions) if each.kind == kind), None)
 
     def _overdue(self, limit: datetime, moment: datetime) -> timedelta:
         # Work received during the deadline's last second is on time.
@@ -176,7 +174,7 @@ class Policy:
         return replace(standing, score=standing.score - penalty, penalty=penalty)
 
     def _choose(self, options: list[Standing]) -> Standing:
-        choice = self._latest("count")
+        choice = self._latest.get("count")
         if choice and (picked := [each for each in options if each.attempt == choice.attempt]):
             return picked[0]
         in_time = [each for each in options if not (each.submitted_at and self.is_closed(each.submitted_at))]

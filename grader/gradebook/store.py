@@ -1,21 +1,26 @@
 """Reading and writing the gradebook. One Gradebook may be shared between threads."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, get_args
 
 from msgspec.structs import asdict, replace
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, or_, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.errors import GraderError
 from grader.gradebook import schema
-from grader.gradebook.attempt_rows import add_arrivals, insert_attempt, move_attempts, read_attempts, unstored
+from grader.gradebook.attempt_rows import (
+    add_arrivals,
+    insert_attempts,
+    move_attempts,
+    read_attempts,
+    unstored,
+)
 from grader.gradebook.database import Database
-from grader.gradebook.schema import assignments, attempts, changes, results, sheets, students, works
+from grader.gradebook.schema import assignments, attempts, changes, results, sheets, students
 from grader.gradebook.stored import (
     GRADEBOOK_FILE,
     Arrival,
@@ -33,12 +38,16 @@ if TYPE_CHECKING:
     from grader.intake.roster import Roster
 
 WHOLE_COURSE = ""
-STUDENTS_PER_TRANSACTION = 50
+STUDENTS_PER_TRANSACTION = 200
+BYTES_PER_TRANSACTION = 4_000_000
 
-# Statements that run once for each student are built once: building costs more than running.
-_WORK = select(works.c.files, works.c.problem).where(works.c.digest == bindparam("digest"))
-_RESULT = select(results.c.result).where(results.c.attempt == bindparam("attempt"))
-_PUT_RESULT = results.insert().prefix_with("OR REPLACE")
+_WORK = "SELECT files, problem FROM works WHERE digest = ?"
+_RESULT = "SELECT result FROM results WHERE attempt = ?"
+_FINGERPRINT = "SELECT fingerprint FROM results WHERE attempt = ?"
+_PUT_RESULT = (
+    "INSERT OR REPLACE INTO results (attempt, graded_at, error, outcome, fingerprint, result) "
+    "VALUES (?, ?, ?, ?, ?, ?)"
+)
 
 
 class Gradebook:
@@ -100,10 +109,9 @@ class Gradebook:
             return
         with self.database.writing() as connection:
             connection.execute(delete(students).where(students.c.assignment == assignment))
-            for student, name in names.items():
-                connection.execute(
-                    students.insert(), {"assignment": assignment, "student": student, "name": name}
-                )
+            rows = [{"student": student, "name": name} for student, name in names.items()]
+            if rows:
+                connection.execute(students.insert().values(assignment=assignment), rows)
             connection.execute(
                 sheets.insert().prefix_with("OR REPLACE"), {"assignment": assignment, **asdict(sheet)}
             )
@@ -151,26 +159,20 @@ class Gradebook:
                 )
             connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())
             arrival = 1 + max((each.arrival for each in earlier), default=0)
-            new_id = insert_attempt(connection, attempt, submission, arrival)
-            return read_attempts(connection, attempts.c.id == new_id)[0]
+            insert_attempts(connection, [(replace(attempt, arrival=arrival), submission)])
+            return read_attempts(connection, attempts.c.id == func.last_insert_rowid())[0]
 
     def add_download(
         self, assignment: str, download: Download, arrivals: Iterable[Sequence[Arrival]]
     ) -> None:
         """Stores whatever is new in a download, which comes one student at a time, earliest attempt first."""
-        stored: dict[str, list[Attempt]] = {}
         with self.database.writing(durable=False) as connection:
             _put_assignment(connection, assignment, download=pack(download))
-            for attempt in read_attempts(connection, attempts.c.assignment == assignment):
-                stored.setdefault(attempt.student, []).append(attempt)
-        remaining = iter(arrivals)
-        for first in remaining:
+        for batch in _in_batches(arrivals):
             with self.database.writing(durable=False) as connection:
-                add_arrivals(connection, assignment, first, stored, download.source)
-                for own in islice(remaining, STUDENTS_PER_TRANSACTION - 1):
-                    add_arrivals(connection, assignment, own, stored, download.source)
+                add_arrivals(connection, assignment, batch, download.source)
 
-    def reassign(self, assignment: str, owners: Mapping[str, list[str]], who: str) -> None:
+    def reassign(self, assignment: str, owners: Mapping[str, Sequence[str]], who: str) -> None:
         """Follows a roster that gives stored work to other ids. `owners` are the students by label."""
         enrolled = self.roster(assignment)
         with self.database.writing() as connection:
@@ -193,6 +195,31 @@ class Gradebook:
         with self.database.reading() as connection:
             return read_attempts(connection, attempts.c.assignment == assignment, *mine)
 
+    def attempts_between(self, assignment: str, first: str, last: str) -> list[Attempt]:
+        """Those of the students whose ids run from `first` to `last`, in the same order."""
+        with self.database.reading() as connection:
+            return read_attempts(
+                connection, attempts.c.assignment == assignment, attempts.c.student.between(first, last)
+            )
+
+    def authors(self, assignment: str, student: str | None = None) -> list[str]:
+        """The students who have work, by id."""
+        mine = [] if student is None else [attempts.c.student == student]
+        query = select(attempts.c.student).where(attempts.c.assignment == assignment, *mine)
+        with self.database.reading() as connection:
+            return list(connection.scalars(query.distinct().order_by(attempts.c.student)))
+
+    def shared_labels(self, assignment: str) -> set[str]:
+        """The names in downloads of work that belongs to several students."""
+        query = (
+            select(attempts.c.label)
+            .where(attempts.c.assignment == assignment, attempts.c.label != "")
+            .group_by(attempts.c.label)
+            .having(func.min(attempts.c.student) != func.max(attempts.c.student))
+        )
+        with self.database.reading() as connection:
+            return set(connection.scalars(query))
+
     def attempt(self, attempt_id: int) -> Attempt | None:
         with self.database.reading() as connection:
             return next(iter(read_attempts(connection, attempts.c.id == attempt_id)), None)
@@ -203,12 +230,11 @@ class Gradebook:
             return read_attempts(connection, or_(results.c.attempt.is_(None), results.c.error.is_not(None)))
 
     def submission(self, attempt: Attempt) -> Submission:
-        with self.database.reading() as connection:
-            work = connection.execute(_WORK, {"digest": attempt.digest}).one()
+        files, problem = self.database.read_row(_WORK, attempt.digest)
         return Submission(
             student=attempt.student,
-            files=unpack(work.files, dict[str, bytes]),
-            problem=work.problem,
+            files=unpack(files, dict[str, bytes]),
+            problem=problem,
             submitted_at=attempt.submitted_at,
             marked_late=attempt.marked_late,
         )
@@ -239,38 +265,33 @@ class Gradebook:
             digest=sha256(packed).hexdigest()[:32],
         )
         error = result.problem if result.status == "grader_error" else None
+        row = (attempt.id, datetime.now(UTC).isoformat(), error, pack(outcome), fingerprint, packed)
+        if error is None:
+            self.database.write_row(_PUT_RESULT, *row)
+            return replace(attempt, outcome=outcome, error=None)
         with self.database.writing(durable=False) as connection:
-            if error is not None:
-                earlier = read_attempts(connection, attempts.c.id == attempt.id)[0].outcome
-                if earlier and earlier.status != "grader_error":
-                    connection.execute(
-                        update(results).where(results.c.attempt == attempt.id).values(error=error)
-                    )
-                    return replace(attempt, outcome=earlier, error=error)
-            row = {
-                "attempt": attempt.id,
-                "graded_at": datetime.now(UTC),
-                "error": error,
-                "fingerprint": fingerprint,
-            }
-            connection.execute(_PUT_RESULT, {**row, "outcome": pack(outcome), "result": packed})
+            earlier = read_attempts(connection, attempts.c.id == attempt.id)[0].outcome
+            if earlier and earlier.status != "grader_error":
+                connection.execute(update(results).where(results.c.attempt == attempt.id).values(error=error))
+                return replace(attempt, outcome=earlier, error=error)
+            connection.exec_driver_sql(_PUT_RESULT, row)
         return replace(attempt, outcome=outcome, error=error)
 
     def result(self, attempt_id: int) -> Result | None:
         """The raw result, with all that is for staff only; None while the attempt waits."""
-        with self.database.reading() as connection:
-            packed = connection.scalar(_RESULT, {"attempt": attempt_id})
-        return None if packed is None else unpack(packed, Result)
+        row = self.database.read_row(_RESULT, attempt_id)
+        return None if row is None else unpack(row[0], Result)
 
-    def fingerprints(self, assignment: str) -> dict[int | None, bytes | None]:
-        """By attempt."""
-        query = (
-            select(attempts.c.id, results.c.fingerprint)
-            .join(results)
-            .where(attempts.c.assignment == assignment)
-        )
-        with self.database.reading() as connection:
-            return {row.id: row.fingerprint for row in connection.execute(query)}
+    def fingerprint(self, attempt_id: int | None) -> bytes | None:
+        row = self.database.read_row(_FINGERPRINT, attempt_id)
+        return None if row is None else row[0]
+
+    def store_fingerprints(self, by_attempt: Mapping[int, bytes]) -> None:
+        """Keeps them beside the results, for as long as those stand."""
+        rows = [{"id": attempt, "fingerprint": made} for attempt, made in by_attempt.items()]
+        if rows:
+            with self.database.writing(durable=False) as connection:
+                connection.execute(update(results).where(results.c.attempt == bindparam("id")), rows)
 
     # The log. Staff's decisions go through `adjustments`, which checks them first.
 
@@ -300,6 +321,18 @@ class Gradebook:
             query = query.where(or_(changes.c.student == student, changes.c.student.is_(None)))
         with self.database.reading() as connection:
             return [Change(**row) for row in connection.execute(query).mappings()]
+
+
+def _in_batches(arrivals: Iterable[Sequence[Arrival]]) -> Iterator[list[Sequence[Arrival]]]:
+    batch, size = [], 0
+    for own in arrivals:
+        batch.append(own)
+        size += sum(len(content) for each in own for content in each.submission.files.values())
+        if len(batch) == STUDENTS_PER_TRANSACTION or size > BYTES_PER_TRANSACTION:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _roster_owner(assignment: str) -> ColumnElement[str]:

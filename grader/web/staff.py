@@ -52,9 +52,8 @@ def class_page(name: str) -> ResponseReturnValue:
     progress = _progress(name)  # First, so that whatever comes in while the page is made is noticed.
     ledger, book = ledger_of(name), site().book
     overview = Overview(ledger.course, ledger.assignment, ledger.files, ledger.teams())
-    fingerprints = book.fingerprints(name)
     for standing, result in ledger.results():
-        overview.add(standing, result, fingerprints.get(standing.attempt))
+        overview.add(standing, result, book.fingerprint(standing.attempt))
     body = render_class_fragment(
         overview,
         link=lambda student: url_for(".student", name=name, student=student),

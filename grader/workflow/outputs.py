@@ -114,11 +114,10 @@ class Outputs:
 
         ledger = self._ledger
         overview = Overview(ledger.course, ledger.assignment, ledger.files, ledger.teams())
-        fingerprints = ledger.book.fingerprints(ledger.assignment.name)
         with replacing(self._folder / "results.jsonl") as partial, partial.open("wb") as file:
             for standing in standings:
                 result = ledger.result(standing)
-                overview.add(standing, result, fingerprints.get(standing.attempt))
+                overview.add(standing, result, ledger.book.fingerprint(standing.attempt))
                 after_policy = asdict(standing)
                 del after_policy["attention"]
                 shown = shown_to_student(result, reveal=self._reveals_to(standing.student))
