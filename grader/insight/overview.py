@@ -6,7 +6,10 @@ for standing, result in ledger.results():
 page = render_class_page(overview)
 """
 
-from collections.abc import Callable, Mapping
+import pickle
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,6 +20,7 @@ from grader.insight.concerns import Concerns
 from grader.insight.fingerprint import Files, fingerprint, fingerprint_of, graded_sources, is_current
 from grader.insight.groups import WrongAnswers
 from grader.insight.items import ItemAnalysis
+from grader.insight.packed_list import PackedList
 from grader.insight.similarity import Match, find_matches
 from grader.records import QuestionResult, Result, TaskResult
 
@@ -25,6 +29,29 @@ class Row(NamedTuple):
     standing: Standing
     lost_on: tuple[str, ...]  # The tasks and questions short of full points.
     graded_files: tuple[str, ...]
+
+
+class Rows:
+    """A row for each student, read by id. It is quickest if they were added in that order."""
+
+    def __init__(self) -> None:
+        self.students: list[str] = []  # As they were added.
+        self._rows: PackedList[Row] = PackedList(pickle.dumps, pickle.loads)
+
+    def add(self, row: Row) -> None:
+        self.students.append(row.standing.student)
+        self._rows.append(row)
+
+    def of(self, student: str) -> Row:
+        return self._rows[self.students.index(student)]
+
+    def __len__(self) -> int:
+        return len(self.students)
+
+    def __iter__(self) -> Iterator[Row]:
+        if self.students == sorted(self.students):
+            return iter(self._rows)
+        return iter(sorted(self._rows, key=lambda row: row.standing.student))
 
 
 class Overview:
@@ -39,7 +66,11 @@ class Overview:
         a stored fingerprint, and for the few whose code the page shows. `teams` is `Ledger.teams()`."""
         self.course = course
         self.assignment = assignment
-        self.rows: dict[str, Row] = {}
+        self.rows = Rows()
+        self.statuses: Counter[str] = Counter()
+        self.scores: Counter[Fraction] = Counter()
+        self.has_names = False
+        self.labels: dict[str, str] = {}  # For ids that are bare numbers, which tell staff nothing.
         self.items = ItemAnalysis()
         self.wrong_answers = WrongAnswers()
         self.concerns = Concerns()
@@ -58,7 +89,14 @@ class Overview:
         self._fingerprints[student] = stored
         parts: list[TaskResult | QuestionResult] = [*result.tasks, *result.questions]
         lost_on = [part.name for part in parts if part.status != "passed" and result.score is not None]
-        self.rows[student] = Row(standing, tuple(lost_on), tuple(result.files.values()))
+        self.rows.add(Row(standing, tuple(lost_on), tuple(result.files.values())))
+        self.statuses[standing.status] += 1
+        if standing.score is not None:
+            self.scores[standing.score] += 1
+        if standing.name:
+            self.has_names = True
+            if student.isdigit():
+                self.labels[student] = f"{standing.name} ({student})"
         if standing.status != "excused":
             self.items.add(result)
             self.wrong_answers.add(standing, result)
@@ -68,20 +106,25 @@ class Overview:
     def matches(self) -> list[Match]:
         if not self.assignment.topics:
             return []
-        from grader.course.stubs import stub_script
-
-        stub = fingerprint_of(stub_script(self.course, topic) for topic in self.assignment.topics)
         # A team's work is compared once, as its first member's.
         work = {
             student: stored
             for student, stored in self._fingerprints.items()
             if self._fingerprints.get(self._teams.get(student, "")) != stored
         }
-        return find_matches(work, stub, fingerprint_of(self.reference_code.values()))
+        return find_matches(work, *self.given_code)
+
+    @cached_property
+    def given_code(self) -> tuple[bytes, bytes]:
+        """The fingerprints of the stub and of the reference."""
+        from grader.course.stubs import stub_script
+
+        stub = fingerprint_of(stub_script(self.course, topic) for topic in self.assignment.topics)
+        return stub, fingerprint_of(self.reference_code.values())
 
     def code_of(self, student: str) -> dict[str, str]:
         """A student's graded code, by file name."""
-        row = self.rows[student]
+        row = self.rows.of(student)
         sources = graded_sources(row.graded_files, self._files_of(row.standing))
         return {name: source.text for name, source in sources.items()}
 

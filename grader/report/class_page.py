@@ -1,10 +1,9 @@
 """The staff's page for one assignment, as a file or as a part of the server's page."""
 
 import shlex
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -17,7 +16,7 @@ from grader.insight.groups import Group
 from grader.insight.overview import Overview
 from grader.insight.similarity import Match
 from grader.report.distribution import distribution
-from grader.report.templates import render
+from grader.report.templates import environment, located_faults, render, render_to
 
 # For `grader.report.templates.asset`.
 STYLES = ("shared/base.css", "class/class.css")
@@ -26,6 +25,13 @@ SCRIPTS = ("class/class.js",)
 # Beyond these, groups and pairs are listed without code, so that the page stays small.
 GROUPS_WITH_CODE = 25
 PAIRS_WITH_CODE = 40
+
+_PAGE = "class/page.html"
+_TEMPLATES = (
+    _PAGE,
+    *(f"class/{part}.html" for part in ("body", "parts", "scores", "mistakes", "similarity", "students")),
+    "shared/chart.svg",
+)
 
 
 class CommentForm(NamedTuple):
@@ -44,22 +50,40 @@ def render_class_page(
     been written, and else to the same name in `reports/`. `unmatched` are sentences about work that is
     nobody's, and `notices` about anything else that concerns no one student.
     """
+    return render(overview.course.root, _PAGE, **_page_values(overview, unmatched, notices, out))
+
+
+def write_class_page(
+    path: Path, overview: Overview, *, unmatched: Sequence[str], notices: Sequence[str], out: Path
+) -> None:
+    """The same page, which is never held in memory."""
+    render_to(path, overview.course.root, _PAGE, **_page_values(overview, unmatched, notices, out))
+
+
+def prepare_class_page(overview: Overview) -> None:
+    """Does what needs no results, such as compiling. Call it while the judges start."""
+    with located_faults(overview.course.root):
+        for name in _TEMPLATES:
+            environment(overview.course.root).get_template(name)
+    _ = overview.given_code
+
+
+def _page_values(
+    overview: Overview, unmatched: Sequence[str], notices: Sequence[str], out: Path | None
+) -> dict[str, Any]:
     staff_pages = {path.name for path in (out / overview.assignment.name).glob("staff/*")} if out else set()
 
     def link(student: str) -> str:
         name = f"{safe_name(student)}.html"
         return f"{'staff' if name in staff_pages else 'reports'}/{quote(name)}"
 
-    values = _values(overview, unmatched, notices, link)
-    return render(
-        overview.course.root,
-        "class/page.html",
-        **values,
-        form=None,
-        command=lambda group: comment_command(overview, group, out),
-        styles=STYLES,
-        scripts=SCRIPTS,
-    )
+    return {
+        **_values(overview, unmatched, notices, link),
+        "form": None,
+        "command": lambda group: comment_command(overview, group, out),
+        "styles": STYLES,
+        "scripts": SCRIPTS,
+    }
 
 
 def render_class_fragment(
@@ -100,9 +124,7 @@ def comment_command(overview: Overview, group: Group, out: Path | None) -> str:
 def _values(
     overview: Overview, unmatched: Sequence[str], notices: Sequence[str], link: Callable[[str], str]
 ) -> dict[str, Any]:
-    rows = [overview.rows[student] for student in sorted(overview.rows)]
-    standings = [row.standing for row in rows]
-    max_score = standings[0].max_score if standings else Fraction(0)
+    max_score = next((row.standing.max_score for row in overview.rows), Fraction(0))
     code_of = lru_cache(maxsize=8)(overview.code_of)
 
     def sample_code(group: Group) -> Excerpt | None:
@@ -113,25 +135,20 @@ def _values(
         other = overview.reference_code if match.other is None else code_of(match.other)
         return side_by_side(code_of(match.student), other, match.shapes)
 
-    groups, matches = overview.wrong_answers.groups(), overview.matches()
+    items, groups, matches = overview.items.items(), overview.wrong_answers.groups(), overview.matches()
     return {
         "course_title": overview.course.config.title,
         "title": overview.assignment.title or overview.assignment.name,
-        "rows": rows,
-        # A bare number tells staff nothing.
-        "labels": {
-            each.student: f"{each.name} ({each.student})"
-            for each in standings
-            if each.name and each.student.isdigit()
-        },
-        "statuses": Counter(standing.status for standing in standings),
+        "rows": overview.rows,
+        "labels": overview.labels,
+        "statuses": overview.statuses,
         "max_score": max_score,
         "unmatched": unmatched,
         "notices": notices,
         "concerns": overview.concerns.listed(),
         "suspects": overview.items.suspects(),
-        "scores": distribution([each.score for each in standings if each.score is not None], max_score),
-        "items": overview.items.items(),
+        "scores": distribution(overview.scores, max_score),
+        "items": items,
         "mistakes": overview.wrong_answers.mistakes(),
         "groups": [
             (group, sample_code(group) if place < GROUPS_WITH_CODE else None)
@@ -142,8 +159,8 @@ def _values(
         "matches": [
             (match, compared(match) if place < PAIRS_WITH_CODE else []) for place, match in enumerate(matches)
         ],
-        "has_names": any(standing.name for standing in standings),
+        "has_names": overview.has_names,
         "has_code": bool(overview.assignment.topics),
-        "many_topics": len({item.key.partition("/")[0] for item in overview.items.items()}) > 1,
-        "link": cache(link),
+        "many_topics": len({item.key.partition("/")[0] for item in items}) > 1,
+        "link": lru_cache(maxsize=1024)(link),
     }

@@ -1,5 +1,6 @@
 """The class's scores in a few figures and a histogram."""
 
+from collections import Counter
 from fractions import Fraction
 from statistics import fmean, median, quantiles
 from typing import NamedTuple
@@ -18,14 +19,15 @@ class Distribution(NamedTuple):
     chart: Chart
 
 
-def distribution(scores: list[Fraction], max_score: Fraction) -> Distribution | None:
+def distribution(scores: Counter[Fraction], max_score: Fraction) -> Distribution | None:
+    """`scores` has the number of students with each."""
     if not scores or not max_score:
         return None
-    values = sorted(map(float, scores))
+    values = [value for score in sorted(scores) for value in [float(score)] * scores[score]]
     low, _, high = quantiles(values, method="inclusive") if len(values) > 1 else values * 3
     heights = [0] * BANDS
-    for score in scores:
-        heights[min(max(score * BANDS // max_score, 0), BANDS - 1)] += 1
+    for score, students in scores.items():
+        heights[min(max(score * BANDS // max_score, 0), BANDS - 1)] += students
     width = 100 // BANDS
     bands = [
         f"{count(height, 'student')} from {band * width}% to {(band + 1) * width}%"
@@ -39,5 +41,5 @@ def distribution(scores: list[Fraction], max_score: Fraction) -> Distribution | 
         texts=[f"{height:,}" if height else "" for height in heights],
     )
     chart = Chart(f"Scores: {', '.join(bands)}.", [bars], "Score (% of the points)", "Students")
-    full_marks = sum(score >= max_score for score in scores)
+    full_marks = sum(students for score, students in scores.items() if score >= max_score)
     return Distribution(fmean(values), median(values), (low, high), full_marks, chart)

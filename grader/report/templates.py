@@ -20,12 +20,13 @@ from jinja2.loaders import split_template_path
 from markupsafe import Markup
 
 from grader.errors import CourseError
-from grader.files import BUNDLE, decode_text
+from grader.files import BUNDLE, decode_text, replacing
 from grader.records import format_points
 from grader.report import markup, wording
 
 # Jinja keys compiled templates by their source alone: raise the number when an option below changes.
 _COMPILED_NAME = "grader-1-%s.cache"
+_PIECES_PER_WRITE = 256
 
 
 class _CompiledTemplates(FileSystemBytecodeCache):
@@ -85,6 +86,14 @@ def asset(course_root: Path, *names: str) -> Markup:
 def render(course_root: Path, name: str, **values: object) -> str:
     with located_faults(course_root):
         return environment(course_root).get_template(name).render(values)
+
+
+def render_to(path: Path, course_root: Path, name: str, **values: object) -> None:
+    """Writes a page as it is made, whole or not at all."""
+    with located_faults(course_root), replacing(path) as partial, partial.open("wb") as file:
+        stream = environment(course_root).get_template(name).stream(values)
+        stream.enable_buffering(_PIECES_PER_WRITE)
+        stream.dump(file, "utf-8")
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
 from grader.workflow.lock import exclusive
 from grader.workflow.manifest import read_manifest
-from grader.workflow.moves import Move, find_moves
+from grader.workflow.moves import Move, Moves
 from grader.workflow.outputs import Outputs
 from grader.workflow.staff import Progress, current_user
 
@@ -31,6 +31,12 @@ def adjust(
             return line, None
         ledger = Ledger(book, course, assignment)
         last = read_manifest(folder)
-        standings = ledger.standings()
-        Outputs(ledger, folder, last, reveal=last.reveal, conditions=last.conditions).finish(standings)
-        return line, find_moves(last, standings, last.conditions)
+        moves = Moves(last, last.conditions)
+        with Outputs(
+            ledger, folder, last, reveal=last.reveal, conditions=last.conditions, has_news=True
+        ) as outputs:
+            for standing in map(ledger.standing, ledger.students()):
+                moves.add(standing)
+                outputs.add(standing)
+            outputs.finish()
+        return line, moves.found

@@ -3,19 +3,17 @@
 The judges take a second or two to start, so this module imports little until they have been set going.
 """
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import course_secret, secret_path
 from grader.errors import GraderError
-from grader.gradebook.stored import GRADEBOOK_FILE, Attempt, Change
-from grader.records import Result, Submission
 from grader.workflow.lock import exclusive
 from grader.workflow.manifest import read_manifest
 from grader.workflow.staff import Progress, current_user
@@ -24,17 +22,9 @@ if TYPE_CHECKING:
     from grader.engine.cluster_link import Scheduler
     from grader.gradebook.ledger import Ledger
     from grader.gradebook.store import Gradebook
+    from grader.workflow.marking import Grades
     from grader.workflow.moves import Move
-    from grader.workflow.outputs import Outputs
     from grader.workflow.summary import Summary
-
-Key = TypeVar("Key")
-
-
-class Grades(Protocol):
-    """A local pool, or a cluster."""
-
-    def grade(self, pairs: Iterable[tuple[Key, Submission]]) -> Iterator[tuple[Key, Result]]: ...
 
 
 def grade_class(
@@ -51,7 +41,7 @@ def grade_class(
     regrade: bool = False,
     dry_run: bool = False,
     scheduler: "Scheduler | None" = None,
-    pool: Grades | None = None,
+    pool: "Grades | None" = None,
     progress: Progress | None = None,
 ) -> "Summary":
     """Safe to repeat, and to stop at any moment. Without `pool`, judges are started if there is work:
@@ -72,7 +62,7 @@ def grade_class(
         judges = resources.enter_context(ExitStack())
 
         @cache
-        def graders() -> Grades:
+        def graders() -> "Grades":
             if pool:
                 return pool
             protect = [
@@ -101,27 +91,40 @@ def grade_class(
 
         from grader.gradebook.ledger import Ledger
         from grader.workflow.arriving import store_class
-        from grader.workflow.moves import find_moves
+        from grader.workflow.marking import Due
+        from grader.workflow.moves import Moves
         from grader.workflow.outputs import Outputs
-        from grader.workflow.summary import summarise
+        from grader.workflow.summary import Tally
 
         book = resources.enter_context(_open_book(out, book_folder))
         book.require_secret(secret.fingerprint, secret_path(course))
         store_class(book, course, assignment, submissions, roster=roster, times=times, ignore=[out])
         ledger = Ledger(book, course, assignment)
-        outputs = None if dry_run else Outputs(ledger, folder, last, reveal=reveal, conditions=now)
-        due, reasons = _due(ledger, now, sandbox=sandbox, regrade=regrade)
-        if due:
-            progress.start(len(due))
-            _grade(graders(), due, ledger, now, outputs, progress.advance)
-        judges.close()
+        due = Due(ledger, now, sandbox=sandbox, regrade=regrade)
+        outputs = None
+        if not dry_run:
+            outputs = resources.enter_context(
+                Outputs(ledger, folder, last, reveal=reveal, conditions=now, has_news=bool(due.reasons))
+            )
 
-        standings = ledger.standings()
-        moves = find_moves(last, standings, now)
+        def students() -> Iterator[str]:
+            if due.reasons:
+                progress.start(due.reasons.total())
+                yield from due.grade(graders(), progress.advance)
+            else:
+                yield from ledger.students()
+            judges.close()
+
+        moves, tally = Moves(last, now), Tally(ledger)
+        for standing in map(ledger.standing, students()):
+            moves.add(standing)
+            tally.add(standing)
+            if outputs:
+                outputs.add(standing)
         if outputs:
-            _log_run(ledger, reasons, moves)
-            outputs.finish(standings)
-        return summarise(ledger, standings, moves, graded=reasons, folder=None if dry_run else folder)
+            _log_run(ledger, due.reasons, moves.found)
+            outputs.finish()
+        return tally.summary(moves.found, graded=due.reasons, folder=None if dry_run else folder)
 
 
 def _check_places(course: Course, assignment: Assignment, submissions: Path, out: Path) -> None:
@@ -136,29 +139,16 @@ def _open_book(out: Path, folder: Path) -> "Gradebook":
     """A dry run does everything that a real one does, on a copy."""
     from grader.gradebook.database import copy_database
     from grader.gradebook.store import Gradebook
+    from grader.gradebook.stored import GRADEBOOK_FILE
 
     if folder != out and (out / GRADEBOOK_FILE).is_file():
         copy_database(out / GRADEBOOK_FILE, folder / GRADEBOOK_FILE)
     return Gradebook(folder)
 
 
-def _due(
-    ledger: "Ledger", now: dict[str, str], *, sandbox: bool, regrade: bool
-) -> tuple[deque[Attempt], Counter[str]]:
-    """The attempts to grade, also those of earlier downloads, and how many there are for each reason."""
-    due: deque[Attempt] = deque()
-    reasons: Counter[str] = Counter()
-    for student in ledger.students():
-        for attempt in ledger.attempts(student):
-            if reason := ", ".join(attempt.reasons_to_grade(now, sandbox=sandbox)) or (
-                "on request" if regrade else ""
-            ):
-                due.append(attempt)
-                reasons[reason] += 1
-    return due, reasons
-
-
 def _log_run(ledger: "Ledger", reasons: Counter[str], moves: "list[Move]") -> None:
+    from grader.gradebook.stored import Change
+
     line = partial(Change, kind="grading", assignment=ledger.assignment.name, who=current_user())
     ledger.book.record(
         *(line(reason=f"graded {number} ({reason})") for reason, number in reasons.items()),
@@ -167,33 +157,3 @@ def _log_run(ledger: "Ledger", reasons: Counter[str], moves: "list[Move]") -> No
             for move in moves
         ),
     )
-
-
-def _grade(
-    pool: Grades,
-    due: deque[Attempt],
-    ledger: "Ledger",
-    now: dict[str, str],
-    outputs: "Outputs | None",
-    advance: Callable[[], None],
-) -> None:
-    """Empties `due` as it goes, so that an attempt is not held both as it was and as it is."""
-    from grader.insight.fingerprint import fingerprint
-
-    book = ledger.book
-    remaining = Counter(attempt.student for attempt in due)
-
-    def pairs() -> Iterator[tuple[tuple[Attempt, Submission], Submission]]:
-        while due:
-            attempt = due.popleft()
-            submission = book.submission(attempt)
-            yield (attempt, submission), submission
-
-    for (attempt, submission), result in pool.grade(pairs()):
-        student = attempt.student
-        code = fingerprint(result, submission.files)
-        ledger.update(book.store_result(attempt, result, now, code), result)
-        remaining[student] -= 1
-        if outputs and not remaining[student]:
-            outputs.write_student(ledger.standing(student))
-        advance()

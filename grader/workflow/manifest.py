@@ -1,13 +1,18 @@
 """What the last finished run wrote and announced, so that the next can leave alone what has not changed."""
 
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from grader.gradebook.standing import StandingStatus
-from grader.records import unpack
+from grader.insight.packed_list import PackedList
+from grader.records import pack, unpack
 
 MANIFEST_FILE = ".manifest"
 
@@ -30,11 +35,51 @@ class Announced(Struct, frozen=True, array_like=True):
     by_staff: str
 
 
+class Entry(Struct, frozen=True, array_like=True):
+    student: str
+    grade: Announced
+    files: dict[str, Written] = {}  # The student's own pages.
+
+
 class Manifest(Struct, frozen=True, kw_only=True):
     reveal: bool = False
     conditions: dict[str, str] = {}
     files: dict[str, Written] = {}  # By path within the assignment's folder.
+    entries: list[bytes] = []  # The pages of an `entry_list`, by student id.
+    # An older manifest has these in place of entries, and the students' pages among its `files`.
     announced: dict[str, Announced] = {}
+
+
+def entry_list(pages: Iterable[bytes] = ()) -> PackedList[Entry]:
+    return PackedList(pack, partial(unpack, kind=list[Entry]), pages)
+
+
+class EntryReader:
+    """Goes through a manifest's entries once, in step with the class."""
+
+    def __init__(self, manifest: Manifest) -> None:
+        self._entries = _entries(manifest)
+        self._next = next(self._entries, None)
+        self._passed: list[Entry] = []
+
+    def take(self, student: str) -> Entry | None:
+        """Ask in order of id."""
+        while (entry := self._next) and entry.student <= student:
+            self._next = next(self._entries, None)
+            if entry.student == student:
+                return entry
+            self._passed.append(entry)
+        return None
+
+    def untaken(self) -> list[Entry]:
+        """Those of students who have left the class."""
+        return [*self._passed, *filter(None, [self._next]), *self._entries]
+
+
+def _entries(manifest: Manifest) -> Iterator[Entry]:
+    yield from (Entry(student, manifest.announced[student]) for student in sorted(manifest.announced))
+    with suppress(zlib.error, msgspec.MsgspecError):  # From the damage on, pages are written afresh.
+        yield from entry_list(manifest.entries)
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -1,13 +1,11 @@
 """Whose grade has moved since it was last written out, and why."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct
 
 from grader.gradebook.standing import Standing
 from grader.gradebook.stored import changed_conditions
 from grader.records import format_points
-from grader.workflow.manifest import Announced, Manifest
+from grader.workflow.manifest import Announced, EntryReader, Manifest
 
 
 class Move(Struct, frozen=True):
@@ -30,15 +28,20 @@ def announce(standing: Standing) -> Announced:
     )
 
 
-def find_moves(last: Manifest, standings: Iterable[Standing], conditions: dict[str, str]) -> list[Move]:
-    regraded = ", ".join(changed_conditions(last.conditions, conditions)) or "graded again"
-    moves = []
-    for standing in standings:
-        before, after = last.announced.get(standing.student), announce(standing)
-        if before and (before.status, before.score) != (after.status, after.score):
-            reason = ", ".join(_reasons(before, after, regraded)) or regraded
-            moves.append(Move(standing.student, _shown(before), _shown(after), reason))
-    return moves
+class Moves:
+    """Takes in the class by id."""
+
+    def __init__(self, last: Manifest, conditions: dict[str, str]) -> None:
+        self.found: list[Move] = []
+        self._last = EntryReader(last)
+        self._regraded = ", ".join(changed_conditions(last.conditions, conditions)) or "graded again"
+
+    def add(self, standing: Standing) -> None:
+        entry = self._last.take(standing.student)
+        if entry and (entry.grade.status, entry.grade.score) != (standing.status, standing.score):
+            before, after = entry.grade, announce(standing)
+            reason = ", ".join(_reasons(before, after, self._regraded)) or self._regraded
+            self.found.append(Move(standing.student, _shown(before), _shown(after), reason))
 
 
 def _reasons(before: Announced, after: Announced, regraded: str) -> list[str]:

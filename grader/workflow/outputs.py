@@ -1,33 +1,48 @@
 """An assignment's folder under `--out`: grades, results, the class page and each student's pages."""
 
+import os
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
-from msgspec.structs import asdict
-
-from grader.files import BUNDLE, replacing, safe_name, write_file
+from grader.files import BUNDLE, safe_name, write_file
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.standing import Standing, shown_to_student
-from grader.records import pack, to_json
-from grader.workflow.manifest import MANIFEST_FILE, Manifest, Written
+from grader.gradebook.standing import Standing
+from grader.records import pack
+from grader.workflow.manifest import MANIFEST_FILE, Entry, EntryReader, Manifest, Written, entry_list
 from grader.workflow.moves import announce
+
+if TYPE_CHECKING:
+    from grader.workflow.class_files import ClassFiles
+
+STAMP_BYTES = 12
 
 
 class Outputs:
-    """Writes each file whole, and only if what goes into it has changed."""
+    """Takes in the class by id. Writes each file whole, and only if what goes into it has changed."""
 
     def __init__(
-        self, ledger: Ledger, folder: Path, before: Manifest, *, reveal: bool, conditions: dict[str, str]
+        self,
+        ledger: Ledger,
+        folder: Path,
+        before: Manifest,
+        *,
+        reveal: bool,
+        conditions: dict[str, str],
+        has_news: bool,
     ) -> None:
+        """`has_news` says that the class's files will probably change. They are then gathered on the way."""
         self._ledger = ledger
         self._folder = folder
         self._before = before
         self._reveal = reveal
         self._now = datetime.now(UTC)
         self._conditions = conditions
-        self._files: dict[str, Written] = {}
-        self._stamps: dict[str, bytes] = {}
+        self._earlier_entries = EntryReader(before)
+        self._earlier_files = dict(before.files)  # Those that have not come up yet.
+        self._entries = entry_list()
         course = ledger.course
         templates = [
             (str(path), path.stat().st_mtime_ns)  # Upgrading the grader moves these too.
@@ -35,47 +50,63 @@ class Outputs:
             for path in sorted((root / "templates").rglob("*.*"))
         ]
         self._shared = pack([conditions, course.config.title, ledger.assignment, templates])
+        self._class_digest = sha256(self._shared)
+        self._resources = ExitStack()
+        _remove_partial_files(folder)
+        self._gathered = self._class_files() if has_news else None
 
-    def write_student(self, standing: Standing) -> None:
-        """Called as results come in, this uses a core's spare time, not the time after grading."""
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._resources.close()
+
+    def add(self, standing: Standing) -> None:
+        """Writes a student's pages. Called as results come in, it leaves little to do after the last."""
+        if earlier := self._earlier_entries.take(standing.student):
+            self._earlier_files |= earlier.files
         counted = self._ledger.counted(standing)
         result_digest = counted.outcome.digest if counted and counted.outcome else ""
         reveal = self._reveals_to(standing.student)
-        stamp = self._stamps[standing.student] = _stamp(self._shared, pack([standing, result_digest, reveal]))
+        stamp = _stamp(self._shared, pack([standing, result_digest, reveal]))
         name = f"{safe_name(standing.student)}.html"
         report, staff_page = f"reports/{name}", f"staff/{name}"
-        if not self._keep(report, stamp):
-            self._report(report, stamp, standing, reveal=reveal)
+        kept = self._kept(report, stamp)
+        files = {report: kept or self._report(report, stamp, standing, reveal=reveal)}
+        if has_staff_page(standing):
+            files[staff_page] = self._kept(staff_page, stamp) or self._report(
+                staff_page, stamp, standing, for_staff=True
+            )
+        elif not kept or staff_page in self._earlier_files:
             (self._folder / staff_page).unlink(missing_ok=True)
-        if has_staff_page(standing) and not self._keep(staff_page, stamp):
-            self._report(staff_page, stamp, standing, for_staff=True)
+        self._entries.append(Entry(standing.student, announce(standing), files))
+        self._class_digest.update(stamp)
+        if self._gathered:
+            self._gathered.add(standing, reveal=reveal)
 
-    def finish(self, standings: list[Standing]) -> None:
-        """Writes the remaining students and the class's files, and removes what no longer applies."""
-        for standing in standings:
-            if standing.student not in self._stamps:
-                self.write_student(standing)
-        stamp = _stamp(self._shared, *(self._stamps[standing.student] for standing in standings))
-        if not self._keep("grades.csv", stamp):
-            from grader.export.grades_table import write_csv
+    def finish(self) -> None:
+        """Writes the class's files, and removes what no longer applies."""
+        ledger = self._ledger
+        grades_stamp = self._class_digest.digest()[:STAMP_BYTES]
+        stamp = _stamp(grades_stamp, pack([ledger.download.unmatched, ledger.notices()]))
+        files = {}
+        for name, made_from, write in (
+            ("grades.csv", grades_stamp, self._write_grades),
+            ("results.jsonl", stamp, lambda path: self._whole_class().write_results(path)),
+            ("index.html", stamp, lambda path: self._whole_class().write_page(path)),
+        ):
+            if not (written := self._kept(name, made_from)):
+                write(self._folder / name)
+            files[name] = written or self._written(name, made_from)
+        if self._gathered:
+            self._gathered.store_fingerprints()
 
-            write_csv(self._folder / "grades.csv", standings)
-            self._note("grades.csv", stamp)
-        stamp = _stamp(stamp, pack([self._ledger.download.unmatched, self._ledger.notices()]))
-        # These two come from one pass over the results.
-        if not all([self._keep("results.jsonl", stamp), self._keep("index.html", stamp)]):
-            self._results_and_class_page(standings)
-            self._note("results.jsonl", stamp)
-            self._note("index.html", stamp)
-
-        unwanted = [self._folder / name for name in self._before.files.keys() - self._files.keys()]
-        for path in (*unwanted, *self._folder.rglob(".*.partial")):  # The latter are a killed run's.
-            path.unlink(missing_ok=True)
+        for entry in self._earlier_entries.untaken():
+            self._earlier_files |= entry.files
+        for name in self._earlier_files:
+            (self._folder / name).unlink(missing_ok=True)
         after = Manifest(
-            reveal=self._reveal,
-            conditions=self._conditions,
-            files=self._files,
-            announced={standing.student: announce(standing) for standing in standings},
+            reveal=self._reveal, conditions=self._conditions, files=files, entries=self._entries.pages()
         )
         if after != self._before:
             write_file(self._folder / MANIFEST_FILE, pack(after))
@@ -83,22 +114,23 @@ class Outputs:
     def _reveals_to(self, student: str) -> bool:
         return self._reveal and not self._ledger.policy(student).in_extension(self._now)
 
-    def _keep(self, name: str, stamp: bytes) -> bool:
-        """Whether the file is as the last run left it, and was made from the same things."""
-        earlier = self._before.files.get(name)
-        if earlier is None or earlier.stamp != stamp:
-            return False
+    def _kept(self, name: str, stamp: bytes) -> Written | None:
+        """None unless the file is as the last run left it, and was made from the same things."""
+        earlier = self._earlier_files.pop(name, None)
         try:
-            return self._note(name, stamp) == earlier
+            return (
+                earlier
+                if earlier and earlier.stamp == stamp and self._written(name, stamp) == earlier
+                else None
+            )
         except FileNotFoundError:
-            return False
+            return None
 
-    def _note(self, name: str, stamp: bytes) -> Written:
+    def _written(self, name: str, stamp: bytes) -> Written:
         status = (self._folder / name).stat()
-        written = self._files[name] = Written(stamp, status.st_mtime_ns, status.st_size)
-        return written
+        return Written(stamp, status.st_mtime_ns, status.st_size)
 
-    def _report(self, name: str, stamp: bytes, standing: Standing, **audience: bool) -> None:
+    def _report(self, name: str, stamp: bytes, standing: Standing, **audience: bool) -> Written:
         from grader.report.student import render_report
 
         ledger = self._ledger
@@ -106,32 +138,29 @@ class Outputs:
             ledger.course, ledger.assignment, ledger.result(standing), standing=standing, **audience
         )
         write_file(self._folder / name, page)
-        self._note(name, stamp)
+        return self._written(name, stamp)
 
-    def _results_and_class_page(self, standings: list[Standing]) -> None:
-        from grader.insight.overview import Overview
-        from grader.report.class_page import render_class_page
+    def _write_grades(self, path: Path) -> None:
+        from grader.export.grades_table import write_csv
 
-        ledger = self._ledger
-        overview = Overview(ledger.course, ledger.assignment, ledger.files, ledger.teams())
-        with replacing(self._folder / "results.jsonl") as partial, partial.open("wb") as file:
-            for standing in standings:
-                result = ledger.result(standing)
-                overview.add(standing, result, ledger.book.fingerprint(standing.attempt))
-                after_policy = asdict(standing)
-                del after_policy["attention"]
-                shown = shown_to_student(result, reveal=self._reveals_to(standing.student))
-                line = {**asdict(shown), "problem": result.problem, "standing": after_policy}
-                file.write(to_json(line) + b"\n")
-        write_file(
-            self._folder / "index.html",
-            render_class_page(
-                overview,
-                unmatched=ledger.download.unmatched,
-                notices=ledger.notices(),
-                out=ledger.book.folder.resolve(),
-            ),
-        )
+        if self._gathered:
+            write_csv(path, (row.standing for row in self._gathered.overview.rows))
+        else:
+            write_csv(path, map(self._ledger.standing, self._ledger.students()))
+
+    def _class_files(self) -> "ClassFiles":
+        from tempfile import TemporaryFile
+
+        from grader.workflow.class_files import ClassFiles
+
+        return ClassFiles(self._ledger, self._resources.enter_context(TemporaryFile(dir=self._folder)))
+
+    def _whole_class(self) -> "ClassFiles":
+        if self._gathered is None:
+            self._gathered = self._class_files()
+            for student in self._ledger.students():
+                self._gathered.add(self._ledger.standing(student), reveal=self._reveals_to(student))
+        return self._gathered
 
 
 def has_staff_page(standing: Standing) -> bool:
@@ -142,4 +171,12 @@ def has_staff_page(standing: Standing) -> bool:
 
 
 def _stamp(*ingredients: bytes) -> bytes:
-    return sha256(b"".join(ingredients)).digest()[:12]
+    return sha256(b"".join(ingredients)).digest()[:STAMP_BYTES]
+
+
+def _remove_partial_files(folder: Path) -> None:
+    """A killed run may have left some."""
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            if name.startswith(".") and name.endswith(".partial"):
+                Path(parent, name).unlink(missing_ok=True)

@@ -25,25 +25,32 @@ class Summary(Struct, frozen=True, kw_only=True):
     folder: Path | None  # Of the outputs; None after a dry run.
 
 
-def summarise(
-    ledger: Ledger,
-    standings: list[Standing],
-    moves: list[Move],
-    *,
-    graded: Mapping[str, int],
-    folder: Path | None,
-) -> Summary:
-    concerns = Concerns()
-    for standing in standings:
-        concerns.add(standing, ledger.brief_result(standing))
-    return Summary(
-        unmatched=ledger.download.unmatched,
-        notices=ledger.notices(),
-        concerns=concerns.listed(),
-        moves=moves,
-        graded=dict(graded),
-        statuses=Counter(standing.status for standing in standings),
-        scores=sorted(standing.score for standing in standings if standing.score is not None),
-        max_score=max((standing.max_score for standing in standings), default=Fraction(0)),
-        folder=folder,
-    )
+class Tally:
+    """Gathers a summary one student at a time."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._concerns = Concerns()
+        self._statuses: Counter[str] = Counter()
+        self._scores: Counter[Fraction] = Counter()
+        self._max_score = Fraction(0)
+
+    def add(self, standing: Standing) -> None:
+        self._concerns.add(standing, self._ledger.brief_result(standing))
+        self._statuses[standing.status] += 1
+        if standing.score is not None:
+            self._scores[standing.score] += 1
+        self._max_score = max(self._max_score, standing.max_score)
+
+    def summary(self, moves: list[Move], *, graded: Mapping[str, int], folder: Path | None) -> Summary:
+        return Summary(
+            unmatched=self._ledger.download.unmatched,
+            notices=self._ledger.notices(),
+            concerns=self._concerns.listed(),
+            moves=moves,
+            graded=dict(graded),
+            statuses=self._statuses,
+            scores=[score for score, number in sorted(self._scores.items()) for _ in range(number)],
+            max_score=self._max_score,
+            folder=folder,
+        )
