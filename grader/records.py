@@ -1,5 +1,6 @@
 """What goes into grading and what comes out. Every report, export and stored grade is made from these."""
 
+from collections.abc import Callable
 from datetime import datetime
 from fractions import Fraction
 from functools import lru_cache
@@ -163,6 +164,4 @@ def _formatted(numerator: int, denominator: int) -> str:
     return f"{float(round(Fraction(numerator, denominator), 2)):.2f}".rstrip("0").rstrip(".")
 
 
-@lru_cache(maxsize=1024)
-def _rebuild(kind: type, value: Any) -> Any:
-    return kind(value)
+_rebuild: Callable[[Any, Any], Any] = lru_cache(maxsize=1024)(lambda kind, value: kind(value))

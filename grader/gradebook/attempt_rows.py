@@ -20,13 +20,14 @@ _ADD_WORK = insert(works).on_conflict_do_nothing()
 
 
 def read_attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[Attempt]:
+    rows = connection.execute(_ATTEMPTS.where(*tests).order_by(attempts.c.id)).all()
     return [
         Attempt(
             **dict(zip(_ATTEMPT_FIELDS, fields, strict=True)),
             error=error,
             outcome=outcome and unpack(outcome, Outcome),
         )
-        for *fields, error, outcome in connection.execute(_ATTEMPTS.where(*tests).order_by(attempts.c.id))
+        for *fields, error, outcome in rows
     ]
 
 
@@ -91,7 +92,7 @@ def move_attempts(
 ) -> dict[str, str]:
     """Gives attempts to whoever now owns their label, and returns the new ids by the old."""
     stored = (
-        select(attempts.c["id", "student", "label", "uploaded"])
+        select(*attempts.c["id", "student", "label", "uploaded"])
         .where(attempts.c.assignment == assignment)
         .order_by(attempts.c.id)
     )

@@ -16,9 +16,10 @@ from grader.gradebook import schema
 from grader.gradebook.faults import explained, is_busy
 
 BUSY_SECONDS = 60
-PAGE_BYTES = (
-    16384  # With SQLite's usual 4096, storing and reading a large notebook takes nearly three times as long.
-)
+# With SQLite's usual 4096, storing and reading a large notebook takes nearly three times as long.
+PAGE_BYTES = 16384
+# In pages, since SQLite would work a size in bytes out before a new file has its page size.
+CACHE_PAGES = 32
 
 
 class Database:
@@ -31,8 +32,10 @@ class Database:
             connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
             max_overflow=-1,
         )
-        event.listen(self._engine, "connect", lambda driver, _: driver.execute("PRAGMA foreign_keys = ON"))
+        event.listen(self._engine, "connect", lambda driver, _: _set_up(driver))
         self._one_writer = Lock()  # Threads queue here; left to SQLite, they would sleep and poll.
+        self._direct: sqlite3.Connection | None = None
+        self._direct_lock = Lock()
         try:
             self._bring_up_to_date()
         except BaseException:
@@ -40,6 +43,10 @@ class Database:
             raise
 
     def close(self) -> None:
+        with self._direct_lock:
+            if self._direct:
+                self._direct.close()
+            self._direct = None
         self._engine.dispose()
 
     @contextmanager
@@ -61,23 +68,23 @@ class Database:
 
     def read_row(self, statement: str, *values: object) -> Any:
         """The first row, or None."""
-        with self._driver() as cursor:
-            return cursor.execute(statement, values).fetchone()
+        with self._direct_lock, explained(self.path):
+            self._direct = self._direct or self._connect_directly()
+            rows = self._direct.execute(statement, values).fetchall()
+        return rows[0] if rows else None
 
     def write_row(self, statement: str, *values: object) -> None:
         """One statement as a transaction that is not `durable`."""
-        with self._one_writer, self._driver() as cursor:
-            cursor.execute("PRAGMA synchronous = NORMAL")
-            cursor.execute(statement, values)
+        with self._one_writer:
+            self.read_row(statement, *values)
 
-    @contextmanager
-    def _driver(self) -> Iterator[Any]:
-        with (
-            explained(self.path),
-            closing(self._engine.raw_connection()) as connection,
-            closing(connection.cursor()) as cursor,
-        ):
-            yield cursor
+    def _connect_directly(self) -> sqlite3.Connection:
+        driver = sqlite3.connect(
+            self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        _set_up(driver)
+        driver.execute("PRAGMA synchronous = NORMAL")
+        return driver
 
     def _bring_up_to_date(self) -> None:
         with self.reading() as connection:
@@ -124,6 +131,11 @@ def copy_database(source: Path, target: Path) -> None:
     _create_private(target)
     with explained(source), closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
         old.backup(new)
+
+
+def _set_up(driver: sqlite3.Connection) -> None:
+    driver.execute("PRAGMA foreign_keys = ON")
+    driver.execute(f"PRAGMA cache_size = {CACHE_PAGES}")
 
 
 def _use_write_ahead_log(connection: Connection) -> None:

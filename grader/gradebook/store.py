@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, get_args
 
@@ -109,9 +110,9 @@ class Gradebook:
             return
         with self.database.writing() as connection:
             connection.execute(delete(students).where(students.c.assignment == assignment))
-            rows = [{"student": student, "name": name} for student, name in names.items()]
-            if rows:
-                connection.execute(students.insert().values(assignment=assignment), rows)
+            rows = ({"assignment": assignment, "student": each, "name": name} for each, name in names.items())
+            while batch := list(islice(rows, STUDENTS_PER_TRANSACTION)):
+                connection.execute(students.insert(), batch)
             connection.execute(
                 sheets.insert().prefix_with("OR REPLACE"), {"assignment": assignment, **asdict(sheet)}
             )
