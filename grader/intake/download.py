@@ -109,10 +109,10 @@ def open_class(
             )
         entries, unmatched = _assign(source, pieces, roster, zone, notices)
         unmatched += [_stray(node, source) for node in strays]
+        del nodes, pieces  # Else they would stay for as long as the class is open.
         entries = _with_times(entries, roster, times, zone, notices)
-        entries.sort(
-            key=lambda entry: (entry.student, entry.submitted_at.timestamp() if entry.submitted_at else 0)
-        )
+        entries.sort(key=lambda entry: entry.submitted_at.timestamp() if entry.submitted_at else 0)
+        entries.sort(key=lambda entry: entry.student)
         notices += _thinner_last_attempts(entries) if source in ("blackboard", "brightspace") else []
         notices = [printable(notice) for notice in dict.fromkeys(notices)]
         yield Download(
@@ -164,7 +164,7 @@ def _contents(folder: Node, roster: Roster | None, skipped: set[Path]) -> list[N
     names = {path.name for path in skipped}
 
     def is_staffs(node: Node) -> bool:
-        if isinstance(node, OnDisk) and node.name in names and Path(node.path).resolve() in skipped:
+        if isinstance(node, OnDisk) and node.name in names and node.path.resolve() in skipped:
             return True
         return not node.is_folder and (
             node.name.lower() in ("readme", "readme.md", "readme.txt")
@@ -186,19 +186,20 @@ def _only_folder(nodes: list[Node], opened: ExitStack) -> Node | None:
         return None
     if isinstance(others[0], OnDisk) and not others[0].is_folder:
         with suppress(GraderError):
-            return _open(Path(others[0].path), opened)
+            return _open(others[0].path, opened)
     return others[0] if others[0].is_folder else None
 
 
 def _assign(
     source: Source, pieces: list[Piece], roster: Roster | None, zone: tzinfo | None, notices: list[str]
 ) -> tuple[list[Entry], list[Unmatched]]:
+    matches: Iterable[Match]
     if roster is None:
-        matches = [Match([Student(id=piece.key or piece.name, name=piece.name)]) for piece in pieces]
+        matches = (Match([Student(id=piece.key or piece.name, name=piece.name)]) for piece in pieces)
     else:
         matches = match_all(source, pieces, roster)
         _require_fit(source, pieces, matches, roster)
-    entries: dict[tuple[str, object], Entry] = {}
+    entries: dict[object, Entry] = {}
     unmatched = []
     for piece, match in zip(pieces, matches, strict=True):
         if match.doubt:
@@ -211,7 +212,7 @@ def _assign(
             notices.append(f"The time in the name {piece.label} could not be read, so it has none.")
         for student in match.students:
             # Without an LMS there are no attempts: all that bears a student's id is one submission.
-            slot = (student.id, None if source == "plain" else piece.label)
+            slot = student.id if source == "plain" else (student.id, piece.label)
             entries[slot] = Entry(
                 student=student.id,
                 name=student.name,
@@ -258,7 +259,9 @@ def _with_times(
         times |= read_times(sheet, roster, untimed, zone, notices)
     notices += drafts(roster, untimed) if roster else []
     return [
-        entry if entry.submitted_at else replace(entry, submitted_at=times.get(entry.student))
+        entry
+        if entry.submitted_at or entry.student not in times
+        else replace(entry, submitted_at=times[entry.student])
         for entry in entries
     ]
 

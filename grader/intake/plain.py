@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection
 
 from grader.intake.archive import CODE_ENDINGS, read_parts
@@ -23,11 +23,15 @@ def owner_name(node: Node) -> str:
 
 
 def plain_pieces(nodes: list[Node], roster: Roster | None) -> list[Piece]:
-    parts = defaultdict(list)
     keys = _keys({owner_name(node) for node in nodes}, roster)
+    pieces: dict[str, Piece] = {}
     for node in nodes:
-        parts[keys[owner_name(node)]].append((node.name, node))
-    return [Piece(key=key, label=found[0][0], parts=found) for key, found in parts.items()]
+        key = keys[owner_name(node)]
+        if key in pieces:
+            pieces[key].parts.append((node.name, node))
+        else:
+            pieces[key] = Piece(key=key, label=node.name, parts=[(node.name, node)])
+    return list(pieces.values())
 
 
 def splits(name: str) -> list[tuple[str, str]]:

@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -57,53 +56,64 @@ class Roster:
         self.content = content
         self.kind = _kind(table)
         self.students = _students(table, self.kind)
+        self._indexes: dict[str, dict[str, list[Student]]] = {}
 
     def find(self, text: str) -> list[Student]:
         """Who goes by this id, login, address or name. Anything but one student is not a match."""
-        return self._index.get(("id", tidy(text))) or self.with_id(text) or self.with_name(text)
+        return self._look_up("id", tidy(text)) or self.with_id(text) or self.with_name(text)
 
     def with_id(self, text: str) -> list[Student]:
         """In any column of ids; failing that, in a spelling that lost its case or leading zeros."""
         text = tidy(text)
-        return self._index.get(("alias", text)) or self._index.get(("loose", _loose(text)), [])
+        return self._look_up("alias", text) or self._look_up("loose", _loose(text))
 
     def with_name(self, text: str) -> list[Student]:
         """The same words, in any order: LMSs differ on which name comes first."""
-        return self._index.get(("name", " ".join(sorted(name_words(text)))), [])
+        return self._look_up("name", _any_order(text))
 
     def with_joined_name(self, text: str) -> list[Student]:
         """A name as Canvas writes it, such as `okafornadia`."""
-        return self._index.get(("joined", squash(text)), [])
+        return self._look_up("joined", squash(text))
 
     def with_lms_id(self, text: str) -> list[Student]:
-        return self._index.get(("lms", text), [])
+        return self._look_up("lms", text)
 
     def submitted_as(self, text: str) -> list[Student]:
-        return self._index.get(("as", tidy(text)), [])
+        return self._look_up("as", tidy(text))
 
     def in_group(self, text: str) -> list[Student]:
-        return self._index.get(("group", squash(text)), [])
+        return self._look_up("group", squash(text))
 
-    @cached_property
-    def _index(self) -> dict[tuple[str, str], list[Student]]:
-        index = defaultdict(list)
-        for student in self.students:
-            words = name_words(student.name)
-            aliases = [*student.aliases, student.email.partition("@")[0]]
-            keys = {
-                ("id", student.id),
-                ("lms", student.lms_id),
-                ("as", student.submitted_as),
-                ("group", squash(student.group)),
-                ("name", " ".join(sorted(words))),
-                *(("joined", "".join(words[cut:] + words[:cut])) for cut in range(len(words))),
-                *(("alias", alias) for alias in student.aliases),
-                *(("loose", _loose(alias)) for alias in aliases),
-            }
-            for key in keys:
-                if key[1]:
-                    index[key].append(student)
-        return dict(index)
+    def _look_up(self, kind: str, key: str) -> list[Student]:
+        """Each index is made on first use: all of them would be most of a large class's memory."""
+        if kind not in self._indexes:
+            index: dict[str, list[Student]] = {}
+            for student in self.students:
+                for known_as in set(_KEYS[kind](student)) - {""}:
+                    index.setdefault(known_as, []).append(student)
+            self._indexes[kind] = index
+        return self._indexes[kind].get(key, [])
+
+
+def _any_order(name: str) -> str:
+    return " ".join(sorted(name_words(name)))
+
+
+def _joined_names(student: Student) -> list[str]:
+    words = name_words(student.name)
+    return ["".join(words[cut:] + words[:cut]) for cut in range(len(words))]
+
+
+_KEYS: dict[str, Callable[[Student], Iterable[str]]] = {
+    "id": lambda student: [student.id],
+    "lms": lambda student: [student.lms_id],
+    "as": lambda student: [student.submitted_as],
+    "group": lambda student: [squash(student.group)],
+    "name": lambda student: [_any_order(student.name)],
+    "joined": _joined_names,
+    "alias": lambda student: student.aliases,
+    "loose": lambda student: map(_loose, [*student.aliases, student.email.partition("@")[0]]),
+}
 
 
 def read_roster(path: Path) -> Roster:

@@ -56,7 +56,7 @@ class Table(Struct, frozen=True, kw_only=True):
 
 def tidy(text: str) -> str:
     """Text without the differences that nobody can see: stray or special spaces, and Unicode forms."""
-    return " ".join(unicodedata.normalize("NFC", re.sub("[\u200b\ufeff]", "", text)).split())
+    return " ".join(unicodedata.normalize("NFC", text.replace("\u200b", "").replace("\ufeff", "")).split())
 
 
 def squash(text: str) -> str:
@@ -121,16 +121,13 @@ def _header_index(rows: list[list[str]], known: set[str]) -> int:
 
 
 def _text_rows(name: str, content: bytes, known: set[str]) -> tuple[list[Row], str]:
-    import clevercsv
-
     text = decode_text(content)
     if text is None or "\0" in text:
         raise GraderError(f"{name} is not a table. Save it as CSV (UTF-8) or xlsx.")
     lines = text.split("\n", _TITLE_ROWS)[:_TITLE_ROWS]
     # The delimiter is judged by the header alone: titles, names and decimals all hold commas.
     header = lines[_header_index([re.split(f"[{_DELIMITERS}]", line) for line in lines], known)]
-    dialect = clevercsv.Detector().detect(header[:2000], delimiters=list(_DELIMITERS))
-    delimiter = (dialect and dialect.delimiter) or ","
+    delimiter = _delimiter(header[:2000])
     csv.field_size_limit(MAX_TABLE_BYTES)  # Moodle puts whole essays in a cell.
     reader = csv.reader(StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: list[Row] = []
@@ -144,6 +141,15 @@ def _text_rows(name: str, content: bytes, known: set[str]) -> tuple[list[Row], s
             f"{name}, line {line}: a quotation mark is not closed, or text follows it. Correct that line."
         ) from None
     return rows, delimiter
+
+
+def _delimiter(header: str) -> str:
+    if set(header) & set(_DELIMITERS) <= {","}:  # There is no choice, and the import takes 0.1 s.
+        return ","
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(header, delimiters=list(_DELIMITERS))
+    return (dialect and dialect.delimiter) or ","
 
 
 def _workbook_rows(name: str, content: bytes, known: set[str]) -> list[Row]:

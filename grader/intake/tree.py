@@ -64,12 +64,12 @@ def _is_clutter(name: str) -> bool:
 
 
 class OnDisk(Node):
-    __slots__ = ("path",)
+    __slots__ = ("_folder", "_own_name")
 
-    def __init__(self, path: str, status: os.stat_result) -> None:
-        self.path = path
+    def __init__(self, folder: str, name: str, status: os.stat_result) -> None:
+        self._folder, self._own_name = folder, name  # A class's files share the one string for their folder.
         # Bytes that are no text are spelled out, so that names stay distinct and can be stored.
-        self.name = os.fsencode(path.rpartition(os.sep)[2]).decode(errors="backslashreplace")
+        self.name = name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
         self.size = status.st_size
         self.is_folder = stat.S_ISDIR(status.st_mode)
         self.is_special = not (self.is_folder or stat.S_ISREG(status.st_mode))
@@ -77,14 +77,20 @@ class OnDisk(Node):
     @classmethod
     def given(cls, path: Path) -> "OnDisk":
         """A path that the user named. It alone may be a link."""
-        return cls(os.path.abspath(path), path.stat())  # noqa: PTH100 - resolve() would change its name.
+        return cls(*os.path.split(os.path.abspath(path)), path.stat())  # noqa: PTH100 - resolve() renames.
+
+    @property
+    def path(self) -> Path:
+        return Path(self._folder, self._own_name)
 
     def _list(self) -> list[Node]:
-        with os.scandir(self.path) as found:
-            return [OnDisk(item.path, item.stat(follow_symlinks=False)) for item in found]
+        folder = str(self.path)
+        with os.scandir(folder) as found:
+            return [OnDisk(folder, item.name, item.stat(follow_symlinks=False)) for item in found]
 
     def read(self) -> bytes:
-        with Path(self.path).open("rb") as file:
+        # Path would intern each name, in a table that never shrinks.
+        with open(os.path.join(self._folder, self._own_name), "rb") as file:  # noqa: PTH118, PTH123
             return file.read(self.size)
 
 

@@ -38,12 +38,7 @@ def store_class(
         if roster and students:
             names = {student.id: student.name for student in students.students}
             book.set_roster(name, names, Sheet(students.file_name, students.content), current_user())
-        owners: dict[str, list[str]] = {}
-        for entry in found.entries:
-            owners.setdefault(entry.label, []).append(entry.student)
-        if found.source == "canvas":
-            owners = _unmasked(book.attempts(name), owners) | owners
-        book.reassign(name, owners, current_user())
+        book.reassign(name, _owners(book, name, found.entries, found.source), current_user())
         book.add_download(
             name,
             Download(found.source, [str(each) for each in found.unmatched], found.notices, found.anonymous),
@@ -64,6 +59,16 @@ def course_zone(course: Course, assignment: Assignment) -> tzinfo | None:
         raise CourseError(
             course.root / "course.toml", None, 'unknown time zone. Use a name like "America/New_York".'
         ) from None
+
+
+def _owners(book: Gradebook, name: str, entries: list[Entry], source: str) -> dict[str, list[str]]:
+    """The students, by the label of their work."""
+    owners: dict[str, list[str]] = {}
+    for entry in entries:
+        owners.setdefault(entry.label, []).append(entry.student)
+    if source == "canvas" and any(map(is_anonymous, book.authors(name))):
+        return _unmasked(book.attempts(name), owners) | owners
+    return owners
 
 
 def _unmasked(stored: list[Attempt], owners: dict[str, list[str]]) -> dict[str, list[str]]:
