@@ -4,8 +4,9 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache, lru_cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -34,35 +35,42 @@ def printable(text: str, limit: int = 2000) -> str:
     return cleaned + " …" if len(text) > limit else cleaned
 
 
+@lru_cache(maxsize=1024)
 def safe_name(identifier: str) -> str:
     """A file name for an opaque id. Distinct ids get distinct names, also where case is ignored."""
     from hashlib import sha256
 
-    from pathvalidate import sanitize_filename
-
     plain = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFC", identifier)).strip(".-")
     # A file system that is not UTF-8 cannot hold every letter.
     plain = plain.encode(sys.getfilesystemencoding(), "ignore").decode(sys.getfilesystemencoding())
-    name = sanitize_filename(plain, max_len=100)
+    name = str(_sanitiser()(plain))
     if name and name == identifier == identifier.casefold():
         return name
     return f"{name}~{sha256(identifier.encode(errors='surrogatepass')).hexdigest()[:8]}".lstrip("~")
 
 
+@cache
+def _sanitiser() -> Callable[[str], object]:
+    from pathvalidate import FileNameSanitizer
+
+    return FileNameSanitizer(max_len=100).sanitize
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` on success, so that no file is ever half-written."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.urandom(6).hex()}.partial")
+    folder = path.parent
+    if not folder.is_dir():
+        folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f".{os.urandom(6).hex()}.partial"
     try:
         yield partial
         partial.replace(path)
-    except OSError as error:
-        if error.filename in (None, str(partial)):  # Name the file that the user knows.
-            error.filename = str(path)
-        raise
-    finally:
+    except BaseException as error:
         partial.unlink(missing_ok=True)
+        if isinstance(error, OSError) and error.filename in (None, str(partial)):
+            error.filename = str(path)  # The file that the user knows.
+        raise
 
 
 def write_file(path: Path, content: str | bytes) -> None:

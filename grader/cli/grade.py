@@ -1,5 +1,7 @@
 """`grader grade`"""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +12,7 @@ from grader.cli import options
 if TYPE_CHECKING:
     from grader.course.folder import Course
 
+OBJECTS_PER_COLLECTION = 10_000
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -41,6 +44,10 @@ def command(
     Example:
       grader grade simple_regression submissions.zip --roster class.csv
     """
+    # Most objects here are imported code, which the collector would search again and again, and at exit.
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)
+
     from grader.cli.staff_view import ProgressBar, show_summary
     from grader.workflow.grading import grade_class
 

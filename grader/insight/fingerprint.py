@@ -1,9 +1,11 @@
 """A submission's code, reduced to a few hundred bytes that can be stored and compared."""
 
+import re
 from array import array
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from grader.files import decode_text
 from grader.insight.statements import read_blocks, whole_shape
 from grader.records import Result
 
@@ -32,7 +34,17 @@ def graded_sources(graded: Iterable[str], files: Files) -> dict[str, "Source"]:
 
 def fingerprint(result: Result, files: Files) -> bytes:
     """Depends only on the graded files, so it can be stored beside the result."""
-    return fingerprint_of(source.text for source in graded_sources(result.files.values(), files).values())
+    graded = sorted(set(result.files.values()) & files.keys())
+    was_repaired = any(note.kind == "repair" for note in result.notes)
+    # Parsing is half of the cost, and it leaves a script that needed no repair as it is.
+    if not was_repaired and not any(_may_be_notebook(files[name]) for name in graded):
+        return fingerprint_of(decode_text(files[name]) or "" for name in graded)
+    return fingerprint_of(source.text for source in graded_sources(graded, files).values())
+
+
+def _may_be_notebook(content: bytes) -> bool:
+    """Whether a brace comes before any letter, in whichever encoding."""
+    return re.match(rb"[^A-Za-z{]*\{", content) is not None
 
 
 def fingerprint_of(texts: Iterable[str]) -> bytes:

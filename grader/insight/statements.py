@@ -86,7 +86,9 @@ def _split(text: str) -> Iterator[tuple[list[str], int, int, bool]]:
     at_margin = True
     for token in _TOKEN.findall(text + "\n"):
         start = token[0]
-        if start == "\n":
+        if start not in "\n([{)]};:\\#" and "\n" not in token and token not in ("def", "class"):
+            tokens.append(token)  # Most are.
+        elif start == "\n":
             if not depth:
                 if tokens:
                     yield tokens, first_line, line, at_margin

@@ -1,5 +1,6 @@
 """The staff's page for one assignment, as a file or as a part of the server's page."""
 
+import os
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
@@ -71,7 +72,8 @@ def prepare_class_page(overview: Overview) -> None:
 def _page_values(
     overview: Overview, unmatched: Sequence[str], notices: Sequence[str], out: Path | None
 ) -> dict[str, Any]:
-    staff_pages = {path.name for path in (out / overview.assignment.name).glob("staff/*")} if out else set()
+    staff_folder = out / overview.assignment.name / "staff" if out else None
+    staff_pages = set(os.listdir(staff_folder) if staff_folder and staff_folder.is_dir() else ())  # noqa: PTH208
 
     def link(student: str) -> str:
         name = f"{safe_name(student)}.html"

@@ -1,6 +1,6 @@
 """The Jinja environment behind every page. A course's own `templates/` folder is searched before ours."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -21,12 +21,14 @@ from markupsafe import Markup
 
 from grader.errors import CourseError
 from grader.files import BUNDLE, decode_text, replacing
-from grader.records import format_points
+from grader.records import format_points, pack
 from grader.report import markup, wording
 
 # Jinja keys compiled templates by their source alone: raise the number when an option below changes.
 _COMPILED_NAME = "grader-1-%s.cache"
 _PIECES_PER_WRITE = 256
+_OUTPUTS_KEPT = 256
+_outputs: dict[tuple[object, bytes], Markup] = {}
 
 
 class _CompiledTemplates(FileSystemBytecodeCache):
@@ -71,8 +73,24 @@ def environment(course_root: Path = BUNDLE) -> Environment:
         svg=partial(to_svg, course_root=course_root),
     )
     # Jinja copies every global into each render and import, and these pages use only `range`.
-    jinja.globals = {"range": range, "asset": lambda *names: asset(course_root, *names), "wording": wording}
+    jinja.globals = {
+        "range": range,
+        "asset": lambda *names: asset(course_root, *names),
+        "wording": wording,
+        "remembered": _remembered,
+    }
     return jinja
+
+
+def _remembered(macro: Callable[..., Markup], *records: object) -> Markup:
+    """A macro's output, made once for equal arguments: most of a class has the same card for a task."""
+    key = (macro, pack(records))
+    output = _outputs.get(key)
+    if output is None:
+        if len(_outputs) >= _OUTPUTS_KEPT:
+            _outputs.clear()
+        output = _outputs[key] = macro(*records)
+    return output
 
 
 @cache

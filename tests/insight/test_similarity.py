@@ -11,6 +11,7 @@ from grader.insight.fingerprint import fingerprint, fingerprint_of, shapes_in
 from grader.insight.overview import Overview
 from grader.insight.similarity import find_matches
 from grader.insight.statements import read_blocks
+from grader.records import Note
 from tests.report.helpers import make_course, result, standing, task
 
 RANDOM = Random(7)
@@ -152,3 +153,13 @@ def test_a_team_is_no_pair_but_a_copy_of_its_work_is(tmp_path):
         graded = result(task(), student=student)
         overview.add(standing(graded), graded, stored)
     assert [(match.student, match.other) for match in overview.matches()] == [("a", "c")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_script_a_notebook_and_a_repaired_script_have_one_fingerprint(encoding):
+    code = "def f(x):\n    y = x + 1\n    return y * y\nz = f(2)\n"
+    cells = json.dumps({"cells": [{"cell_type": "code", "source": code}]})
+    repair = [Note("repair", "Ran this line without %time.")]
+    for text, notes in ((code, []), (cells, []), (code.replace("z =", "%time z ="), repair)):
+        made = fingerprint(result(task(), notes=notes), {"work.py": text.encode(encoding)})
+        assert made == fingerprint_of([code])

@@ -1,3 +1,4 @@
+from collections import Counter
 from fractions import Fraction
 from random import Random
 
@@ -50,7 +51,7 @@ def test_an_empty_class_and_a_quiet_one(course):
 
 
 def test_the_distribution():
-    scores = distribution([Fraction(score) for score in (0, 3, 3, 9, 10)], Fraction(10))
+    scores = distribution(Counter(map(Fraction, (0, 3, 3, 9, 10))), Fraction(10))
     assert (scores.mean, scores.median, scores.middle_half, scores.full_marks) == (5, 3, (3, 9), 1)
     assert scores.chart.layers[0].y == (1, 0, 0, 2, 0, 0, 0, 0, 0, 2)
 
