@@ -4,7 +4,7 @@ import json
 import re
 from collections import defaultdict
 from datetime import UTC, datetime
-from io import BytesIO, StringIO
+from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -12,7 +12,6 @@ from grader.files import printable, replacing
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing, shown_to_student
 from grader.records import Result, format_points
-from grader.report.student import render_report
 
 REPORT_NAME = "feedback.html"
 _CANVAS_ENDINGS = (".ipynb", ".py", ".zip", ".txt", ".md")
@@ -22,7 +21,7 @@ def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]
     """Returns how many reports it wrote, and the students with work whom the LMS cannot reach."""
     recipients = defaultdict(list)
     unreachable = []
-    for standing in ledger.standings():
+    for standing in map(ledger.standing, ledger.students()):
         attempt = ledger.counted(standing)
         if attempt is None or standing.status in ("waiting", "grader_error"):
             continue
@@ -41,7 +40,7 @@ def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]
                 reveal = released and not any(
                     ledger.policy(each.student).in_extension(now) for each in members
                 )
-                page = render_report(ledger.course, ledger.assignment, result, standing=own, reveal=reveal)
+                page = _page(ledger, result, own, reveal)
                 archive.writestr(name, page if name.endswith(".html") else _zipped(page))
             else:
                 archive.writestr(name, _in_kind(name, _plain_report(ledger.assignment.title, result, own)))
@@ -66,6 +65,12 @@ def _entry_name(address: str, lms: str) -> str | None:
     )  # Canvas would take it for a submitted link, and skip it.
 
 
+def _page(ledger: Ledger, result: Result, standing: Standing | None, reveal: bool) -> str:
+    from grader.report.student import render_report
+
+    return render_report(ledger.course, ledger.assignment, result, standing=standing, reveal=reveal)
+
+
 def _zipped(page: str) -> bytes:
     content = BytesIO()
     with ZipFile(content, "w", ZIP_DEFLATED) as archive:
@@ -88,19 +93,14 @@ def _in_kind(name: str, report: str) -> str:
 
 
 def _plain_report(title: str, result: Result, standing: Standing | None) -> str:
-    from rich.console import Console
+    from grader.report.terminal import plain_result
 
-    from grader.report.terminal import show_result
-
-    text = StringIO()
-    text.write(f"Feedback on {title}. This file is not your work, although it has the same name.\n\n")
-    for line in _staff_lines(standing) if standing else ():
-        text.write(printable(line, 20_000) + "\n\n")
-    show_result(
-        Console(file=text, width=96, color_system=None, force_jupyter=False),
-        shown_to_student(result, reveal=False),
-    )
-    return text.getvalue()
+    paragraphs = [
+        f"Feedback on {title}. This file is not your work, although it has the same name.",
+        *(printable(line, 20_000) for line in (_staff_lines(standing) if standing else ())),
+        plain_result(shown_to_student(result, reveal=False)),
+    ]
+    return "\n\n".join(paragraphs)
 
 
 def _staff_lines(standing: Standing) -> list[str]:

@@ -108,7 +108,7 @@ def _sheet(folder: Path, ledger: Ledger, lms: str, roster: Roster | None, option
     # A grade that hangs on an unclear answer or a missing library must not go up unremarked.
     standings = [
         replace(each, attention=[text for _, text in doubts(each, ledger.brief_result(each))])
-        for each in ledger.standings()
+        for each in map(ledger.standing, ledger.students())
     ]
     upload = fill_sheet(roster, column, standings, scale=options.scale, zero_missing=options.zero_missing)
     path = folder / f"{lms}-grades{upload.suffix}"

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from io import StringIO
 from typing import Any
 
 from msgspec.structs import replace
-from rich.console import Console
 
 from grader.files import printable
 from grader.gradebook.standing import Standing
 from grader.records import QuestionResult, Result, TaskResult, for_student, format_points
 from grader.report import wording
-from grader.report.terminal import show_result
+from grader.report.terminal import plain_result
 
 
 def results_json(result: Result, standing: Standing) -> dict[str, Any]:
@@ -75,14 +73,12 @@ def _test(result: Result, part: TaskResult | QuestionResult) -> dict[str, Any]:
         questions=[] if isinstance(part, TaskResult) else [part],
         notes=[],
     )
-    text = StringIO()
-    show_result(Console(file=text, width=96, color_system=None, force_jupyter=False), alone)
     return {
         "name": f"{part.topic}: {part.name}" if is_task else f"Quiz: {part.name}",
         "score": _number(part.score),
         "max_score": _number(part.max_score),
         "status": "passed" if part.status == "passed" else "failed",
-        "output": text.getvalue().strip(),
+        "output": plain_result(alone).strip(),
         "output_format": "text",
         # Gradescope allows endless attempts, and right or wrong would give a key away by elimination.
         "visibility": "visible" if is_task else "after_due_date",

@@ -4,6 +4,12 @@ Everything is printed as `Text`, never as rich's markup, and through `printable`
 neither style the output nor send escapes to the terminal. Words, not only colours, carry each verdict.
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import lru_cache
+from io import StringIO
+
+from rich.cells import cell_len
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
@@ -33,18 +39,38 @@ _SIGNS = {
     "grader_error": ("!", "!", "magenta"),
 }
 _OPEN = ("○", "-", "dim")
+PLAIN_WIDTH = 96
+
+Piece = tuple[str, str]  # Printable text and its style.
 
 
 def show_result(console: Console, result: Result, *, first_failure_only: bool = False) -> None:
     """Lists every task and explains those that fail; with `first_failure_only`, only the first of them."""
     with console:  # One write, so that a watched screen does not flicker.
-        _Printer(console).result(for_student(result), first_failure_only)
+        _OnConsole(console).result(for_student(result), first_failure_only)
 
 
-class _Printer:
-    def __init__(self, console: Console) -> None:
-        self.console = console
-        self.ascii_only = console.options.ascii_only
+def plain_result(result: Result) -> str:
+    """What `show_result` prints without colour at PLAIN_WIDTH. It is quick enough for a whole class."""
+    printer = _AsText()
+    printer.result(for_student(result), first_failure_only=False)
+    return "".join(printer.written)
+
+
+class _Printer(ABC):
+    """What is said, and in which order."""
+
+    ascii_only = False
+
+    @abstractmethod
+    def line(self, *pieces: Piece, wraps: bool = True) -> None: ...
+
+    @abstractmethod
+    def paragraph(self, words: Piece, indent: int) -> None:
+        """Wrapped, with every line indented."""
+
+    @abstractmethod
+    def markdown(self, text: str) -> None: ...
 
     def result(self, result: Result, first_failure_only: bool) -> None:
         parts: list[TaskResult | QuestionResult] = []
@@ -55,7 +81,7 @@ class _Printer:
             self.note(note, places)
         failing = [part for part in parts if wording.needs_explaining(part)]
         for part in failing[:1] if first_failure_only else failing:
-            self.console.line()
+            self.line()
             self.say(
                 f"{part.name}: {wording.VERDICTS[part.status].lower()}", style=f"bold {_sign(part.status)[2]}"
             )
@@ -64,7 +90,7 @@ class _Printer:
             else:
                 self.question(part)
         if parts or result.notes:
-            self.console.line()
+            self.line()
         self.verdict(result)
 
     def overview(self, result: Result, parts: list[TaskResult | QuestionResult]) -> None:
@@ -78,13 +104,12 @@ class _Printer:
             points = f"{_points(part):>{points_width}}  " if result.max_score else ""
             followed = isinstance(part, TaskResult) and part.follow_through
             verdict = wording.VERDICTS[part.status].lower() + (", with follow-through" if followed else "")
-            line = Text.assemble(
-                "  ",
+            self.line(
+                ("  ", ""),
                 self.sign(part.status),
                 self.text(f" {part.name:{width}}  {points}"),
                 (verdict, _sign(part.status)[2]),
             )
-            self.console.print(line)
         if any(task.follow_through and task.status == "passed" for task in result.tasks):
             self.say(
                 "With follow-through: your code for that task is right when the earlier tasks that it uses "
@@ -94,7 +119,7 @@ class _Printer:
             )
 
     def note(self, note: Note, places: list[Place]) -> None:
-        self.console.line()
+        self.line()
         self.say(f"{'Repaired' if note.kind == 'repair' else 'Note'}: {note.text}")
         for place in places[:_PLACES_OF_A_NOTE]:
             self.place(place)
@@ -112,7 +137,7 @@ class _Printer:
         said = task.feedback + (task.example.explanation if task.example else "")
         for check in task.checks:
             if check.status in ("failed", "partial", "grader_error"):
-                self.console.print(Text.assemble("  ", self.sign(check.status), " ", self.text(check.title)))
+                self.line(("  ", ""), self.sign(check.status), (" ", ""), self.text(check.title))
                 if check.problem not in said:
                     self.say(check.problem, 4, "dim")
                     said += check.problem
@@ -120,7 +145,7 @@ class _Printer:
             self.example(task.example, task)
 
     def example(self, example: Example, task: TaskResult) -> None:
-        self.console.line()
+        self.line()
         self.block("Try this", example.call, "cyan")
         # Only the call must stay in the first column, to be pasted.
         self.block("You got", _indented(example.got), "red")
@@ -135,12 +160,6 @@ class _Printer:
         self.markdown(question.prompt)
         self.block("You answered", question.answer, "")
         self.markdown(question.feedback)
-
-    def markdown(self, text: str) -> None:
-        from grader.report.markup import to_terminal
-
-        if text:
-            self.console.print(Padding(to_terminal(text), (0, 0, 0, 2)))
 
     def verdict(self, result: Result) -> None:
         if result.score is None:
@@ -162,26 +181,85 @@ class _Printer:
         """Code or a value, never wrapped, so that a copy of it still runs."""
         if not content and not always:
             return
-        shown = Text(printable(content, _LONGEST_TEXT).rstrip(), style)
+        shown = printable(content, _LONGEST_TEXT).rstrip()
         label = self.text(f"  {heading}{':' if content else ''}", "dim")
-        between = "\n" if "\n" in shown.plain else " " * max(14 - len(label), 1)
-        self.console.print(Text.assemble(label, between if content else "", shown), soft_wrap=True)
+        between = "\n" if "\n" in shown else " " * max(14 - len(label[0]), 1)
+        self.line(label, (between if content else "", ""), (shown, style), wraps=False)
 
     def say(self, words: str, indent: int = 0, style: str = "") -> None:
         if words:
-            for line in self.text(words, style).wrap(self.console, max(self.console.width - indent, 20)):
-                line.rstrip()
-                self.console.print(Text.assemble(" " * indent, line), soft_wrap=True)
+            self.paragraph(self.text(words, style), indent)
 
-    def text(self, words: str, style: str = "") -> Text:
+    def text(self, words: str, style: str = "") -> Piece:
         cleaned = printable(words, _LONGEST_TEXT)
-        text = Text(to_ascii(cleaned) if self.ascii_only else cleaned, style)
-        text.highlight_regex(r"`[^`\n]+`", "cyan")
-        return text
+        return to_ascii(cleaned) if self.ascii_only else cleaned, style
 
-    def sign(self, status: str) -> Text:
+    def sign(self, status: str) -> Piece:
         sign, plain, style = _sign(status)
-        return Text(plain if self.ascii_only else sign, style)
+        return plain if self.ascii_only else sign, style
+
+
+class _OnConsole(_Printer):
+    def __init__(self, console: Console) -> None:
+        self.console = console
+        self.ascii_only = console.options.ascii_only
+
+    def line(self, *pieces: Piece, wraps: bool = True) -> None:
+        # What is not wrapped is code or a value, where a backtick means nothing.
+        texts = [_highlighted(piece) if wraps else Text(*piece) for piece in pieces]
+        self.console.print(Text.assemble(*texts), soft_wrap=not wraps)
+
+    def paragraph(self, words: Piece, indent: int) -> None:
+        for line in _highlighted(words).wrap(self.console, max(self.console.width - indent, 20)):
+            line.rstrip()
+            self.console.print(Text.assemble(" " * indent, line), soft_wrap=True)
+
+    def markdown(self, text: str) -> None:
+        from grader.report.markup import to_terminal
+
+        if text:
+            self.console.print(Padding(to_terminal(text), (0, 0, 0, 2)))
+
+
+class _AsText(_Printer):
+    """Leaves to rich, which is slow, only what needs laying out."""
+
+    def __init__(self) -> None:
+        self.written: list[str] = []
+
+    def line(self, *pieces: Piece, wraps: bool = True) -> None:
+        text = "".join(words for words, _ in pieces)
+        is_ready = _fits(text) if wraps else "\t" not in text
+        self.written.append(text + "\n" if is_ready else _laid_out(_OnConsole.line, (text, ""), wraps=wraps))
+
+    def paragraph(self, words: Piece, indent: int) -> None:
+        margin, (text, _) = " " * indent, words
+        if _fits(margin + text):
+            self.written.append(f"{margin}{text.rstrip()}\n")
+        else:
+            self.written.append(_laid_out(_OnConsole.paragraph, words, indent))
+
+    def markdown(self, text: str) -> None:
+        self.written.append(_laid_out(_OnConsole.markdown, text))
+
+
+def _fits(text: str) -> bool:
+    return text.isprintable() and cell_len(text) <= PLAIN_WIDTH
+
+
+@lru_cache(maxsize=1024)
+def _laid_out(method: Callable[..., None], *arguments: object, **options: object) -> str:
+    """Much of what a class is told is the same."""
+    text = StringIO()
+    console = Console(file=text, width=PLAIN_WIDTH, color_system=None, force_jupyter=False)
+    method(_OnConsole(console), *arguments, **options)
+    return text.getvalue()
+
+
+def _highlighted(piece: Piece) -> Text:
+    text = Text(*piece)
+    text.highlight_regex(r"`[^`\n]+`", "cyan")
+    return text
 
 
 def _indented(value: str) -> str:
