@@ -49,7 +49,8 @@ def find_matches(fingerprints: Mapping[str, bytes], stub: bytes, reference: byte
     counts: Counter[int] = Counter()
     work = {}
     # In this order, equal submissions are neighbours, and the order of grading changes nothing.
-    for student, stored in sorted(fingerprints.items(), key=lambda item: (_content(item[1]), item[0])):
+    for student in sorted(sorted(fingerprints), key=lambda student: _content(fingerprints[student])):
+        stored = fingerprints[student]
         if shapes := shapes_in(stored) - given:
             counts.update(shapes)
             work[student] = stored
