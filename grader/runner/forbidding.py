@@ -62,7 +62,7 @@ class Watch:
         @wraps(original)
         def watched(*args: Any, **kwargs: Any) -> Any:
             caller = sys._getframe(1)
-            while caller.f_code is sys._getframe().f_code and caller.f_back:  # One function under two names.
+            while caller.f_code == sys._getframe().f_code and caller.f_back:  # One function under two names.
                 caller = caller.f_back
             self.on_call(name, watched, caller)
             return original(*args, **kwargs)

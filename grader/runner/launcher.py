@@ -119,8 +119,8 @@ class Launcher:
         clock = (~pid << 3) | 2  # What clock_getcpuclockid(pid) gives.
 
         def end() -> int:
-            connection.close()
-            code = _order(template, Reap(pid))
+            with connection:  # Closed afterwards, or the child would wake to find it so.
+                code = _order(template, Reap(pid))
             self._clean_up(scratch, pid)
             return code
 

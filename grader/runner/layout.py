@@ -1,14 +1,18 @@
-"""Lays out a template's memory so that Linux forks it and frees it quickly.
+"""Lays out a template's memory so that its children cost little. Nothing here changes what code computes.
 
-Both cost time for each mapping and for each small page. The libraries bring some 1,300 mappings, and Python's
-own memory lies scattered between them in pieces too small for a huge page. Whatever a kernel declines here
-costs only speed.
+Forking and ending a child take time for each mapping and each small page. The libraries bring some 1,300
+mappings, and Python's own memory lies scattered between them, in pieces too small for a huge page.
+Whatever a kernel declines here costs only speed.
 """
 
 import ctypes
+import gc
 import mmap
 import re
+import sys
+from collections.abc import Callable
 from pathlib import Path
+from types import CodeType, FunctionType
 
 # Heap that grows in huge pages, with glibc 2.35 or later. It is read when a process starts.
 ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
@@ -27,7 +31,7 @@ _LIBRARY = re.compile(
     re.MULTILINE,
 )
 
-_anchors: list[bytes] = []
+_anchors: list[object] = []
 
 
 def reserve_arenas(megabytes: int) -> None:
@@ -35,6 +39,24 @@ def reserve_arenas(megabytes: int) -> None:
     per_arena = _ARENA_BYTES // _BLOCK_BYTES
     blocks = [bytes(_BLOCK_BYTES - 40) for _ in range(megabytes * per_arena)]
     _anchors.extend(blocks[:: per_arena // 2])
+
+
+def gather_code(run: Callable[[], object]) -> None:
+    """Gives each function that `run` calls a fresh copy of its bytecode, so that the copies share few pages.
+
+    A call writes to the bytecode's reference count, and a child copies the whole page for that.
+    """
+    called: dict[int, CodeType] = {}
+    sys.setprofile(lambda frame, event, argument: called.setdefault(id(frame.f_code), frame.f_code))
+    try:
+        run()
+    finally:
+        sys.setprofile(None)
+    copies = {address: code.replace() for address, code in called.items()}
+    for each in gc.get_objects():
+        if type(each) is FunctionType and id(each.__code__) in copies:
+            each.__code__ = copies[id(each.__code__)]
+    _anchors.extend(called.values())  # Freed, they would leave holes all over for a child to write in.
 
 
 def consolidate() -> None:

@@ -113,13 +113,13 @@ class Template:
         self._confinement = confinement
         self._die_with_parent = die_with_parent
         self._child = Child()
+        self._plain_fork = ctypes.PyDLL(None).fork
         os.umask(0o077)
 
     def serve(self, control: Channel) -> None:
         """Takes orders until its judge is gone."""
         limits = ResourceLimits(self._setup)
-        # `os.fork` also has libraries renew the locks that other threads may hold. Here there are none.
-        fork = ctypes.PyDLL(None).fork if threading.active_count() == 1 else os.fork
+        self._has_threads = threading.active_count() > 1
         receive, reply = control.connection.recvmsg, control.connection.send
         room_for_a_socket = socket.CMSG_SPACE(DESCRIPTOR_BYTES)
         while True:
@@ -135,12 +135,17 @@ class Template:
             descriptor = int.from_bytes(attached[0][2], sys.byteorder)
             if isinstance(order, Clone):
                 pid = self._clone(control, descriptor, order)
-            elif (pid := fork()) == 0:
+            elif (pid := self._fork()) == 0:
                 self._become_child(control.connection.fileno(), descriptor, order.scratch, limits)
-            elif pid < 0:
-                raise OSError("no process can be started")
             os.close(descriptor)
             reply(encode(pid))
+
+    def _fork(self) -> int:
+        """`os.fork` has every library renew the locks that other threads may hold, which is slow."""
+        pid: int = os.fork() if self._has_threads else self._plain_fork()
+        if pid < 0:
+            raise OSError("no process can be started")
+        return pid
 
     def _become_child(self, control: int, descriptor: int, scratch: str, limits: ResourceLimits) -> NoReturn:
         try:
@@ -155,14 +160,13 @@ class Template:
             os._exit(1)
 
     def _clone(self, control: Channel, descriptor: int, order: Clone) -> int:
-        if pid := os.fork():
+        if pid := self._fork():
             os.waitpid(pid, 0)
             return pid
         try:
             control.connection.close()
-            if (
-                not os.fork()
-            ):  # Orphaned, so that it needs no reaping and outlives the judge that asked for it.
+            # Orphaned, so that it needs no reaping and outlives the judge that asked for it.
+            if not self._fork():
                 if order.modules:
                     preload(self._setup, order.modules)
                 self.serve(_channel(descriptor))

@@ -12,6 +12,7 @@ import numpy as np
 from grader.course import marks  # noqa: F401
 from grader.runner.arguments import Packer
 from grader.runner.host import Host, no_call_backs
+from grader.runner.layout import gather_code
 from grader.runner.protocol import Request, decode_order, encode
 
 SPECIALISING_RUNS = 9  # Python adapts a function's bytecode once it has run eight times.
@@ -21,17 +22,30 @@ Use = Callable[..., object]
 
 
 def warm_up(*, for_a_class: bool) -> None:
-    """Everyday calls go the way that a student's do. For a class, it pays to repeat them."""
     numbers = np.random.default_rng(0).normal(size=(6, 2))
-    with suppress(Exception):  # It only saves time.
-        for use in (*_first_uses(), *(_more_first_uses() if for_a_class else ())):
+    for use in (*_first_uses(), *(_more_first_uses() if for_a_class else ())):
+        with suppress(Exception):  # It only saves time.
             use(numbers)
-        for use, argument in _everyday_uses(numbers) if for_a_class else ():
-            packed = Packer(lambda value: None).pack(((argument,), {}))
-            request = encode(Request("use", "call", "use", arguments=packed))
-            for _ in range(SPECIALISING_RUNS):
-                encode(Host({"use": use}, "", no_call_backs).answer(decode_order(request)))
+    if for_a_class:
+        with suppress(Exception):
+            _rehearse(numbers)
     np.random.seed(0)
+
+
+def _rehearse(numbers: np.ndarray) -> None:
+    """Everyday calls go the way that a student's do, so that the code on that way is ready for them."""
+    calls = []
+    for use, argument in _everyday_uses(numbers):
+        packed = Packer(lambda value: None).pack(((argument,), {}))
+        calls.append((use, encode(Request("use", "call", "use", arguments=packed))))
+
+    def make_calls() -> None:
+        for use, request in calls:
+            encode(Host({"use": use}, "", no_call_backs).answer(decode_order(request)))
+
+    gather_code(make_calls)
+    for _ in range(SPECIALISING_RUNS):
+        make_calls()
 
 
 def _first_uses() -> Iterator[Use]:
