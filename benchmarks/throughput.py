@@ -23,11 +23,11 @@ FORMS = ("scripts", "notebooks")
 
 
 def ours(grader: Command, scratch: Path, files: list[Path]) -> tuple[Timing, Verdicts]:
-    """The whole command, with a new course folder, home and --out, so that nothing is kept from a run before."""
+    """The whole command, with its own course, home, temporary folder and --out: nothing is kept from a run before."""
     folder = Path(mkdtemp(dir=scratch))
     course = copy_course(folder)
     command = [*grader, "grade", ASSIGNMENT, files[0].parent, "--course", course, "--out", folder / "graded"]
-    timing = timed(command, cwd=folder, GRADER_HOME=str(folder / "home"))
+    timing = timed(command, cwd=folder, GRADER_HOME=str(folder / "home"), TMPDIR=mkdtemp(dir=folder))
     outputs = folder / "graded" / ASSIGNMENT
     results = [json.loads(line) for line in (outputs / "results.jsonl").read_bytes().splitlines()]
     if any(result["sandbox"] in (None, "none") for result in results):

@@ -26,6 +26,8 @@ from grader.runner.protocol import Channel, encode
 from grader.runner.setup import (
     Clone,
     Fork,
+    Order,
+    Pin,
     Ready,
     Reap,
     Setup,
@@ -135,6 +137,11 @@ class Launcher:
             template.connection.close()
         self._root, self._templates = branch, {}
 
+    def keep_to(self, core: int) -> None:
+        """A judge and its child take turns, so they need one core between them."""
+        processes.stay_on(core)
+        _order(self._root, Pin(core))
+
     def _template_for(self, imports: Iterable[str]) -> Channel:
         _ = self.sandbox
         named = {module.partition(".")[0] for module in imports}
@@ -219,7 +226,7 @@ class Launcher:
                         remove_folder(entry) if entry.is_dir() else entry.unlink()
 
 
-def _order(template: Channel, order: Fork | Clone | Reap, *descriptors: int) -> int:
+def _order(template: Channel, order: Order, *descriptors: int) -> int:
     socket.send_fds(template.connection, [encode(order)], descriptors)
     if not (answer := template.connection.recv(16)):
         raise EOFError

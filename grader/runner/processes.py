@@ -80,6 +80,13 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def stay_on(core: int) -> None:
+    """Also all that this process starts. Where the system declines, it only costs speed."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setaffinity(0, {core})
+
+
 def inherited() -> list[socket.socket]:
     if sys.platform == "win32":
         return [socket.fromshare(bytes.fromhex(share)) for share in sys.stdin.read().split()]

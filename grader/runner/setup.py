@@ -58,6 +58,15 @@ class Reap(Struct, tag=True, frozen=True):
     pid: int
 
 
+class Pin(Struct, tag=True, frozen=True):
+    """Keeps the template and all that it forks on one core."""
+
+    core: int
+
+
+Order = Fork | Clone | Reap | Pin
+
+
 def library_path(private: Iterable[Path]) -> list[str]:
     """Where this interpreter finds libraries, less folders that are there because work is being done in them."""
     installed = {*site.getsitepackages(), site.getusersitepackages(), *sysconfig.get_paths().values()}

@@ -19,8 +19,9 @@ from typing import TYPE_CHECKING, NoReturn
 import msgspec
 
 from grader.runner import layout
+from grader.runner.processes import stay_on
 from grader.runner.protocol import Channel, encode
-from grader.runner.setup import Clone, Fork, Ready, Reap, Setup
+from grader.runner.setup import Clone, Order, Pin, Ready, Reap, Setup
 
 if TYPE_CHECKING:
     from grader.runner.confinement import Confinement
@@ -31,7 +32,7 @@ DESCRIPTOR_BYTES = 4
 # Roughly what importing each package adds to Python's own memory.
 ARENA_MB = {"numpy": 4, "pandas": 16, "scipy": 12, "sklearn": 30, "matplotlib": 18}
 
-_decode_order = msgspec.msgpack.Decoder(Fork | Clone | Reap).decode
+_decode_order = msgspec.msgpack.Decoder(Order).decode
 
 
 def main(connections: list[socket.socket]) -> None:
@@ -131,6 +132,10 @@ class Template:
             if isinstance(order, Reap):
                 os.kill(order.pid, signal.SIGKILL)
                 reply(encode(os.waitstatus_to_exitcode(os.waitpid(order.pid, 0)[1])))
+                continue
+            if isinstance(order, Pin):
+                stay_on(order.core)
+                reply(encode(0))
                 continue
             descriptor = int.from_bytes(attached[0][2], sys.byteorder)
             if isinstance(order, Clone):
