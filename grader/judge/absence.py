@@ -28,9 +28,7 @@ def unanswered(
 
 def untouched(topic: Topic, task: Task, program: Program) -> TaskResult | None:
     """The result of a task whose last definition is still the stub."""
-    binding = [
-        statement for statement in program.statements if task.name in statement.binds | statement.alters
-    ]
+    binding = [each for each in program.statements if task.name in each.binds or task.name in each.alters]
     if not binding or not binding[-1].is_stub or any(other.has_star_import for other in program.statements):
         return None
     place = program.source.place(binding[-1].line)

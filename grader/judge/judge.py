@@ -86,7 +86,7 @@ class Judge:
             wanted = replace(
                 topic, tasks=[task for task in left if results[task.name].status == "not_attempted"]
             )
-            candidate, notes = work.pick(wanted, only_topic=False)
+            candidate, notes = work.pick(wanted, only_topic=False) if wanted.tasks else (None, [])
             if candidate and not work.attempted(candidate, wanted):
                 break
         return list(results.values())

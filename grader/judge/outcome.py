@@ -40,7 +40,7 @@ class Outcome:
     shown: tuple[str, str, str] | None = None  # A docstring example's call, got and expected.
     remembered: dict[Any, Any] = field(default_factory=dict)  # What explaining it has worked out.
 
-    @property
+    @cached_property
     def passed(self) -> bool:
         return self.credit == 1
 

@@ -77,7 +77,7 @@ class Trial:
         self._remember(outcome)
         return outcome
 
-    @property
+    @cached_property
     def fault(self) -> str:
         """What is wrong with the check itself, if anything."""
         baseline = self.baseline
@@ -93,9 +93,10 @@ class Trial:
 
     def put_to(self, target: Target, *, hurried: bool = False) -> Outcome:
         """`hurried` is for a task that has timed out already: it does not pay the whole limit again."""
-        outcome = self._attempt(target, self._allowance(hurried))
+        allowance = self._allowance(hurried=True) if hurried else self._full_allowance
+        outcome = self._attempt(target, allowance)
         if outcome.stopped and outcome.stopped.kind == "waiting" and not hurried:
-            return self._attempt(target, self._allowance(hurried))  # It may have been the machine.
+            return self._attempt(target, allowance)  # It may have been the machine.
         return outcome
 
     def put_to_local(self, key: object, replaced: dict[str, Any]) -> Outcome:
@@ -107,16 +108,16 @@ class Trial:
 
     @property
     def _judge_seconds(self) -> float:
-        return 5 * self._allowance(hurried=False).cpu_seconds
+        return 5 * self._full_allowance.cpu_seconds
 
     @cached_property
-    def _demands(self) -> tuple[int, int]:
-        calls = self.baseline.calls
-        repeats = sum(call.request.times or 0 for call in calls)
-        return repeats, max((len(call.sent) + len(call.received) for call in calls), default=0)
+    def _full_allowance(self) -> Allowance:
+        return self._allowance(hurried=False)
 
     def _allowance(self, hurried: bool) -> Allowance:
-        repeats, largest_exchange = self._demands
+        calls = self.baseline.calls
+        repeats = sum(call.request.times or 0 for call in calls)
+        largest_exchange = max((len(call.sent) + len(call.received) for call in calls), default=0)
         least = HURRIED_SECONDS if hurried else self.limits.cpu_seconds + repeats * SECONDS_PER_REPEAT
         return Allowance(
             max(least, TIMES_THE_REFERENCE * self._reference_seconds),

@@ -102,7 +102,8 @@ class Child:
         host.namespace["__file__"] = self._folder + os.sep + load.file_name.rpartition("/")[2]
         sys.argv = [load.file_name]
         self._forbidden, self._own_files = load.forbidden, {*load.own_files, "<string>"}
-        WATCH.add(name for names in load.forbidden.values() for name in names)
+        for names in load.forbidden.values():
+            WATCH.add(names)
         self._is_loading = True
         failures = StudentLoader(host, load, self._folder).run(before_step)
         self._is_loading = False

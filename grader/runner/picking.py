@@ -30,6 +30,10 @@ class Candidate:
     statements: list[Statement]
 
     @cached_property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(self.source.name)
+
+    @cached_property
     def attempted(self) -> set[str]:
         """The names whose last definition is more than a stub."""
         names: set[str] = set()
@@ -85,7 +89,7 @@ class Work:
         for statement in candidate.statements:
             modules = {module.rpartition(".")[2] for module in statement.imports}
             for other in self.candidates if modules else ():
-                if PurePosixPath(other.source.name).stem in modules:
+                if other.path.stem in modules:
                     names |= (
                         other.attempted if statement.has_star_import else other.attempted & statement.binds
                     )
@@ -96,13 +100,13 @@ class Work:
         tasks = {task.name for task in topic.tasks}
 
         def merit(candidate: Candidate) -> tuple[int, bool, int, int, bool]:
-            name = PurePosixPath(candidate.source.name).name
+            name = candidate.path.name
             return (
                 len(self.attempted(candidate, topic)),
                 name.casefold() in (f"{topic.id}.py", f"{topic.id}.ipynb"),
                 len(candidate.attempted & tasks),
                 0 if candidate.attempted & tasks else len(candidate.mentioned & tasks),
-                only_topic and _named_as_code(name) and not candidate.attempted & tasks,
+                only_topic and not candidate.attempted & tasks and _named_as_code(name),
             )
 
         ranked = [(merit(candidate), candidate) for candidate in self.candidates]

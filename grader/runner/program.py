@@ -132,7 +132,7 @@ def _imported(statements: list[Statement], others: list[Candidate]) -> dict[str,
             part for each in importers if each.imports for word in each.words for part in word.split(".")
         }
         for other in others:
-            path = PurePosixPath(other.source.name)
+            path = other.path
             name = path.parent.name if path.stem == "__init__" else path.stem
             if path.suffix == ".py" and name in words and other.source.name not in found:
                 found[other.source.name] = other
