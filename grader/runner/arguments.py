@@ -43,13 +43,19 @@ class Packer(pickle.Pickler):
         return self._buffer.getvalue()
 
 
+# Looking a class up is half the cost of unpickling a small array.
+_found: dict[tuple[str, str], Any] = {}
+
+
 class Unpacker(pickle.Unpickler):
     def __init__(self, content: bytes, resolve: Callable[[str, int], Any]) -> None:
         super().__init__(io.BytesIO(content))
         self._resolve = resolve
 
     def find_class(self, module: str, name: str) -> Any:
-        return self._resolve if (module, name) == (__name__, "_resolve") else super().find_class(module, name)
+        if (found := _found.get((module, name))) is None:
+            found = _found[module, name] = super().find_class(module, name)
+        return self._resolve if found is _resolve else found
 
 
 def is_importable(function: FunctionType | MethodType) -> bool:

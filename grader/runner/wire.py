@@ -24,6 +24,7 @@ MAX_ITEMS = 10_000_000  # In anything that is not paid for byte by byte: a range
 MAX_INTEGER_BYTES = 100_000
 
 _PLAIN = frozenset({type(None), bool, float, bytes})
+_CONTAINERS = (("list", list | deque | MappingView), ("tuple", tuple), ("set", set | frozenset))
 _LONG = 20  # From here on, it pays to see whether a whole list is plain.
 _DTYPE = re.compile(r"[<>|][biufcmMSU][1-9]\d{0,5}(\[\w{1,4}\])?")
 
@@ -62,11 +63,10 @@ class Encoder:
             raise WireError(f"the answer is nested more than {MAX_DEPTH} deep, or contains itself")
         if isinstance(value, np.ndarray):
             return self._array(value, depth)
-        for tag, container in (
-            ("list", list | deque | MappingView),
-            ("tuple", tuple),
-            ("set", set | frozenset),
-        ):
+        # A subclass crosses as the plain value that it holds, whatever its methods claim.
+        if isinstance(value, float):
+            return float.__float__(value)
+        for tag, container in _CONTAINERS:
             if isinstance(value, container):
                 return [tag, self.each(value, depth)]
         if isinstance(value, Mapping):
@@ -92,9 +92,6 @@ class Encoder:
         return ["objects", array.shape, self.each(array.ravel().tolist(), depth)]
 
     def _other(self, value: Any, depth: int) -> Any:
-        # A subclass crosses as the plain value that it holds, whatever its methods claim.
-        if isinstance(value, float):
-            return float.__float__(value)
         if isinstance(value, np.datetime64 | np.timedelta64):
             return ["scalar", self._array(np.asarray(value), depth)]
         if isinstance(value, np.bool_):
