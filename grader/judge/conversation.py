@@ -139,6 +139,7 @@ class Conversation:
         self._earlier = list(earlier)
         self._callbacks: list[Callable[..., Any]] = []
         self.calls: list[Call] = []
+        self.empty_answers = 0
         self.stopped: Stopped | None = None
         self.has_state = False  # Whether a reply can depend on more than its request.
 
@@ -183,10 +184,15 @@ class Conversation:
         if isinstance(reply, Raised):
             _raise(reply)
         try:
-            return wire.decode(reply.value, self._handle)
+            value = wire.decode(reply.value, self._handle)
         except wire.WireError as error:
             self.calls.pop()
             raise Stopped("size", f"The answer cannot be read: {error}.") from None
+        if isinstance(value, list | tuple):
+            self.empty_answers += not value
+        elif not isinstance(value, Handle):
+            self.empty_answers += getattr(value, "size", 1) == 0
+        return value
 
     def _handle(self, number: int, kind: str) -> Any:
         self.has_state = True

@@ -28,6 +28,7 @@ class Outcome:
 
     credit: Fraction = Fraction(0)
     calls: list[Call] = field(default_factory=list)
+    is_empty: bool = True  # Whether every answer was an empty collection.
     grader_error: str = ""
     # Why it failed: at most one of these.
     stopped: Stopped | None = None
@@ -43,15 +44,6 @@ class Outcome:
     @cached_property
     def passed(self) -> bool:
         return self.credit == 1
-
-    @cached_property
-    def is_empty(self) -> bool:
-        """Whether every answer was an empty collection."""
-        values = (call.value() for call in self.calls)
-        return all(
-            getattr(value, "size", 1) == 0 or (isinstance(value, list | tuple) and not value)
-            for value in values
-        )
 
     @property
     def line(self) -> int | None:
@@ -77,8 +69,10 @@ class Outcome:
 
 
 def outcome_of(sitting: Sitting, error: BaseException | None, comparisons: Comparisons) -> Outcome:
-    outcome = Outcome(calls=sitting.student.calls, comparisons=comparisons)
-    if stop := sitting.student.stopped or (error if isinstance(error, Stopped) else None):
+    student = sitting.student
+    is_empty = student.empty_answers == len(student.calls)
+    outcome = Outcome(calls=student.calls, is_empty=is_empty, comparisons=comparisons)
+    if stop := student.stopped or (error if isinstance(error, Stopped) else None):
         outcome.stopped = Stopped(stop.kind, stop.text, stop.line)  # Without the frames that it holds.
     elif error is None:
         share = sitting.credit

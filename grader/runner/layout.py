@@ -14,9 +14,6 @@ from collections.abc import Callable
 from pathlib import Path
 from types import CodeType, FunctionType
 
-# Heap that grows in huge pages, with glibc 2.35 or later. It is read when a process starts.
-ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
-
 _ARENA_BYTES = 1 << 20
 _BLOCK_BYTES = 512  # The largest object that Python keeps in an arena.
 _MADV_COLLAPSE = 25

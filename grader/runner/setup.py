@@ -9,7 +9,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader.runner import layout
 from grader.runner.processes import REPEATABLE
 
 _SYSTEM_FILES = (
@@ -89,7 +88,6 @@ def scrubbed_environment(home: Path, libraries: list[str], cache: Path) -> dict[
     return {
         **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
         **REPEATABLE,
-        **layout.ENVIRONMENT,
         "HOME": str(home),
         "USERPROFILE": str(home),
         "TZ": "UTC",
