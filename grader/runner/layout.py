@@ -50,16 +50,16 @@ def gather_code(run: Callable[[], object]) -> None:
     finally:
         sys.setprofile(None)
     copies = {address: code.replace() for address, code in called.items()}
-    for each in gc.get_objects():
-        if type(each) is FunctionType and id(each.__code__) in copies:
-            each.__code__ = copies[id(each.__code__)]
+    for function in [each for each in gc.get_objects() if type(each) is FunctionType]:
+        if copy := copies.get(id(function.__code__)):
+            function.__code__ = copy
     _anchors.extend(called.values())  # Freed, they would leave holes all over for a child to write in.
 
 
 def consolidate() -> None:
     """Joins each library's five mappings into two, and moves the heap into huge pages.
 
-    Write protection for the loader's tables is lost. It guards against running foreign code, which is a child's job.
+    The loader's tables become writable. That gives a child nothing: it may call `mprotect` itself.
     """
     libc = ctypes.CDLL(None)
     libc.mprotect.argtypes = libc.madvise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]

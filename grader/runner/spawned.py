@@ -6,8 +6,9 @@ import socket
 import msgspec
 
 from grader.runner.protocol import Channel, Opened, encode
+from grader.runner.resources import ResourceLimits
 from grader.runner.setup import Setup
-from grader.runner.template import ResourceLimits, preload
+from grader.runner.template import preload
 
 
 def main(connections: list[socket.socket]) -> None:

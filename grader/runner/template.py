@@ -10,7 +10,6 @@ import os
 import signal
 import socket
 import sys
-import threading
 import warnings
 from contextlib import suppress
 from importlib import import_module
@@ -21,12 +20,12 @@ import msgspec
 from grader.runner import layout
 from grader.runner.processes import stay_on
 from grader.runner.protocol import Channel, encode
+from grader.runner.resources import ResourceLimits
 from grader.runner.setup import Clone, Order, Pin, Ready, Reap, Setup
 
 if TYPE_CHECKING:
     from grader.runner.confinement import Confinement
 
-MAX_OPEN_FILES = 128
 MAX_ORDER_BYTES = 1 << 14
 DESCRIPTOR_BYTES = 4
 # Roughly what importing each package adds to Python's own memory.
@@ -76,35 +75,6 @@ def preload(setup: Setup, modules: list[str]) -> None:
         layout.consolidate()
 
 
-class ResourceLimits:
-    """Memory is limited to what this process has mapped by now, and the course's allowance on top."""
-
-    def __init__(self, setup: Setup) -> None:
-        self._limits: list[tuple[int, tuple[int, int]]] = []
-        if sys.platform == "win32":
-            return
-        import resource
-
-        self._set_limit = resource.setrlimit
-        wanted = {
-            resource.RLIMIT_CORE: 0,
-            resource.RLIMIT_FSIZE: setup.file_mb << 20,
-            resource.RLIMIT_NOFILE: MAX_OPEN_FILES,
-        }
-        if sys.platform == "linux":
-            with open("/proc/self/statm", "rb") as sizes:  # noqa: PTH123
-                mapped_bytes = int(sizes.read().split()[0]) * resource.getpagesize()
-            wanted[resource.RLIMIT_AS] = mapped_bytes + (setup.memory_mb << 20)
-        for kind, limit in wanted.items():
-            hard = resource.getrlimit(kind)[1]
-            allowed = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
-            self._limits.append((kind, (allowed, allowed)))
-
-    def impose(self) -> None:
-        for kind, bounds in self._limits:
-            self._set_limit(kind, bounds)
-
-
 class Template:
     def __init__(self, setup: Setup, confinement: "Confinement | None") -> None:
         from grader.runner.child import Child
@@ -120,7 +90,7 @@ class Template:
     def serve(self, control: Channel) -> None:
         """Takes orders until its judge is gone."""
         limits = ResourceLimits(self._setup)
-        self._has_threads = threading.active_count() > 1
+        self._has_threads = len(os.listdir("/proc/self/task")) > 1  # noqa: PTH208
         receive, reply = control.connection.recvmsg, control.connection.send
         room_for_a_socket = socket.CMSG_SPACE(DESCRIPTOR_BYTES)
         while True:
