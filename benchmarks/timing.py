@@ -99,7 +99,9 @@ def timed_submissions(
     """Grades with one judge, one at a time. The first includes the judge's start. CPU time is in ticks of 10 ms."""
     _reap_orphans()
     results, cpu_before, start = [], _living_cpu(), perf_counter()
-    with Pool(course, course.assignment(topic), Secret.fresh(), jobs=1, sandbox=sandbox) as pool:
+    with Pool(
+        course, course.assignment(topic), Secret.fresh(), jobs=1, sandbox=sandbox, for_a_class=sandbox
+    ) as pool:
         for script in scripts:
             result = pool.submit(Submission(student="s", files={f"{topic}.py": script.encode()})).result()
             seconds, cpu = perf_counter() - start, _living_cpu()

@@ -45,7 +45,10 @@ def in_order_of_completion(
 
 
 class Pool:
-    """Entering it starts the judges and returns at once. `protect` names more that student code must not read."""
+    """Entering it starts the judges and returns at once. `protect` names more that student code must not read.
+
+    Unless it is `for_a_class`, it starts a little sooner and takes less memory, but each submission costs more.
+    """
 
     def __init__(
         self,
@@ -56,9 +59,11 @@ class Pool:
         jobs: int | None = None,
         sandbox: bool = True,
         protect: Sequence[Path] = (),
+        for_a_class: bool = True,
     ) -> None:
         self._course, self._assignment, self._secret = course, assignment, secret
         self._sandbox, self._protect = sandbox, [str(Path(path).resolve()) for path in protect]
+        self._for_a_class = for_a_class
         self.jobs = jobs or processes.usable_cores()
         self._queue: SimpleQueue[tuple[Submission, Future[Result]] | None] = SimpleQueue()
         self._leaders: list[subprocess.Popen[bytes]] = []
@@ -115,6 +120,7 @@ class Pool:
             self._assignment,
             self._secret.key,
             self._sandbox,
+            self._for_a_class,
             self._protect,
             str(self._folder),
         )

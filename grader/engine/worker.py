@@ -37,6 +37,7 @@ class Brief(Struct, frozen=True):
     assignment: Assignment
     secret: bytes
     confined: bool
+    for_a_class: bool
     protect: list[str]
     folder: str  # For scratch folders. It is shared by all judges of a pool.
 
@@ -64,7 +65,13 @@ def main(connections: list[socket.socket]) -> None:
 
 
 def make_launcher(
-    course: Course, assignment: Assignment, folder: Path, confined: bool, protect: Sequence[Path] = ()
+    course: Course,
+    assignment: Assignment,
+    folder: Path,
+    confined: bool,
+    protect: Sequence[Path] = (),
+    *,
+    for_a_class: bool = False,
 ) -> Launcher:
     topics = [course.topic(topic) for topic in assignment.topics]
     private = [
@@ -87,6 +94,7 @@ def make_launcher(
         limits=assignment.limits or course.config.limits,
         hidden=hidden,
         confined=confined,
+        for_a_class=for_a_class,
     )
 
 
@@ -95,7 +103,12 @@ def _start(brief: Brief, channels: list[Channel]) -> None:
     confined = brief.confined and bool(brief.assignment.topics)
     # First, so that the template imports its libraries while this process imports its own.
     launcher = make_launcher(
-        course, brief.assignment, Path(brief.folder), confined, [*map(Path, brief.protect)]
+        course,
+        brief.assignment,
+        Path(brief.folder),
+        confined,
+        [*map(Path, brief.protect)],
+        for_a_class=brief.for_a_class,
     )
     os.chdir(course.root)
     warnings.simplefilter("ignore")

@@ -72,7 +72,7 @@ def _grade(course: Course, assignment: Assignment, settings: Settings, root: Pat
     start = time.monotonic()
     metadata_file = root / "submission_metadata.json"  # It has earlier results, with their hidden tests.
     protect = [root / "source", root / "submission", root / "results", metadata_file]
-    with Pool(course, assignment, course_secret(course), jobs=1, protect=protect) as pool:
+    with Pool(course, assignment, course_secret(course), jobs=1, protect=protect, for_a_class=False) as pool:
         from grader.export.gradescope_results import results_json, staff_lines
 
         metadata = msgspec.json.decode(metadata_file.read_bytes(), type=_Metadata)

@@ -74,8 +74,10 @@ class Launcher:
         limits: Limits,
         hidden: list[Path],
         confined: bool,
+        for_a_class: bool,
     ) -> None:
         self._folder, self._optional, self.data, self.hidden = folder, optional, data, hidden
+        self._forks = processes.can_fork()
         libraries = library_path([*hidden, PACKAGE])
         self._setup = Setup(
             preload,
@@ -85,11 +87,11 @@ class Launcher:
             [str(path) for path in hidden],
             limits.memory_mb,
             limits.file_mb,
+            for_a_class and self._forks,
         )
         cache = user_cache_path("exercise-grader", appauthor=False) / "matplotlib"
         self._environment = scrubbed_environment(folder, libraries, cache)
         self._templates: dict[frozenset[str], Channel] = {}
-        self._forks = processes.can_fork()
         if self._forks:
             self._root = self._start("grader.runner.template", folder)[1]
         elif confined:

@@ -27,11 +27,7 @@ class Setup(Struct, frozen=True):
     hidden: list[str]
     memory_mb: int
     file_mb: int
-
-    @property
-    def for_a_class(self) -> bool:
-        """Whether a slower start will be repaid by many forks. One's own code is checked unconfined."""
-        return self.confined
+    for_a_class: bool  # Whether enough children will be forked to repay a slower, larger start.
 
 
 class Ready(Struct, frozen=True):
