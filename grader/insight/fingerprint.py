@@ -1,11 +1,9 @@
 """A submission's code, reduced to a few hundred bytes that can be stored and compared."""
 
-import re
 from array import array
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from grader.files import decode_text
 from grader.insight.statements import read_blocks, whole_shape
 from grader.records import Result
 
@@ -19,14 +17,14 @@ Files = Mapping[str, bytes]
 Entry = tuple[int, int, int]  # A shape, the block that holds it, and its size.
 
 
-def graded_sources(graded: Iterable[str], files: Files) -> dict[str, "Source"]:
+def graded_sources(graded: Iterable[str], files: Files, *, parse: bool = True) -> dict[str, "Source"]:
     """The code of the files that were graded, by name."""
     from grader.runner.source import Unreadable, read_source
 
     sources = {}
     for name in sorted(set(graded) & files.keys()):
         try:
-            sources[name] = read_source(name, files[name])
+            sources[name] = read_source(name, files[name], parse=parse)
         except Unreadable:
             continue
     return sources
@@ -34,17 +32,10 @@ def graded_sources(graded: Iterable[str], files: Files) -> dict[str, "Source"]:
 
 def fingerprint(result: Result, files: Files) -> bytes:
     """Depends only on the graded files, so it can be stored beside the result."""
-    graded = sorted(set(result.files.values()) & files.keys())
+    # Parsing is half of the cost, and it leaves code that needed no repair as it is.
     was_repaired = any(note.kind == "repair" for note in result.notes)
-    # Parsing is half of the cost, and it leaves a script that needed no repair as it is.
-    if not was_repaired and not any(_may_be_notebook(files[name]) for name in graded):
-        return fingerprint_of(decode_text(files[name]) or "" for name in graded)
-    return fingerprint_of(source.text for source in graded_sources(graded, files).values())
-
-
-def _may_be_notebook(content: bytes) -> bool:
-    """Whether a brace comes before any letter, in whichever encoding."""
-    return re.match(rb"[^A-Za-z{]*\{", content) is not None
+    sources = graded_sources(result.files.values(), files, parse=was_repaired)
+    return fingerprint_of(source.text for source in sources.values())
 
 
 def fingerprint_of(texts: Iterable[str]) -> bytes:

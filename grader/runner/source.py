@@ -48,8 +48,8 @@ class Source:
         return Place(self.name, line - before, number, code)
 
 
-def read_source(name: str, content: bytes) -> Source:
-    """Reads a script or a notebook, whichever it is: names mislead."""
+def read_source(name: str, content: bytes, *, parse: bool = True) -> Source:
+    """Reads a script or a notebook, whichever it is: names mislead. Unparsed, no line is repaired."""
     text = decode_text(content)
     if text is None or "\0" in text or text.startswith(("%PDF", "{\\rtf")):
         raise Unreadable("is not a Python script or a notebook")
@@ -64,7 +64,10 @@ def read_source(name: str, content: bytes) -> Source:
     try:
         for number, (kind, cell) in enumerate(cells, 1):
             if kind in ("code", "script"):
+                start = len(source.lines)
                 _add_code(source, cell, number if is_notebook else None, parsed)
+                if parse:
+                    parse_lines(source.lines, start, len(source.lines), parsed)
             else:
                 source.prose.append((number, cell))
     except TooBroken as error:
@@ -96,13 +99,11 @@ def _notebook_cells(text: str) -> list[tuple[str, str]]:
 
 
 def _add_code(source: Source, cell: str, number: int | None, parsed: Parsed) -> None:
-    start = len(source.lines)
     source.typed += cell.split("\n")
     if number is not None:
-        source.cells.append((start, number))
+        source.cells.append((len(source.lines), number))
         cell = _without_cell_magic(_dedented(cell), source, parsed)
     source.lines += cell.split("\n")
-    parse_lines(source.lines, start, len(source.lines), parsed)
 
 
 def _dedented(cell: str) -> str:
