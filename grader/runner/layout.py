@@ -16,6 +16,9 @@ from types import CodeType, FunctionType
 
 _ARENA_BYTES = 1 << 20
 _BLOCK_BYTES = 512  # The largest object that Python keeps in an arena.
+_HUGE_PAGE_BYTES = 2 << 20
+_POOL_BYTES = 1 << 14
+_MOST_GAP_BYTES = 1 << 19  # Of one size.
 _MADV_COLLAPSE = 25
 _ANONYMOUS = re.compile(r"^(\w+)-(\w+) rw-p \w+ 00:00 0 ", re.MULTILINE)
 # One library: its tables, its code, its constants, what the loader has filled in, and its variables.
@@ -29,10 +32,13 @@ _LIBRARY = re.compile(
 )
 
 _anchors: list[object] = []
+_set_aside: list[list[bytes]] = []  # A few pools of each size of object, for `gather_free_memory`.
 
 
 def reserve_arenas(megabytes: int) -> None:
     """Has Python take its memory in one piece, before libraries are mapped. One object keeps each arena."""
+    for size in range(48, _BLOCK_BYTES + 1, 16):
+        _set_aside.append([bytes(size - sys.getsizeof(b"")) for _ in range(3 * _POOL_BYTES // size)])
     per_arena = _ARENA_BYTES // _BLOCK_BYTES
     blocks = [bytes(_BLOCK_BYTES - 40) for _ in range(megabytes * per_arena)]
     _anchors.extend(blocks[:: per_arena // 2])
@@ -54,6 +60,23 @@ def gather_code(run: Callable[[], object]) -> None:
         if copy := copies.get(id(function.__code__)):
             function.__code__ = copy
     _anchors.extend(called.values())  # Freed, they would leave holes all over for a child to write in.
+
+
+def gather_free_memory() -> None:
+    """Importing leaves gaps everywhere, and each that a child uses costs a page. Fresh memory is to come first."""
+    libc = ctypes.CDLL(None)
+    libc.malloc.restype = libc.sbrk.restype = ctypes.c_size_t
+    libc.malloc.argtypes = libc.sbrk.argtypes = [ctypes.c_size_t]
+    end_of_heap = libc.sbrk(0) - _HUGE_PAGE_BYTES
+    # The C heap's gaps are taken for good, the largest first.
+    for size in (1 << 16, 1 << 13, 1 << 11, *range(1032, 23, -16)):
+        for _ in range(_MOST_GAP_BYTES // size):
+            if libc.malloc(size) > end_of_heap:
+                break
+    gc.collect()  # It empties Python's lists of spare objects.
+    # Python allocates next from the pools that were last to get room.
+    _anchors.extend([blocks[:: len(blocks) // 6] for blocks in _set_aside])
+    _set_aside.clear()
 
 
 def consolidate() -> None:

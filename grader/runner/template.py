@@ -72,6 +72,7 @@ def preload(setup: Setup, modules: list[str]) -> None:
     gc.freeze()  # Else a child's first collection would copy every page that the libraries fill.
     gc.enable()
     if setup.for_a_class:
+        layout.gather_free_memory()
         layout.consolidate()
 
 

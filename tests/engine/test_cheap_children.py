@@ -15,13 +15,15 @@ from tests.engine.helpers import CONFIG, FULL, SOLUTION, grading, scores, script
 CONSOLIDATING = """
 from pathlib import Path
 import numpy as np, scipy.linalg
-from grader.runner.layout import consolidate
+from grader.runner.layout import consolidate, gather_free_memory, reserve_arenas
 
 def observe():
     mappings = Path("/proc/self/maps").read_text().splitlines()
     print(len(mappings), scipy.linalg.svdvals(np.arange(9.0).reshape(3, 3)).tobytes().hex())
 
 observe()
+reserve_arenas(4)
+gather_free_memory()
 consolidate()
 observe()
 import scipy.optimize  # A library that is loaded afterwards links to the earlier ones.
