@@ -21,7 +21,7 @@ def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]
     """Returns how many reports it wrote, and the students with work whom the LMS cannot reach."""
     recipients = defaultdict(list)
     unreachable = []
-    for standing in map(ledger.standing, ledger.students()):
+    for standing in ledger.standings():
         attempt = ledger.counted(standing)
         if attempt is None or standing.status in ("waiting", "grader_error"):
             continue

@@ -63,7 +63,7 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
             raise GraderError(
                 "--column, --no-scale and --zero-missing are for an LMS's sheet. Give it with --roster."
             )
-        standings = ledger.standings()
+        standings = list(ledger.standings())
         path = folder / f"grades.{chosen}"
         (write_xlsx if chosen == "xlsx" else write_csv)(path, standings)
         yield Written(path, f"{count(len(standings), 'student')}.")
@@ -108,7 +108,7 @@ def _sheet(folder: Path, ledger: Ledger, lms: str, roster: Roster | None, option
     # A grade that hangs on an unclear answer or a missing library must not go up unremarked.
     standings = [
         replace(each, attention=[text for _, text in doubts(each, ledger.brief_result(each))])
-        for each in map(ledger.standing, ledger.students())
+        for each in ledger.standings()
     ]
     upload = fill_sheet(roster, column, standings, scale=options.scale, zero_missing=options.zero_missing)
     path = folder / f"{lms}-grades{upload.suffix}"

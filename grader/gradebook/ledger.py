@@ -115,8 +115,9 @@ class Ledger:
         doubts = list(self._doubts(standing))
         return replace(standing, attention=standing.attention + doubts) if doubts else standing
 
-    def standings(self) -> list[Standing]:
-        return [self.standing(student) for student in self.students()]
+    def standings(self) -> Iterator[Standing]:
+        """The class by id, one student at a time."""
+        return map(self.standing, self.students())
 
     def counted(self, standing: Standing) -> Attempt | None:
         """The attempt that counts. Its `address` is where an LMS wants the feedback."""
@@ -148,8 +149,7 @@ class Ledger:
 
     def results(self) -> Iterator[tuple[Standing, Result]]:
         """The class by id, read one student at a time."""
-        for student in self.students():
-            standing = self.standing(student)
+        for standing in self.standings():
             yield standing, self.result(standing)
 
     @cached_property

@@ -43,7 +43,7 @@ class Packer(pickle.Pickler):
         return self._buffer.getvalue()
 
 
-# Looking a class up is half the cost of unpickling a small array.
+# Pickle goes through the import system for each class that it meets, in every call.
 _found: dict[tuple[str, str], Any] = {}
 
 

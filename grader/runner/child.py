@@ -64,7 +64,7 @@ class Child:
             while True:
                 order = decode_order(channel.receive())
                 if isinstance(order, Request):
-                    channel.send(encode(self._answer(order)))
+                    self._send(self._answer(order))
                 elif isinstance(order, Load):
                     self._send(self._load(order))
                 elif isinstance(order, Probe):

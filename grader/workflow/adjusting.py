@@ -35,7 +35,7 @@ def adjust(
         with Outputs(
             ledger, folder, last, reveal=last.reveal, conditions=last.conditions, has_news=True
         ) as outputs:
-            for standing in map(ledger.standing, ledger.students()):
+            for standing in ledger.standings():
                 moves.add(standing)
                 outputs.add(standing)
             outputs.finish()

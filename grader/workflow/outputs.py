@@ -146,7 +146,7 @@ class Outputs:
         if self._gathered:
             write_csv(path, (row.standing for row in self._gathered.overview.rows))
         else:
-            write_csv(path, map(self._ledger.standing, self._ledger.students()))
+            write_csv(path, self._ledger.standings())
 
     def _class_files(self) -> "ClassFiles":
         from tempfile import TemporaryFile
@@ -158,8 +158,8 @@ class Outputs:
     def _whole_class(self) -> "ClassFiles":
         if self._gathered is None:
             self._gathered = self._class_files()
-            for student in self._ledger.students():
-                self._gathered.add(self._ledger.standing(student), reveal=self._reveals_to(student))
+            for standing in self._ledger.standings():
+                self._gathered.add(standing, reveal=self._reveals_to(standing.student))
         return self._gathered
 
 

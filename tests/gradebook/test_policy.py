@@ -182,7 +182,7 @@ def test_a_group_comment_reaches_those_who_are_wrong_alike(room):
     told = {"sums/square": ["That doubles it"]}
     assert [each.part_comments for each in room.ledger().standings()] == [told, {}, told]
     alone = Ledger(room.book, room.course, room.course.assignment("hw"), "cy")
-    assert alone.standings() == [room.standing("cy")]
+    assert list(alone.standings()) == [room.standing("cy")]
 
 
 def test_a_group_comment_outlives_new_checks_while_the_answer_is_still_wrong(room):
