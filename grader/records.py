@@ -15,7 +15,8 @@ from grader.charts import Chart
 RESULT_FORMAT = 1
 
 Status = Literal["graded", "missing", "unreadable", "grader_error"]
-TaskStatus = Literal["passed", "partial", "failed", "not_attempted", "grader_error"]
+# `not_checked` is for a task of a handout that no public example decides.
+TaskStatus = Literal["passed", "partial", "failed", "not_attempted", "not_checked", "grader_error"]
 Sandbox = Literal["landlock", "user", "none"]
 
 
@@ -27,6 +28,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     problem: str | None = None  # Why intake could not read it.
     submitted_at: datetime | None = None
     marked_late: bool = False  # For an LMS that says "late" but gives no time.
+    draw: int = 0  # Which set of scored inputs to use. Work that comes after a release gets a later one.
 
 
 class Place(Struct, frozen=True):
@@ -45,8 +47,9 @@ class Note(Struct, frozen=True):
     """Something that was repaired, chosen or noticed on the way."""
 
     # `repair` and `advice` are for the student too. The others are for staff only: `attention` needs a
-    # person's decision; for `missing_library` and `refused`, equal texts are counted across the class.
-    kind: Literal["repair", "advice", "attention", "missing_library", "refused"]
+    # person's decision. The rest name what cost points other than a wrong answer, in texts that are equal
+    # for equal causes, so that they can be counted across the class.
+    kind: Literal["repair", "advice", "attention", "missing_library", "missing_file", "refused", "limit"]
     text: str
     place: Place | None = None
 
@@ -118,6 +121,7 @@ class Result(Struct, frozen=True, kw_only=True):
     questions: list[QuestionResult] = []
     problem: str = ""  # Why it is not graded.
     files: dict[str, str] = {}  # The file that was graded, by topic.
+    used: list[str] = []  # Every file of the submission that was graded, imported or opened.
     notes: list[Note] = []
     unchecked: Fraction = Fraction(0)  # Points that a handout's public examples cannot decide.
     sandbox: Sandbox | None = None  # None when no code ran.

@@ -43,7 +43,7 @@ def grade(
                 course, assignment, student, "grader_error", "The quiz answers could not be marked."
             )
             return replace(failed, notes=[Note("attention", str(error))])
-    judgement = judge.judge(submission.files)
+    judgement = judge.judge(submission)
     has_work = any(item.status != "not_attempted" for items in (judgement.tasks, questions) for item in items)
     if not has_work and (
         judgement.unreadable or not (judgement.files or notes or _has_paper(submission, questions))
@@ -65,6 +65,7 @@ def grade(
         tasks=judgement.tasks,
         questions=questions,
         files=judgement.files,
+        used=sorted(judgement.used),
         notes=[*judgement.notes, *notes],
         sandbox=sandbox if judgement.files else None,
     )

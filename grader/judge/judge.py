@@ -16,7 +16,7 @@ from grader.judge.collection import Cases
 from grader.judge.exam import Exam, Sat
 from grader.judge.feedback import Failure, explained, find_example, marked
 from grader.judge.follow_through import ReferenceHelpers
-from grader.records import Note, TaskResult
+from grader.records import Note, Submission, TaskResult
 from grader.runner.launcher import Launcher
 from grader.runner.picking import Work
 from grader.runner.program import Program, prepare, prepare_script
@@ -29,6 +29,7 @@ class Judgement:
     files: dict[str, str] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)
 
 
 @dataclass
@@ -57,8 +58,8 @@ class Judge:
                 for trial in trials:
                     _ = trial.baseline
 
-    def judge(self, files: dict[str, bytes]) -> Judgement:
-        work = Work(files)
+    def judge(self, submission: Submission) -> Judgement:
+        work = Work(submission.files)
         judgement = Judgement(unreadable=work.unreadable)
         for exam in self.exams.values():
             judgement.tasks += self._judge_work(exam, work, judgement)
@@ -74,6 +75,7 @@ class Judge:
         while candidate:
             program = prepare(work, candidate, topic, self._libraries, self._launcher.data)
             graded, load_notes = self._judge_topic(exam, program)
+            judgement.used.update(program.own_files)
             answered = work.attempted(candidate, wanted)
             if judgement.files.setdefault(topic.id, candidate.source.name) != candidate.source.name:
                 graded = [result for result in graded if result.name in answered]
