@@ -11,6 +11,10 @@ class CannotConfine(GraderError):
     """This machine has no way to confine other people's code."""
 
 
+class MachineFault(GraderError):
+    """The machine failed while some work was graded, as with a full disk. That work gets no grade for now."""
+
+
 class CourseError(GraderError):
     """A fault in a course's own files, located for its author."""
 

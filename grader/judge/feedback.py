@@ -44,6 +44,8 @@ def _marked(exam: Exam, task: Task, sat: Sat) -> TaskResult:
     status: TaskStatus = "partial" if points else "not_attempted" if stops == {"unfinished"} else "failed"
     if any(check.status == "grader_error" for check in checks):
         status = "grader_error"
+    elif not checks:
+        status = "not_checked"
     elif all(check.status == "passed" for check in checks):
         status = "passed"
     return TaskResult(

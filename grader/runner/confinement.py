@@ -12,6 +12,7 @@ import os
 import termios
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Literal
 
 import py_landlock as landlock
@@ -190,7 +191,7 @@ def _compile_filter() -> bytes:
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # Its flags cannot be read; libc then uses clone.
-    with open(os.memfd_create("filter"), "w+b", buffering=0) as program:  # noqa: PTH123
+    with TemporaryFile(buffering=0) as program:
         rules.export_bpf(program)
         program.seek(0)
         return program.read()

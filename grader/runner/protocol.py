@@ -75,7 +75,10 @@ class Raised(Message, frozen=True):
     text: str
     line: int | None = None
     printed: str = ""
+    # These come from the exception itself, or from one that caused it.
     missing_module: str | None = None
+    errno: int | None = None
+    filename: str | None = None
 
 
 class Undefined(Message, frozen=True):
