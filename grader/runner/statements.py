@@ -62,7 +62,7 @@ class Statement:
 
 def examine(source: Source) -> list[Statement]:
     statements = []
-    flags = 0
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # As in Jupyter.
     with warnings.catch_warnings(action="ignore"):
         for parsed in source.statements:
             if isinstance(parsed, Broken):
