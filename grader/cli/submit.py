@@ -39,8 +39,9 @@ def command(
     Example:
       grader submit
     """
-    from grader.practice.submit import choose_assignment, gather, require_work
+    from grader.practice.submit import choose_assignment, gather
     from grader.records import Submission
+    from grader.workflow.upload_rules import require_work
 
     assignment = choose_assignment(course, name, paths)
     files = gather(course, assignment, paths)

@@ -15,12 +15,12 @@ from grader.errors import GraderError
 from grader.gradebook.admission import Admission
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.stored import Attempt, digest_of
-from grader.practice.submit import Files, require_work
 from grader.practice.submit_remote import MAX_UPLOAD_MB
 from grader.records import Submission
 from grader.report.wording import count
 from grader.web.answer_form import answers_by_number
 from grader.web.context import admission_of, edition, received, site
+from grader.workflow.upload_rules import Files, require_work
 
 
 class Refused(GraderError):

@@ -12,9 +12,9 @@ from grader.authoring.release import handout_files
 from grader.cli import main
 from grader.course.folder import Course
 from grader.files import write_file
-from grader.practice.submit import require_work
 from grader.quiz.paper import Paper
 from grader.records import Submission
+from grader.workflow.upload_rules import require_work
 from tests.web.helpers import HALF, RIGHT
 
 
