@@ -26,7 +26,8 @@ def command(ctx: click.Context, file: str | None, watch: bool, as_json: bool, co
     """Check your work and explain what fails.
 
     FILE is a script or notebook, or a topic. Without it, the work that you last saved in this folder is
-    checked. The exit code is 1 while a task fails.
+    checked. The exit code is 1 while a task fails or is still to do, 2 if no task could be checked, and
+    otherwise 0. In a handout, a task that no public example decides is "not checked", and does not fail.
 
     \b
     Example:

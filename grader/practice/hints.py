@@ -7,10 +7,11 @@ from grader.records import Result
 
 
 def task_in_need(course: Course, result: Result) -> tuple[str, Task] | None:
-    """The first task that was tried and fails, or else the first that is still to do; with its topic."""
+    """The first task that fails, or else is still to do, or else was not checked; with its topic."""
     if result.status != "graded":
         raise GraderError(f"Your work could not be checked. {result.problem}")
-    for part in sorted(result.tasks, key=lambda part: part.status == "not_attempted"):
+    later = {"not_attempted": 1, "not_checked": 2}
+    for part in sorted(result.tasks, key=lambda part: later.get(part.status, 0)):
         if part.status != "passed" and (task := course.topic(part.topic).task(part.name)):
             return part.topic, task
     return None

@@ -55,5 +55,6 @@ def render_questions(
         student=student,
         answer_file=answer_file,
         questions=questions,
+        for_staff=reveal,
         styles=STYLES,
     )

@@ -24,7 +24,8 @@ def render_report(
 ) -> str:
     """A self-contained page, with no script.
 
-    `reveal` adds scored inputs and quiz keys. `for_staff` adds those, the notes to staff and a fault's cause.
+    `reveal` adds scored inputs and quiz keys. `for_staff` adds those, the notes to staff and a fault's cause,
+    and marks the page as the staff's.
     """
     return _render("report/page.html", course, assignment, result, standing, reveal, for_staff)
 
@@ -79,6 +80,7 @@ def _render(
             for topic, tasks in by_topic.items()
         ],
         reveal=reveal or for_staff,
+        for_staff=for_staff,
         part_key=part_key,
         styles=STYLES,
     )

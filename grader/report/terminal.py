@@ -36,6 +36,7 @@ _SIGNS = {
     "partial": ("◐", "~", "yellow"),
     "failed": ("✗", "x", "red"),
     "unclear": ("?", "?", "yellow"),
+    "not_checked": ("?", "?", "blue"),
     "grader_error": ("!", "!", "magenta"),
 }
 _OPEN = ("○", "-", "dim")
@@ -110,6 +111,8 @@ class _Printer(ABC):
                 self.text(f" {part.name:{width}}  {points}"),
                 (verdict, _sign(part.status)[2]),
             )
+        if any(task.status == "not_checked" for task in result.tasks):
+            self.say(f"Not checked: {wording.NOT_CHECKED}", 2, "dim")
         if any(task.follow_through and task.status == "passed" for task in result.tasks):
             self.say(
                 "With follow-through: your code for that task is right when the earlier tasks that it uses "

@@ -15,6 +15,7 @@ VERDICTS = {
     "partial": "Partly right",
     "failed": "Failed",
     "not_attempted": "Not attempted",
+    "not_checked": "Not checked",
     "unclear": "Answer unclear",
     "withheld": "Not counted yet",
     "not_run": "Not run",
@@ -28,6 +29,7 @@ STATES = {
     "excused": "Excused",
     "waiting": "Waiting",
 }
+NOT_CHECKED = "No public example decides this task, so your answer may be right or wrong. Grading checks it."
 STATE_ADVICE = {
     "missing": "There is no score, which is not the same as a zero. If you did hand in work, tell the staff.",
     "unreadable": "Your work could not be read, so it has no score yet. Hand in a file that opens, "
@@ -57,7 +59,11 @@ def tally(result: Result) -> str:
     if result.tasks:
         passed = sum(task.status == "passed" for task in result.tasks)
         by = " on the public examples" if is_self_check(result) else ""
-        parts.append(f"{passed} of {count(len(result.tasks), 'task')} passed{by}")
+        apart = sum(task.status == "not_checked" for task in result.tasks)
+        if decided := len(result.tasks) - apart:
+            parts.append(f"{passed} of {count(decided, 'task')} passed{by}")
+        if apart:
+            parts.append(f"{count(apart, 'other task' if decided else 'task')} not checked")
     if result.questions:
         right = sum(question.status == "passed" for question in result.questions)
         parts.append(f"{right} of {count(len(result.questions), 'question')} right")
@@ -88,7 +94,7 @@ def needs_explaining(part: TaskResult | QuestionResult) -> bool:
     """Whether there is more to say than the verdict."""
     if part.status == "not_attempted":
         return part.feedback.rstrip(".") not in ("", VERDICTS[part.status])
-    return part.status != "passed"
+    return part.status not in ("passed", "not_checked")
 
 
 def expected_heading(example: Example) -> str:

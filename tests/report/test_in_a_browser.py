@@ -51,7 +51,7 @@ def test_a_page_fits_a_phone_and_loads_nothing(course, page, tmp_path, kind):
     assert page.get_by_role("img", name=CHART.description).first.is_visible()
     assert not page.evaluate(SPILLS)
     assert requests == [path.as_uri()]
-    assert page.title().startswith("The lesson")
+    assert "The lesson" in page.title()
 
 
 def test_short_answers_stay_side_by_side_on_a_phone(course, page):
