@@ -2,10 +2,13 @@
 
 import builtins
 import io
+import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import PurePath
 from types import FrameType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,6 +18,7 @@ from grader.runner.arguments import Unpacker
 from grader.runner.protocol import Answer, CallBack, Raised, Request, Returned, Undefined
 
 MAX_PRINTED = 2000
+MAX_CAUSES = 50
 
 AskJudge = Callable[[CallBack], Answer]
 
@@ -77,6 +81,8 @@ class Host:
         self.file_name = file_name
         self.ask_judge = ask_judge
         self.printed = Printed()
+        # Entered while a reply is encoded, which is the grader's cost and not the solution's.
+        self.sending: Callable[[], AbstractContextManager[object]] = nullcontext
         self._handles: list[Any] = []
 
     def answer(self, request: Request) -> Returned | Raised | Undefined:
@@ -101,9 +107,19 @@ class Host:
             text = _sendable(str(error)[:MAX_PRINTED])
         except Exception:
             text = ""
-        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        causes = list(_causes(error))
+        missing = next((cause.name for cause in causes if isinstance(cause, ModuleNotFoundError)), None)
+        # A URLError is an OSError with no number, around the one that has it.
+        failed = next((cause for cause in causes if isinstance(cause, OSError) and cause.errno), OSError())
         return Raised(
-            type(error).__name__, nearest_builtin(error).__name__, text, line, self.printed.take(), missing
+            type(error).__name__,
+            nearest_builtin(error).__name__,
+            text,
+            line,
+            self.printed.take(),
+            missing_module=_name(missing),
+            errno=int(failed.errno) if isinstance(failed.errno, int) and abs(failed.errno) < 2**31 else None,
+            filename=_name(failed.filename),
         )
 
     def innermost_line(self, frames: Iterable[tuple[FrameType, int]]) -> int | None:
@@ -129,15 +145,17 @@ class Host:
         value = self.namespace[target] if isinstance(target, str) else self._handles[target]
         if request.attribute is not None:
             value = getattr(value, request.attribute)
-        left = None
+        watched = None
         if request.action == "call" and request.times is not None:
             calls = (self._unpack(request.arguments, repeat) for repeat in range(request.times))
             value = [value(*args, **kwargs) for args, kwargs in calls]
         elif request.action == "call":
             args, kwargs = self._unpack(request.arguments, None)
             value = value(*args, **kwargs)
-            left = wire.encode([*args, *kwargs.values()], lambda other: 0) if request.watch else None
-        return Returned(wire.encode(value, self._keep), self.printed.take(), left)
+            watched = [*args, *kwargs.values()] if request.watch else None
+        with self.sending():
+            left = None if watched is None else wire.encode(watched, lambda other: 0)
+            return Returned(wire.encode(value, self._keep), self.printed.take(), left)
 
     def _unpack(self, content: bytes, repeat: int | None) -> Any:
         def resolve(kind: str, number: int) -> Any:
@@ -156,6 +174,23 @@ def nearest_builtin(error: BaseException) -> type:
     """The closest class that the other process is sure to know."""
     known: type = next(kind for kind in type(error).__mro__ if getattr(builtins, kind.__name__, None) is kind)
     return known
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    """The error, and then those that led to it, nearest first."""
+    found = [error]
+    for cause in found:
+        yield cause
+        for earlier in (vars(cause).get("reason"), cause.__cause__, cause.__context__):
+            is_new = isinstance(earlier, BaseException) and not any(earlier is seen for seen in found)
+            if is_new and len(found) < MAX_CAUSES:
+                found.append(cast(BaseException, earlier))
+
+
+def _name(name: object) -> str | None:
+    if not isinstance(name, str | bytes | PurePath):
+        return None
+    return _sendable(os.fsdecode(name)[:MAX_PRINTED])
 
 
 def _sendable(text: str) -> str:

@@ -27,6 +27,7 @@ _PLAIN = frozenset({type(None), bool, float, bytes})
 _CONTAINERS = (("list", list | deque | MappingView), ("tuple", tuple), ("set", set | frozenset))
 _LONG = 20  # From here on, it pays to see whether a whole list is plain.
 _DTYPE = re.compile(r"[<>|][biufcmMSU][1-9]\d{0,5}(\[\w{1,4}\])?")
+_encode_into = msgspec.msgpack.Encoder().encode_into
 
 Keep = Callable[[Any], int]
 Fetch = Callable[[int, str], Any]
@@ -38,7 +39,14 @@ class WireError(Exception):
 
 def encode(value: Any, keep: Keep) -> bytes:
     """`keep` stores an object that is not data, and gives its handle."""
-    return msgspec.msgpack.encode(Encoder(keep).flatten(value, 0))
+    return bytes(pack(Encoder(keep).flatten(value, 0)))
+
+
+def pack(plain: Any) -> bytearray:
+    """As msgpack. Out of memory, this raises MemoryError, where msgspec's own `encode` ends the process."""
+    buffer = bytearray()
+    _encode_into(plain, buffer)
+    return buffer
 
 
 def decode(content: bytes, fetch: Fetch) -> Any:
