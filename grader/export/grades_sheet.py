@@ -31,6 +31,7 @@ _NO_GRADE = {
     "unreadable": "Left as they are, since their work could not be read",
     "grader_error": "Left as they are, since the grader failed on their work",
     "waiting": "Left as they are, since their work is not graded yet",
+    "held": "Left as they are, since their grade waits for a decision",
     "excused": "Excused, which this LMS cannot import, so mark it there",
 }
 

@@ -18,7 +18,7 @@ from grader.intake.layouts import Piece, Source, is_anonymous, read_pieces, reco
 from grader.intake.matching import Match, match_all
 from grader.intake.plain import is_wrapper, plain_pieces
 from grader.intake.roster import SUBMITTED_AS, Roster, Student
-from grader.intake.sheet_times import drafts, read_times, roster_times
+from grader.intake.sheet_times import SheetTimes, drafts
 from grader.intake.times import in_zone
 from grader.intake.tree import OUTSIDE, Node, OnDisk, Refused, open_zip
 from grader.records import Submission
@@ -49,6 +49,7 @@ class Unmatched(Struct, frozen=True):
     label: str
     reason: str  # With what to do.
     candidates: tuple[str, ...] = ()  # Ids of students who might be its author.
+    work: Entry | None = None  # With no student. None where there are no files to keep.
 
     def __str__(self) -> str:
         return printable(f"{self.label} was not graded: {self.reason}")
@@ -60,6 +61,7 @@ class Download(Struct, frozen=True, kw_only=True):
     unmatched: list[Unmatched]
     notices: list[str]  # Other things for staff to look at, each a sentence or two.
     anonymous: bool = False  # Its ids are on no roster.
+    extensions: dict[str, datetime] = {}  # Granted in the LMS, by student id; also to those with no work yet.
 
 
 @contextmanager
@@ -69,14 +71,16 @@ def open_class(
     timezone: tzinfo | str | None = None,
     *,
     times: Path | None = None,
+    deadline: datetime | None = None,
     topics: Collection[str] = (),
     ignore: Iterable[Path] = (),
 ) -> Iterator[Download]:
     """Lists the class without reading its work.
 
     `timezone` is that of times without an offset; None is this computer's. `times` is a sheet of submission
-    times. `topics` helps to tell one student's folder from a class's. `ignore` names what may lie among
-    the submissions without being one, such as the roster and the output folder.
+    times. A Moodle worksheet's times are checked against `deadline`. `topics` helps to tell one student's
+    folder from a class's. `ignore` names what may lie among the submissions without being one, such as the
+    roster and the output folder.
     """
     zone = ZoneInfo(timezone) if isinstance(timezone, str) else timezone
     with ExitStack() as opened:
@@ -110,13 +114,25 @@ def open_class(
         entries, unmatched = _assign(source, pieces, roster, zone, notices)
         unmatched += [_stray(node, source) for node in strays]
         del nodes, pieces  # Else they would stay for as long as the class is open.
-        entries = _with_times(entries, roster, times, zone, notices)
+        untimed = {entry.student for entry in entries if entry.submitted_at is None}
+        sheets = SheetTimes(untimed, zone, deadline, notices)
+        if roster:
+            sheets.add_roster(roster)
+            notices += drafts(roster, untimed)
+        if times:
+            sheets.add_sheet(times, roster)
+        entries = [_with_time(entry, sheets.submitted) for entry in entries]
         entries.sort(key=lambda entry: entry.submitted_at.timestamp() if entry.submitted_at else 0)
         entries.sort(key=lambda entry: entry.student)
         notices += _thinner_last_attempts(entries) if source in ("blackboard", "brightspace") else []
         notices = [printable(notice) for notice in dict.fromkeys(notices)]
         yield Download(
-            source=source, entries=entries, unmatched=unmatched, notices=notices, anonymous=anonymous
+            source=source,
+            entries=entries,
+            unmatched=unmatched,
+            notices=notices,
+            anonymous=anonymous,
+            extensions=sheets.extensions,
         )
 
 
@@ -202,10 +218,19 @@ def _assign(
     entries: dict[object, Entry] = {}
     unmatched = []
     for piece, match in zip(pieces, matches, strict=True):
+        work = Entry(
+            student="",
+            name=piece.name,
+            submitted_at=in_zone(piece.submitted_at, zone) if piece.submitted_at else None,
+            marked_late=piece.marked_late,
+            address=piece.address,
+            label=piece.label,
+            parts=piece.parts,
+        )
         if match.doubt:
             remedy = f'Put {piece.key or piece.name} beside its author in a roster column "{SUBMITTED_AS}".'
             candidates = tuple(student.id for student in match.students)
-            unmatched.append(Unmatched(piece.label, f"{match.doubt}. {remedy}", candidates))
+            unmatched.append(Unmatched(piece.label, f"{match.doubt}. {remedy}", candidates, work))
             continue
         notices += [match.notice] if match.notice else []
         if source in ("blackboard", "brightspace") and piece.submitted_at is None:
@@ -213,15 +238,8 @@ def _assign(
         for student in match.students:
             # Without an LMS there are no attempts: all that bears a student's id is one submission.
             slot = student.id if source == "plain" else (student.id, piece.label)
-            entries[slot] = Entry(
-                student=student.id,
-                name=student.name,
-                submitted_at=in_zone(piece.submitted_at, zone) if piece.submitted_at else None,
-                marked_late=piece.marked_late,
-                address=piece.address,
-                label=piece.label,
-                parts=[*entries[slot].parts, *piece.parts] if slot in entries else piece.parts,
-            )
+            parts = [*entries[slot].parts, *piece.parts] if slot in entries else piece.parts
+            entries[slot] = replace(work, student=student.id, name=student.name, parts=parts)
     return list(entries.values()), unmatched
 
 
@@ -246,24 +264,12 @@ def _require_fit(source: Source, pieces: list[Piece], matches: list[Match], rost
 def _stray(node: Node, source: Source) -> Unmatched:
     if node.name == OUTSIDE:
         return Unmatched("Part of the zip", "its path points outside the zip.")
-    return Unmatched(node.name, f"it is not named as {source.title()} names a submission.")
+    work = Entry(student="", label=node.name, parts=[(node.name, node)])
+    return Unmatched(node.name, f"it is not named as {source.title()} names a submission.", work=work)
 
 
-def _with_times(
-    entries: list[Entry], roster: Roster | None, sheet: Path | None, zone: tzinfo | None, notices: list[str]
-) -> list[Entry]:
-    """Times from a sheet, for a download that has none."""
-    untimed = {entry.student for entry in entries if entry.submitted_at is None}
-    times = roster_times(roster, untimed, zone, notices) if roster else {}
-    if sheet:
-        times |= read_times(sheet, roster, untimed, zone, notices)
-    notices += drafts(roster, untimed) if roster else []
-    return [
-        entry
-        if entry.submitted_at or entry.student not in times
-        else replace(entry, submitted_at=times[entry.student])
-        for entry in entries
-    ]
+def _with_time(entry: Entry, times: dict[str, datetime | None]) -> Entry:
+    return entry if entry.submitted_at else replace(entry, submitted_at=times.get(entry.student))
 
 
 def _thinner_last_attempts(entries: list[Entry]) -> list[str]:

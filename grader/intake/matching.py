@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.intake.layouts import Piece, Source
 from grader.intake.plain import splits
@@ -54,9 +55,21 @@ def _only(students: list[Student], firm: bool = False) -> Match:
     )
 
 
+def _group(members: list[Student]) -> Match:
+    """A download drops punctuation, so groups such as 1.1 and 11 can have one name in it."""
+    names = {_spelling(member): member.group for member in members}
+    if len(names) > 1:
+        return Match(members, f"it could be by the group {' or '.join(names.values())}")
+    return Match(members, firm=True)
+
+
+def _spelling(member: Student) -> str:
+    return member.group.casefold().replace(" ", "")
+
+
 def _by_ids(source: Source, piece: Piece, roster: Roster) -> Match:
     if source == "blackboard" and not roster.with_id(piece.key) and (group := roster.in_group(piece.key)):
-        return Match(group, firm=True)
+        return _group(group)
     if source == roster.kind:
         found = roster.with_lms_id(piece.key)
         return _only(found or roster.with_id(piece.key), firm=bool(found))
@@ -85,12 +98,14 @@ def _canvas(piece: Piece, roster: Roster) -> Match:
     if roster.kind != "canvas":
         # Another sheet's numbers may be of another kind, and equal to Canvas's by chance.
         numbered = [one for one in roster.with_id(piece.key) if not one.name or one in namesakes]
-        return Match(group) if group and not namesakes else _only(numbered or namesakes, firm=bool(numbered))
+        if group and not namesakes:
+            return replace(_group(group), firm=False)
+        return _only(numbered or namesakes, firm=bool(numbered))
     found = roster.with_lms_id(piece.key)
     if len(found) != 1 or found[0] in namesakes:
         return _only(found, firm=True)
     if found[0] in group:
-        return Match(group, firm=True)
+        return Match([one for one in group if _spelling(one) == _spelling(found[0])], firm=True)
     return Match(
         found,
         firm=True,
@@ -101,12 +116,13 @@ def _canvas(piece: Piece, roster: Roster) -> Match:
 
 def _moodle(piece: Piece, roster: Roster) -> Match:
     # A group's number looks just like a participant's, so the name decides which it is.
-    group = roster.in_group(piece.name)
+    if group := roster.in_moodle_group(piece.name):
+        return _group(group)
     numbered = roster.with_lms_id(piece.key) if roster.kind == "moodle" else []
     if numbered and numbered[0].name and squash(numbered[0].name) in squash(piece.name):
         return Match(numbered, firm=True)
-    if group:
-        return Match(group, firm=True)
+    if group := roster.in_group(piece.name):
+        return _group(group)
     if roster.kind != "moodle":
         return _only(roster.with_name(piece.name))
     if numbered and not set(name_words(numbered[0].name)) <= set(name_words(piece.name)):
@@ -121,7 +137,7 @@ def _brightspace(piece: Piece, roster: Roster) -> Match:
     login, _, rest = piece.name.partition(" ")
     named = roster.with_name(piece.name)
     if not named and (group := roster.in_group(piece.name.partition(" - ")[0])):
-        return Match(group, firm=True)
+        return _group(group)
     by_login = [one for one in roster.with_id(login) if not one.name or one in roster.with_name(rest)]
     if by_login and not named:
         return _only(by_login, firm=bool(by_login[0].name))

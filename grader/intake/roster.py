@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from html import escape, unescape
 from pathlib import Path
 from typing import Literal
 
@@ -82,7 +83,12 @@ class Roster:
         return self._look_up("as", tidy(text))
 
     def in_group(self, text: str) -> list[Student]:
-        return self._look_up("group", squash(text))
+        """Failing the exact name, without case and punctuation: that may fit several groups."""
+        return self._look_up("exact group", tidy(text)) or self._look_up("group", squash(text))
+
+    def in_moodle_group(self, folder: str) -> list[Student]:
+        """By the group's name as Moodle spells it in a download."""
+        return self._look_up("folder", tidy(folder))
 
     def _look_up(self, kind: str, key: str) -> list[Student]:
         """Each index is made on first use: all of them would be most of a large class's memory."""
@@ -99,6 +105,11 @@ def _any_order(name: str) -> str:
     return " ".join(sorted(name_words(name)))
 
 
+def _moodle_folder(group: str) -> str:
+    """Moodle escapes a group's name as HTML, then drops what no file name may hold: R&D becomes Ramp;D."""
+    return tidy(re.sub(r"""[&"`|':\\/]""", "", escape(unescape(group), quote=False).replace("_", " ")))
+
+
 def _joined_names(student: Student) -> list[str]:
     words = name_words(student.name)
     return ["".join(words[cut:] + words[:cut]) for cut in range(len(words))]
@@ -108,7 +119,9 @@ _KEYS: dict[str, Callable[[Student], Iterable[str]]] = {
     "id": lambda student: [student.id],
     "lms": lambda student: [student.lms_id],
     "as": lambda student: [student.submitted_as],
+    "exact group": lambda student: [student.group],
     "group": lambda student: [squash(student.group)],
+    "folder": lambda student: [_moodle_folder(student.group)],
     "name": lambda student: [_any_order(student.name)],
     "joined": _joined_names,
     "alias": lambda student: student.aliases,

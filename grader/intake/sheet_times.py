@@ -1,64 +1,112 @@
-"""Submission times from a sheet, for downloads that have none. A file's date is never used."""
+"""Submission times and extensions from a sheet, for downloads that have none. A file's date is never used."""
 
 from collections.abc import Collection
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 from grader.errors import GraderError
+from grader.intake.moodle_status import agrees, extension_in, lateness_in
 from grader.intake.roster import TIME_HEADINGS, Roster, Student, moodle_time_columns, read_roster
-from grader.intake.times import day_comes_first, parse_time
+from grader.intake.times import day_comes_first, in_zone, parse_time
 
 
-def roster_times(
-    roster: Roster, wanted: Collection[str], zone: tzinfo | None, notices: list[str]
-) -> dict[str, datetime]:
-    """The times in a Moodle worksheet, or in any roster with a column for them."""
-    column = roster.table.column(*TIME_HEADINGS, "last modified (submission)")
-    if column is None and roster.kind == "moodle":
-        column = next(iter(moodle_time_columns(roster.table)), None)
-    try:
-        times = _times(roster, [each for each in roster.students if each.id in wanted], column, zone)
-    except GraderError as error:
-        if roster.kind != "moodle":
-            raise
-        # Nobody typed these, and the worksheet must go back to Moodle unedited.
-        notices.append(f"No submission times were taken from the worksheet. {error}")
-        return {}
-    if column is not None and (untimed := sorted(set(wanted) - set(times))):
-        notices.append(
-            f"{roster.file_name} has no submission time for {', '.join(untimed)}, so no late penalty can "
-            "apply. If it is older than the work, download it again."
-        )
-    return times
+class SheetTimes:
+    """What the sheets say of when work came and was due, by student id. A later sheet prevails."""
 
+    def __init__(
+        self, wanted: Collection[str], zone: tzinfo | None, deadline: datetime | None, notices: list[str]
+    ) -> None:
+        """`wanted` are the students whose work has no time of its own."""
+        # None is for a time that cannot be trusted. The gradebook flags work without one.
+        self.submitted: dict[str, datetime | None] = {}
+        self.extensions: dict[str, datetime] = {}
+        self._wanted, self._zone, self._notices = wanted, zone, notices
+        self._deadline = in_zone(deadline, zone) if deadline else None
 
-def read_times(
-    path: Path, roster: Roster | None, wanted: Collection[str], zone: tzinfo | None, notices: list[str]
-) -> dict[str, datetime]:
-    """A sheet with a column that says who, as a roster's does, and one that says when."""
-    sheet = read_roster(path)
-    column = sheet.table.require(
-        *TIME_HEADINGS, "last modified (submission)", "submitted", "time", "timestamp"
-    )
-    given = _times(sheet, sheet.students, column, zone)
-    times: dict[str, datetime] = {}
-    for listed in sheet.students:
-        row = sheet.table.rows[listed.row]
-        if roster:
-            owners = next(filter(None, map(roster.find, listed.aliases)), [])
-            ids = [student.id for student in owners]
-        else:
-            ids = [alias for alias in listed.aliases if alias in wanted][:1]
-        moment = given.get(listed.id)
-        if len(ids) > 1 or (ids and ids[0] in times):
-            raise sheet.table.fault(f"{listed.id} does not pick out one student once. Use ids.", row)
-        if ids and moment:
-            times[ids[0]] = moment
-        elif moment:
-            notices.append(
-                str(sheet.table.fault(f"{listed.id} is not in the class; the time is unused.", row))
+    def add_roster(self, roster: Roster) -> None:
+        """The times in a Moodle worksheet, or in any roster with a column for them."""
+        column = roster.table.column(*TIME_HEADINGS, "last modified (submission)")
+        if column is None and roster.kind == "moodle":
+            column = next(iter(moodle_time_columns(roster.table)), None)
+        if column is None:
+            return
+        self._add(roster, column, {student.id: student for student in roster.students})
+        if untimed := sorted(set(self._wanted) - set(self.submitted)):
+            self._notices.append(
+                f"{roster.file_name} has no submission time for {', '.join(untimed)}, so no late penalty can "
+                "apply. If it is older than the work, download it again."
             )
-    return times
+
+    def add_sheet(self, path: Path, roster: Roster | None) -> None:
+        """A sheet with a column that says who, as a roster's does, and one that says when."""
+        sheet = read_roster(path)
+        column = sheet.table.require(
+            *TIME_HEADINGS, "last modified (submission)", "submitted", "time", "timestamp"
+        )
+        owners: dict[str, Student] = {}
+        for listed in sheet.students:
+            row = sheet.table.rows[listed.row]
+            if roster:
+                ids = [student.id for student in next(filter(None, map(roster.find, listed.aliases)), [])]
+            else:
+                ids = [alias for alias in listed.aliases if alias in self._wanted][:1]
+            if len(ids) > 1 or (ids and ids[0] in owners):
+                raise sheet.table.fault(f"{listed.id} does not pick out one student once. Use ids.", row)
+            if ids:
+                owners[ids[0]] = listed
+            elif row.get(column) not in ("", "-"):
+                self._notices.append(
+                    str(sheet.table.fault(f"{listed.id} is not in the class; the time is unused.", row))
+                )
+        self._add(sheet, column, owners)
+
+    def _add(self, sheet: Roster, column: int, owners: dict[str, Student]) -> None:
+        table = sheet.table
+        day_first = day_comes_first(row.get(column) for row in table.rows)
+        status_column = table.column("status") if sheet.kind == "moodle" else None
+        unread: dict[str, GraderError] = {}
+        disputed: dict[str, str] = {}
+        for student, listed in owners.items():
+            row = table.rows[listed.row]
+            written, status = row.get(column), row.get(status_column)
+            try:
+                if until := extension_in(status):
+                    self.extensions[student] = parse_time(until, self._zone, day_first)
+                if student not in self._wanted or written in ("", "-"):
+                    continue
+                moment = self.submitted[student] = parse_time(written, self._zone, day_first)
+            except GraderError as error:
+                if sheet.kind != "moodle":
+                    raise table.fault(str(error), row) from None
+                unread[student] = table.fault(str(error), row)  # Nobody typed it, so nobody can correct it.
+                continue
+            due = self._due(student)
+            if due and not agrees(status, moment.astimezone(UTC) - due.astimezone(UTC)):
+                disputed[student] = (
+                    f"Moodle has {student} {lateness_in(status) or 'on time'} at {moment:%Y-%m-%d %H:%M}, "
+                    f"but here the work is due at {due.astimezone(self._zone):%Y-%m-%d %H:%M %Z}"
+                )
+        self.submitted |= dict.fromkeys([*unread, *disputed])
+        if unread:
+            self._notices.append(
+                f"No submission times were taken for {_some(unread)}. {next(iter(unread.values()))} "
+                "Download the worksheet with Moodle's language set to English, or give the times with --times."
+            )
+        if disputed:
+            self._notices.append(
+                f"{table.name} does not agree with the deadline: {next(iter(disputed.values()))}. A worksheet's "
+                "times are in the time zone of whoever downloads it. Set your Moodle profile to the course's "
+                "time zone and download it again, or make Moodle's due date and the deadline the same. "
+                f"No submission times were taken for {_some(disputed)}."
+            )
+
+    def _due(self, student: str) -> datetime | None:
+        return self._deadline and max(self._deadline, self.extensions.get(student, self._deadline))
+
+
+def _some(students: Collection[str]) -> str:
+    more = f" and {len(students) - 10} more" if len(students) > 10 else ""
+    return ", ".join(list(students)[:10]) + more
 
 
 def drafts(roster: Roster, with_work: Collection[str]) -> list[str]:
@@ -70,18 +118,3 @@ def drafts(roster: Roster, with_work: Collection[str]) -> list[str]:
         if student.id in with_work and roster.table.rows[student.row].get(status).startswith("Draft")
     ]
     return [f"Graded, but still a draft in Moodle: {', '.join(ids)}."] if ids else []
-
-
-def _times(
-    sheet: Roster, students: list[Student], column: int | None, zone: tzinfo | None
-) -> dict[str, datetime]:
-    day_first = day_comes_first(row.get(column) for row in sheet.table.rows)
-    times = {}
-    for student in students:
-        row = sheet.table.rows[student.row]
-        try:
-            if row.get(column) not in ("", "-"):
-                times[student.id] = parse_time(row.get(column), zone, day_first)
-        except GraderError as error:
-            raise sheet.table.fault(str(error), row) from None
-    return times
