@@ -50,6 +50,7 @@ class Request(Message, frozen=True):
     times: int | None = None  # Repeats the call, and returns a list.
     watch: bool = False  # Also returns the arguments as the call left them.
     first: bool = False  # In its check: earlier handles are dropped.
+    lazy: bool = False  # An iterator in the reply stays behind a handle, and is not read to its end.
 
 
 class Probe(Message, frozen=True):
