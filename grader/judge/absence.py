@@ -60,6 +60,6 @@ def undefined(topic: Topic, task: Task, program: Program, sat: Sat) -> TaskResul
 
 
 def _in_prose(task: Task, program: Program) -> str:
-    typed = re.compile(rf"^\s*(?:def|class)\s+{task.name}\b|^{task.name}\s*=", re.MULTILINE)
+    typed = re.compile(rf"^[ \t]*+(?:def|class)[ \t]++{task.name}\b|^{task.name}[ \t]*+=", re.MULTILINE)
     number = next((number for number, text in program.source.prose if typed.search(text)), None)
     return f"Your answer is in cell {number}, which is not a code cell, so it never runs." if number else ""

@@ -1,30 +1,32 @@
 """Which of a student's files is the work for a topic.
 
-The file that attempts the most tasks wins; then one named after the topic; then the one that defines
-more of them itself instead of importing them. Staff are told of any other file that answers as many tasks
-with different code.
+The first choice is a file that is named after the topic and attempts some of it; then the one that attempts
+the most tasks; then the one that defines more of them itself instead of importing them. Where it loses points,
+other files that answer the same tasks are graded too, and one that does better takes its place.
 """
 
-import ast
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from grader.course.topic import Topic
 from grader.files import decode_text
-from grader.records import Note
+from grader.records import Note, TaskResult
 from grader.runner.parsing import MAX_PARSED_CHARACTERS, TooBroken
 from grader.runner.selection import reached_by
 from grader.runner.source import MAX_CODE_CHARACTERS, Source, Unreadable, read_source
 from grader.runner.statements import Statement, examine
 
 MAX_CODE_FILES = 200
+MAX_RIVALS = 4  # Each costs as much to grade as a submission.
 
 _SIGN_OF_CODE = re.compile(r'^(?:def|class|import|from) \w|"cell_type"', re.MULTILINE)
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     source: Source
     statements: list[Statement]
@@ -32,6 +34,10 @@ class Candidate:
     @cached_property
     def path(self) -> PurePosixPath:
         return PurePosixPath(self.source.name)
+
+    @cached_property
+    def stem(self) -> str:
+        return self.path.stem
 
     @cached_property
     def attempted(self) -> set[str]:
@@ -47,6 +53,19 @@ class Candidate:
     @cached_property
     def mentioned(self) -> set[str]:
         return {name for statement in self.statements for name in statement.binds}
+
+    @cached_property
+    def borrowed(self) -> dict[str, set[str]]:
+        """The names that it takes from each module, by the last part of the module's name; "*" for all."""
+        names: dict[str, set[str]] = {}
+        for statement in self.statements:
+            taken = {"*"} if statement.has_star_import else statement.binds
+            for module in statement.imports:
+                names.setdefault(module.rpartition(".")[2], set()).update(taken)
+        return names
+
+
+Grade = Callable[[Candidate], list[TaskResult]]
 
 
 class Work:
@@ -85,56 +104,106 @@ class Work:
 
     def attempted(self, candidate: Candidate, topic: Topic) -> set[str]:
         """The topic's tasks that a file attempts, itself or by importing the student's other files."""
-        names = set(candidate.attempted)
-        for statement in candidate.statements:
-            modules = {module.rpartition(".")[2] for module in statement.imports}
-            for other in self.candidates if modules else ():
-                if other.path.stem in modules:
-                    names |= (
-                        other.attempted if statement.has_star_import else other.attempted & statement.binds
-                    )
-        return names & {task.name for task in topic.tasks}
-
-    def pick(self, topic: Topic, only_topic: bool = True) -> tuple[Candidate | None, list[Note]]:
-        """The file to grade. Where the assignment has one topic, any script may be a failed try at it."""
         tasks = {task.name for task in topic.tasks}
+        names = candidate.attempted & tasks
+        for other in self.candidates:
+            if taken := candidate.borrowed.get(other.stem):
+                names |= other.attempted & (tasks if "*" in taken else tasks & taken)
+        return names
 
-        def merit(candidate: Candidate) -> tuple[int, bool, int, int, bool]:
-            name = candidate.path.name
+    def pick(
+        self, topic: Topic, only_topic: bool = True, grade: Grade | None = None
+    ) -> tuple[Candidate | None, list[Note]]:
+        """The file to grade. Where the assignment has one topic, any script may be a failed try at it.
+
+        Without `grade` it is the first choice. `grade` may be asked twice about a file, so it should remember.
+        """
+        tasks = {task.name for task in topic.tasks}
+        answers = {candidate: self.attempted(candidate, topic) for candidate in self.candidates}
+
+        def merit(candidate: Candidate) -> tuple[int, ...]:
+            name, own = candidate.path.name, candidate.attempted & tasks
+            is_named = name.casefold() in (f"{topic.id}.py".casefold(), f"{topic.id}.ipynb".casefold())
             return (
-                len(self.attempted(candidate, topic)),
-                name.casefold() in (f"{topic.id}.py", f"{topic.id}.ipynb"),
-                len(candidate.attempted & tasks),
-                0 if candidate.attempted & tasks else len(candidate.mentioned & tasks),
-                only_topic and not candidate.attempted & tasks and _named_as_code(name),
+                is_named and bool(answers[candidate]),
+                len(answers[candidate]),
+                is_named,
+                len(own),
+                0 if own else len(candidate.mentioned & tasks),
+                only_topic and not own and _named_as_code(name),
             )
 
-        ranked = [(merit(candidate), candidate) for candidate in self.candidates]
-        best = max((score for score, _ in ranked), default=(0, False, 0, 0, False))
-        if not any(best):
+        ranked = sorted(self.candidates, key=merit, reverse=True)
+        if not ranked or not any(merit(ranked[0])):
             return None, []
-        chosen = next(candidate for score, candidate in ranked if score == best)
-        answered = self.attempted(chosen, topic)
-        rivals = [
-            other.source.name
-            for score, other in ranked
-            if other is not chosen and best[0] and score[0] == best[0] and score[2] >= max(best[2], 1)
-            if _code(other, answered & other.attempted) != _code(chosen, answered & other.attempted)
+        versions = _versions(ranked[0], ranked[1:], answers)
+        chosen, doubts = _best(versions, answers, grade) if grade and versions[1:] else (ranked[0], [])
+        code = _code(chosen, answers[chosen]) if versions[1:] else None
+        ties = [
+            other
+            for other in versions
+            if other is not chosen and other not in doubts and len(answers[other]) == len(answers[chosen])
+            if len(other.attempted & tasks) >= max(len(chosen.attempted & tasks), 1)
+            if _code(other, answers[other]) != code
         ]
         notes = []
-        if rivals:
-            text = f"{chosen.source.name} was graded, but {', '.join(rivals)} answers as much, differently."
-            notes = [
-                Note("attention", f"{text} Decide which counts."),
-                Note("advice", f"{text} Hand in only one."),
-            ]
+        if chosen is not ranked[0]:
+            text = f"Graded {chosen.source.name}, which does better than {ranked[0].source.name}."
+            notes.append(Note("repair", text))
+        for others, reason in (
+            (doubts, "may do better on some tasks"),
+            (ties, "answers as much, differently"),
+        ):
+            if others:
+                names = ", ".join(other.source.name for other in others)
+                text = f"{chosen.source.name} was graded, but {names} {reason}."
+                notes.append(Note("attention", f"{text} Decide which counts."))
+                notes.append(Note("advice", f"{text} Hand in only one."))
         return chosen, notes
 
 
-def _code(candidate: Candidate, tasks: set[str]) -> list[str]:
+def _versions(
+    first: Candidate, others: list[Candidate], answers: dict[Candidate, set[str]]
+) -> list[Candidate]:
+    """The first choice, and each file that answers some of the same tasks and is not a copy of an earlier one."""
+    rivals = [other for other in others if answers[other] & answers[first]]
+    distinct: dict[object, Candidate] = {}
+    for each in (first, *rivals) if rivals else ():
+        # The same code in another folder may import other modules.
+        code = tuple(statement.shape for statement in each.statements)
+        distinct.setdefault((each.path.parent, code), each)
+    return list(distinct.values()) or [first]
+
+
+def _best(
+    versions: list[Candidate], answers: dict[Candidate, set[str]], grade: Grade
+) -> tuple[Candidate, list[Candidate]]:
+    """The version that counts, and those that did better on some task, or might but were not graded."""
+
+    def lost(candidate: Candidate) -> dict[str, Fraction]:
+        results = (result for result in grade(candidate) if result.name in answers[candidate])
+        return {result.name: result.max_score - (result.score or 0) for result in results}
+
+    def could_gain(rival: Candidate) -> bool:
+        return any(points for name, points in lost(chosen).items() if name in answers[rival])
+
+    def gains(rival: Candidate) -> list[Fraction]:
+        """On the tasks that both answer. One that a file leaves out is graded from another anyway."""
+        theirs = lost(rival)
+        return [points - theirs[name] for name, points in lost(chosen).items() if name in theirs]
+
+    chosen, graded = versions[0], versions[:1]
+    for rival in versions[1:]:
+        if len(graded) <= MAX_RIVALS and could_gain(rival):
+            graded.append(rival)
+            chosen = rival if sum(gains(rival)) > 0 else chosen
+    rivals = (rival for rival in versions if could_gain(rival))
+    return chosen, [rival for rival in rivals if rival not in graded or max(gains(rival)) > 0]
+
+
+def _code(candidate: Candidate, tasks: set[str]) -> set[int]:
     """What the tasks depend on, without layout or comments."""
-    statements = reached_by(tasks, candidate.statements)[1]
-    return [ast.dump(statement.node) if statement.node else statement.error for statement in statements]
+    return {statement.shape for statement in reached_by(tasks, candidate.statements)[1]}
 
 
 def _named_as_code(name: str) -> bool:

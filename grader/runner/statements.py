@@ -6,6 +6,7 @@ import ast
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import CodeType
 
 from grader.runner.parsing import Broken
@@ -29,6 +30,12 @@ class Statement:
     strings: list[tuple[int, str]] = field(default_factory=list)
     has_star_import: bool = False
     is_definition: bool = False
+
+    @cached_property
+    def shape(self) -> int:
+        """Equal for statements that differ only in layout and comments. `ast.dump` fails on deep ones."""
+        parts = _parts(self.node) if self.node else []
+        return hash((self.error, *(_outline(part) for part in parts)))
 
     @property
     def is_main_guard(self) -> bool:
@@ -136,6 +143,18 @@ def _parts(node: ast.AST) -> list[ast.AST]:
             elif isinstance(value, ast.AST) and value._fields:
                 parts.append(value)
     return parts
+
+
+def _outline(part: ast.AST) -> tuple[object, ...]:
+    """A node without what is below it."""
+
+    def brief(value: object) -> object:
+        if isinstance(value, list):
+            return tuple(map(brief, value))
+        # The type tells 1 from 1.0 and True.
+        return type(value) if isinstance(value, ast.AST) else (type(value), value)
+
+    return (type(part), *(brief(value) for _, value in ast.iter_fields(part)))
 
 
 def _observe(part: ast.AST, statement: Statement) -> None:
