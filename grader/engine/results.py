@@ -45,14 +45,12 @@ def grade(
             return replace(failed, notes=[Note("attention", str(error))])
     judgement = judge.judge(submission)
     has_work = any(item.status != "not_attempted" for items in (judgement.tasks, questions) for item in items)
-    if not has_work and (
-        judgement.unreadable or not (judgement.files or notes or _has_paper(submission, questions))
-    ):
+    if not has_work and (judgement.unreadable or not (judgement.files or _has_paper(submission, questions))):
         names = ", ".join(sorted(submission.files)[:5])
         problem = (
             " ".join(judgement.unreadable) or f"Nothing that was handed in answers this assignment: {names}."
         )
-        return ungraded(course, assignment, student, "unreadable", problem)
+        return replace(ungraded(course, assignment, student, "unreadable", problem), notes=notes)
     # Work may be lost in a file that could not be read, unless everything else earned its points.
     is_complete = all(task.status != "not_attempted" for task in judgement.tasks)
     notes += [Note("advice", text) for text in judgement.unreadable]
@@ -96,8 +94,12 @@ def total_points(course: Course, assignment: Assignment) -> Fraction:
 
 
 def _has_paper(submission: Submission, questions: list[QuestionResult]) -> bool:
-    """Whether an answer file, though left blank, may be among the files."""
-    return bool(questions) and any(name.lower().endswith(".txt") for name in submission.files)
+    """Whether an answer file is among the files, though it may be blank or someone else's."""
+    if not questions:
+        return False
+    from grader.quiz.finding import answer_files
+
+    return bool(answer_files(submission.files))
 
 
 def _totalled(course: Course, assignment: Assignment, result: Result) -> Result:

@@ -6,8 +6,13 @@ from dataclasses import dataclass, field
 
 from grader.files import printable
 
+ONLINE_ENDING = (
+    "-online-answers.txt"  # Of the file in which the server hands in the answers saved on its site.
+)
+
 _FIELD = re.compile(r"(assignment|student|fingerprint|paper)\s*[:：]\s*(.*)", re.I)
 _ANSWER = re.compile(r"[*_>\s]*answer\s*(\d{1,4})\**(?:\s*[:：=)]\**|\.?(?=\s|$))\s*(.*)", re.I)
+_HEADING = re.compile(r"#\s*(?:question\s(\d{1,4})|leave\sthese)\.?(.*)", re.I)
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*|$)")
 
 
@@ -20,6 +25,7 @@ class AnswerFile:
     # A question's number, and the lines written for it. The first is what stands after the colon.
     answers: list[tuple[int, list[str]]] = field(default_factory=list)
     stray: list[str] = field(default_factory=list)  # Lines that belong to no question.
+    headings: dict[int, str] = field(default_factory=dict)  # What follows each "# Question 1."
 
     def write(self, title: str, paper_name: str, instructions: Iterable[str]) -> str:
         lines = [
@@ -49,10 +55,12 @@ class AnswerFile:
                 setattr(file, found[1].lower(), found[2])
                 current = file.stray
             elif found := _ANSWER.fullmatch(line):
-                current = [_COMMENT.sub("", found[2]).strip()]
+                current = [_COMMENT.sub("", found[2]).strip() or found[2].lstrip("# ")]
                 file.answers.append((int(found[1]), current))
-            elif re.match(r"#\s*(?:question \d|leave these)", line, re.I):
+            elif found := _HEADING.fullmatch(line):
                 current = file.stray
+                if found[1]:
+                    file.headings[int(found[1])] = found[2]
             elif line and not line.startswith("#"):
                 current.append(_COMMENT.sub("", line))
         return file

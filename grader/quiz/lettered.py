@@ -73,6 +73,9 @@ class Lettered(Question):
         letters = re.sub(r"\b(?:and|then|options?)\b|[\s,;.:()\[\]>→&+*\"'`‘’“”–—-]", "", _folded(typed))
         if not letters or len(typed) > ANSWER_LIMIT or not set(letters) <= set(LETTERS[: len(self.options)]):
             raise Unclear(f"The letters run from a to {LETTERS[len(self.options) - 1]}. {self.instruction}")
+        # With six options, CDF may be three letters or the text of one.
+        if set(re.findall(r"[a-z]{2,}", _folded(typed))) & set(map(plain_words, self.options)):
+            raise Unclear("Give the letters of the options, with commas between them.")
         return [LETTERS.index(letter) for letter in letters]
 
     def reason(self, place: int) -> Mark:
@@ -162,7 +165,7 @@ class TrueFalse(Question):
         return str(self.answer).lower()
 
     def read(self, typed: str) -> bool:
-        word = plain_words(typed[:ANSWER_LIMIT])
+        word = plain_words(typed) if len(typed) <= ANSWER_LIMIT else ""
         if word not in ("true", "t", "yes", "y", "false", "f", "no", "n"):
             raise Unclear(self.instruction)
         return word[0] in "ty"
@@ -197,7 +200,8 @@ class Multiple(Lettered):
         return sorted(super().places)
 
     def read(self, typed: str) -> set[int]:
-        if re.search(r"[a-z]\s*[-–—]\s*[a-z]", _folded(typed)):  # `a-c` may or may not take in b.
+        # `a-c` may or may not take in b.
+        if re.search(r"[a-z][\s)\]]*(?:[-–—→]>?|-->?|\.{2,})[\s(\[]*[a-z]", _folded(typed[:ANSWER_LIMIT])):
             raise Unclear("Write out each letter, with commas between them.")
         return set(self._letters(typed))
 
@@ -240,7 +244,10 @@ class Order(Lettered):
         return places
 
     def mark(self, typed: str) -> Mark:
-        return Mark(self._credit(self.read(typed)))
+        places = self.read(typed)
+        if re.search(r"(?<![-=])>", typed) and places[::-1] == self.places:
+            raise Unclear("> can mean “then” or “is more than”. Give the letters in order, with commas.")
+        return Mark(self._credit(places))
 
     def _credit(self, places: Iterable[int]) -> Fraction:
         ranks = [self.right.index(self.options[place]) for place in places]
@@ -286,7 +293,10 @@ class Match(Lettered):
         text = _folded(typed[: ANSWER_LIMIT + 1])
         places = self._letters(re.sub(r"[\d=]", " ", text))
         numbers = [int(number) - 1 for number in re.findall(r"\d+", text)] or list(range(len(self.items)))
-        if not len(places) == len(numbers) == len(set(numbers) & set(range(len(self.items)))):
+        shape = re.sub(r"[^a-z0]", "", re.sub(r"\d+", "0", re.sub(r"and|then|options?", "", text)))
+        is_paired = re.fullmatch(r"(?:0[a-z])+|(?:[a-z]0)+|0*[a-z]+", shape)  # Not so `1ab 2 3c`.
+        known = set(numbers) & set(range(len(self.items)))
+        if not (is_paired and len(places) == len(numbers) == len(known)):
             raise Unclear(f"Give one letter for each number from 1 to {len(self.items)}, as in 1c 2a.")
         return dict(zip(numbers, places, strict=True))
 

@@ -2,9 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from fractions import Fraction
-from pathlib import PurePosixPath
 
 from msgspec.structs import replace
 
@@ -12,17 +10,16 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import SECRET_FILE, Secret
 from grader.errors import GraderError
-from grader.files import decode_text, printable
-from grader.quiz.answer_file import AnswerFile
+from grader.files import printable
+from grader.quiz.answer_file import ONLINE_ENDING, AnswerFile, one_line
 from grader.quiz.bank import Source, Variant, assignment_questions
 from grader.quiz.base import ANSWER_LIMIT, Unclear
+from grader.quiz.finding import answer_files, unread_files
 from grader.quiz.lettered import Match, Multiple, Order
 from grader.quiz.paper import Paper, plain_id, whole_code
 from grader.records import Note, QuestionResult, Submission
 
-_FILE_LIMIT = 256 * 1024
-_TEXT_ENDINGS = ("", ".txt", ".text", ".md")
-_DOCUMENT_ENDINGS = (*_TEXT_ENDINGS, ".rtf", ".doc", ".docx", ".odt", ".pages", ".pdf", ".html")
+_LINES_OF_WORKING = 10  # How many lines below an answer are searched for a better one.
 
 
 def blank_questions(course: Course, assignment: Assignment) -> list[QuestionResult]:
@@ -68,22 +65,38 @@ def mark_submission(
     paper = Paper(course, assignment, secret, submission.student)
     notes: list[Note] = []
     written: dict[int, list[list[str]]] = defaultdict(list)  # By the question's place.
-    found = False
-    for name, file in _answer_files(submission, notes):
-        if not _may_be_marked(name, file, paper, secret, notes):
-            continue
-        found = True
-        numbers = paper.numbers_in(file) if paper.sealed(file) else list(range(1, len(blank) + 1))
-        for number, lines in file.answers:
-            if number in numbers and any(lines):
-                written[numbers.index(number)].append(lines)
-        if file.stray and len(written) < len(blank):
-            notes += _flag(f"{name} has text that is not after an “Answer”: {printable(file.stray[0], 80)}")
-    if not found:
-        if not notes and any(name.lower().endswith((".py", ".ipynb")) for name in submission.files):
-            notes.append(Note("advice", f"No quiz answers were found. Hand in {paper.name} with your code."))
-        return blank, notes
+    files = answer_files(submission.files)
+    marked = [name for name, file in files.items() if _may_be_marked(name, file, paper, secret, notes)]
+    numbers = {name: _numbers(files[name], paper) for name in marked}
+    online: dict[int, list[list[str]]] = {}
+    for name in marked:
+        into = online if name == assignment.name + ONLINE_ENDING else written
+        for number, lines in files[name].answers:
+            if number in numbers[name] and any(lines):
+                into.setdefault(numbers[name].index(number), []).append(lines)
+    written.update(online)  # What was saved on the site wins over an uploaded file.
+    # Text that was not marked matters only while a question has no answer.
+    if unanswered := [place for place in range(len(blank)) if place not in written]:
+        for name, file in files.items():
+            if name not in numbers:
+                if _is_for_another(file, paper):
+                    notes += _flag(f"{name} is for {printable(file.assignment, 60)}, so it was not marked.")
+            elif text := _misplaced(file, paper, {place: numbers[name][place] for place in unanswered}):
+                notes += _flag(f"{name} has text that is not after an “Answer”: {printable(text, 80)}")
+        others = {name: content for name, content in submission.files.items() if printable(name) not in files}
+        if unread := unread_files(course, assignment, others, by_name_only=bool(written)):
+            names = ", ".join(printable(name, 100) for name in unread[:5])
+            text = f"Quiz answers may be in {names}, but only {paper.name}, saved as plain text, is marked."
+            notes.append(Note("advice", text))
+            notes.append(Note("attention", f"{text} Mark any by hand with: grader adjust override"))
+    if not marked:
+        return blank, notes or [Note("advice", f"No quiz answers were found. Hand in {paper.name} too.")]
     results = [_mark_lines(variant, written[place]) for place, variant in enumerate(paper.questions)]
+    for name in marked:
+        if not paper.sealed(files[name]) and any(result.status != "passed" for result in results):
+            notes += _flag(
+                f"The last line of {name} is damaged or gone. Its answers were taken by their numbers."
+            )
     for number, result in enumerate(results, 1):
         if result.status == "unclear":
             text = f"Question {number} ({result.topic}/{result.name}) has no points yet, as “{result.answer}”"
@@ -105,14 +118,8 @@ def _blank(source: Source) -> QuestionResult:
 
 def _mark_lines(variant: Variant, answers: list[list[str]]) -> QuestionResult:
     """Marks what was written for one question, which may be there twice or go on over several lines."""
-    typed = []
-    for lines in answers:
-        if isinstance(variant.question, Match | Multiple | Order):
-            whole = " ".join(lines).strip()
-            if not lines[0] or mark_answer(variant, whole).status != "unclear":
-                lines = [whole]
-        typed.append(lines[0] or " ; ".join(lines[1:]))  # What follows an answer is taken for working.
-    results = [mark_answer(variant, text) for text in dict.fromkeys(typed or [""])]
+    distinct = dict.fromkeys(map(tuple, answers or [[""]]))
+    results = [result for lines in distinct for result in _readings(variant, list(lines))]
     if len({(result.status, result.score) for result in results}) == 1:
         return results[0]
     return replace(
@@ -123,27 +130,48 @@ def _mark_lines(variant: Variant, answers: list[list[str]]) -> QuestionResult:
     )
 
 
-def _answer_files(submission: Submission, notes: list[Note]) -> Iterator[tuple[str, AnswerFile]]:
-    """Answer files are known by what they hold, because editors and browsers rename them."""
-    for name, content in sorted(submission.files.items()):
-        path = PurePosixPath(name.lower())
-        if path.suffix not in _DOCUMENT_ENDINGS or any(part[0] in ".~#" for part in path.parts):
-            continue
-        is_text = path.suffix in _TEXT_ENDINGS and len(content) <= _FILE_LIMIT
-        text = decode_text(content) if is_text and not content.startswith(rb"{\rtf") else None
-        file = AnswerFile.read(text or "")
-        named_so = "-answers" in path.name
-        if whole_code(file) or (file.answers and (named_so or file.fingerprint or file.assignment)):
-            yield printable(name), file
-        elif named_so:
-            notes += _flag(f"No answers could be read in {printable(name)}. It must be saved as plain text.")
+def _readings(variant: Variant, lines: list[str]) -> list[QuestionResult]:
+    """The verdict on an answer; and a second one if what was taken for working below it would earn more."""
+    if isinstance(variant.question, Match | Multiple | Order):
+        whole = mark_answer(variant, " ".join(lines))
+        if not lines[0] or whole.status != "unclear":
+            return [whole]
+    first = mark_answer(variant, lines[0] or " ; ".join(lines[1:]))
+    if first.status in ("failed", "partial"):
+        for count, line in enumerate(lines[1 : _LINES_OF_WORKING + 1], 2):
+            for text in (line, " ".join(lines[:count])):
+                if (other := mark_answer(variant, text)).score > first.score:
+                    return [first, other]
+    return [first]
+
+
+def _numbers(file: AnswerFile, paper: Paper) -> list[int]:
+    return paper.numbers_in(file) if paper.sealed(file) else list(range(1, len(paper.questions) + 1))
+
+
+def _misplaced(file: AnswerFile, paper: Paper, unanswered: dict[int, int]) -> str:
+    """Text that may be meant for an unanswered question. Each of those is given by place, with its number."""
+    if file.stray:
+        return file.stray[0]
+    below = [lines[-1] for _, lines in file.answers if len(lines) > 1]
+    if below and set(unanswered.values()) - {number for number, _ in file.answers}:  # "Answer" is typed over.
+        return below[0]
+    for place, number in unanswered.items():
+        heading = one_line(file.headings.get(number, ""))
+        instruction = one_line(paper.questions[place].question.instruction)
+        if heading.casefold().removeprefix(instruction.casefold()) not in ("", heading.casefold()):
+            return heading
+    return ""
+
+
+def _is_for_another(file: AnswerFile, paper: Paper) -> bool:
+    return bool(file.assignment) and plain_id(file.assignment) != plain_id(paper.assignment.name)
 
 
 def _may_be_marked(name: str, file: AnswerFile, paper: Paper, secret: Secret, notes: list[Note]) -> bool:
     if paper.sealed(file):
         return True
-    if file.assignment and plain_id(file.assignment) != plain_id(paper.assignment.name):
-        notes += _flag(f"{name} is for {printable(file.assignment, 60)}, so it was not marked.")
+    if _is_for_another(file, paper):
         return False
     if (
         re.fullmatch("[0-9a-f]{16}", file.fingerprint.lower())
@@ -161,7 +189,6 @@ def _may_be_marked(name: str, file: AnswerFile, paper: Paper, secret: Secret, no
         notes.append(Note("advice", f"{name} was issued to someone else, so it earns nothing."))
         notes.append(Note("attention", f"{name} was issued to {owner}, so it was not marked."))
         return False
-    notes += _flag(f"The last line of {name} is damaged or gone. Its answers were taken by their numbers.")
     return True
 
 

@@ -9,7 +9,7 @@ from numbers import Integral
 from typing import SupportsFloat
 
 from grader.charts import Chart
-from grader.quiz.arithmetic import read_number
+from grader.quiz.arithmetic import other_readings, read_number
 from grader.quiz.base import (
     ANSWER_LIMIT,
     Mark,
@@ -78,6 +78,8 @@ class Numeric(Question):
         value = self.read(typed)
         if self._near(value, self.answer):
             return Mark(Fraction(1))
+        if any(self._near(other, self.answer) for other in other_readings(typed, self.unit)):
+            raise Unclear("That can be read in two ways. Write one plain number, such as 1500 or -0.03.")
         if matches := [one for one in self.wrong if self._near(value, one.value)]:
             return diagnosis(matches)
         if self.unit == "%" and "%" not in typed and self._near(100 * value, self.answer):
@@ -134,8 +136,10 @@ class Text(Question):
         if matches := [one for one in self.wrong if plain_words(one.value) == words]:
             return diagnosis(matches)
         # A slip of spelling, or the answer inside a sentence (which may deny it), is for a person to judge.
-        if get_close_matches(words, self._accepted, cutoff=0.85) or any(
-            len(accepted) > 3 and accepted in words for accepted in self._accepted
+        if (
+            get_close_matches(words, self._accepted, cutoff=0.85)
+            or any(len(accepted) > 3 and accepted in words for accepted in self._accepted)
+            or self._accepted & {plain_words(word) for word in re.findall(r"\w+", typed)}
         ):
             raise Unclear("Check the spelling, and give the term alone.")
         return Mark(Fraction(0))
@@ -146,6 +150,7 @@ def plain_words(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold()
     text = re.sub(r"[\"'`‘’“”$\u200b\ufeff]", "", re.sub(r"[−–—‐‑]", "-", text)).strip().rstrip(".!")
     text = re.sub(r"^(?:an?|the)\s+(?=[^\W\d_])", "", text)
+    text = re.sub(r"(?<=\d)\s+(?=\d)", "_", text)  # 1 1/2 is not 11/2.
     return re.sub(r"\s+|(?<=[^\W\d_])-(?=[^\W\d_]{2})", "", text)
 
 

@@ -124,7 +124,10 @@ def merged(notes: Iterable[Note]) -> list[tuple[Note, list[Place]]]:
 
 
 def moment(time: datetime, zone: tzinfo | None) -> str:
-    local = time.astimezone(zone) if zone else time
+    try:
+        local = time.astimezone(zone) if zone else time
+    except OverflowError:  # The last day of the year 9999 does not exist in every zone.
+        local = time
     return f"{local.day} {local:%b %Y, %H:%M %Z}".strip()
 
 

@@ -84,6 +84,11 @@ def test_two_different_answers_earn_nothing_and_are_flagged():
         assert (score, results[3].status) == (7, "unclear") and "Question 4" in flags
 
 
+def test_answers_saved_on_the_site_win_question_by_question():
+    online = write_paper(SMALL, WEEK, SECRET, "ana").filled({4: "false"})
+    assert marked({NAME: right_answers(q4="true"), "week1-online-answers.txt": online})[:2] == (8, "")
+
+
 def test_an_ambiguous_number_is_flagged():
     score, flags, _ = marked(right_answers(q1="1,000"))
     assert score == 6 and "1,000" in flags
@@ -99,9 +104,10 @@ def test_another_students_file_earns_nothing(disguise):
     assert score == 0 and "issued to" in flags
 
 
-def test_without_its_code_a_file_is_marked_on_the_students_own_variant_and_flagged():
-    score, flags, _ = marked(right_answers().partition("# Leave")[0])
-    assert score == 8 and "damaged or gone" in flags
+def test_without_its_code_a_file_is_marked_on_the_students_own_variant_and_flagged_if_it_lost_points():
+    assert marked(right_answers().partition("# Leave")[0])[:2] == (8, "")
+    score, flags, _ = marked(right_answers(q4="true").partition("# Leave")[0])
+    assert score == 7 and "damaged or gone" in flags
     assert marked(right_answers("bo").partition("# Leave")[0].replace(": bo", ": ana"))[0] < 8
 
 
