@@ -24,7 +24,7 @@ class GradeColumn(Struct, frozen=True):
 
 def number_in(cell: str) -> Fraction | None:
     """As LMSs read numbers: the last point or comma is the decimal mark."""
-    if not re.fullmatch(_NUMBER, cell := tidy(cell)):
+    if len(cell := tidy(cell)) > 50 or not re.fullmatch(_NUMBER, cell):
         return None
     return Fraction(re.sub(r"[.,](?=.*[.,])", "", cell).replace(",", "."))
 
@@ -89,11 +89,17 @@ def _canvas(table: Table) -> list[GradeColumn]:
     if not titles:  # A sheet made by hand has no assignment ids, and Canvas then goes by the title.
         first = table.require("section") + 1
         titles = {at: text for at, text in headings.items() if at >= first and not _CANVAS_TOTAL.search(text)}
+    points = {
+        index: worth
+        for row in reversed(special)
+        for index, cell in enumerate(row.cells)
+        if (worth := number_in(cell)) is not None
+    }
     return [
         GradeColumn(
             index,
             title,
-            next((worth for row in special if (worth := number_in(row.get(index))) is not None), None),
+            points.get(index),
             "has a name that Canvas takes for a total and will not import. Rename the assignment."
             if _CANVAS_TOTAL.search(title)
             else "",

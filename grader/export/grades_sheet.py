@@ -1,7 +1,7 @@
 """Grades written into the instructor's own Canvas, Moodle, Blackboard or Brightspace sheet.
 
 To an LMS an empty cell can mean "erase", and an old one "put this back". So the upload has only the
-rows that get a grade, and no other assignment's column.
+rows that get a grade, and no other assignment's column. Moodle's comments go in a file of their own.
 """
 
 import csv
@@ -9,15 +9,16 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
-from html import escape
 from io import StringIO
 
 from msgspec import Struct
 
 from grader.export.grades_columns import GradeColumn, grade_columns, number_in
 from grader.export.grades_table import as_text
+from grader.export.moodle_comments import comments_html, compare_comments
 from grader.gradebook.standing import Standing
-from grader.intake.roster import Roster, Student
+from grader.intake.moodle_status import extension_in, lateness_in
+from grader.intake.roster import Roster, Student, moodle_time_columns
 from grader.intake.tables import Row, Table, squash
 from grader.records import format_points
 
@@ -41,6 +42,7 @@ class Upload(Struct, frozen=True, kw_only=True):
     suffix: str
     grades: int
     remarks: dict[str, list[str]]  # Something that staff should know, and the students it concerns.
+    comments: bytes | None = None  # A Moodle worksheet of the rows with a new comment, to be uploaded first.
 
 
 def fill_sheet(
@@ -56,19 +58,34 @@ def fill_sheet(
     remarks: dict[str, list[str]] = defaultdict(list)
     kept = _kept_columns(roster, column)
     decimal_mark = _decimal_mark(roster)
-    rows = []
+    comments_column = table.column("feedback comments") if roster.kind == "moodle" else None
+    rows, commented = [], []
     for student, standing in _pair(roster, standings, remarks):
         row = table.rows[student.row]
-        grade, remark = _grade(roster, column, row.get(column.index), standing, scale, zero_missing)
+        grade, remark = _grade(roster, column, row, standing, scale, zero_missing)
         if remark:
             remarks[remark].append(standing.student)
-        if grade is not None:
-            cells = _cells(table, row)
-            cells[column.index] = grade.replace(".", decimal_mark)
-            if roster.kind == "moodle":
-                _add_comments(table, cells, standing)
-            rows.append([cells[index] for index in kept])
-    return _upload(roster, [table.header[index] for index in kept], rows, remarks)
+        if grade is None:
+            continue
+        cells = [
+            grade.replace(".", decimal_mark) if at == column.index else _cell(table, row, at) for at in kept
+        ]
+        rows.append(cells)
+        if comments_column is not None:
+            has_new, has_other = compare_comments(row.raw(comments_column), standing.comments)
+            if has_new and has_other:
+                remarks[
+                    "Have their new comment only in their report, since it would replace one in Moodle"
+                ].append(standing.student)
+            elif has_new:
+                # With the grade: once this row is uploaded, Moodle skips the other file's as out of date.
+                commented.append([*cells, comments_html(standing.comments)])
+    header = [table.header[index] for index in kept]
+    content, suffix = _file(roster, header, rows)
+    comments = None
+    if comments_column is not None and commented:
+        comments, _ = _file(roster, [*header, table.header[comments_column]], commented)
+    return Upload(content=content, suffix=suffix, grades=len(rows), remarks=dict(remarks), comments=comments)
 
 
 def _pair(
@@ -108,10 +125,12 @@ def _rows_of(standing: Standing, roster: Roster, shares_ids: bool) -> list[Stude
 
 
 def _grade(
-    roster: Roster, column: GradeColumn, cell: str, standing: Standing, scale: bool, zero_missing: bool
+    roster: Roster, column: GradeColumn, row: Row, standing: Standing, scale: bool, zero_missing: bool
 ) -> tuple[str | None, str]:
     """What to write, or None to leave the row out; and a remark for staff."""
+    cell = row.get(column.index)
     before = number_in(cell)
+    status = row.get(roster.table.column("status")) if roster.kind == "moodle" else ""
     if cell == "N/A":
         return None, "Left out, since Canvas takes no grade for them (N/A: not assigned, or still anonymous)"
     if standing.status == "excused" and roster.kind == "canvas":
@@ -122,9 +141,18 @@ def _grade(
     if standing.status == "missing" and zero_missing:
         if before is not None:
             return None, "Not given 0, since the LMS already has a grade for them"
+        if status.startswith("Submitted") or cell == "Needs Grading":
+            return None, "Not given 0, since the LMS has work of theirs. Download it and grade again"
         score = Fraction(0)
     if score is None:
         return None, _NO_GRADE[standing.status]
+    if standing.penalty and not standing.extended and extension_in(status) and not lateness_in(status):
+        return (
+            None,
+            "Left out, since their late penalty ignores an extension in Moodle. Grade again with this worksheet",
+        )
+    if roster.kind == "moodle" and row.get(roster.table.column("grade can be changed")) == "No":
+        return None, "Left as they are, since their grade is locked or overridden in Moodle's gradebook"
     if scale and column.maximum and standing.max_score:
         score *= column.maximum / standing.max_score
     remark = "Have a grade that still needs a look (see the class page)" if standing.attention else ""
@@ -137,8 +165,11 @@ def _grade(
 
 def _kept_columns(roster: Roster, column: GradeColumn) -> list[int]:
     table = roster.table
-    if roster.kind == "moodle":  # A worksheet has one assignment, and Moodle checks its dates.
-        return list(range(len(table.header)))
+    if roster.kind == "moodle":
+        # Moodle checks the date of the grade. In every language, the feedback that it overwrites comes after.
+        dates = [table.column("last modified (grade)") or 0, *moodle_time_columns(table)]
+        last = max(*dates, column.index, table.column("identifier") or 0)
+        return [index for index in range(last + 1) if index != table.column("feedback comments")]
     if roster.kind == "canvas":
         leading = map(table.column, _CANVAS_LEADING)  # Canvas insists on this order.
         return [*(index for index in leading if index is not None), column.index]
@@ -152,37 +183,30 @@ def _kept_columns(roster: Roster, column: GradeColumn) -> list[int]:
     return [*ids, column.index]
 
 
-def _cells(table: Table, row: Row) -> list[str]:
-    return [
-        as_text(cell) if squash(heading) in _TYPED_BY_STUDENTS else cell
-        for heading, cell in zip(table.header, row.cells, strict=False)
-    ]
-
-
-def _add_comments(table: Table, cells: list[str], standing: Standing) -> None:
-    index = table.column("feedback comments")
-    if index is not None:
-        paragraphs = ["<br>".join(escape(text, quote=False).splitlines()) for text in standing.comments]
-        cells[index] += "".join(f"<p>{each}</p>" for each in paragraphs if each not in cells[index])
+def _cell(table: Table, row: Row, index: int) -> str:
+    return as_text(row.raw(index)) if squash(table.header[index]) in _TYPED_BY_STUDENTS else row.raw(index)
 
 
 def _decimal_mark(roster: Roster) -> str:
     table = roster.table
     columns = (
-        [each.index for each in grade_columns(roster)]
+        {each.index for each in grade_columns(roster)}
         if roster.kind != "moodle"
         else range(len(table.header))
     )
-    commas = any(re.fullmatch(r"\d+,\d\d?", row.cells[index]) for row in table.rows for index in columns)
+    commas = any(
+        index in columns and re.fullmatch(r"\d+,\d\d?", cell)
+        for row in table.rows
+        for index, cell in enumerate(row.cells)
+    )
     return "," if commas else "."
 
 
-def _upload(
-    roster: Roster, header: list[str], rows: list[list[str]], remarks: dict[str, list[str]]
-) -> Upload:
+def _file(roster: Roster, header: list[str], rows: list[list[str]]) -> tuple[bytes, str]:
+    """The sheet in a form that its LMS reads, and its file name's ending."""
     table = roster.table
     delimiter = table.delimiter
-    if roster.kind in ("blackboard", "brightspace") and delimiter != "\t":
+    if roster.kind == "moodle" or (roster.kind in ("blackboard", "brightspace") and delimiter != "\t"):
         delimiter = ","  # A spreadsheet may have changed it to one that they do not read.
     if roster.kind == "brightspace":
         header, rows = [*header, "End-of-Line Indicator"], [[*row, "#"] for row in rows]
@@ -194,9 +218,5 @@ def _upload(
     writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
     writer.writerows([header, *rows])
     tab_suffix = {"blackboard": ".xls", "brightspace": ".tsv"}.get(roster.kind, ".csv")
-    return Upload(
-        content=text.getvalue().encode(table.encoding if own_form else "utf-8"),
-        suffix=tab_suffix if delimiter == "\t" else ".csv",
-        grades=len(rows),
-        remarks=dict(remarks),
-    )
+    content = text.getvalue().encode(table.encoding if own_form else "utf-8")
+    return content, tab_suffix if delimiter == "\t" else ".csv"

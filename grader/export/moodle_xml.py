@@ -2,6 +2,8 @@
 
 from base64 import b64encode
 from pathlib import Path
+from xml.dom.minidom import Text as XmlText
+from xml.dom.minidom import parseString
 from xml.etree.ElementTree import Element
 
 from grader.course.config import Assignment
@@ -10,6 +12,7 @@ from grader.export.quiz_bank import (
     add,
     chart_file,
     draw_bank,
+    lms_html,
     option_html,
     pairing,
     prompt_html,
@@ -21,7 +24,6 @@ from grader.quiz.base import Question
 from grader.quiz.lettered import Choice, Match, Multiple, Order, TrueFalse
 from grader.quiz.typed import Numeric, Text
 from grader.quiz.writing import num
-from grader.report.markup import to_html
 
 
 def write_bank(course: Course, assignment: Assignment, variants: int, path: Path) -> int:
@@ -37,11 +39,21 @@ def write_bank(course: Course, assignment: Assignment, variants: int, path: Path
             text = _html(node, "questiontext", prompt_html(question, "@@PLUGINFILE@@/chart.svg"))
             if chart := chart_file(question, course.root):
                 add(text, "file", b64encode(chart).decode(), name="chart.svg", path="/", encoding="base64")
-            _html(node, "generalfeedback", to_html(question.explanation))
+            _html(node, "generalfeedback", lms_html(question.explanation))
             add(node, "defaultgrade", num(source.points, 7))
             node.set("type", _add_answers(node, question))
-    write_file(path, xml_bytes(quiz))
+    write_file(path, _with_cdata(quiz))
     return sum(map(len, bank.values()))
+
+
+def _with_cdata(quiz: Element) -> bytes:
+    """Moodle's reader drops any space between two escaped characters, as in `&gt; &lt;`, but not in CDATA."""
+    document = parseString(xml_bytes(quiz))
+    for node in document.getElementsByTagName("text"):
+        text = node.firstChild
+        if isinstance(text, XmlText) and "]]>" not in text.data:  # HTML never holds it, as `>` is escaped.
+            node.replaceChild(document.createCDATASection(text.data), text)
+    return document.toxml("UTF-8")
 
 
 def _add_answers(node: Element, question: Question) -> str:
@@ -92,7 +104,7 @@ def _answer(node: Element, percent: float, text: str, says: str = "") -> Element
     # Moodle takes only the fractions of its own list, which are written to five decimals.
     answer = add(node, "answer", fraction=num(percent, 5), format="plain_text")
     add(answer, "text", text)
-    _html(answer, "feedback", to_html(says))
+    _html(answer, "feedback", lms_html(says))
     return answer
 
 

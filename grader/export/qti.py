@@ -12,6 +12,7 @@ from grader.export.quiz_bank import (
     add,
     chart_file,
     draw_bank,
+    lms_html,
     option_html,
     pairing,
     prompt_html,
@@ -23,7 +24,6 @@ from grader.quiz.base import Question
 from grader.quiz.lettered import Choice, Match, Multiple, Order, TrueFalse
 from grader.quiz.typed import Numeric, Text
 from grader.quiz.writing import num
-from grader.report.markup import to_html
 
 _RESPONSE = "response1"
 
@@ -169,7 +169,7 @@ class _Item:
 
     def _feedback(self, name: str, markdown: str) -> Element:
         """The condition, still empty, under which some feedback is shown."""
-        _material(add(add(self._node, "itemfeedback", ident=name), "flow_mat"), to_html(markdown))
+        _material(add(add(self._node, "itemfeedback", ident=name), "flow_mat"), lms_html(markdown))
         rule = add(self._rules, "respcondition", **{"continue": "Yes"})
         condition = add(rule, "conditionvar")
         add(rule, "displayfeedback", feedbacktype="Response", linkrefid=name)

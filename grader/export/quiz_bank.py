@@ -1,5 +1,6 @@
 """What the Moodle and Canvas question banks have in common: the variants, and their text as HTML."""
 
+import re
 from html import escape, unescape
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,9 @@ from grader.quiz.lettered import Match, Order
 from grader.quiz.typed import Numeric, Text
 from grader.report.chart import to_svg
 from grader.report.markup import to_html
+
+# An LMS has none of our style sheet, and its own lets table cells touch.
+_CELL_STYLE = "border: 1px solid #999; padding: 0.25em 0.75em"
 
 
 class Pairing(NamedTuple):
@@ -48,8 +52,23 @@ def draw_bank(course: Course, assignment: Assignment, variants: int) -> dict[Sou
     return bank
 
 
+def lms_html(markdown: str, *, inline: bool = False) -> str:
+    """HTML that carries its own styles. Only our own tags can match, since the text's `<` is escaped."""
+    html = str(to_html(markdown, inline=inline))
+    html = re.sub(r'<span class="code-\w+">([^<]*)</span>', r"\1", html)
+    html = re.sub(r"<table\b[^>]*>", '<table style="border-collapse: collapse; margin: 0.5em 0">', html)
+    html = re.sub(
+        r'<(\w+) class="[^"]*\bscrolls\b[^>]*>', r'<\1 style="display: block; overflow-x: auto">', html
+    )
+    return re.sub(
+        r'<(t[hd])(?: class="(\w+)")?>',
+        lambda cell: f'<{cell[1]} style="{_CELL_STYLE}; text-align: {cell[2] or "left"}">',
+        html,
+    )
+
+
 def prompt_html(question: Question, chart_address: str) -> str:
-    html = str(to_html(question.prompt))
+    html = lms_html(question.prompt)
     if question.chart:
         html += f'<p><img src="{escape(chart_address)}" alt="{escape(question.chart.description)}"></p>'
     if isinstance(question, Numeric | Text):
@@ -60,7 +79,7 @@ def prompt_html(question: Question, chart_address: str) -> str:
 
 
 def option_html(option: str) -> str:
-    return str(to_html(option, inline="\n" not in option))
+    return lms_html(option, inline="\n" not in option)
 
 
 def chart_file(question: Question, course_root: Path) -> bytes | None:
@@ -76,7 +95,7 @@ def pairing(question: Match | Order) -> Pairing:
     stems = [option_html(item) for item in question.items]
     if not any("<" in option for option in options):
         return Pairing("", stems, [unescape(option) for option in options], question.places)
-    legend = "".join(str(to_html(question.lettered(place))) for place in range(len(options)))
+    legend = "".join(lms_html(question.lettered(place)) for place in range(len(options)))
     return Pairing(legend, stems, list(LETTERS[: len(options)]), question.places)
 
 

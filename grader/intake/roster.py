@@ -31,8 +31,9 @@ ID_HEADINGS = (*_NUMBERS, *_LOGINS, *_EMAILS)
 STUDENT_HEADINGS = (*ID_HEADINGS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES)
 
 CANVAS_COLUMN = re.compile(r"(?P<title>.*?) \(\d+\)")
-BLACKBOARD_COLUMN = re.compile(r"(?P<title>.*?)\s*(?:\[(?P<details>[^\[\]]*)\]\s*)?\|\s*\d+")
+BLACKBOARD_COLUMN = re.compile(r"(?P<title>.*?) ?(?:\[(?P<details>[^\[\]]*)\] ?)?\| ?\d+")
 _PARTICIPANT = re.compile(r"(\D+?)(\d+)")
+_MAX_NAME_WORDS = 20  # A name is tried from each of its words, which an essay in that column must not be.
 _FOOTERS = ("", "total", "totals", "count", "average")
 _CANVAS_TEST_STUDENT = ("Student, Test", "Test Student")
 
@@ -112,7 +113,7 @@ def _moodle_folder(group: str) -> str:
 
 def _joined_names(student: Student) -> list[str]:
     words = name_words(student.name)
-    return ["".join(words[cut:] + words[:cut]) for cut in range(len(words))]
+    return ["".join(words[cut:] + words[:cut]) for cut in range(min(len(words), _MAX_NAME_WORDS))]
 
 
 _KEYS: dict[str, Callable[[Student], Iterable[str]]] = {
@@ -151,7 +152,7 @@ def moodle_time_columns(table: Table) -> list[int]:
     """`Last modified (submission)` and `(grade)`, known in any language by differing only in the bracket."""
     columns = defaultdict(list)
     for column, heading in enumerate(table.header):
-        if bracketed := re.fullmatch(r"(.+?) ?\(\D+\)", tidy(heading)):
+        if bracketed := re.fullmatch(r"(.+?) ?\([^\d(]+\)", tidy(heading)):
             columns[bracketed[1]].append(column)
     return next((pair for pair in columns.values() if len(pair) == 2), [])
 
@@ -207,9 +208,7 @@ class _Columns:
         elif kind == "moodle":
             self.lms_id = table.column("identifier") or 0
             if self.email is None and table.rows:  # Translated: the address follows the name.
-                self.email = next(
-                    (c for c in (2, 3, 4) if "@" in "".join(table.rows[0].cells[c : c + 1])), None
-                )
+                self.email = next((c for c in (2, 3, 4) if "@" in table.rows[0].get(c)), None)
                 self.name = 1 if self.name is None and self.email else self.name
             self.ids = [self.email, table.column("username"), table.column("id number"), self.lms_id]
         elif not self.aliases and self.name is None and self.last is None:
@@ -248,9 +247,10 @@ def _students(table: Table, kind: RosterKind) -> list[Student]:
 
 
 def _same_but_for_section(table: Table, one: int, other: int) -> bool:
+    first, second = table.rows[one], table.rows[other]
     return all(
-        table.rows[one].get(column) == table.rows[other].get(column) or "section" in squash(heading)
-        for column, heading in enumerate(table.header)
+        first.get(column) == second.get(column) or "section" in squash(table.header[column])
+        for column in range(min(len(table.header), max(len(first.cells), len(second.cells))))
     )
 
 

@@ -5,14 +5,15 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import datetime
-from io import BytesIO, StringIO
+from functools import cached_property
+from io import StringIO
 from pathlib import Path
 
 from msgspec import Struct
 
 from grader.errors import GraderError
 from grader.files import decode_text, printable
+from grader.intake.workbook import UnreadableWorkbook, read_sheets
 
 MAX_TABLE_BYTES = 50_000_000
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -22,14 +23,17 @@ _TITLE_ROWS = 30  # How far down the headings are looked for.
 
 class Row(Struct, frozen=True):
     line: int  # As an editor or spreadsheet numbers it.
-    cells: list[str]  # As saved, and at least as many as there are headings.
+    cells: list[str]  # As saved. There may be fewer than there are headings.
 
     def get(self, column: int | None) -> str:
         """The cell, tidied; empty where the table has no such column."""
-        return "" if column is None else tidy(self.cells[column])
+        return tidy(self.raw(column))
+
+    def raw(self, column: int | None) -> str:
+        return "" if column is None or column >= len(self.cells) else self.cells[column]
 
 
-class Table(Struct, frozen=True, kw_only=True):
+class Table(Struct, frozen=True, kw_only=True, dict=True):
     name: str  # Of the file, for messages.
     header: list[str]
     rows: list[Row]  # Without empty rows and repeats of the header.
@@ -38,8 +42,11 @@ class Table(Struct, frozen=True, kw_only=True):
 
     def column(self, *headings: str) -> int | None:
         """The column with the first of these headings that occurs, ignoring case, spaces and punctuation."""
-        present = [squash(heading) for heading in self.header]
-        return next((present.index(key) for key in map(squash, headings) if key in present), None)
+        return next((self._columns[key] for key in map(squash, headings) if key in self._columns), None)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {squash(heading): column for column, heading in reversed(list(enumerate(self.header)))}
 
     def require(self, *headings: str) -> int:
         column = self.column(*headings)
@@ -97,11 +104,7 @@ def parse_table(name: str, content: bytes, headings: Iterable[str]) -> Table:
         raise GraderError(f"{name} is empty. It needs a row of headings, then a row for each student.")
     start = _header_index([row.cells for row in rows[:_TITLE_ROWS]], known)
     header = rows[start].cells
-    body = [
-        Row(row.line, row.cells + [""] * (len(header) - len(row.cells)))
-        for row in rows[start + 1 :]
-        if row.cells != header
-    ]
+    body = [row for row in rows[start + 1 :] if row.cells != header]
     table = Table(name=name, header=header, rows=body, delimiter=delimiter, encoding=encoding)
     for row in body:
         if any(map(tidy, row.cells[len(header) :])):
@@ -134,7 +137,8 @@ def _text_rows(name: str, content: bytes, known: set[str]) -> tuple[list[Row], s
     line = 1
     try:
         for cells in reader:
-            rows.append(Row(line, cells))
+            if any(cells):
+                rows.append(Row(line, cells))
             line = reader.line_num + 1
     except csv.Error:
         raise GraderError(
@@ -153,28 +157,20 @@ def _delimiter(header: str) -> str:
 
 
 def _workbook_rows(name: str, content: bytes, known: set[str]) -> list[Row]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
-        workbook = CalamineWorkbook.from_filelike(BytesIO(content))
-        sheets = [
-            workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
-            for sheet in workbook.sheet_names
-        ]
-    except CalamineError:
-        raise GraderError(
-            f"{name} is damaged, locked by a password or not a workbook. Save it as CSV (UTF-8) or xlsx."
-        ) from None
+        sheets = [[Row(line, cells) for line, cells in sheet] for sheet in read_sheets(content)]
+    except UnreadableWorkbook as cause:
+        raise GraderError(f"{name} {cause}. Save the table as CSV (UTF-8).") from None
     headed = [
-        sheet for sheet in sheets if any(squash(str(c)) in known for row in sheet[:_TITLE_ROWS] for c in row)
+        sheet
+        for sheet in sheets
+        if any(
+            squash(cell) in known
+            for row in sheet[:_TITLE_ROWS]
+            if row.line <= _TITLE_ROWS
+            for cell in row.cells
+        )
     ]
     if len(headed) > 1:
         raise GraderError(f"{name} has {len(headed)} sheets that could be meant. Save the right one as CSV.")
-    chosen = next(filter(None, headed or sheets), [])
-    return [Row(line, [_cell_text(cell) for cell in cells]) for line, cells in enumerate(chosen, 1)]
-
-
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return cell.isoformat(" ") if isinstance(cell, datetime) else str(cell)
+    return next(filter(None, headed or sheets), [])

@@ -70,21 +70,60 @@ def test_a_european_sheet_goes_back_as_it_came():
     assert upload.content == "Student;ID;Section;HW 1 (7)\r\nZoë;1;A;7,5\r\n".encode("utf-8-sig")
 
 
-def test_moodle_keeps_comments_adds_staffs_and_never_exceeds_the_maximum():
-    own = standing("nokafor@example.edu", 11, comments=["=a < b"])
-    rows, remarks = fill(MOODLE_SHEET, own)
-    assert (rows[1][0], rows[1][4], rows[1][-1]) == (
-        "Participant 70412",
-        "10",
-        "<p>See me</p><p>=a &lt; b</p>",
-    )
+def test_moodle_never_gets_more_than_the_maximum():
+    rows, remarks = fill(MOODLE_SHEET, standing("nokafor@example.edu", 11))
+    assert (rows[1][0], rows[1][4]) == ("Participant 70412", "10")
     assert "Given the maximum" in " ".join(remarks)
-    again = MOODLE_SHEET.replace("<p>See me</p>", rows[1][-1])
-    assert fill(again, own)[0] == rows
+
+
+@pytest.mark.parametrize(
+    ("in_moodle", "ours", "sent", "listed"),
+    [
+        ("See the notes.", [], None, False),
+        ("See the notes.", ["Good"], None, True),
+        ('"   "', ["Good"], None, True),  # All that is left of a picture.
+        ("", ["=a < b\nc"], "<p>=a &lt; b<br>c</p>", False),
+        ("'=a < bc   ", ["=a < b\nc"], None, False),
+        ("a < b   See the notes.", ["a < b"], None, False),
+        ("Good work   ", ["Good work", "Good"], "<p>Good work</p><p>Good</p>", False),
+        ("<p>a &lt; b</p>", ["a < b"], None, False),
+    ],
+)
+def test_moodle_is_sent_only_new_comments_and_never_over_its_own(in_moodle, ours, sent, listed):
+    roster = roster_of(MOODLE_SHEET.replace("<p>See me</p>", in_moodle))
+    class_ = [standing("nokafor@example.edu", 7, comments=ours), standing("truiz@example.edu", 5)]
+    upload = fill_sheet(roster, choose_column(roster, HOMEWORK, None, alone=False), class_)
+    grades = list(csv.DictReader(StringIO(upload.content.decode())))
+    assert [(row["Grade"], "Feedback comments" in row) for row in grades] == [("7", False), ("5", False)]
+    comments = list(csv.DictReader(StringIO((upload.comments or b"").decode())))
+    assert comments == ([grades[0] | {"Feedback comments": sent}] if sent else [])
+    assert ("only in their report" in " ".join(upload.remarks)) == listed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "own", "remark"),
+    [
+        ("", "", standing("truiz@example.edu", None), "has work of theirs"),
+        ("Yes", "No", standing("truiz@example.edu", 7), "locked"),
+        (
+            "for grading",
+            "for grading - Extension granted until: 18 September 2026 12:00 PM",
+            standing("truiz@example.edu", 9, penalty=Fraction(1)),
+            "ignores an extension",
+        ),
+    ],
+)
+def test_a_grade_that_a_fresh_worksheet_contradicts_is_left_out(old, new, own, remark):
+    rows, remarks = fill(MOODLE_SHEET.replace(old, new), own, zero_missing=True)
+    assert rows[1:] == []
+    assert remark in " ".join(remarks)
 
 
 def test_a_translated_worksheet_needs_its_grade_column_named():
-    sheet = 'ID,Name,Bewertung,Bestwertung,Geändert (Abgabe),Geändert (Bewertung)\nPerson5,Kim,,"20,00",-,-\n'
+    sheet = (
+        "ID,Name,Bewertung,Bestwertung,Geändert (Abgabe),Geändert (Bewertung),Kommentar\n"
+        'Person5,Kim,,"20,00",-,-,Gut\n'
+    )
     with pytest.raises(GraderError, match="--column"):
         fill(sheet, standing("5", "7.25"))
     assert fill(sheet, standing("5", "7.25"), column="Bewertung")[0][1] == [

@@ -141,6 +141,7 @@ def test_moodle(desk):
     expected = list(csv.DictReader(StringIO(MOODLE_SHEET)))
     for row, grade in zip(expected, ["10", "3.6", "0"], strict=True):
         row["Grade"] = grade
+        del row["Feedback comments"]
     assert list(csv.DictReader(StringIO(desk.read("moodle-grades.csv").decode()))) == expected
     feedback = desk.unzip("moodle-feedback.zip")
     assert feedback == {

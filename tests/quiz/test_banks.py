@@ -2,16 +2,19 @@
 
 import base64
 import re
+from html import unescape
 from statistics import mean, pvariance, variance
 from urllib.parse import unquote
 from xml.dom.minidom import parseString
 from xml.etree.ElementTree import fromstring
+from xml.parsers.expat import ParserCreate
 from zipfile import ZipFile
 
 import pytest
 
 from grader.errors import GraderError
 from grader.export import moodle_xml, qti
+from grader.export.quiz_bank import lms_html
 from tests.quiz.helpers import copied_course
 
 MOODLE_FRACTIONS = {0, 100, 90, 83.33333, 80, 75, 70, 66.66667, 60, 50, 40, 33.33333, 30, 25, 20}
@@ -49,7 +52,7 @@ def canvas(package):
 
 
 def cells(html):
-    return [int(cell) for cell in re.findall(r"<th>(\d)</th>", html)]
+    return [int(cell) for cell in re.findall(r"<th [^>]*>(\d)</th>", html)]
 
 
 def moodle_answers(node):
@@ -96,6 +99,37 @@ def test_moodle_carries_its_charts(moodle):
     text = moodle["mean_from_chart 1"].find("questiontext")
     assert f'src="@@PLUGINFILE@@/{text.find("file").get("name")}"' in text.findtext("text")
     assert parseString(base64.b64decode(text.findtext("file"))).documentElement.tagName == "svg"
+
+
+def test_tables_and_code_need_no_style_sheet():
+    code = "if a < b:\n    print('a', \"b\")\n"
+    html = lms_html(f"| a | b |\n|---|--:|\n| 6 | 3 |\n\n```python\n{code}```")
+    assert "class=" not in html
+    assert re.findall(r'<td style="[^"]*padding[^"]*text-align: (\w+)">(\d)', html) == [
+        ("left", "6"),
+        ("right", "3"),
+    ]
+    assert unescape(re.search(r"(?s)<code>(.*)</code>", html)[1]) == code
+
+
+def test_every_table_in_a_bank_has_its_cells_apart(moodle, canvas):
+    texts = [text for node in [*moodle.values(), *canvas.values()] for text in node.itertext()]
+    tags = re.findall(r"<t[hd]\b[^>]*>", "".join(texts))
+    assert tags
+    assert all("padding" in tag for tag in tags)
+
+
+def test_moodles_reader_loses_no_space(course, moodle):
+    """It drops each run of characters that is all spaces, and a run ends at every escaped character."""
+    runs = []
+    parser = ParserCreate()
+    parser.CharacterDataHandler = runs.append
+    parser.Parse((course.root / "bank.xml").read_bytes(), True)
+    kept = "".join(run for run in runs if run.strip())
+    assert "&lt; 0 &amp; still" in kept
+    for node in moodle.values():
+        for text in node.iter("text"):
+            assert (text.text or "").replace("\n", "") in kept
 
 
 def holds(node, given):

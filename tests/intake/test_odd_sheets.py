@@ -1,0 +1,58 @@
+"""Sheets that are sparse, wide or damaged are read or refused, and never end the program."""
+
+from io import BytesIO
+
+import pytest
+from xlsxwriter import Workbook
+
+from grader.errors import GraderError
+from grader.intake.roster import parse_roster
+from tests.intake.helpers import roster_of, zipped
+
+
+def xlsx(cells):
+    content = BytesIO()
+    with Workbook(content) as workbook:
+        sheet = workbook.add_worksheet()
+        for place, value in cells.items():
+            sheet.write(place, value)
+    return content.getvalue()
+
+
+def ods(rows):
+    kind = "urn:oasis:names:tc:opendocument:xmlns"
+    xml = (
+        f'<office:document-content xmlns:office="{kind}:office:1.0" xmlns:table="{kind}:table:1.0">'
+        f'<office:body><office:spreadsheet><table:table table:name="A">{rows}</table:table>'
+        "</office:spreadsheet></office:body></office:document-content>"
+    )
+    mimetype = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped({"mimetype": mimetype, "META-INF/manifest.xml": "<manifest/>", "content.xml": xml})
+
+
+def ods_row(text, after=0):
+    gap = f'<table:table-cell table:number-columns-repeated="{after}"/>' * bool(after)
+    cell = f'<table:table-cell office:value-type="string" office:string-value="{text}"></table:table-cell>'
+    return f"<table:table-row>{gap}{cell}</table:table-row>"
+
+
+@pytest.mark.parametrize("stray", ["Z1048576", "XFD1048576", "XFD1"])
+def test_a_stray_cell_in_an_xlsx_is_passed_over(stray):
+    content = xlsx({"B2": "ID", "AB2": "Name", "B5": "007", "AB5": "Kim", "B900": 8, stray: "x"})
+    roster = parse_roster("class.xlsx", content)
+    assert [(each.id, each.name) for each in roster.students] == [("007", "Kim"), ("8", "")]
+    assert [roster.table.rows[each.row].line for each in roster.students] == [5, 900]
+
+
+def test_an_ods_too_sparse_to_read_is_refused_with_the_cause():
+    rows = ods_row("ID") + ods_row("kim")
+    assert [each.id for each in parse_roster("class.ods", ods(rows)).students] == ["kim"]
+    gap = '<table:table-row table:number-rows-repeated="1000000"><table:table-cell/></table:table-row>'
+    with pytest.raises(GraderError, match="so far from the others"):
+        parse_roster("class.ods", ods(rows + gap + ods_row("x", after=25)))
+
+
+def test_short_rows_under_many_headings_stay_short():
+    roster = roster_of("ID" + "," * 5000 + "Name\n" + "".join(f"s{n}\n" for n in range(100)))
+    assert sum(len(row.cells) for row in roster.table.rows) == 100
+    assert (roster.students[99].id, roster.students[99].name) == ("s99", "")
