@@ -30,6 +30,7 @@ def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
         stubs,
         course.libraries(assignment),
         str(total_points(course, assignment)),
+        course_id=course.config.id or f"{course_secret(course).seed('course id'):032x}",
     )
     texts = {
         "README.md": render(

@@ -2,6 +2,7 @@
 
 import keyword
 import re
+import secrets
 import sys
 from pathlib import Path
 from string import Template
@@ -33,7 +34,8 @@ def scaffold(folder: Path, topic: str) -> list[Path]:
             plan[folder / name] = (_SKELETON / skeleton, folder.resolve().name)
     for path, (skeleton_path, name) in plan.items():
         title = " ".join(re.findall(r"[^\W_]+", name)).capitalize()
-        write_file(path, Template(skeleton_path.read_text("utf-8")).substitute(title=title, topic=topic))
+        template = Template(skeleton_path.read_text("utf-8"))
+        write_file(path, template.substitute(title=title, topic=topic, id=secrets.token_hex(8)))
     (folder / "data").mkdir(exist_ok=True)
     write_stubs(Course(folder.resolve()), [topic])
     return [*plan, folder / "exercises" / f"{topic}.py"]

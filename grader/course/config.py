@@ -61,6 +61,7 @@ class Assignment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: int = COURSE_FORMAT
+    id: str = ""  # Tells this course from others in learners' progress, whatever its title and folder.
     title: str = "Course"
     timezone: str | None = None
     server: str | None = None  # Where `grader submit` sends work.

@@ -35,6 +35,7 @@ class Handout(Struct, frozen=True):
     libraries: list[str]
     points: str  # Of the whole assignment, as an exact fraction.
     format: int = 1
+    course_id: str = ""  # The same in every handout of one course.
 
 
 def open_course(folder: Path | None = None) -> "Course":
