@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from grader.course.folder import Course
     from grader.gradebook.adjustments import Adjustments
+    from grader.gradebook.store import Gradebook
     from grader.gradebook.stored import Change
 
 student_argument = click.argument("student")
@@ -176,6 +177,52 @@ def drop(student: str, reason: str, **where: Any) -> None:
 
 
 @_subcommand
+@click.argument("heading")
+@click.argument("student", required=False)
+@reason_option
+def settle(heading: str, student: str | None, reason: str, **where: Any) -> None:
+    """Accept the grades under a heading of the summary as they are.
+
+    Grades under to-decide and missing-library are in no export until then. A new cause or new work opens
+    the matter again. The other headings are missing-file, refused-call, limit-reached, to-check and unmatched.
+
+    \b
+    Example:
+      grader adjust settle hw1 missing-library --reason "Not allowed in this course"
+      grader adjust settle hw1 to-decide nokafor
+    """
+    _record(lambda staff: staff.settle(heading, student, reason), **where)
+
+
+@_subcommand
+@click.argument("work")
+@student_argument
+@reason_option
+def give(work: str, student: str, reason: str, **where: Any) -> None:
+    """Say whose unmatched work is. WORK is its name in the summary.
+
+    \b
+    Example:
+      grader adjust give hw1 homework.py nokafor
+    """
+    _record(lambda staff: staff.give(work, student, reason), **where)
+    click.echo("It is graded when you next run grader grade.")
+
+
+@_subcommand
+@click.argument("work")
+@reason_option
+def dismiss(work: str, reason: str, **where: Any) -> None:
+    """Say that unmatched work is no student's. WORK is its name in the summary.
+
+    \b
+    Example:
+      grader adjust dismiss hw1 my_own_test.py
+    """
+    _record(lambda staff: staff.dismiss(work, reason), **where)
+
+
+@_subcommand
 @click.argument("change", type=int)
 @reason_option
 def undo(change: int, reason: str, **where: Any) -> None:
@@ -206,6 +253,8 @@ def release(course: "Course", assignment: str, out: Path, withdraw: bool) -> Non
     with Gradebook(out, create=False) as book:
         book.release(course.assignment(assignment).name, current_user(), released=not withdraw)
         show_log(book.log(assignment)[-1:])
+        if not withdraw:
+            _warn_of_release(book, course, assignment)
 
 
 @_subcommand
@@ -243,6 +292,14 @@ def _time(typed: str, course: "Course", assignment: str, out: Path) -> "datetime
     return parse_time(typed, course_zone(course, course.assignment(assignment)))
 
 
+def _warn_of_release(book: "Gradebook", course: "Course", assignment: str) -> None:
+    from grader.cli.staff_view import one_line
+    from grader.gradebook.ledger import Ledger
+
+    for warning in Ledger(book, course, course.assignment(assignment)).release_warnings():
+        click.secho(one_line(warning), fg="yellow")
+
+
 def _record(
     decide: "Callable[[Adjustments], Change]",
     course: "Course",
@@ -257,7 +314,9 @@ def _record(
     rules = course.assignment(assignment)
     with Gradebook(out, create=early) as book:
         line, moves = adjust(book, course, rules, decide, ProgressBar())
-    show_log([line])
+        show_log([line])
+        if line.kind == "extension":
+            _warn_of_release(book, course, assignment)
     if moves is None:
         click.echo(
             f"Nothing has been graded for {assignment} in {out}. This applies once it is graded there."

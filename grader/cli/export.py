@@ -131,6 +131,8 @@ def _show(files: "Iterable[Written]") -> None:
     from grader.files import printable
 
     for written in files:
+        if written.first:
+            _show([written.first])
         click.secho(str(written.path), bold=True)
         click.echo(f"  {printable(written.summary)}")
         for remark, names in written.remarks.items():

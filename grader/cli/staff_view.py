@@ -63,6 +63,10 @@ def show_summary(summary: "Summary") -> None:
         for status, number in sorted(summary.statuses.items(), key=lambda pair: -pair[1])
     )
     click.secho(f"Students: {statuses or 'none'}.", bold=True)
+    if "held" in summary.statuses:
+        click.echo(
+            "A held grade is in no export until you mend its cause, or accept it with: grader adjust settle"
+        )
     if scores := summary.scores:
         figures = {"mean": mean(scores), "median": median(scores), "lowest": scores[0], "highest": scores[-1]}
         listed = ", ".join(f"{name} {format_points(points)}" for name, points in figures.items())
@@ -91,6 +95,7 @@ def show_log(lines: "list[Change]") -> None:
             line.behaviour and f"group {line.behaviour}",
             line.undoes and f"of change {line.undoes}",
             line.score is not None and f"to {format_points(line.score)}",
+            line.out_of and f"of {format_points(line.out_of)}",
             line.time and f"to {line.time.isoformat(' ', 'seconds')}",
             line.reason and f"- {line.reason}",
             line.comment and f'"{line.comment}"',
@@ -124,7 +129,7 @@ def _show_concerns(summary: "Summary") -> None:
     sections: dict[str, list[str]] = {label: [] for label in LABELS.values()}
     for concern in summary.concerns:
         sections[concern.label].append(one_line(_who(concern.students)) + one_line(concern.text))
-    sections[LABELS["attention"]] += map(one_line, summary.notices)
+    sections[LABELS["remark"]] += map(one_line, summary.notices)
     for heading, lines in {"Unmatched": list(map(one_line, summary.unmatched)), **sections}.items():
         if not lines:
             continue

@@ -1,5 +1,6 @@
 """From the gradebook to the files that an instructor uploads."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,12 +13,13 @@ from grader.export.grades_sheet import fill_sheet
 from grader.export.grades_table import write_csv, write_csv_rows, write_xlsx, write_xlsx_rows
 from grader.export.grades_term import term_table
 from grader.files import write_file
+from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.term import TermTotal
-from grader.insight.concerns import doubts
+from grader.insight.concerns import LABELS
 from grader.intake.roster import Roster
 from grader.records import format_points
-from grader.report.wording import count
+from grader.report.wording import count, without_command
 
 # For each LMS: the sheet to download, and where the filled-in one goes.
 _SHEETS = {
@@ -37,6 +39,7 @@ class Written(Struct, frozen=True):
     path: Path
     summary: str
     remarks: dict[str, list[str]] = {}  # Something that staff should know, and whom or what it concerns.
+    first: "Written | None" = None  # A file that must be uploaded before this one.
 
 
 class SheetOptions(Struct, frozen=True, kw_only=True):
@@ -66,7 +69,7 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
         standings = list(ledger.standings())
         path = folder / f"grades.{chosen}"
         (write_xlsx if chosen == "xlsx" else write_csv)(path, standings)
-        yield Written(path, f"{count(len(standings), 'student')}.")
+        yield Written(path, f"{count(len(standings), 'student')}.", _open_matters(ledger))
     if source in _FEEDBACK_UPLOADS and to in (None, "feedback", source):
         yield _feedback(folder / f"{source}-feedback.zip", ledger, source)
     elif to == "feedback":
@@ -79,14 +82,15 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
 def export_term(folder: Path, totals: list[TermTotal], to: str) -> Written:
     path = folder / f"term.{to}"
     (write_xlsx_rows if to == "xlsx" else write_csv_rows)(path, *term_table(totals))
-    unsettled = [total.student for total in totals if total.unsettled]
-    remarks = {"Have no total until a grade is settled": unsettled} if unsettled else {}
-    return Written(path, f"Term totals of {count(len(totals), 'student')}.", remarks)
+    remarks = defaultdict(list)
+    for total in totals:
+        for cause in total.causes:
+            remarks[f"Have no total until a grade is settled ({cause})"].append(total.student)
+    return Written(path, f"Term totals of {count(len(totals), 'student')}.", dict(remarks))
 
 
 def _sheet(folder: Path, ledger: Ledger, lms: str, roster: Roster | None, options: SheetOptions) -> Written:
     wanted, destination = _SHEETS[lms]
-    unmatched = ledger.download.unmatched
     if ledger.download.anonymous:
         raise GraderError(
             "This work is anonymous, so no sheet can take its grades. Once the grades are posted in Canvas, "
@@ -98,18 +102,18 @@ def _sheet(folder: Path, ledger: Ledger, lms: str, roster: Roster | None, option
             f"{lms.title()} takes grades in its own sheet, and {found}. "
             f"Download the {wanted} and add: --roster FILE"
         )
-    if options.zero_missing and unmatched:
+    if lms == "moodle" and options.roster is None and _may_be_another_assignments(ledger):
         raise GraderError(
-            f"--zero-missing could give 0 to the author of work that matched nobody. {unmatched[0]} "
-            "Settle that, or take it out of the download, and grade again."
+            f"{roster.file_name} is the whole course's roster, and a Moodle worksheet fits one assignment only. "
+            f"Download this assignment's {wanted} and add: --roster FILE"
+        )
+    if options.zero_missing and ledger.unmatched:
+        raise GraderError(
+            f"--zero-missing could give 0 to the author of work that matched nobody. {ledger.unmatched[0]}"
         )
     alone = ledger.book.assignment_names() == [ledger.assignment.name]
     column = choose_column(roster, ledger.assignment, options.column, alone=alone)
-    # A grade that hangs on an unclear answer or a missing library must not go up unremarked.
-    standings = [
-        replace(each, attention=[text for _, text in doubts(each, ledger.brief_result(each))])
-        for each in ledger.standings()
-    ]
+    standings = [replace(each.exported(), attention=[]) for each in ledger.standings()]
     upload = fill_sheet(roster, column, standings, scale=options.scale, zero_missing=options.zero_missing)
     path = folder / f"{lms}-grades{upload.suffix}"
     write_file(path, upload.content)
@@ -117,8 +121,22 @@ def _sheet(folder: Path, ledger: Ledger, lms: str, roster: Roster | None, option
     worth = {each.max_score for each in standings if each.score is not None} - {column.maximum, 0}
     if options.scale and column.maximum and worth:
         summary += f", scaled from {format_points(max(worth))} to {format_points(column.maximum)} points"
-    remarks = upload.remarks | ({"Work that counts for nobody": unmatched} if unmatched else {})
-    return Written(path, f"{summary}. Upload it at {destination}.", remarks)
+    remarks = upload.remarks | _open_matters(ledger)
+    comments, first = folder / f"{lms}-comments.csv", None
+    comments.unlink(missing_ok=True)
+    if upload.comments is not None:
+        write_file(comments, upload.comments)
+        first = Written(comments, f"New comments. Upload it at {destination}, before the grades.")
+    return Written(path, f"{summary}. Upload it at {destination}.", remarks, first)
+
+
+def _may_be_another_assignments(ledger: Ledger) -> bool:
+    """Whether the stored sheet is the course's, in a course of several assignments."""
+    book = ledger.book
+    several = len({*ledger.course.config.assignments, *book.assignment_names()}) > 1
+    return (
+        several and ledger.download.source != "moodle" and book.sheet(ledger.assignment.name) == book.sheet()
+    )
 
 
 def _feedback(path: Path, ledger: Ledger, lms: str) -> Written:
@@ -127,4 +145,27 @@ def _feedback(path: Path, ledger: Ledger, lms: str) -> Written:
     reports, unreachable = write_feedback(path, ledger, lms)
     remark = f"Get no feedback file, since {lms.title()} has no place for one beside their work"
     summary = f"{count(reports, 'report')}. Upload it at {_FEEDBACK_UPLOADS[lms]}."
-    return Written(path, summary, {remark: unreachable} if unreachable else {})
+    remarks = {remark: unreachable} if unreachable else {}
+    if held := [each.student for each in ledger.standings() if each.held]:
+        remarks["Get no feedback file while their grade is held"] = held
+    return Written(path, summary, remarks)
+
+
+def _open_matters(ledger: Ledger) -> dict[str, list[str]]:
+    """Who is left out and why, and what else staff have yet to look at."""
+    headings = {kind: heading for heading, kind in HEADINGS.items()}
+    held, others = defaultdict(list), defaultdict(list)
+    for standing in ledger.standings():
+        for doubt in ledger.doubts(standing):
+            if standing.held and doubt.holds:
+                command = f"grader adjust settle {ledger.assignment.name} {headings[doubt.kind]}"
+                held[
+                    f"Held: {without_command(str(doubt))} To accept the score as it is, run `{command}`"
+                ].append(standing.student)
+            elif standing.score is not None and not standing.held:
+                others[f"Have a grade, but look under {LABELS[doubt.kind]} on the class page"].append(
+                    standing.student
+                )
+    if ledger.unmatched:
+        others["Work that counts for nobody"] = [str(each) for each in ledger.unmatched]
+    return {remark: list(dict.fromkeys(who)) for remark, who in (held | others).items()}

@@ -18,7 +18,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def write_csv(path: Path, standings: Iterable[Standing]) -> None:
-    """A row for each student. A score is empty unless the work is graded: missing is not zero."""
+    """A row for each student. A score is empty unless it is a grade: missing and held are not zero."""
     write_csv_rows(path, HEADER, map(grade_row, standings))
 
 
@@ -27,6 +27,7 @@ def write_xlsx(path: Path, standings: Iterable[Standing]) -> None:
 
 
 def grade_row(standing: Standing) -> list[Cell]:
+    standing = standing.exported()
     return [
         standing.student,
         standing.name,

@@ -7,10 +7,14 @@ from fractions import Fraction
 from typing import Any
 
 from grader.errors import GraderError, did_you_mean
+from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import part_key, parts_of
-from grader.gradebook.stored import Attempt, Change, Decision
+from grader.gradebook.stored import Attempt, Change, Decision, Unmatched
 from grader.records import format_points
+
+UNMATCHED = "unmatched"
+YEARS = range(2000, 3000)
 
 
 class Adjustments:
@@ -21,6 +25,7 @@ class Adjustments:
         self._students = set(ledger.students(dropped=True))
 
     def extend(self, student: str, until: datetime, reason: str = "") -> Change:
+        _require_plausible(until)
         limit = self._assignment.deadline or self._assignment.closes
         if limit is None:
             raise GraderError(f"{self._assignment.name} has no deadline to extend. Set one in course.toml.")
@@ -44,7 +49,9 @@ class Adjustments:
             raise GraderError(
                 f"{part or self._assignment.name} is worth {format_points(worth)}. Give a score from 0 to that."
             )
-        return self._decide("override", student, part=part, score=score, reason=reason, comment=comment)
+        return self._decide(
+            "override", student, part=part, score=score, out_of=worth, reason=reason, comment=comment
+        )
 
     def excuse(self, student: str, reason: str = "", comment: str = "") -> Change:
         return self._decide("excuse", self.find_student(student, early=True), reason=reason, comment=comment)
@@ -75,6 +82,7 @@ class Adjustments:
         self, student: str, time: datetime, reason: str = "", *, number: int | None = None
     ) -> Change:
         """Says when an attempt was handed in: by default, the latest to arrive."""
+        _require_plausible(time)
         attempt = self._find_attempt(self.find_student(student), number)
         return self._decide("time", attempt.student, attempt=attempt.id, time=time, reason=reason)
 
@@ -86,6 +94,54 @@ class Adjustments:
     def drop(self, student: str, reason: str = "") -> Change:
         """Leaves someone out of this assignment's outputs. Their work is kept."""
         return self._decide("drop", self.find_student(student), reason=reason)
+
+    def settle(self, heading: str, student: str | None = None, reason: str = "") -> Change:
+        """Accepts the grades under a heading of the summary as they are. A new cause or new work opens it again."""
+        ledger, name = self._ledger, self._assignment.name
+        heading = "-".join(heading.lower().replace("_", " ").split())
+        student = None if student is None else self.find_student(student)
+        if heading == UNMATCHED and student is None:
+            keys = [each.key for each in ledger.unmatched]
+        elif heading in HEADINGS:
+            keys = [
+                ledger.key_of(standing, doubt)
+                for standing in (ledger.standings() if student is None else [ledger.standing(student)])
+                for doubt in ledger.doubts(standing)
+                if doubt.kind == HEADINGS[heading]
+            ]
+        elif heading == UNMATCHED:
+            raise GraderError(
+                f"Unmatched work has no student. Say whose it is with: grader adjust give {name}"
+            )
+        else:
+            raise GraderError(
+                f"{heading} is no heading to settle. Give one of {', '.join(HEADINGS)} or {UNMATCHED}."
+            )
+        if not keys:
+            raise GraderError(f"{student or name} has nothing open under {heading}.")
+        return self._decide("settle", student, part=heading, settles=keys, reason=reason)
+
+    def give(self, work: str, student: str, reason: str = "") -> Change:
+        """Makes unmatched work, named by its label or number, an attempt of a student's."""
+        found = self._find_unmatched(work)
+        if found.digest is None:
+            raise GraderError(
+                f"The files of {found.label} are not stored yet. Grade its download again first."
+            )
+        return self._decide(
+            "give",
+            self.find_student(student, early=True),
+            part=found.label,
+            settles=[found.key],
+            reason=reason,
+        )
+
+    def dismiss(self, work: str, reason: str = "") -> Change:
+        """Says that unmatched work is no student's. Its files are kept."""
+        found = self._find_unmatched(work)
+        return self._decide(
+            "settle", None, part=f"{UNMATCHED} {found.label}", settles=[found.key], reason=reason
+        )
 
     def undo(self, number: int, reason: str = "") -> Change:
         name = self._assignment.name
@@ -121,6 +177,18 @@ class Adjustments:
         remedy = f"Did you mean {offers}?" if near else "Use an id from grades.csv."
         raise GraderError(
             f"{self._assignment.name} has {'more than one' if found else 'no'} student {typed}. {remedy}"
+        )
+
+    def _find_unmatched(self, typed: str) -> Unmatched:
+        listed = self._ledger.unmatched
+        found = [each for each in listed if _fold(each.label) == _fold(typed)]
+        found = found or [each for each in listed if each.key == typed]
+        if len(found) == 1:
+            return found[0]
+        offers = ", ".join(f"{each.id} ({each.label})" for each in (found or listed)[:10])
+        raise GraderError(
+            f"{self._assignment.name} has {'more than one piece of' if found else 'no'} unmatched work {typed}."
+            + (f" Give one of these numbers: {offers}." if offers else "")
         )
 
     def _find_part(self, typed: str, student: str | None = None) -> tuple[str, Fraction]:
@@ -166,6 +234,11 @@ class Adjustments:
             newest_attempt=max((each.id for each in attempts), default=None),
             **details,
         )
+
+
+def _require_plausible(time: datetime) -> None:
+    if time.year not in YEARS:
+        raise GraderError(f"The year {time.year} cannot be right. Write it as in 2026-09-14 21:07.")
 
 
 def _required(text: str) -> str:

@@ -81,7 +81,7 @@ class Admission:
         result = self.ledger.book.result(attempt.id) if attempt.outcome else None
         if result is None:
             return None
-        standing = replace(self.standing_of(attempt), attention=[])
+        standing = self.standing_of(attempt).without_doubts()
         result = shown_to_student(result, reveal=self.sees_everything)
         if not self.quiz_marks_wait:
             return result, standing

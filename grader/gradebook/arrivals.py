@@ -1,8 +1,11 @@
 """Telling the attempts in a download that are already stored from those that are new."""
 
+from itertools import count
+
 from msgspec.structs import replace
 
 from grader.gradebook.stored import Attempt
+from grader.intake.layouts import canvas_upload
 
 NEW = 0  # The id of an attempt that is not stored yet.
 
@@ -19,27 +22,34 @@ def merge(stored: list[Attempt], arrived: list[Attempt], *, typed_times: bool = 
     for same in (_same_instant, _same_reading, _time_unknown, *([_same_address] if typed_times else [])):
         for index, new in enumerate(arrived):
             for old in unclaimed if index not in twins else ():
-                if old.digest == new.digest and same(old, new):
+                if _same_work(old, new) and same(old, new):
                     twins[index] = old
                     unclaimed.remove(old)
                     break
     merged = [_updated(twins[index], new) if index in twins else new for index, new in enumerate(arrived)]
-    if [each.id for each in merged] == [each.id for each in earlier[-len(merged) :]]:
-        return merged
-    # Without times, the latest download holds the latest work, even if the student went back to an old file.
-    last = max((each.arrival for each in stored), default=0)
-    return [replace(each, arrival=arrival) for arrival, each in enumerate(merged, last + 1)]
+    # Work that was seen before keeps its place, so that grading an old download again undoes nothing.
+    arrivals = count(1 + max((each.arrival for each in stored), default=0))
+    return [replace(each, arrival=next(arrivals)) if each.id == NEW else each for each in merged]
 
 
 def _updated(old: Attempt, new: Attempt) -> Attempt:
+    # A copy that came by email says nothing against what the LMS said of the same work.
+    told = old if old.address and not new.address else new
     return replace(
         old,
         name=new.name or old.name,
         submitted_at=new.submitted_at or old.submitted_at,
-        marked_late=new.marked_late,
-        label=new.label,
-        address=new.address or old.address,
+        marked_late=told.marked_late,
+        label=told.label,
+        address=told.address,
     )
+
+
+def _same_work(old: Attempt, new: Attempt) -> bool:
+    """Canvas gives no times, but numbers each upload: going back to an old file there is a new attempt."""
+    if old.digest == new.digest and old.is_from_canvas and new.is_from_canvas:
+        return canvas_upload(old.label) == canvas_upload(new.label)
+    return old.digest == new.digest
 
 
 def _same_instant(old: Attempt, new: Attempt) -> bool:

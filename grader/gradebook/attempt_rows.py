@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, select, update
+from msgspec.structs import replace
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.gradebook.arrivals import NEW, merge
@@ -14,7 +15,10 @@ from grader.records import Submission, pack, unpack
 
 _NO_TIMES_OF_THEIR_OWN = ("plain", "canvas")
 _ATTEMPT_FIELDS = [name for name in Attempt.__struct_fields__ if name in attempts.c]
-_ATTEMPTS = select(*attempts.c[*_ATTEMPT_FIELDS], results.c.error, results.c.outcome).outerjoin(results)
+STANDS = ~attempts.c.withdrawn
+_ATTEMPTS = (
+    select(*attempts.c[*_ATTEMPT_FIELDS], results.c.error, results.c.outcome).outerjoin(results).where(STANDS)
+)
 _ADD_ATTEMPT = attempts.insert()
 _ADD_WORK = insert(works).on_conflict_do_nothing()
 
@@ -31,7 +35,12 @@ def read_attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[A
     ]
 
 
-def unstored(assignment: str, arrival: Arrival, *, uploaded: bool = False) -> Attempt:
+def read_work(connection: Connection, digest: str, student: str = "") -> Submission:
+    row = connection.execute(select(works).where(works.c.digest == digest)).one()
+    return Submission(student=student, files=unpack(row.files, dict[str, bytes]), problem=row.problem)
+
+
+def unstored(assignment: str, arrival: Arrival, *, uploaded: bool = False, draw: int = 0) -> Attempt:
     submission = arrival.submission
     return Attempt(
         id=NEW,
@@ -45,6 +54,7 @@ def unstored(assignment: str, arrival: Arrival, *, uploaded: bool = False) -> At
         label=arrival.label,
         address=arrival.address,
         uploaded=uploaded,
+        draw=draw,
     )
 
 
@@ -52,39 +62,55 @@ def _row(attempt: Attempt) -> dict[str, Any]:
     return {name: getattr(attempt, name) for name in _ATTEMPT_FIELDS if name != "id"}
 
 
-def insert_attempts(connection: Connection, new: Sequence[tuple[Attempt, Submission]]) -> None:
-    now = datetime.now(UTC)
+def insert_works(connection: Connection, by_digest: Mapping[str, Submission]) -> None:
     connection.execute(
         _ADD_WORK,
         [
-            {"digest": attempt.digest, "problem": work.problem, "files": pack(work.files)}
-            for attempt, work in new
+            {"digest": digest, "problem": work.problem, "files": pack(work.files)}
+            for digest, work in by_digest.items()
         ],
     )
+
+
+def insert_attempts(connection: Connection, new: Sequence[tuple[Attempt, Submission]]) -> None:
+    now = datetime.now(UTC)
+    insert_works(connection, {attempt.digest: work for attempt, work in new})
     connection.execute(_ADD_ATTEMPT, [{**_row(attempt), "stored_at": now} for attempt, _ in new])
 
 
+def append_attempt(connection: Connection, attempt: Attempt, work: Submission) -> Attempt:
+    """Stores it as its student's latest to arrive."""
+    theirs = (attempts.c.assignment == attempt.assignment) & (attempts.c.student == attempt.student)
+    last = connection.scalar(select(func.max(attempts.c.arrival)).where(theirs)) or 0
+    insert_attempts(connection, [(replace(attempt, arrival=last + 1), work)])
+    return read_attempts(connection, attempts.c.id == func.last_insert_rowid())[0]
+
+
 def add_arrivals(
-    connection: Connection, assignment: str, batch: Sequence[Sequence[Arrival]], source: str
-) -> None:
-    """`batch` has the arrivals of each of some students."""
+    connection: Connection, assignment: str, batch: Sequence[Sequence[Arrival]], source: str, draw: int
+) -> list[str]:
+    """`batch` has the arrivals of each of some students. Returns those for whom later work is stored."""
     stored: dict[str, list[Attempt]] = {own[0].submission.student: [] for own in batch}
     for attempt in read_attempts(
         connection, attempts.c.assignment == assignment, attempts.c.student.in_(list(stored))
     ):
         stored[attempt.student].append(attempt)
-    new = []
+    new, overtaken = [], []
     for own in batch:
-        arrived = [unstored(assignment, arrival) for arrival in own]
+        arrived = [unstored(assignment, arrival, draw=draw) for arrival in own]
         work = {attempt.digest: arrival.submission for attempt, arrival in zip(arrived, own, strict=True)}
         earlier = stored[arrived[0].student]
-        for attempt in merge(earlier, arrived, typed_times=source in _NO_TIMES_OF_THEIR_OWN):
+        merged = merge(earlier, arrived, typed_times=source in _NO_TIMES_OF_THEIR_OWN)
+        if max(each.arrival for each in merged) < max((each.arrival for each in earlier), default=0):
+            overtaken.append(arrived[0].student)
+        for attempt in merged:
             if attempt.id == NEW:
                 new.append((attempt, work[attempt.digest]))
             elif attempt not in earlier:
                 connection.execute(update(attempts).where(attempts.c.id == attempt.id).values(_row(attempt)))
     if new:
         insert_attempts(connection, new)
+    return overtaken
 
 
 def move_attempts(
@@ -93,7 +119,7 @@ def move_attempts(
     """Gives attempts to whoever now owns their label, and returns the new ids by the old."""
     stored = (
         select(*attempts.c["id", "student", "label", "uploaded"])
-        .where(attempts.c.assignment == assignment)
+        .where(attempts.c.assignment == assignment, STANDS)
         .order_by(attempts.c.id)
     )
     strays = {

@@ -2,6 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from datetime import UTC, datetime
+from fractions import Fraction
 from functools import cached_property
 from typing import TypeVar
 
@@ -9,14 +11,18 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
-from grader.gradebook.policy import Policy
+from grader.gradebook.doubts import Doubt, doubt_key, doubts
+from grader.gradebook.policy import Policy, flagged, with_remark
 from grader.gradebook.standing import Standing
 from grader.gradebook.store import Gradebook
-from grader.gradebook.stored import Attempt, Change, Download
+from grader.gradebook.stored import Attempt, Change, Download, Unmatched
 from grader.records import Result
 
 _NOTHING = "Nothing was handed in."
 _NOT_GRADED = "This work is stored, but has not been graded yet."
+_NOT_ENROLLED = "Has work but is not on the roster. To leave them out: grader adjust drop"
+_NO_TIME = "No time of submission, so no late penalty. Give a sheet of times with: grader grade --times"
+_AFTER_KEYS = "Gained quiz points in work that came after quiz keys were shown."
 STUDENTS_PER_PAGE = 128
 PAGES_KEPT = 4
 RESULTS_KEPT = 64
@@ -39,7 +45,9 @@ class Ledger:
         self.roster = book.roster(assignment.name, student)
         # Decisions first, so that each attempt that one refers to is read too.
         self._decisions: dict[str | None, list[Change]] = {}
+        self._settled: set[str] = set()
         for decision in book.decisions(assignment.name, student):
+            self._settled.update(decision.settles)
             self._decisions.setdefault(decision.student, []).append(decision)
         self._usual_policy = Policy(assignment, self._decisions.get(None, []))
         self._authors = book.authors(assignment.name, student)
@@ -61,13 +69,32 @@ class Ledger:
 
     def notices(self) -> list[str]:
         """What staff should look at that is about no one student of the class."""
-        return self.download.notices + [
+        told = dict.fromkeys([*self.download.notices, *self.download.later_notices])
+        return [*told, *self.release_warnings()] + [
             f"Change {each.id} ({each.kind}) is for {student}, who is not in this class. Undo it, and record "
             "it for the right id."
             for student, own in self._decisions.items()
             if student is not None and student not in self.roster and self._place(student) is None
             for each in own
         ]
+
+    def release_warnings(self) -> list[str]:
+        """For as long as someone may still hand in work after answers were shown."""
+        now = datetime.now(UTC)
+        extended = [each for each in self._decisions if each and self.policy(each).in_extension(now)]
+        if not (extended and self._shown_at):
+            return []
+        warning = f"Answers have been shown while an extension runs for {', '.join(sorted(extended))}."
+        if self.assignment.topics:
+            warning += " Their new work is graded on fresh inputs."
+        if self.assignment.quizzes:
+            warning += " Their quiz cannot change, so points for new answers are held for you to decide."
+        return [warning]
+
+    @cached_property
+    def unmatched(self) -> list[Unmatched]:
+        """Of every download so far, until staff give it to a student or dismiss it."""
+        return [each for each in self.book.unmatched(self.assignment.name) if each.key not in self._settled]
 
     def name(self, student: str) -> str:
         from_downloads = [each.name for each in self._own(student).values() if each.name]
@@ -112,8 +139,15 @@ class Ledger:
             max_score=(outcomes[-1] if outcomes else self.blank).max_score,
         )
         standing = self.policy(student).standing(blank, attempts, self._result)
-        doubts = list(self._doubts(standing))
-        return replace(standing, attention=standing.attention + doubts) if doubts else standing
+        return self._with_holds(self._with_flags(standing))
+
+    def doubts(self, standing: Standing) -> list[Doubt]:
+        """Those that are still open."""
+        attempt = self.counted(standing)
+        return doubts(standing, attempt.outcome.staff_notes if attempt and attempt.outcome else [])
+
+    def key_of(self, standing: Standing, doubt: Doubt) -> str:
+        return doubt_key(standing, max(self._own(standing.student), default=0), doubt)
 
     def standings(self) -> Iterator[Standing]:
         """The class by id, one student at a time."""
@@ -161,22 +195,66 @@ class Ledger:
 
     @cached_property
     def download(self) -> Download:
-        return self.book.download(self.assignment.name) or Download()
+        download = self.book.download(self.assignment.name) or Download()
+        return replace(download, unmatched=[str(each) for each in self.unmatched])
 
     @property
     def _expected(self) -> dict[str, str]:
         """The roster, unless the work is anonymous: nobody is then known to be missing."""
         return {} if self.download.anonymous else self.roster
 
-    def _doubts(self, standing: Standing) -> Iterator[str]:
+    @cached_property
+    def _shown_at(self) -> datetime | None:
+        return self.book.shown_at(self.assignment.name)
+
+    @cached_property
+    def _knows_times(self) -> bool:
+        return self.download.source not in ("", "plain") or self.book.knows_times(self.assignment.name)
+
+    def _with_flags(self, standing: Standing) -> Standing:
+        """Adds what policy cannot see from one student's attempts."""
         if self._expected and standing.student not in self._expected:
-            yield "Has work but is not on the roster. To leave them out: grader adjust drop"
-        rules = self.assignment
-        time_matters = rules.closes or (rules.deadline and rules.late_percent_per_day)
-        settled = standing.submitted_at or standing.marked_late or standing.overridden
+            standing = with_remark(standing, _NOT_ENROLLED)
+        attempt = self.counted(standing)
+        if attempt is None or not standing.score or standing.overridden:
+            return standing
         # Canvas marks all late work, so there the rest is known to be on time.
-        if time_matters and standing.score and not settled and self.download.source != "canvas":
-            yield "No time of submission, so no late penalty. Give a sheet of times with: grader grade --times"
+        is_timed = standing.submitted_at or standing.marked_late or attempt.is_from_canvas
+        if self._usual_policy.time_matters and not is_timed:
+            # In a plain folder where nothing has a time, lateness is not being judged, and all are treated alike.
+            standing = (flagged if self._knows_times else with_remark)(standing, _NO_TIME)
+        if attempt.draw and self._gained_after_keys(attempt):
+            standing = flagged(standing, _AFTER_KEYS)
+        return standing
+
+    def _gained_after_keys(self, attempt: Attempt) -> bool:
+        """A student's quiz cannot be drawn afresh, since they have the paper already."""
+
+        def is_before(each: Attempt) -> bool:
+            return not each.draw or bool(
+                each.submitted_at and self._shown_at and each.submitted_at < self._shown_at
+            )
+
+        def quiz_points(each: Attempt) -> Fraction:
+            return sum((question.score for question in self._result(each).questions), Fraction(0))
+
+        before = filter(is_before, self.attempts(attempt.student))
+        return quiz_points(attempt) > max(map(quiz_points, before), default=0)
+
+    def _with_holds(self, standing: Standing) -> Standing:
+        found = self.doubts(standing)
+        if not found:
+            return standing
+        settled = [each for each in found if self.key_of(standing, each) in self._settled]
+        texts = {each.text for each in settled}
+        # Any other status already keeps the grade out of exports, and says more.
+        may_count = standing.status in ("graded", "missing")
+        return replace(
+            standing,
+            attention=[text for text in standing.attention if text not in texts],
+            settled=[(each.kind, each.text) for each in settled],
+            held=may_count and any(each.holds and each not in settled for each in found),
+        )
 
     def _place(self, student: str) -> int | None:
         """Among those who have work."""

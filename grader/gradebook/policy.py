@@ -13,6 +13,7 @@ from grader.gradebook.stored import Attempt, Change
 from grader.records import Result, format_points
 
 DAY = timedelta(days=1)
+_EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 class Policy:
@@ -27,20 +28,24 @@ class Policy:
         self._times = {each.attempt: each.time for each in decisions if each.kind == "time"}
         self.deadline = assignment.deadline
         self.closes = assignment.closes
+        self._rest_of_minute = timedelta(0)
         extension = self._latest.get("extension")
+        until = extension.time if extension else None
+        limit = self.deadline or self.closes
         # An extension never works against a student, also when the class's deadline later passes it.
-        if extension and extension.time and self.deadline and extension.time > self.deadline:
-            gained = _elapsed(self.deadline, extension.time)
-            self.deadline = extension.time.astimezone(self.deadline.tzinfo)
-            self.closes = self.closes and (self.closes.astimezone(UTC) + gained).astimezone(
-                self.closes.tzinfo
-            )
-        elif extension and extension.time and self.closes and extension.time > self.closes:
-            self.closes = extension.time.astimezone(self.closes.tzinfo)
+        if until and limit and until > limit:
+            if not until.second:  # Whoever is given until 23:59 has the whole of that minute.
+                self._rest_of_minute = timedelta(seconds=59)
+            self.closes = self.closes and _later(self.closes, _elapsed(limit, until))
+            self.deadline = self.deadline and until.astimezone(self.deadline.tzinfo)
 
     @property
     def dropped(self) -> bool:
         return self._latest.get("drop") is not None
+
+    @property
+    def time_matters(self) -> bool:
+        return bool(self.closes or (self.deadline and self.assignment.late_percent_per_day))
 
     def is_closed(self, moment: datetime) -> bool:
         return self.closes is not None and self._overdue(self.closes, moment) > timedelta(0)
@@ -70,6 +75,7 @@ class Policy:
         self, blank: Standing, attempts: Sequence[Attempt], result_of: Callable[[Attempt], Result]
     ) -> Standing:
         """`blank` is the student's standing had they handed in nothing."""
+        inherited = self._with_inherited_times(attempts)
         attempts = self.in_order(attempts)
         standing = replace(
             blank,
@@ -84,19 +90,20 @@ class Policy:
                     for number, attempt in enumerate(attempts, 1)
                 ]
             )
+        last = max(attempts, key=lambda each: each.arrival, default=None)
+        if last and inherited & {standing.attempt, last.id}:
+            standing = flagged(
+                standing,
+                "New work has the same time as earlier work, so the sheet of times may be old. "
+                "Give the right time with: grader adjust time",
+            )
         counted = next((each for each in attempts if each.id == standing.attempt), None)
         standing = self._with_comments(standing, counted, result_of)
         if self._latest.get("excuse"):
-            return replace(standing, status="excused", score=None, penalty=Fraction(0), attention=[])
+            return replace(standing.without_doubts(), status="excused", score=None, penalty=Fraction(0))
         if whole := self._overrides.get(None):
-            standing = replace(
-                standing,
-                status="graded",
-                score=whole.score,
-                overridden=True,
-                penalty=Fraction(0),
-                attention=[],
-            )
+            standing, score = _share(standing.without_doubts(), whole, standing.max_score)
+            standing = replace(standing, status="graded", score=score, overridden=True, penalty=Fraction(0))
         newest = max((each.id for each in attempts), default=0)
         outdated = [
             f"Handed in new work after change {each.id} ({each.kind}), which still applies."
@@ -107,9 +114,26 @@ class Policy:
 
     def _overdue(self, limit: datetime, moment: datetime) -> timedelta:
         # Work received during the deadline's last second is on time.
-        return _elapsed(limit, moment.replace(microsecond=0)) - timedelta(
-            minutes=self.assignment.grace_minutes
-        )
+        allowed = timedelta(minutes=self.assignment.grace_minutes) + self._rest_of_minute
+        return _elapsed(limit, moment.replace(microsecond=0)) - allowed
+
+    def _with_inherited_times(self, attempts: Sequence[Attempt]) -> set[int]:
+        """The attempts that a sheet gave the time of earlier work, where a time can change the grade."""
+        if len(attempts) < 2 or not (self.time_matters or self.assignment.attempt == "last"):
+            return set()
+        first: dict[datetime, Attempt] = {}
+        inherited = [
+            each
+            for each in sorted(attempts, key=lambda each: each.arrival)
+            if each.submitted_at and first.setdefault(each.submitted_at, each) is not each
+        ]
+        # Without a penalty or a closing time, it matters only if the old time puts the work behind other work.
+        return {
+            each.id
+            for each in inherited
+            if not (each.uploaded or each.id in self._times)
+            and (self.time_matters or (each.submitted_at and each.submitted_at < max(first)))
+        }
 
     def _score(
         self, standing: Standing, attempt: Attempt, result_of: Callable[[Attempt], Result]
@@ -131,7 +155,9 @@ class Policy:
                 max_score=outcome.max_score,
             )
             if attempt.error is not None and outcome.status != "grader_error":
-                standing = _flag(standing, f"Regrading failed, so the earlier result stands. {attempt.error}")
+                standing = flagged(
+                    standing, f"Regrading failed, so the earlier result stands. {attempt.error}"
+                )
             if self._overrides.keys() - {None} and outcome.status in ("graded", "grader_error"):
                 standing = self._with_part_scores(standing, result_of(attempt))
         return self._with_penalty(standing)
@@ -140,12 +166,10 @@ class Policy:
         parts = parts_of(result)
         scores = {}
         for key, change in self._overrides.items():
-            if key in parts and change.score is not None:
-                scores[key] = change.score
-                if change.score > parts[key].max_score:
-                    standing = _flag(standing, f"Change {change.id} gives {key} more than it is now worth.")
+            if key in parts:
+                standing, scores[key] = _share(standing, change, parts[key].max_score)
             elif key is not None and parts:
-                standing = _flag(standing, f"Change {change.id} overrides {key}, which no longer exists.")
+                standing = flagged(standing, f"Change {change.id} overrides {key}, which no longer exists.")
         faulty = {key for key, part in parts.items() if part.status == "grader_error"}
         if standing.score is None and not (faulty and faulty <= scores.keys()):
             return standing
@@ -155,8 +179,8 @@ class Policy:
     def _with_penalty(self, standing: Standing) -> Standing:
         rules = self.assignment
         if standing.submitted_at is None:
-            if standing.marked_late and (rules.late_percent_per_day or self.closes):
-                return _flag(
+            if standing.marked_late and self.time_matters:
+                return flagged(
                     standing, "Marked late, but with no time, so no penalty. Give it with: grader adjust time"
                 )
             return standing
@@ -164,7 +188,7 @@ class Policy:
         percent = Fraction(min(days * rules.late_percent_per_day, rules.late_percent_max, Decimal(100)))
         if self.is_closed(standing.submitted_at):
             percent = Fraction(100)
-            standing = _flag(
+            standing = with_remark(
                 standing, "Handed in after the assignment closed, so it earns 0 without an extension."
             )
         standing = replace(standing, days_late=days, late_percent=percent)
@@ -187,21 +211,15 @@ class Policy:
             unknown = [each for each in candidates if each.status in ("waiting", "grader_error")]
             chosen = unknown[-1] if unknown and best.score != best.max_score else best
         if chosen.status in ("missing", "unreadable") and best and best.score is not None:
-            chosen = _flag(
+            chosen = flagged(
                 chosen,
                 f"The last attempt is {chosen.status}, but attempt {best.attempt_number} scored "
                 f"{format_points(best.score)}. Choose it with: grader adjust count",
             )
-        same_time = [
-            each for each in options if each.submitted_at and each.submitted_at == chosen.submitted_at
-        ]
-        if self.assignment.late_percent_per_day and same_time and chosen.attempt != same_time[0].attempt:
-            chosen = _flag(
-                chosen,
-                "New work has the same time as earlier work. If the sheet of times is old, give a new one.",
-            )
         if in_time and len(in_time) < len(options):
-            chosen = _flag(chosen, "Handed in again after the assignment closed. That work does not count.")
+            chosen = with_remark(
+                chosen, "Handed in again after the assignment closed. That work does not count."
+            )
         return chosen
 
     def _with_comments(
@@ -225,10 +243,40 @@ class Policy:
         return replace(standing, comments=comments, part_comments=part_comments)
 
 
-def _flag(standing: Standing, text: str) -> Standing:
+def with_remark(standing: Standing, text: str) -> Standing:
+    """Tells staff something that the rules have already decided."""
+    return replace(flagged(standing, text), remarks=[*standing.remarks, text])
+
+
+def flagged(standing: Standing, text: str) -> Standing:
+    """Asks staff for a decision. The grade is held until they make it."""
     return replace(standing, attention=[*standing.attention, text.strip()])
+
+
+def _share(standing: Standing, override: Change, worth: Fraction) -> tuple[Standing, Fraction]:
+    """An override keeps its share of the points when they change."""
+    score, what = override.score or Fraction(0), override.part or "the assignment"
+    if override.out_of and override.out_of != worth:
+        scaled = score * worth / override.out_of
+        was, now = (
+            f"{format_points(points)} of {format_points(most)}"
+            for points, most in ((score, override.out_of), (scaled, worth))
+        )
+        return with_remark(
+            standing, f"Change {override.id} gave {was} for {what}, which is now {now}."
+        ), scaled
+    if score > worth:
+        return flagged(standing, f"Change {override.id} gives {what} more than it is now worth."), worth
+    return standing, score
+
+
+def _later(moment: datetime, by: timedelta) -> datetime:
+    try:
+        return (moment.astimezone(UTC) + by).astimezone(moment.tzinfo)
+    except OverflowError:  # It is at the end of the calendar already.
+        return moment
 
 
 def _elapsed(start: datetime, end: datetime) -> timedelta:
     # Within one zone Python subtracts clock readings, which is an hour out across a change of the clocks.
-    return end.astimezone(UTC) - start.astimezone(UTC)
+    return (end - _EPOCH) - (start - _EPOCH)

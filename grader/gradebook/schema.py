@@ -1,6 +1,6 @@
 """The tables. To change them, add a file to `migrations/versions` and set FORMAT to its number."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from fractions import Fraction
 
 from sqlalchemy import (
@@ -15,9 +15,10 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    UniqueConstraint,
 )
 
-FORMAT = "0002"
+FORMAT = "0003"
 
 
 class Moment(TypeDecorator[datetime]):
@@ -33,6 +34,17 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> datetime | None:
         return None if value is None else datetime.fromisoformat(value)
+
+
+class DecidedMoment(Moment):
+    """A time that staff typed. One at either end of the calendar is read as less remote, since it could
+    not be put in another zone."""
+
+    cache_ok = True
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> datetime | None:
+        moment = super().process_result_value(value, dialect)
+        return moment and min(max(moment, datetime(1000, 1, 1, tzinfo=UTC)), datetime(9000, 1, 1, tzinfo=UTC))
 
 
 class Points(TypeDecorator[Fraction]):
@@ -78,6 +90,8 @@ assignments = Table(
     Column("name", Text, primary_key=True),
     Column("released", Boolean, nullable=False, server_default="0"),
     Column("download", LargeBinary),
+    Column("shown_draw", Integer),  # The highest draw whose scored inputs students may have seen.
+    Column("shown_at", Moment),  # When they were first shown any.
 )
 
 works = Table(
@@ -103,6 +117,25 @@ attempts = Table(
     Column("address", Text),
     Column("uploaded", Boolean, nullable=False),
     Column("stored_at", Moment, nullable=False),
+    Column("draw", Integer, nullable=False, server_default="0"),
+    Column("withdrawn", Boolean, nullable=False, server_default="0"),
+)
+
+# The log refers to these by id, so an id is never used again.
+unmatched = Table(
+    "unmatched",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("digest", Text, ForeignKey("works.digest")),
+    Column("text", Text, nullable=False),
+    Column("submitted_at", Moment),
+    Column("marked_late", Boolean, nullable=False),
+    Column("address", Text),
+    Column("draw", Integer, nullable=False),
+    UniqueConstraint("assignment", "label", "digest"),
+    sqlite_autoincrement=True,
 )
 
 results = Table(
@@ -131,10 +164,12 @@ changes = Table(
     Column("attempt", Integer, ForeignKey("attempts.id")),
     Column("newest_attempt", Integer, ForeignKey("attempts.id")),
     Column("score", Points),
-    Column("time", Moment),
+    Column("time", DecidedMoment),
     Column("reason", Text, nullable=False),
     Column("comment", Text, nullable=False),
     Column("undoes", Integer, ForeignKey("changes.id")),
+    Column("out_of", Points),
+    Column("settles", JSON, nullable=False, server_default="[]"),
 )
 
 # The course server's. Only digests of tokens are kept. A revoked link keeps its row, without one.

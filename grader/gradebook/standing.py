@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.records import QuestionResult, Result, Status, TaskResult, for_student
 
-StandingStatus = Status | Literal["excused", "waiting"]
+StandingStatus = Status | Literal["excused", "waiting", "held"]
 
 
 def part_key(part: TaskResult | QuestionResult) -> str:
@@ -32,7 +32,7 @@ def shown_to_student(result: Result, *, reveal: bool) -> Result:
 
 
 class Standing(Struct, frozen=True, kw_only=True):
-    """All of it may be shown to the student, except `attention`."""
+    """All of it may be shown to the student, except the last three fields: see `without_doubts`."""
 
     student: str
     name: str = ""
@@ -58,4 +58,19 @@ class Standing(Struct, frozen=True, kw_only=True):
     comments: list[str] = []  # Plain text.
     part_comments: dict[str, list[str]] = {}  # By `part_key`.
 
-    attention: list[str] = []  # What policy could not settle without a person: staff only.
+    held: bool = False  # The grade hangs on an open doubt, so `score` is only the score so far.
+
+    attention: list[str] = []  # What policy has to tell staff.
+    remarks: list[str] = []  # Those of `attention` that leave nothing to decide.
+    settled: list[tuple[str, str]] = []  # The kind and text of each doubt that staff have settled.
+
+    @property
+    def is_set_by_staff(self) -> bool:
+        return self.status == "excused" or self.overridden
+
+    def without_doubts(self) -> "Standing":
+        return replace(self, attention=[], remarks=[], settled=[])
+
+    def exported(self) -> "Standing":
+        """A held grade has no score outside the grader's own pages."""
+        return replace(self, status="held", score=None) if self.held else self

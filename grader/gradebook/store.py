@@ -14,13 +14,16 @@ from sqlalchemy.dialects.sqlite import insert
 from grader.errors import GraderError
 from grader.gradebook import schema
 from grader.gradebook.attempt_rows import (
+    STANDS,
     add_arrivals,
-    insert_attempts,
+    append_attempt,
     move_attempts,
     read_attempts,
+    read_work,
     unstored,
 )
 from grader.gradebook.database import Database
+from grader.gradebook.draws import mark_shown, next_draw
 from grader.gradebook.schema import assignments, attempts, changes, results, sheets, students
 from grader.gradebook.stored import (
     GRADEBOOK_FILE,
@@ -31,7 +34,15 @@ from grader.gradebook.stored import (
     Download,
     Outcome,
     Sheet,
+    Unmatched,
     is_installed,
+)
+from grader.gradebook.unmatched_rows import (
+    give_unmatched,
+    put_unmatched,
+    read_unmatched,
+    remove_unmatched,
+    withdraw_attempt,
 )
 from grader.records import Result, Submission, pack, unpack
 
@@ -42,6 +53,7 @@ WHOLE_COURSE = ""
 STUDENTS_PER_TRANSACTION = 200
 BYTES_PER_TRANSACTION = 4_000_000
 
+_RELEASED = select(assignments.c.released).where(assignments.c.name == bindparam("name"))
 _WORK = "SELECT files, problem FROM works WHERE digest = ?"
 _RESULT = "SELECT result FROM results WHERE attempt = ?"
 _FINGERPRINT = "SELECT fingerprint FROM results WHERE attempt = ?"
@@ -86,21 +98,33 @@ class Gradebook:
         """The assignments for which work has been handed in or downloaded."""
         with self.database.reading() as connection:
             return list(
-                connection.scalars(select(attempts.c.assignment).distinct().order_by(attempts.c.assignment))
+                connection.scalars(
+                    select(attempts.c.assignment).where(STANDS).distinct().order_by(attempts.c.assignment)
+                )
             )
 
     def is_released(self, assignment: str) -> bool:
         """Whether students may see scored inputs and quiz keys."""
         with self.database.reading() as connection:
-            return bool(
-                connection.scalar(select(assignments.c.released).where(assignments.c.name == assignment))
-            )
+            return bool(connection.scalar(_RELEASED, {"name": assignment}))
 
     def release(self, assignment: str, who: str, *, released: bool = True) -> None:
         reason = f"full feedback {'released' if released else 'withdrawn'}"
         with self.database.writing() as connection:
-            _put_assignment(connection, assignment, released=released)
+            if released or connection.scalar(_RELEASED, {"name": assignment}):
+                _put_assignment(connection, assignment, released=released)
+                mark_shown(connection, assignment)
             _log(connection, Change(kind="release", assignment=assignment, who=who, reason=reason))
+
+    def note_shown(self, assignment: str) -> None:
+        """Call it before reports reveal scored inputs, so that later work is graded on others."""
+        with self.database.writing() as connection:
+            mark_shown(connection, assignment)
+
+    def shown_at(self, assignment: str) -> datetime | None:
+        """When students could first see scored inputs and quiz keys, even if they no longer can."""
+        with self.database.reading() as connection:
+            return connection.scalar(select(assignments.c.shown_at).where(assignments.c.name == assignment))
 
     # Rosters. An assignment without its own has the whole course's.
 
@@ -159,19 +183,35 @@ class Gradebook:
                     f"No attempts are left: this assignment allows {limit}. Ask the course staff."
                 )
             connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())
-            arrival = 1 + max((each.arrival for each in earlier), default=0)
-            insert_attempts(connection, [(replace(attempt, arrival=arrival), submission)])
-            return read_attempts(connection, attempts.c.id == func.last_insert_rowid())[0]
+            return append_attempt(
+                connection, replace(attempt, draw=next_draw(connection, assignment)), submission
+            )
 
     def add_download(
         self, assignment: str, download: Download, arrivals: Iterable[Sequence[Arrival]]
     ) -> None:
         """Stores whatever is new in a download, which comes one student at a time, earliest attempt first."""
+        earlier = self.download(assignment)
         with self.database.writing(durable=False) as connection:
-            _put_assignment(connection, assignment, download=pack(download))
+            _put_assignment(connection, assignment, download=pack(download.after(earlier)))
+            draw = next_draw(connection, assignment)
+        overtaken = []
         for batch in _in_batches(arrivals):
             with self.database.writing(durable=False) as connection:
-                add_arrivals(connection, assignment, batch, download.source)
+                overtaken += add_arrivals(connection, assignment, batch, download.source, draw)
+        if overtaken:
+            notice = (
+                f"Later work than this download's is stored for {', '.join(overtaken)}, and stays the last "
+                "attempt. Choose another with: grader adjust count"
+            )
+            self.add_notices(assignment, [notice])
+
+    def add_notices(self, assignment: str, notices: list[str]) -> None:
+        """They are listed until the next download is stored."""
+        download = self.download(assignment) or Download()
+        download = replace(download, later_notices=[*download.later_notices, *notices])
+        with self.database.writing(durable=False) as connection:
+            _put_assignment(connection, assignment, download=pack(download))
 
     def reassign(self, assignment: str, owners: Mapping[str, Sequence[str]], who: str) -> None:
         """Follows a roster that gives stored work to other ids. `owners` are the students by label."""
@@ -185,7 +225,7 @@ class Gradebook:
                 )
 
     def download(self, assignment: str) -> Download | None:
-        """What is known of the latest download."""
+        """What is known of the class's latest download."""
         with self.database.reading() as connection:
             packed = connection.scalar(select(assignments.c.download).where(assignments.c.name == assignment))
         return None if packed is None else unpack(packed, Download)
@@ -206,7 +246,7 @@ class Gradebook:
     def authors(self, assignment: str, student: str | None = None) -> list[str]:
         """The students who have work, by id."""
         mine = [] if student is None else [attempts.c.student == student]
-        query = select(attempts.c.student).where(attempts.c.assignment == assignment, *mine)
+        query = select(attempts.c.student).where(attempts.c.assignment == assignment, STANDS, *mine)
         with self.database.reading() as connection:
             return list(connection.scalars(query.distinct().order_by(attempts.c.student)))
 
@@ -214,7 +254,7 @@ class Gradebook:
         """The names in downloads of work that belongs to several students."""
         query = (
             select(attempts.c.label)
-            .where(attempts.c.assignment == assignment, attempts.c.label != "")
+            .where(attempts.c.assignment == assignment, attempts.c.label != "", STANDS)
             .group_by(attempts.c.label)
             .having(func.min(attempts.c.student) != func.max(attempts.c.student))
         )
@@ -238,7 +278,40 @@ class Gradebook:
             problem=problem,
             submitted_at=attempt.submitted_at,
             marked_late=attempt.marked_late,
+            draw=attempt.draw,
         )
+
+    def knows_times(self, assignment: str) -> bool:
+        """Whether any of the work came with a time."""
+        timed = attempts.c.submitted_at.is_not(None)
+        with self.database.reading() as connection:
+            query = select(attempts.c.id).where(attempts.c.assignment == assignment, STANDS, timed).limit(1)
+            return connection.scalar(query) is not None
+
+    # Work that is nobody's. The log says which of it is settled.
+
+    def add_unmatched(self, assignment: str, text: str, arrival: Arrival) -> int:
+        """Returns its number."""
+        with self.database.writing(durable=False) as connection:
+            return put_unmatched(connection, assignment, text, arrival)
+
+    def unmatched(self, assignment: str) -> list[Unmatched]:
+        with self.database.reading() as connection:
+            return read_unmatched(connection, assignment)
+
+    def work(self, digest: str) -> Submission:
+        with self.database.reading() as connection:
+            return read_work(connection, digest)
+
+    def note_matched(self, work: Unmatched, student: str, who: str) -> None:
+        """For work that has since come in as a student's own."""
+        reason = f"has the work that was unmatched as {work.label}"
+        with self.database.writing() as connection:
+            remove_unmatched(connection, work.id)
+            _log(
+                connection,
+                Change(kind="roster", assignment=work.assignment, who=who, student=student, reason=reason),
+            )
 
     # Results. An attempt has at most one, so grading it twice doubles nothing.
 
@@ -299,7 +372,7 @@ class Gradebook:
     def record(self, *lines: Change) -> list[int]:
         """Adds all of the lines to the log, or none, and returns their numbers."""
         with self.database.writing() as connection:
-            return [_log(connection, line) for line in lines]
+            return [_log(connection, _carried_out(connection, line)) for line in lines]
 
     def log(self, assignment: str | None = None, student: str | None = None) -> list[Change]:
         """Oldest first. A student's log includes what concerns the whole class."""
@@ -354,6 +427,17 @@ def _put_assignment(connection: Connection, name: str, **values: Any) -> None:
         .values(name=name, **values)
         .on_conflict_do_update(set_=values, index_elements=["name"])
     )
+
+
+def _carried_out(connection: Connection, change: Change) -> Change:
+    """Policy works most decisions out on each read. Giving work to a student also makes an attempt."""
+    if change.kind == "give" and change.student is not None:
+        return replace(change, attempt=give_unmatched(connection, int(change.settles[0]), change.student))
+    if change.undoes is not None:
+        given = select(changes.c.attempt).where(changes.c.id == change.undoes, changes.c.kind == "give")
+        if attempt := connection.scalar(given):
+            withdraw_attempt(connection, attempt)
+    return change
 
 
 def _log(connection: Connection, change: Change) -> int:

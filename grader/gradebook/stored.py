@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.records import Note, Sandbox, Status, Submission
 
@@ -40,8 +41,13 @@ class Attempt(Struct, frozen=True, kw_only=True):
     label: str = ""  # Its name in the download.
     address: str | None = None  # Where an LMS wants the feedback.
     uploaded: bool = False  # It came through the server, not in a download.
+    draw: int = 0  # Its set of scored inputs, which every regrade repeats.
     outcome: Outcome | None = None  # None while it waits.
     error: str | None = None  # Why the latest grading failed. `outcome` may be from an earlier one.
+
+    @property
+    def is_from_canvas(self) -> bool:
+        return (self.address or "").startswith("canvas:")
 
     def reasons_to_grade(self, conditions: dict[str, str], *, sandbox: bool = True) -> list[str]:
         """Why the stored result will not do; empty when it will."""
@@ -59,7 +65,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
 
 
 # The kinds that policy reads. The others are history only.
-Decision = Literal["extension", "override", "excuse", "comment", "time", "count", "drop"]
+Decision = Literal["extension", "override", "excuse", "comment", "time", "count", "drop", "settle", "give"]
 
 
 class Change(Struct, frozen=True, kw_only=True):
@@ -69,12 +75,14 @@ class Change(Struct, frozen=True, kw_only=True):
     assignment: str
     who: str
     student: str | None = None  # None for a group or the whole class.
-    part: str | None = None  # A `part_key`; None for the whole assignment.
+    part: str | None = None  # A `part_key`, or the heading that is settled; None for the whole assignment.
     behaviour: str | None = None  # With `part`, a group of like wrong answers.
     members: list[int] = []  # The group's attempts at the time: editing the checks renames every behaviour.
-    attempt: int | None = None  # The one that is to count, or whose time is given.
+    attempt: int | None = None  # The one that is to count, whose time is given, or that `give` made.
     newest_attempt: int | None = None  # When the decision was made, to notice later work.
     score: Fraction | None = None
+    out_of: Fraction | None = None  # What `score` was a share of.
+    settles: list[str] = []  # Each a `doubt_key`, or the `key` of unmatched work.
     time: datetime | None = None  # The new deadline, or the time of submission.
     reason: str = ""  # For staff.
     comment: str = ""  # For the student.
@@ -95,9 +103,41 @@ class Arrival(Struct, frozen=True):
 
 class Download(Struct, frozen=True):
     source: str = ""  # Which LMS made it.
-    unmatched: list[str] = []  # Work that belongs to no student, in sentences for staff.
     notices: list[str] = []  # Other things that staff should look at.
     anonymous: bool = False  # Its ids are on no roster.
+    students: int = 0  # How many it has work of.
+    later_notices: list[str] = []  # Of the latest run, which may have added only a few files.
+    unmatched: list[str] = []  # `Ledger.unmatched` in sentences; never stored.
+
+    def after(self, earlier: "Download | None") -> "Download":
+        """A few files that came by email add to the class's download, and do not take its place."""
+        is_addition = (
+            earlier
+            and self.source == "plain"
+            and (earlier.source != "plain" or 2 * self.students <= earlier.students)
+        )
+        return replace(earlier, later_notices=self.notices) if earlier and is_addition else self
+
+
+class Unmatched(Struct, frozen=True, kw_only=True):
+    """Work that counts for nobody until staff say whose it is."""
+
+    id: int
+    assignment: str
+    label: str  # Its name in the download.
+    digest: str | None  # None where grader 0.1.0 listed it without keeping its files.
+    text: str  # Why it is nobody's, in a sentence for staff.
+    submitted_at: datetime | None
+    marked_late: bool
+    address: str | None
+    draw: int
+
+    @property
+    def key(self) -> str:
+        return str(self.id)
+
+    def __str__(self) -> str:
+        return f"{self.text} Settle it with: grader adjust give or dismiss"
 
 
 class Sheet(Struct, frozen=True):

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from fractions import Fraction
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.folder import Course
 from grader.gradebook.ledger import Ledger
@@ -18,6 +19,7 @@ class TermTotal(Struct, frozen=True, kw_only=True):
     standings: dict[str, Standing]  # By assignment, in the course's order. One that they left is absent.
     percent: Fraction | None  # None while a grade is unsettled, or when nothing counts yet.
     unsettled: list[str]  # Assignments whose grade needs a person or is still being worked out.
+    causes: list[str] = []  # Why, in words for staff.
 
 
 def term_totals(book: Gradebook, course: Course, now: datetime | None = None) -> list[TermTotal]:
@@ -34,14 +36,14 @@ def term_totals(book: Gradebook, course: Course, now: datetime | None = None) ->
         return {
             name
             for name, ledger in ledgers.items()
-            if ledger.download.unmatched or not any(student in ids for ids in related[name])
+            if ledger.unmatched or not any(student in ids for ids in related[name])
         }
 
-    return [
+    totals = [
         _total(
             student,
             {
-                name: ledger.standing(student)
+                name: ledger.standing(student).exported()
                 for name, ledger in ledgers.items()
                 if not ledger.policy(student).dropped
             },
@@ -50,6 +52,28 @@ def term_totals(book: Gradebook, course: Course, now: datetime | None = None) ->
             now or datetime.now(UTC),
         )
         for student in sorted(set().union(*classes.values()))
+    ]
+    return [
+        replace(
+            total,
+            causes=[
+                f"{name}: {cause}"
+                for name in total.unsettled
+                for cause in _causes(ledgers[name], total.student)
+            ],
+        )
+        for total in totals
+    ]
+
+
+def _causes(ledger: Ledger, student: str) -> list[str]:
+    standing = ledger.standing(student)
+    if standing.held:
+        return [str(each) for each in ledger.doubts(standing) if each.holds]
+    if standing.status != "missing":
+        return [standing.status.replace("_", " ")]
+    return [
+        "their work may be among the unmatched" if ledger.unmatched else "their work may be under another id"
     ]
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from grader.gradebook.doubts import doubts
 from grader.gradebook.standing import Standing
 from grader.records import Result
 
@@ -14,6 +15,7 @@ LABELS = {
     "missing_file": "Missing file",
     "refused": "Refused call",
     "limit": "Limit reached",
+    "remark": "To check",
     "unconfined": "Unconfined",
     "waiting": "Waiting",
     "missing": "No work",
@@ -30,31 +32,13 @@ class Concern(NamedTuple):
         return LABELS[self.kind]
 
 
-def doubts(standing: Standing, result: Result) -> list[tuple[str, str]]:
-    """Why this student's grade may be wrong: each reason's kind and text."""
-    found: list[tuple[str, str]] = [("attention", text) for text in standing.attention]
-    if _is_settled(standing):
-        return found
-    # A note about an unclear quiz answer names it as (topic/question).
-    decided = [f"({key.replace('/quiz/', '/')})" for key in standing.part_scores]
-    return found + [
-        (note.kind, note.text)
-        for note in result.notes
-        if note.staff_only and not any(name in note.text for name in decided)
-    ]
-
-
-def _is_settled(standing: Standing) -> bool:
-    return standing.status == "excused" or standing.overridden
-
-
 class Concerns:
     def __init__(self) -> None:
         self._students: dict[tuple[str, str], list[str]] = {}
 
     def add(self, standing: Standing, result: Result) -> None:
-        found = doubts(standing, result)
-        if not _is_settled(standing):
+        found = [(each.kind, each.text) for each in doubts(standing, result.notes)]
+        if not standing.is_set_by_staff:
             if standing.status in LABELS:
                 found.append((standing.status, result.problem or "There is no score."))
             if result.sandbox == "none":

@@ -9,12 +9,16 @@ from zoneinfo import ZoneInfo
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.errors import CourseError
+from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Arrival, Attempt, Download, Sheet
 from grader.intake.download import Entry, open_class
 from grader.intake.layouts import canvas_upload, is_anonymous
 from grader.intake.roster import read_roster
+from grader.workflow.lms_extensions import record_extensions
+from grader.workflow.manifest import read_manifest
 from grader.workflow.staff import current_user
+from grader.workflow.unmatched import clear_matched
 
 
 def store_class(
@@ -32,21 +36,49 @@ def store_class(
     students = read_roster(roster) if roster else book.read_roster(name)
     zone = course_zone(course, assignment)
     with open_class(
-        submissions, students, zone, times=times, topics=assignment.topics, ignore=ignore
+        submissions,
+        students,
+        zone,
+        times=times,
+        deadline=assignment.deadline,
+        topics=assignment.topics,
+        ignore=ignore,
     ) as found:
         # The roster is kept only now that it is known to fit the download.
         if roster and students:
             names = {student.id: student.name for student in students.students}
             book.set_roster(name, names, Sheet(students.file_name, students.content), current_user())
-        book.reassign(name, _owners(book, name, found.entries, found.source), current_user())
+        # Grader 0.1.0 noted only there that its reports showed scored inputs.
+        if not book.shown_at(name) and read_manifest(book.folder / name).reveal:
+            book.note_shown(name)
+        owners = _owners(book, name, found.entries, found.source)
+        book.reassign(name, owners, current_user())
+        still_unmatched = {
+            book.add_unmatched(name, str(each), _arrival(each.work or Entry(student="", label=each.label)))
+            for each in found.unmatched
+        }
+        waiting = [
+            each for each in Ledger(book, course, assignment).unmatched if each.id not in still_unmatched
+        ]
+        known = {each.id for each in book.attempts(name)} if waiting else set()
+        authors = len({entry.student for entry in found.entries})
         book.add_download(
             name,
-            Download(found.source, [str(each) for each in found.unmatched], found.notices, found.anonymous),
+            Download(found.source, found.notices, found.anonymous, authors),
             (
                 [_arrival(entry) for entry in own]
                 for _, own in groupby(found.entries, lambda entry: entry.student)
             ),
         )
+        if waiting:
+            labels = {each.label for each in waiting} & owners.keys()
+            clear_matched(
+                book,
+                waiting,
+                [each for each in book.attempts(name) if each.id not in known or each.label in labels],
+            )
+        if found.extensions:
+            book.add_notices(name, record_extensions(Ledger(book, course, assignment), found.extensions))
 
 
 def course_zone(course: Course, assignment: Assignment) -> tzinfo | None:

@@ -33,8 +33,9 @@ class ClassFiles:
             self._new_fingerprints[standing.attempt] = fingerprint
             if len(self._new_fingerprints) == FINGERPRINTS_PER_TRANSACTION:
                 self.store_fingerprints()
-        after_policy = asdict(standing)
-        del after_policy["attention"]
+        after_policy = asdict(standing.exported())
+        for staff_only in ("attention", "remarks", "settled"):
+            del after_policy[staff_only]
         shown = shown_to_student(result, reveal=reveal)
         line = {**asdict(shown), "problem": result.problem, "standing": after_policy}
         self._lines.write(to_json(line) + b"\n")
@@ -53,7 +54,7 @@ class ClassFiles:
         write_class_page(
             path,
             self.overview,
-            unmatched=ledger.download.unmatched,
+            unmatched=[str(each) for each in ledger.unmatched],
             notices=ledger.notices(),
             out=ledger.book.folder.resolve(),
         )

@@ -19,7 +19,7 @@ def announce(standing: Standing) -> Announced:
     scores = sorted(standing.part_scores.items())
     by_staff = standing.status == "excused" or standing.overridden or scores
     return Announced(
-        standing.status,
+        standing.exported().status,
         standing.score,
         standing.raw_score,
         standing.attempt,
@@ -38,7 +38,7 @@ class Moves:
 
     def add(self, standing: Standing) -> None:
         entry = self._last.take(standing.student)
-        if entry and (entry.grade.status, entry.grade.score) != (standing.status, standing.score):
+        if entry and (entry.grade.status, entry.grade.score) != (standing.exported().status, standing.score):
             before, after = entry.grade, announce(standing)
             reason = ", ".join(_reasons(before, after, self._regraded)) or self._regraded
             self.found.append(Move(standing.student, _shown(before), _shown(after), reason))
@@ -56,8 +56,12 @@ def _reasons(before: Announced, after: Announced, regraded: str) -> list[str]:
         )
     if before.by_staff != after.by_staff:
         reasons.append("staff's decision")
+    if (before.status == "held") != (after.status == "held") and not reasons:
+        reasons.append("a doubt is open" if after.status == "held" else "settled")
     return reasons
 
 
 def _shown(grade: Announced) -> str:
-    return grade.status.replace("_", " ") if grade.score is None else format_points(grade.score)
+    if grade.score is None:
+        return grade.status.replace("_", " ")
+    return format_points(grade.score) + (" held" if grade.status == "held" else "")

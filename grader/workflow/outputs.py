@@ -43,6 +43,8 @@ class Outputs:
         self._earlier_entries = EntryReader(before)
         self._earlier_files = dict(before.files)  # Those that have not come up yet.
         self._entries = entry_list()
+        if reveal:
+            ledger.book.note_shown(ledger.assignment.name)
         course = ledger.course
         templates = [
             (str(path), path.stat().st_mtime_ns)  # Upgrading the grader moves these too.
@@ -88,7 +90,7 @@ class Outputs:
         """Writes the class's files, and removes what no longer applies."""
         ledger = self._ledger
         grades_stamp = self._class_digest.digest()[:STAMP_BYTES]
-        stamp = _stamp(grades_stamp, pack([ledger.download.unmatched, ledger.notices()]))
+        stamp = _stamp(grades_stamp, pack([ledger.unmatched, ledger.notices()]))
         files = {}
         for name, made_from, write in (
             ("grades.csv", grades_stamp, self._write_grades),

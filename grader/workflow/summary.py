@@ -37,14 +37,14 @@ class Tally:
 
     def add(self, standing: Standing) -> None:
         self._concerns.add(standing, self._ledger.brief_result(standing))
-        self._statuses[standing.status] += 1
+        self._statuses[standing.exported().status] += 1
         if standing.score is not None:
             self._scores[standing.score] += 1
         self._max_score = max(self._max_score, standing.max_score)
 
     def summary(self, moves: list[Move], *, graded: Mapping[str, int], folder: Path | None) -> Summary:
         return Summary(
-            unmatched=self._ledger.download.unmatched,
+            unmatched=[str(each) for each in self._ledger.unmatched],
             notices=self._ledger.notices(),
             concerns=self._concerns.listed(),
             moves=moves,

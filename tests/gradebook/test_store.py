@@ -92,8 +92,8 @@ def test_an_unconfined_result_is_redone_once_confinement_is_on(room):
     assert attempt.reasons_to_grade(CONDITIONS) == ["graded unconfined before"]
 
 
-def test_without_times_the_latest_download_holds_the_last_attempt(room):
-    for text, order in (("a", ["a"]), ("a", ["a"]), ("b", ["a", "b"]), ("a", ["b", "a"])):
+def test_without_times_only_new_work_becomes_the_last_attempt(room):
+    for text, order in (("a", ["a"]), ("a", ["a"]), ("b", ["a", "b"]), ("a", ["a", "b"])):
         download(room.book, work("ann", text))
         assert texts(room) == order
 

@@ -104,11 +104,11 @@ def test_a_dry_run_stores_nothing(desk):
     )
 
 
-def test_a_grader_error_keeps_the_grade_and_is_retried(desk):
+def test_a_grader_error_keeps_the_result_and_is_retried(desk):
     desk.grade()
     desk.edit_checks()
     summary = desk.grade(ScriptedPool(faulty=["bo"]))
-    assert desk.scores() == {"ann": "10", "bo": "4"}
+    assert (desk.scores(), desk.lines()[1]["score"]) == ({"ann": "10", "bo": "held"}, 4)
     assert [concern.students for concern in summary.concerns] == [["bo"]]
     summary = desk.grade(ScriptedPool(worth_of_wrong=3))
     assert (desk.pool.asked, summary.concerns, desk.scores()["bo"]) == (["bo"], [], "7")

@@ -1,0 +1,55 @@
+"""Why a grade may be wrong, and which of those reasons keep it out of exports until staff settle them."""
+
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import NamedTuple
+
+from grader.gradebook.standing import Standing
+from grader.records import Note
+
+# The kinds of doubt, by the names that staff give to `grader adjust settle`.
+HEADINGS = {
+    "to-decide": "attention",
+    "missing-library": "missing_library",
+    "missing-file": "missing_file",
+    "refused-call": "refused",
+    "limit-reached": "limit",
+    "to-check": "remark",
+}
+
+
+class Doubt(NamedTuple):
+    kind: str
+    text: str
+    holds: bool = False  # The grade hangs on it.
+
+    def __str__(self) -> str:
+        return f"The library {self.text} is missing." if self.kind == "missing_library" else self.text
+
+
+def doubts(standing: Standing, notes: Iterable[Note]) -> list[Doubt]:
+    """Those that are still open. `notes` are of the result that counts."""
+    found = [
+        Doubt("remark", text) if text in standing.remarks else Doubt("attention", text, holds=True)
+        for text in standing.attention
+    ]
+    if not standing.is_set_by_staff:
+        # A note about an unclear quiz answer names it as (topic/question).
+        decided = [f"({key.replace('/quiz/', '/')})" for key in standing.part_scores]
+        lost_points = standing.score is None or standing.score + standing.penalty < standing.max_score
+        found += [
+            Doubt(
+                note.kind,
+                note.text,
+                holds=note.kind == "attention" or (note.kind == "missing_library" and lost_points),
+            )
+            for note in notes
+            if note.staff_only and not any(name in note.text for name in decided)
+        ]
+    return [each for each in dict.fromkeys(found) if (each.kind, each.text) not in standing.settled]
+
+
+def doubt_key(standing: Standing, newest_attempt: int, doubt: Doubt) -> str:
+    """What the log keeps of a settled doubt. Another cause, or other work, has another key."""
+    facts = (standing.student, standing.attempt, newest_attempt, doubt.kind, doubt.text)
+    return sha256(ascii(facts).encode()).hexdigest()[:16]
