@@ -10,6 +10,11 @@ from typing import Any
 
 from grader.files import PACKAGE
 
+if sys.platform == "win32":
+    from grader.runner.windows_job import Job
+
+    _jobs: dict[subprocess.Popen[bytes], Job] = {}  # By the leader of each family.
+
 # One thread each: the cores are shared out by process, and CPU time must mean the same everywhere.
 REPEATABLE = {
     "OMP_NUM_THREADS": "1",
@@ -43,6 +48,10 @@ def start(module: str, count: int, **options: Any) -> tuple[subprocess.Popen[byt
     )
     command = [sys.executable, "-P", "-c", boot]
     if sys.platform == "win32":
+        # A virtual environment's python.exe only starts the real one, and a socket is shared with one
+        # process id. So the real one is started, and told of the environment, as multiprocessing does.
+        command[0] = vars(sys)["_base_executable"]
+        options["env"] = {**options.get("env", os.environ), "__PYVENV_LAUNCHER__": sys.executable}
         process = subprocess.Popen(command, stdin=subprocess.PIPE, **options)
         assert process.stdin
         with process.stdin:
@@ -58,19 +67,25 @@ def start(module: str, count: int, **options: Any) -> tuple[subprocess.Popen[byt
 
 def start_family(module: str, count: int) -> tuple[subprocess.Popen[bytes], list[socket.socket]]:
     """Starts a trusted process that will start others. Ctrl-C reaches only us, and we end them all."""
-    return start(
-        module, count, env=os.environ | REPEATABLE, stdout=subprocess.DEVNULL, start_new_session=True
-    )
+    options: dict[str, Any] = {"env": os.environ | REPEATABLE, "stdout": subprocess.DEVNULL}
+    if sys.platform == "win32":
+        leader, ends = start(module, count, creationflags=subprocess.CREATE_NEW_PROCESS_GROUP, **options)
+        _jobs[leader] = Job(leader.pid)  # It starts nothing until it has been sent its first message.
+        return leader, ends
+    return start(module, count, start_new_session=True, **options)
 
 
 def end_family(leader: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         import psutil
 
+        members = []
         with suppress(psutil.Error):
-            for member in psutil.Process(leader.pid).children(recursive=True):
-                member.kill()
-        leader.kill()
+            members = psutil.Process(leader.pid).children(recursive=True)
+        if job := _jobs.pop(leader, None):
+            job.close()
+        with suppress(psutil.Error):
+            psutil.wait_procs(members, timeout=5)  # Until they are gone, their folders cannot be removed.
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(leader.pid, signal.SIGKILL)
