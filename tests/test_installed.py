@@ -1,6 +1,7 @@
 """The wheel, installed away from the checkout."""
 
 import json
+import os
 import subprocess
 import sys
 import sysconfig
@@ -42,17 +43,23 @@ def installed(tmp_path_factory):
     return wheel, folder / "env" / "bin" / "grader"
 
 
+@pytest.fixture
+def command(request):
+    """`.ci/conda` names an installation on another Python."""
+    return os.environ.get("INSTALLED_GRADER") or request.getfixturevalue("installed")[1]
+
+
 def test_the_wheel_adds_one_name_and_no_secret(installed):
     names = ZipFile(installed[0]).namelist()
     assert {Path(name).parts[0] for name in names if ".dist-info" not in name} == {"grader"}
     assert not [name for name in names if "secret" in name and not name.endswith(".py")]
 
 
-def test_the_demo_runs_and_the_bundled_reference_is_unreadable(installed, tmp_path):
+def test_the_demo_runs_and_the_bundled_reference_is_unreadable(command, tmp_path):
     def grader(*arguments):
-        return subprocess.run(
-            [installed[1], *arguments], cwd=tmp_path, check=True, capture_output=True, text=True
-        ).stdout
+        run = subprocess.run([command, *arguments], cwd=tmp_path, capture_output=True, text=True)
+        assert run.returncode == 0, run.stderr
+        return run.stdout
 
     def results(folder):
         lines = (tmp_path / folder / "simple_regression" / "results.jsonl").read_text().splitlines()
