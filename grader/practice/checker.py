@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -18,6 +18,15 @@ from grader.records import Result, Submission
 
 _QUIET_MILLISECONDS = 5  # After the last write, before a save is taken to be complete.
 _POLL_MILLISECONDS = 500
+
+
+class Pending(NamedTuple):
+    future: Future[Result]
+
+    def result(self) -> Result:
+        while not wait([self.future], timeout=0.1).done:
+            pass  # On Windows, Ctrl-C cannot break a wait that has no time limit.
+        return self.future.result()
 
 
 class Checker(ExitStack):
@@ -33,8 +42,8 @@ class Checker(ExitStack):
         self._pool = self.enter_context(pool)
         return self
 
-    def submit(self, files: dict[str, bytes]) -> Future[Result]:
-        return self._pool.submit(Submission(student="you", files=files))
+    def submit(self, files: dict[str, bytes]) -> Pending:
+        return Pending(self._pool.submit(Submission(student="you", files=files)))
 
     def record(self, result: Result, folder: Path | None) -> None:
         """Saves progress. Where that cannot be done, the verdict still stands."""

@@ -28,6 +28,10 @@ def show_mastery(terminal: Terminal, units: dict[str, list[Mastery]], step: Exer
                 (empty * (_BAR - filled), "dim"),
                 f" {_percent(row.share)}  {tasks:>5}  {questions:>9}",
                 (f"  {row.due:>3}" if row.due else "", "yellow"),
+                (
+                    f"  {count(row.tasks_not_checked, 'task')} not checked" if row.tasks_not_checked else "",
+                    "blue",
+                ),
             )
             lines.append(line)
     terminal.console.print(*lines, sep="\n", soft_wrap=True)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.files import user_folder
+from grader.practice.recognising import course_key
 from grader.records import QuestionResult, Result
 
 # The file's `user_version` is how many of these it has had. Add to the end, and never edit one.
@@ -29,6 +30,14 @@ MIGRATIONS = [
             learner TEXT NOT NULL, course TEXT NOT NULL, topic TEXT NOT NULL,
             at REAL NOT NULL, file BLOB, PRIMARY KEY (learner, course, topic))""",
     ),
+    (
+        """CREATE TABLE courses (
+            key TEXT NOT NULL, id TEXT NOT NULL, title TEXT NOT NULL, handout TEXT NOT NULL,
+            folder BLOB NOT NULL)""",
+        """CREATE TABLE former_titles AS
+            SELECT course AS key FROM answers UNION SELECT course FROM tasks UNION SELECT course FROM topics""",
+        "ALTER TABLE tasks ADD not_checked INTEGER NOT NULL DEFAULT 0",
+    ),
 ]
 
 Key = tuple[str, str]  # A topic, and the name of a task or question.
@@ -43,6 +52,11 @@ class TaskState(NamedTuple):
     passed: bool = False  # When it was last checked.
     hints: int = 0
     put_off_until: float = 0
+    not_checked: bool = False  # It is written, but nothing in the handout can decide it.
+
+    @property
+    def is_to_do(self) -> bool:
+        return not (self.passed or self.not_checked)
 
 
 class History(NamedTuple):
@@ -60,9 +74,8 @@ class Progress:
 
     def __init__(self, course: Course, path: Path | None = None, learner: str = "") -> None:
         self.path = path or user_folder() / "progress.sqlite"
-        # The title outlives a move of the folder. A handout's checks prove less, so it is counted apart.
-        title = course.config.title + (f": {course.handout.assignment}" if course.handout else "")
-        self._who = (learner, title)
+        self._course = course
+        self._who = (learner, "")  # The course's key is looked up in each transaction.
 
     def record_answer(self, result: QuestionResult, at: float | None = None) -> None:
         credit = result.score / result.max_score if result.max_score else result.status == "passed"
@@ -80,6 +93,9 @@ class Progress:
             for task in result.tasks:
                 if task.topic in result.files:
                     self._set(database, (task.topic, task.name), "passed = ?", task.status == "passed")
+                    self._set(
+                        database, (task.topic, task.name), "not_checked = ?", task.status == "not_checked"
+                    )
             for topic, name in result.files.items():
                 self._visit(database, topic, folder and folder / name)
 
@@ -111,8 +127,10 @@ class Progress:
 
             for topic, name, at, credit in rows("topic, name, at, credit FROM answers", "at"):
                 history.answers[topic, name].append(Answer(at, credit))
-            for topic, name, passed, *rest in rows("topic, name, passed, hints, put_off_until FROM tasks"):
-                history.tasks[topic, name] = TaskState(bool(passed), *rest)
+            for topic, name, passed, hints, until, not_checked in rows(
+                "topic, name, passed, hints, put_off_until, not_checked FROM tasks"
+            ):
+                history.tasks[topic, name] = TaskState(bool(passed), hints, until, bool(not_checked))
             for topic, file in rows("topic, file FROM topics", "at DESC"):
                 history.topics.append(topic)
                 if file:
@@ -145,6 +163,8 @@ class Progress:
             with closing(sqlite3.connect(self.path, timeout=10, isolation_level=None)) as database:
                 database.execute("BEGIN IMMEDIATE")
                 self._migrate(database)
+                learner = self._who[0]
+                self._who = (learner, course_key(database, self._course, is_only_course=bool(learner)))
                 yield database
                 database.execute("COMMIT")
         except (sqlite3.OperationalError, OSError) as error:

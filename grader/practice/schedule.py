@@ -30,6 +30,7 @@ class Mastery(NamedTuple):
     questions: int
     due: int
     share: float  # Of the points of its tasks and questions.
+    tasks_not_checked: int = 0
 
 
 class Exercise(NamedTuple):
@@ -58,7 +59,8 @@ def _due_at(answers: tuple[Answer, ...]) -> float:
 
 def mastery(course: Course, history: History, topic_id: str, now: float) -> Mastery:
     topic, sources = course.topic(topic_id), topic_questions(course, topic_id)
-    passed = [task for task in topic.tasks if history.tasks.get((topic_id, task.name), TaskState()).passed]
+    states = {task.name: history.tasks.get((topic_id, task.name), TaskState()) for task in topic.tasks}
+    passed = [task for task in topic.tasks if states[task.name].passed]
     asked = {
         source: answers for source in sources if (answers := history.answers.get((topic_id, source.name)))
     }
@@ -75,6 +77,7 @@ def mastery(course: Course, history: History, topic_id: str, now: float) -> Mast
         len(sources),
         sum(due_at(answers) <= now for answers in asked.values()),
         float(earned / possible) if possible else 1.0,
+        sum(state.not_checked for state in states.values()),
     )
 
 
@@ -105,7 +108,7 @@ def next_step(
     for topic in [only] if only else _open_topics(course, history, now, exercises):
         for task in course.topic(topic).tasks if exercises else ():
             state = history.tasks.get((topic, task.name), TaskState())
-            if not state.passed and state.put_off_until <= now:
+            if state.is_to_do and state.put_off_until <= now:
                 return Exercise(topic, task)
         for source in topic_questions(course, topic):
             if (topic, source.name) not in history.answers:
@@ -118,7 +121,7 @@ def next_due(course: Course, history: History, now: float, only: str | None = No
     times = [due_at(answers) for _, answers in _asked(course, history, only)] + [
         state.put_off_until
         for (topic, _), state in history.tasks.items()
-        if only in (None, topic) and not state.passed
+        if only in (None, topic) and state.is_to_do
     ]
     return min((time for time in times if time > now), default=None)
 

@@ -128,7 +128,7 @@ class Session(ExitStack):
         say(f"{topic.title}: task {topic.tasks.index(step.task) + 1} of {len(topic.tasks)}", "bold cyan")
         say(f"Write {step.task.name} in {_short(work.folder / work.names[0])}, and save it.")
         self.terminal.markdown(step.task.doc.partition("\n\n")[0], 2)
-        while not self.progress.history().tasks.get(key, TaskState()).passed:
+        while self.progress.history().tasks.get(key, TaskState()).is_to_do:
             say()
             typed = self.terminal.listen("Enter to check it, or type hint, skip or quit > ").casefold()
             if typed in ("s", "skip"):

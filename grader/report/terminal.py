@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from io import StringIO
 
+from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.console import Console
 from rich.padding import Padding
@@ -76,7 +77,9 @@ class _Printer(ABC):
     def result(self, result: Result, first_failure_only: bool) -> None:
         parts: list[TaskResult | QuestionResult] = []
         if result.status in ("graded", "grader_error"):
-            parts = [*result.tasks, *result.questions]
+            # A question goes by its number, since the name of its function may give the answer away.
+            numbered = [replace(one, name=f"Question {n}") for n, one in enumerate(result.questions, 1)]
+            parts = [*result.tasks, *numbered]
         self.overview(result, parts)
         for note, places in wording.merged(result.notes):
             self.note(note, places)

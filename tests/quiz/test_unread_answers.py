@@ -33,10 +33,10 @@ def test_answers_in_another_form_are_flagged(name, beside):
     assert name in marked({name: UNREAD[name]} | beside)[1]
 
 
-def test_nothing_is_flagged_where_nothing_was_lost():
+def test_nothing_is_flagged_where_nothing_was_lost(tmp_path):
     earlier = right_answers().replace("week1", "week0").partition("Paper:")[0]
     assert marked(UNREAD | {NAME: right_answers(), "week0-answers.txt": earlier})[:2] == (8, "")
-    untouched = handout_files(SMALL, WEEK) | student_files(SMALL, WEEK, SECRET, "ana")
+    untouched = handout_files(copied_course(tmp_path), WEEK) | student_files(SMALL, WEEK, SECRET, "ana")
     assert marked(untouched | CODE | {"requirements.txt": "numpy", "out.csv": "1,2\n" * 2000})[1] == ""
 
 
