@@ -2,12 +2,18 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.gradebook.schema import drafts
 from grader.gradebook.store import Gradebook
+
+
+class Edit(NamedTuple):
+    answer: str
+    seen: list[str]  # The saved answers that it may replace.
 
 
 class Drafts:
@@ -24,16 +30,27 @@ class Drafts:
                 for row in connection.execute(select(drafts).where(self._of(student)))
             }
 
-    def save(self, student: str, answers: Mapping[str, str], at: datetime) -> None:
+    def save(self, student: str, edits: Mapping[str, Edit], at: datetime) -> list[str]:
+        """Returns the questions that are left as they were, since they hold an answer that the editor has not seen."""
+        if not edits:
+            return []
         with self._database.writing() as connection:
-            for question, answer in answers.items():
+            rows = connection.execute(select(drafts).where(self._of(student)))
+            clashes = [
+                row.question
+                for row in rows
+                if (edit := edits.get(row.question)) and row.answer not in ("", edit.answer, *edit.seen)
+            ]
+            for question in edits.keys() - clashes:
                 key = {"assignment": self._assignment, "student": student, "question": question}
+                answer = edits[question].answer
                 values = {"answer": answer, "saved_at": at}
                 connection.execute(
                     insert(drafts)
                     .values(**key, **values, handed_in="")
                     .on_conflict_do_update(index_elements=key, set_=values, where=drafts.c.answer != answer)
                 )
+        return clashes
 
     def note_handed_in(self, student: str, answers: Mapping[str, str]) -> None:
         with self._database.writing(durable=False) as connection:

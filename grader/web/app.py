@@ -1,8 +1,10 @@
 """The Flask application: who may reach which routes, and what every response carries."""
 
+from io import BytesIO
+from typing import IO
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, abort, current_app, g, request, session
+from flask import Flask, Request, Response, abort, current_app, g, request, session
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
 
@@ -34,8 +36,15 @@ _HEADERS = {
 _TITLES = {401: "Not signed in", 403: "Not open to you", 404: "Not found", 429: "Too fast", 500: "Our fault"}
 
 
+class _Request(Request):
+    def _get_file_stream(self, *details: object, **more: object) -> IO[bytes]:
+        """An upload is read whole anyway, and a temporary file for each part would use up open files."""
+        return BytesIO()
+
+
 def create_app(shared: Site) -> Flask:
     app = Flask(__name__, static_folder=None)
+    app.request_class = _Request
     app.extensions["grader"] = shared
     is_secure = urlsplit(shared.address).scheme == "https"
     app.config.update(

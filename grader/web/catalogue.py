@@ -20,6 +20,7 @@ from grader.errors import GraderError
 from grader.quiz.bank import assignment_questions
 from grader.quiz.paper import Paper
 from grader.workflow.arriving import course_zone
+from grader.workflow.upload_rules import Expected, expected_for
 
 _SECONDS_BETWEEN_LOOKS = 2
 
@@ -42,11 +43,15 @@ class Edition:
             assignment_questions(course, assignment)
         self._secret = secret
         self.conditions = lru_cache(maxsize=None)(self._conditions)
+        self.expected = lru_cache(maxsize=None)(self._expected)
         self.paper = lru_cache(maxsize=2048)(self._paper)
         self.without = lru_cache(maxsize=8)(self._without)
 
     def _conditions(self, name: str) -> dict[str, str]:
         return conditions(self.course, self.assignments[name])
+
+    def _expected(self, name: str) -> Expected:
+        return expected_for(self.course, self.assignments[name])
 
     def _paper(self, name: str, student: str) -> Paper:
         return Paper(self.course, self.assignments[name], self._secret, student)

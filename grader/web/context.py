@@ -17,7 +17,7 @@ from grader.web.site import Site
 from grader.workflow.arriving import course_zone
 
 # Headers reach the environment in capitals, so no client can set this one.
-RECEIVED_HEADER = "received"
+RECEIVED_KEY = "HTTP_received"
 
 
 def site() -> Site:
@@ -37,7 +37,7 @@ def edition() -> Edition:
 
 def received() -> datetime:
     """When the request's last byte arrived, however long it then waited for a thread."""
-    stamp = request.environ.get(f"HTTP_{RECEIVED_HEADER}")
+    stamp = request.environ.get(RECEIVED_KEY)
     return datetime.fromtimestamp(float(stamp), UTC) if stamp else datetime.now(UTC)
 
 

@@ -19,7 +19,7 @@ BAD_LINK = (
 )
 _ASSETS = {
     "site.css": ("text/css", (*dict.fromkeys((*student.STYLES, *class_page.STYLES)), "web/site.css")),
-    "site.js": ("text/javascript", (*class_page.SCRIPTS, "web/site.js")),
+    "site.js": ("text/javascript", (*class_page.SCRIPTS, "web/site.js", "web/quiz.js")),
 }
 
 
@@ -34,12 +34,15 @@ def home() -> ResponseReturnValue:
 def sign_in() -> ResponseReturnValue:
     if request.method != "POST":
         return page("sign_in", problem="")
-    started = site().links.start_session(token_in(request.form.get("link", "")) or "")
+    token = token_in(request.form.get("link", "")) or ""
+    started = site().links.start_session(token)
     if started is None:
         return page("sign_in", problem=BAD_LINK), 401
     _end_session()
     session.permanent = True
     session["id"] = started
+    # The same for each sign-in with this link, so that a form which is open in another tab still works.
+    session["csrf_token"] = f"{site().secret.seed('forms', token):032x}"
     return redirect(url_for(".home"), 303)
 
 

@@ -1,9 +1,10 @@
 """From an upload, a quiz form or `grader submit` to a stored attempt.
 
-Where an assignment has both code and a quiz, every attempt has both: an upload takes the saved answers along,
-and the quiz takes the files of the latest attempt.
+Where an assignment has both code and a quiz, every attempt has both: the saved answers always go along, and
+a half that is not handed in anew comes from the latest attempt.
 """
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -17,10 +18,11 @@ from grader.gradebook.drafts import Drafts
 from grader.gradebook.stored import Attempt, digest_of
 from grader.practice.submit_remote import MAX_UPLOAD_MB
 from grader.records import Submission
-from grader.report.wording import count
-from grader.web.answer_form import answers_by_number
+from grader.report.wording import count, listed
+from grader.web.answer_form import answers_by_number, difficulty
 from grader.web.context import admission_of, edition, received, site
-from grader.workflow.upload_rules import Files, require_work
+from grader.web.readers import TooCostly
+from grader.workflow.upload_rules import Files, Findings, look_through
 
 
 class Refused(GraderError):
@@ -39,39 +41,42 @@ def count_upload(student: str) -> None:
 
 
 def hand_in(
-    name: str, student: str, upload: Submission | None, *, by_staff_at: datetime | None = None
+    name: str,
+    student: str,
+    upload: Submission | None,
+    *,
+    by_staff_at: datetime | None = None,
+    despite_unreadable: bool = False,
 ) -> Taken:
     """On return the attempt is on disk. Without `upload`, it is the saved answers that are handed in."""
     book, drafts = site().book, Drafts(site().book, name)
+    if upload and sum(map(len, upload.files.values())) > MAX_UPLOAD_MB * 1_000_000:
+        abort(413)
     with site().turns[student]:  # A double click must not take two attempts.
         admission = admission_of(name, student)
         assignment = admission.assignment
         latest = admission.attempts[-1] if admission.attempts else None
-        work = upload or Submission(student=student, files=_files_of(latest, assignment))
-        if sum(map(len, work.files.values())) > MAX_UPLOAD_MB * 1_000_000:
-            abort(413)
         answers = drafts.answers(student) if assignment.quizzes else {}
-        submission = replace(
-            work,
-            files=work.files | _answer_file(assignment, student, answers),
-            submitted_at=by_staff_at or received(),
-        )
+        try:
+            files, remarks = _put_together(
+                assignment, upload, latest, _answer_file(assignment, student, answers)
+            )
+        except Refused as refusal:
+            raise Refused(admission.refusal or str(refusal)) from None
+        work = upload or Submission(student=student, files={})
+        submission = replace(work, files=files, submitted_at=by_staff_at or received())
         if latest and latest.digest == digest_of(submission):
             taken = Taken(latest, ["This is the same as your last attempt, so no new attempt was used."])
         else:
             if admission.refusal and not by_staff_at:
                 raise Refused(admission.refusal)
-            try:
-                if upload and answers:  # Saved answers must not carry an untouched file past the check.
-                    require_work(edition().course, assignment, upload)
-                gaps = require_work(edition().course, assignment, submission)
-            except GraderError as error:
-                raise (Refused(str(error)) if type(error) is GraderError else error) from None
+            if not (by_staff_at or despite_unreadable) and (doubt := unreadable_answers(admission, answers)):
+                raise Refused(f"{doubt} Correct it or clear it in the quiz, then hand in again.")
             attempt = book.add_attempt(
                 name, submission, limit=None if by_staff_at else assignment.max_attempts
             )
             site().queue.add([attempt])
-            taken = Taken(attempt, gaps + lateness(admission, attempt))
+            taken = Taken(attempt, remarks + lateness(admission, attempt))
         if answers:
             drafts.note_handed_in(student, answers)
         return taken
@@ -82,16 +87,68 @@ def lateness(admission: Admission, attempt: Attempt) -> list[str]:
     return [f"It is {count(days, 'day')} late."] if days else []
 
 
+def unreadable_answers(admission: Admission, saved: Mapping[str, str]) -> str:
+    """A sentence that names the saved answers which cannot be marked, if there are any."""
+    if not any(saved.values()):
+        return ""
+    paper = edition().paper(admission.assignment.name, admission.student)
+    numbers = [
+        number
+        for number, typed in answers_by_number(paper, saved).items()
+        if difficulty(paper.questions[number - 1].question, typed)
+    ]
+    return f"Your saved answer to {questions_named(numbers)} cannot be read." if numbers else ""
+
+
+def questions_named(numbers: list[int]) -> str:
+    return f"question{'s' * (len(numbers) > 1)} {listed([str(number) for number in numbers])}"
+
+
+def _put_together(
+    assignment: Assignment, upload: Submission | None, latest: Attempt | None, saved: Files
+) -> tuple[Files, list[str]]:
+    """The files of the new attempt, and what the student should know about them."""
+    if upload and upload.problem:
+        raise Refused(upload.problem)
+    files, remarks = upload.files if upload else {}, []
+    found = _look_through(assignment, files if upload else saved)
+    if found.no_code and not found.answer_files:
+        raise Refused(found.no_code if upload else "No question is answered.")
+    uploaded_answers = {name: files[name] for name in found.answer_files if name in files}
+    if saved and (overruled := sorted(uploaded_answers.keys() - saved.keys())):
+        remarks.append(
+            f"Where you have saved an answer on this site, it counts, and not {listed(overruled)}."
+        )
+    if latest and assignment.topics and assignment.quizzes and (found.no_code or not uploaded_answers):
+        earlier = site().book.submission(latest).files
+        before = _look_through(assignment, earlier)
+        # Answers that were saved on the site come from there alone, so one that was cleared stays cleared.
+        earlier.pop(_saved_name(assignment), None)
+        earlier_answers = {name: earlier.pop(name) for name in before.answer_files if name in earlier}
+        if found.no_code and not (upload and before.no_code):
+            files = earlier | uploaded_answers
+            remarks += ["It has no code, so the code of your last attempt goes with it."] * bool(upload)
+        if earlier_answers and not uploaded_answers:
+            files = files | earlier_answers
+            remarks.append(f"It has {listed(sorted(earlier_answers))} from your last attempt.")
+    whole = files | saved
+    if whole != (upload.files if upload else saved):
+        found = _look_through(assignment, whole)
+    return whole, remarks + found.gaps(edition().expected(assignment.name))
+
+
+def _look_through(assignment: Assignment, files: Files) -> Findings:
+    try:
+        return site().upload_readers.run(look_through, files, edition().expected(assignment.name))
+    except TooCostly as error:
+        raise Refused(f"{error} Hand in only your work, and keep data in files of its own.") from None
+
+
 def _answer_file(assignment: Assignment, student: str, answers: dict[str, str]) -> Files:
     if not any(answers.values()):
         return {}
     paper = edition().paper(assignment.name, student)
     return {_saved_name(assignment): paper.filled(answers_by_number(paper, answers)).encode()}
-
-
-def _files_of(attempt: Attempt | None, assignment: Assignment) -> Files:
-    files = site().book.submission(attempt).files if attempt and assignment.topics else {}
-    return {name: content for name, content in files.items() if name != _saved_name(assignment)}
 
 
 def _saved_name(assignment: Assignment) -> str:

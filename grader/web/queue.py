@@ -15,9 +15,10 @@ from grader.engine.results import ungraded
 from grader.errors import GraderError
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Attempt
-from grader.insight.fingerprint import fingerprint
 from grader.web.catalogue import Catalogue
 from grader.web.pools import Pools
+from grader.web.readers import Readers
+from grader.web.reading import read_fingerprint
 
 JUDGES_PER_CORE = 3
 _SECONDS_BEFORE_RETRY = 5
@@ -26,8 +27,8 @@ log = logging.getLogger(__name__)
 
 
 class Queue:
-    def __init__(self, book: Gradebook, catalogue: Catalogue, pools: Pools) -> None:
-        self._book, self._catalogue, self._pools = book, catalogue, pools
+    def __init__(self, book: Gradebook, catalogue: Catalogue, pools: Pools, readers: Readers) -> None:
+        self._book, self._catalogue, self._pools, self._readers = book, catalogue, pools, readers
         self._new: dict[int, Attempt] = {}  # By id, oldest first.
         self._again: dict[int, Attempt] = {}
         self._running: dict[str, Attempt] = {}  # By student.
@@ -104,6 +105,5 @@ class Queue:
             return  # Its judge may have been killed. The next start grades it.
         if result.status == "grader_error":
             log.error("Attempt %d of %s: %s", attempt.id, name, result.problem)
-        self._book.store_result(
-            attempt, result, edition.conditions(name), fingerprint(result, submission.files)
-        )
+        fingerprint = read_fingerprint(self._readers, result, submission.files)
+        self._book.store_result(attempt, result, edition.conditions(name), fingerprint)

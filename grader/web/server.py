@@ -1,39 +1,55 @@
 """Runs the application under waitress."""
 
+import logging
 import socket
+import sys
 import time
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from waitress.channel import HTTPChannel
-from waitress.parser import HTTPRequestParser
-from waitress.server import create_server
+import waitress
 
 from grader.errors import GraderError
 from grader.web.app import MAX_REQUEST_BYTES, create_app
-from grader.web.context import RECEIVED_HEADER
-from grader.web.site import Site
+from grader.web.context import RECEIVED_KEY
+from grader.web.site import UPLOADS_AT_ONCE, Site
 
-MOST_CONNECTIONS = 800  # Within the usual limit of 1,024 open files.
+MOST_CONNECTIONS = 800
+PAGES_AT_ONCE = 8
+_FILES_PER_CONNECTION = 3  # Its socket, and a temporary file each for a large request and a large reply.
+_FILES_PER_JUDGE = 8  # In all of the warm pools.
+_OTHER_FILES = 128  # Databases, readers, templates and the course's own.
 
-
-class _TimedParser(HTTPRequestParser):  # type: ignore[misc]
-    """Notes when a request was complete. In a rush it may wait for a thread, and that is not lateness."""
-
-    def received(self, data: bytes) -> int:
-        consumed: int = super().received(data)
-        if self.completed:
-            self.headers[RECEIVED_HEADER] = repr(time.time())
-        return consumed
+log = logging.getLogger(__name__)
 
 
-class _TimedChannel(HTTPChannel):  # type: ignore[misc]
-    parser_class = _TimedParser
+class Reception:
+    """Notes when each request arrived, and only then has it wait its turn: waiting is not lateness.
+
+    Waitress calls this once it has the last byte, and has a thread for every connection, so it does so at once.
+    Uploads have their own line, so pages and quiz answers never wait behind them.
+    """
+
+    def __init__(self, app: WSGIApplication) -> None:
+        self._app = app
+        self._pages, self._uploads = ThreadPoolExecutor(PAGES_AT_ONCE), ThreadPoolExecutor(UPLOADS_AT_ONCE)
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        environ[RECEIVED_KEY] = time.time()
+        line = self._uploads if environ["PATH_INFO"].endswith("/attempts") else self._pages
+        return line.submit(self._app, environ, start_response).result()
+
+    def close(self) -> None:
+        for line in (self._pages, self._uploads):
+            line.shutdown(cancel_futures=True)
 
 
 def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=1024)
+        return socket.create_server((host, port), family=family, backlog=socket.SOMAXCONN)
     except OSError as error:
         raise GraderError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
@@ -46,22 +62,48 @@ def local_address(listener: socket.socket) -> str:
     return f"http://{host}:{port}"
 
 
+def make_room_for_connections(judges: int) -> int:
+    """Raises the limit on open files as far as is wanted and allowed. Returns how many connections fit."""
+    if sys.platform == "win32":
+        return 500  # Its `select` takes 512 sockets.
+    import resource
+
+    reserved = _OTHER_FILES + judges * _FILES_PER_JUDGE
+    wanted = reserved + MOST_CONNECTIONS * _FILES_PER_CONNECTION
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if soft != resource.RLIM_INFINITY and soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    connections = max((allowed - reserved) // _FILES_PER_CONNECTION, PAGES_AT_ONCE)
+    if allowed < wanted:
+        log.warning(
+            "With %d open files, %d connections are served at once, and more wait. Allow %d files for %d.",
+            *(allowed, connections, wanted, MOST_CONNECTIONS),
+        )
+    return connections
+
+
 def serve(site: Site, listener: socket.socket) -> None:
     """Returns on Ctrl-C."""
-    address = urlsplit(site.address)
-    server = create_server(
-        create_app(site),
-        sockets=[listener],
-        threads=8,
-        connection_limit=MOST_CONNECTIONS,
-        channel_timeout=30,
-        cleanup_interval=5,
-        asyncore_use_poll=True,
-        # Up to here the application refuses, in its own words. Beyond, the body is not even read.
-        max_request_body_size=2 * MAX_REQUEST_BYTES,
-        url_scheme=address.scheme,
-        url_prefix=address.path,
-        ident="grader",
-    )
-    server.channel_class = _TimedChannel
-    server.run()
+    address, connections = urlsplit(site.address), make_room_for_connections(site.pools.jobs)
+    reception = Reception(create_app(site))
+    try:
+        waitress.serve(
+            reception,
+            sockets=[listener],
+            backlog=socket.SOMAXCONN,
+            threads=connections,
+            connection_limit=connections,
+            channel_timeout=30,
+            cleanup_interval=5,
+            asyncore_use_poll=True,
+            recv_bytes=256 * 1024,  # Each read costs a look at every connection.
+            inbuf_overflow=64 * 1024,  # Uploads wait on disk.
+            # Up to here the application refuses, in its own words. Beyond, the body is not even read.
+            max_request_body_size=2 * MAX_REQUEST_BYTES,
+            url_scheme=address.scheme,
+            url_prefix=address.path,
+            ident="grader",
+        )
+    finally:
+        reception.close()

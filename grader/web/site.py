@@ -18,9 +18,11 @@ from grader.web.catalogue import Catalogue
 from grader.web.pools import Pools
 from grader.web.queue import JUDGES_PER_CORE, Queue
 from grader.web.rates import Rate
+from grader.web.readers import Readers
 from grader.workflow.lock import exclusive
 
 PROGRESS_FILE = "progress.sqlite"
+UPLOADS_AT_ONCE = 4
 
 
 class Site(ExitStack):
@@ -47,6 +49,8 @@ class Site(ExitStack):
             jobs=jobs or JUDGES_PER_CORE * usable_cores(),
             sandbox=sandbox,
         )
+        self.upload_readers = Readers(UPLOADS_AT_ONCE)
+        self.readers = Readers(2)  # For fingerprints and staff's pages, which no upload waits behind.
         self.requests = Rate(600, 60, "requests a minute")
         self.uploads = Rate(10, 60, "uploads a minute")
         self.daily_uploads = Rate(200, 24 * 3600, "uploads a day")
@@ -60,7 +64,9 @@ class Site(ExitStack):
             self.links = Links(self.book)
             self.former_address = self.links.address
             self.links.set_address(self.address)
-            self.queue = Queue(self.book, self.catalogue, self.pools)
+            opened.callback(self.upload_readers.close)
+            opened.callback(self.readers.close)
+            self.queue = Queue(self.book, self.catalogue, self.pools, self.readers)
             opened.callback(self.queue.stop)
             self.push(opened.pop_all())
         return self

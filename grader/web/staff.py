@@ -16,8 +16,6 @@ from grader.gradebook.drafts import Drafts
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import parts_of
 from grader.gradebook.stored import Attempt, Change
-from grader.insight.fingerprint import graded_sources
-from grader.insight.overview import Overview
 from grader.intake.times import parse_time
 from grader.practice.submit import items_of
 from grader.report.class_page import CommentForm, render_class_fragment
@@ -26,6 +24,7 @@ from grader.report.wording import count
 from grader.web.context import admission_of, assignment_named, edition, ledger_of, page, person, site
 from grader.web.exports import lms_of
 from grader.web.handing_in import hand_in
+from grader.web.reading import LiveOverview, read_sources
 from grader.web.students import find_attempt
 from grader.workflow.arriving import course_zone
 
@@ -51,11 +50,8 @@ def assignments() -> ResponseReturnValue:
 def class_page(name: str) -> ResponseReturnValue:
     progress = _progress(name)  # First, so that whatever comes in while the page is made is noticed.
     ledger, book = ledger_of(name), site().book
-    overview = Overview(ledger.course, ledger.assignment, ledger.files, ledger.teams())
-    for standing, result in ledger.results():
-        overview.add(standing, result, book.fingerprint(standing.attempt))
     body = render_class_fragment(
-        overview,
+        LiveOverview(ledger, site().readers),
         link=lambda student: url_for(".student", name=name, student=student),
         form=CommentForm(url_for(".comment_on_group", name=name), {"csrf_token": generate_csrf()}),
         unmatched=ledger.download.unmatched,
@@ -94,7 +90,7 @@ def student(name: str) -> ResponseReturnValue:
         attempt=attempt,
         report=render_fragment(ledger.course, ledger.assignment, result, standing=standing, for_staff=True),
         items=items_of(files),
-        sources=graded_sources(result.files.values(), files),
+        sources=read_sources(site().readers, result.files.values(), files),
         parts=parts_of(ledger.result(admission.standing)),
         decisions=[each for each in book.decisions(name, admission.student) if each.student],
         unsent_at=Drafts(book, name).not_handed_in(admission.student).get(admission.student),

@@ -13,8 +13,9 @@ from grader.intake.tree import InMemory
 from grader.practice.submit import items_of
 from grader.practice.submit_remote import MAX_UPLOAD_MB
 from grader.report.student import render_fragment
+from grader.web.answer_form import answers_by_number
 from grader.web.context import admission_of, edition, own_admission, page, person, site
-from grader.web.handing_in import Refused, Taken, count_upload, hand_in
+from grader.web.handing_in import Refused, Taken, count_upload, hand_in, questions_named, unreadable_answers
 
 routes = Blueprint("students", __name__, url_prefix="/assignments")
 
@@ -31,8 +32,15 @@ def assignment(name: str) -> ResponseReturnValue:
     if not admission.refusal:
         site().pools.warm(edition(), name)
     course = edition().course
+    saved, blank = {}, []
+    if admission.assignment.quizzes and admission.assignment.topics and not admission.refusal:
+        saved = Drafts(site().book, name).answers(admission.student)
+        answers = answers_by_number(edition().paper(name, admission.student), saved)
+        blank = [number for number, typed in answers.items() if not typed and admission.attempts_left == 1]
     return page(
         "assignment",
+        unreadable=unreadable_answers(admission, saved),
+        blank=blank and questions_named(blank),
         admission=admission,
         topics=[course.topic(topic) for topic in admission.assignment.topics],
         unsent=has_unsent_answers(admission),
@@ -51,7 +59,8 @@ def upload(name: str) -> ResponseReturnValue:
     try:
         if not parts:
             raise Refused("Choose a file first.")
-        return to_receipt(hand_in(name, student, read_parts(student, parts)))
+        is_agreed = "despite_unreadable" in request.form
+        return to_receipt(hand_in(name, student, read_parts(student, parts), despite_unreadable=is_agreed))
     except Refused as refusal:
         flash(f"Nothing was handed in. {refusal}"[:600], "failed")
         return redirect(url_for(".assignment", name=name), 303)

@@ -1,4 +1,4 @@
-// Every page works without this. It signs in from a link, saves quiz answers and watches for results.
+// Every page works without this. It signs in from a link and watches for results.
 (() => {
   "use strict";
   const WANTS_JSON = { Accept: "application/json" };
@@ -48,61 +48,6 @@
     }
   }
 
-  // Only the questions that changed are sent, so an old tab cannot undo what another has saved.
-  function saveAsYouGo(form) {
-    const status = form.querySelector(".saved");
-    const changed = new Set();
-    let isSaving = false;
-    let isLeaving = false;
-
-    function say(text, isFault = false) {
-      status.textContent = text;
-      status.classList.toggle("unsaved", isFault);
-    }
-
-    async function send(names) {
-      const all = new FormData(form);
-      const body = new URLSearchParams({ csrf_token: all.get("csrf_token") });
-      for (const name of names) {
-        body.append("question", name);
-        for (const value of all.getAll(name)) body.append(name, value);
-      }
-      const reply = await fetch(form.dataset.save, { method: "POST", body, headers: WANTS_JSON, keepalive: true });
-      if (reply.status >= 500) throw new Error("The server is away.");
-      if (!reply.ok) return reply.text();
-      for (const [name, difficulty] of Object.entries(await reply.json())) {
-        document.getElementById(`${name}-difficulty`).textContent = changed.has(name) ? "" : difficulty;
-      }
-      return "";
-    }
-
-    async function save() {
-      isSaving = true;
-      say("Saving…");
-      while (changed.size && !isLeaving) {
-        await pause(500);
-        if (isLeaving) break;
-        const names = [...changed];
-        changed.clear();
-        const refusal = await send(names).catch(() => "The server did not answer. Trying again.");
-        if (refusal) {
-          names.forEach((name) => changed.add(name));
-          say(`Not saved. ${refusal}`, true);
-          await pause(3000);
-        } else if (!changed.size) say("Saved. Answers count once you hand them in.");
-      }
-      isSaving = false;
-    }
-
-    form.addEventListener("input", ({ target }) => {
-      isLeaving = false;
-      changed.add(target.name);
-      if (!isSaving) save();
-    });
-    form.addEventListener("submit", () => (isLeaving = true));
-    addEventListener("beforeunload", (event) => isSaving && !isLeaving && event.preventDefault());
-  }
-
   // One panel of the toolbar is open at a time, and Escape closes it.
   function closePanels(toolbar) {
     const open = () => toolbar.querySelectorAll("details[open]");
@@ -120,6 +65,5 @@
   each("#sign-in", signIn);
   each("[data-most-mb]", limitSize);
   each("[data-watch]", watch);
-  each("[data-save]", saveAsYouGo);
   each(".toolbar", closePanels);
 })();

@@ -116,9 +116,9 @@ class Visitor:
     def post(self, path, **form):
         return self.client.post(path, data={"csrf_token": self.csrf, **form}, follow_redirects=True)
 
-    def upload(self, assignment, code, name="spread.py"):
+    def upload(self, assignment, code, name="spread.py", **form):
         content = code.encode() if isinstance(code, str) else code
-        return self.post(f"/assignments/{assignment}/attempts", work=(BytesIO(content), name))
+        return self.post(f"/assignments/{assignment}/attempts", work=(BytesIO(content), name), **form)
 
 
 class Served:

@@ -104,7 +104,8 @@ def test_students_text_stays_text_under_a_strict_policy(server):
     bob, attack = server.student("bob"), "<img src=x onerror=alert(1)>"
     fields = server.answers("both", "bob")["question"]
     bob.post("/assignments/both/quiz", question=fields, **dict.fromkeys(fields, '">' + attack))
-    receipt = bob.upload("both", f"def average(values):\n    raise ValueError({attack!r})\n", f"{attack}.py")
+    code = f"def average(values):\n    raise ValueError({attack!r})\n"
+    receipt = bob.upload("both", code, f"{attack}.py", despite_unreadable="on")
     server.settle("both")
     pages = [bob.get(path) for path in (receipt.request.path, "/assignments/both/quiz")]
     for path in ("assignments/both/student", "assignments/both", "people"):

@@ -164,11 +164,13 @@ def test_saved_answers_are_checked_for_form_only_and_staff_can_hand_them_in(serv
     def save(typed):
         return student.post("/assignments/quiz/quiz/answers", question=number, **{number: typed})
 
-    assert save("two-ish").json[number]
+    assert save("two-ish").json["difficulties"][number]
     assert "cannot be read" in words(
         student.post("/assignments/quiz/quiz", **right | {number: "?"}, hand_in="")
     )
-    assert save("-5").json == save(right[number]).json == {number: ""}
+    wrong, correct = save("-5").json, save(right[number]).json
+    assert wrong | {"csrf_token": "", "answers": {}} == correct | {"csrf_token": "", "answers": {}}
+    assert correct["difficulties"][number] == ""
     assert student.post("/assignments/quiz/quiz/answers", question="reworded").status_code == 409
     assert "Answers not handed in" in words(student.get("/assignments"))
     assert "saved, but not handed in" in words(server.staff.get("/staff/assignments/quiz"))
