@@ -66,7 +66,7 @@ class _Reader:
         if len(folder) > MAX_FOLDER_DEPTH:
             raise Refused(f"Its folders are nested more than {MAX_FOLDER_DEPTH} deep.")
         files: _Files = {}
-        taken: set[str] = set()
+        taken: dict[str, int] = {}
         # Zips come last, so that one never takes the name of the folder that it was made from.
         for given, node in sorted(parts, key=lambda part: _is_zip(*part)):
             self._admit(given, node)
@@ -141,17 +141,20 @@ def _has_code(files: _Files) -> bool:
     return any(ending in path[-1].lower() for path in files for ending in CODE_ENDINGS)
 
 
-def _free_name(given: str, taken: set[str]) -> str:
-    """A name that is safe to write anywhere, and that no other part of the folder has."""
+def _free_name(given: str, taken: dict[str, int]) -> str:
+    """A name that is safe to write anywhere, and that no other part of the folder has.
+
+    `taken` has each name so far, with the number of its last copy.
+    """
     name = re.sub(r"[\\/:\x00-\x1f\ud800-\udfff]", "_", unicodedata.normalize("NFC", given))
     name = name if name.strip(".") else "work"
     stem, dot, ending = name.partition(".")
-    copy = 1
-    while name in taken:
-        copy += 1
-        name = f"{stem} ({copy}){dot}{ending}"
-    taken.add(name)
-    return name
+    free = name
+    while free in taken:
+        taken[name] += 1
+        free = f"{stem} ({taken[name]}){dot}{ending}"
+    taken[free] = 1
+    return free
 
 
 def _without_wrappers(files: _Files) -> dict[str, bytes]:

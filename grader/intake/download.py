@@ -17,7 +17,7 @@ from grader.intake.archive import Part, read_parts
 from grader.intake.layouts import Piece, Source, is_anonymous, read_pieces, recognise
 from grader.intake.matching import Match, match_all
 from grader.intake.plain import is_wrapper, plain_pieces
-from grader.intake.roster import SUBMITTED_AS, Roster, Student
+from grader.intake.roster import MAX_LISTED, SUBMITTED_AS, Roster, Student
 from grader.intake.sheet_times import SheetTimes, drafts
 from grader.intake.times import in_zone
 from grader.intake.tree import OUTSIDE, Node, OnDisk, Refused, open_zip
@@ -229,7 +229,7 @@ def _assign(
         )
         if match.doubt:
             remedy = f'Put {piece.key or piece.name} beside its author in a roster column "{SUBMITTED_AS}".'
-            candidates = tuple(student.id for student in match.students)
+            candidates = tuple(student.id for student in match.students[:MAX_LISTED])
             unmatched.append(Unmatched(piece.label, f"{match.doubt}. {remedy}", candidates, work))
             continue
         notices += [match.notice] if match.notice else []

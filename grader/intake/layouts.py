@@ -141,10 +141,11 @@ def _canvas(named: Named) -> Iterator[Piece]:
         first = group[0][0]
         saved = [found["file"] or found["typed"] for found, _ in group]
         restored = [_CANVAS_COUNTER.sub("", name, count=1) for name in saved]
+        uses = Counter(restored)
         parts: list[Part] = []
         for name, original, (_, node) in zip(saved, restored, group, strict=True):
             # Canvas renames a second upload of helper.py to helper-1.py, which no import would find.
-            if restored.count(original) > 1 or name == original or name.lower().endswith(".zip"):
+            if uses[original] > 1 or name == original or name.lower().endswith(".zip"):
                 parts.append((name, node))
             elif name.lower().endswith(CODE_ENDINGS):
                 parts.append((original, node))

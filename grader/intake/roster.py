@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from html import escape, unescape
 from pathlib import Path
 from typing import Literal
@@ -34,6 +34,7 @@ CANVAS_COLUMN = re.compile(r"(?P<title>.*?) \(\d+\)")
 BLACKBOARD_COLUMN = re.compile(r"(?P<title>.*?) ?(?:\[(?P<details>[^\[\]]*)\] ?)?\| ?\d+")
 _PARTICIPANT = re.compile(r"(\D+?)(\d+)")
 _MAX_NAME_WORDS = 20  # A name is tried from each of its words, which an essay in that column must not be.
+MAX_LISTED = 10  # Students named in one message.
 _FOOTERS = ("", "total", "totals", "count", "average")
 _CANVAS_TEST_STUDENT = ("Student, Test", "Test Student")
 
@@ -144,8 +145,11 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub("['’]", "", tidy(name)).casefold())
 
 
-def list_students(students: Iterable[Student]) -> str:
-    return ", ".join(f"{one.name} ({one.id})" if one.name else one.id for one in students)
+def list_students(students: Sequence[Student]) -> str:
+    listed = [f"{one.name} ({one.id})" if one.name else one.id for one in students[:MAX_LISTED]]
+    return ", ".join(listed) + (
+        f" and {len(students) - MAX_LISTED} more" if len(students) > MAX_LISTED else ""
+    )
 
 
 def moodle_time_columns(table: Table) -> list[int]:
@@ -229,18 +233,22 @@ class _Columns:
 def _students(table: Table, kind: RosterKind) -> list[Student]:
     columns = _Columns(table, kind)
     students: dict[str, Student] = {}
+    last_rows: dict[str, int] = {}
     for index, row in enumerate(table.rows):
         student = _student(table, kind, columns, index)
         if student is None:
             continue
         earlier = students.setdefault(student.id, student)
         # A student in two sections is listed twice; without ids, that cannot be told from a namesake.
-        if earlier is not student and not (columns.ids and _same_but_for_section(table, earlier.row, index)):
+        if earlier is not student and not (
+            columns.ids and _same_but_for_section(table, last_rows[student.id], index)
+        ):
             raise table.fault(
                 f"{printable(student.id, 60)} is also on line {table.rows[earlier.row].line}. "
                 "Give each student one row and an id of their own.",
                 row,
             )
+        last_rows[student.id] = index
     if not students:
         raise table.fault(f"it lists no students. {table.list_headings()}")
     return list(students.values())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.errors import GraderError
 from grader.intake.moodle_status import agrees, extension_in, lateness_in
-from grader.intake.roster import TIME_HEADINGS, Roster, Student, moodle_time_columns, read_roster
+from grader.intake.roster import MAX_LISTED, TIME_HEADINGS, Roster, Student, moodle_time_columns, read_roster
 from grader.intake.times import day_comes_first, in_zone, parse_time
 
 
@@ -105,8 +105,8 @@ class SheetTimes:
 
 
 def _some(students: Collection[str]) -> str:
-    more = f" and {len(students) - 10} more" if len(students) > 10 else ""
-    return ", ".join(list(students)[:10]) + more
+    more = f" and {len(students) - MAX_LISTED} more" if len(students) > MAX_LISTED else ""
+    return ", ".join(list(students)[:MAX_LISTED]) + more
 
 
 def drafts(roster: Roster, with_work: Collection[str]) -> list[str]:

@@ -16,6 +16,7 @@ _ENVIRONMENT_PARTS = {
     "pyvenv.cfg", "cachedir.tag", "bin", "etc", "include", "lib", "lib64", "man", "scripts", "share",
 }  # fmt: skip
 OUTSIDE = ".."
+_LONGEST_NAME = 512  # Twice what a disk allows. A zip allows 65,535, which would be slow to match.
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, OverflowError, OSError)
 
@@ -176,7 +177,7 @@ def _parts(info: zipfile.ZipInfo) -> list[str]:
             path = path.encode("cp437").decode()
     if info.create_system == 0:  # PowerShell separates folders as Windows does.
         path = path.replace("\\", "/")
-    *folders, last = path.split("/")
+    *folders, last = (part[:_LONGEST_NAME] for part in path.split("/"))
     if path.startswith(("/", "\\")) or path[1:3] in (":/", ":\\"):
         return [OUTSIDE, last]
     # The cut only bounds the work: anything near that deep is refused when it is read.
