@@ -166,6 +166,8 @@ def _open_matters(ledger: Ledger) -> dict[str, list[str]]:
                 others[f"Have a grade, but look under {LABELS[doubt.kind]} on the class page"].append(
                     standing.student
                 )
+    if notices := ledger.notices():
+        others[LABELS["remark"]] = notices
     if ledger.unmatched:
         others["Work that counts for nobody"] = [str(each) for each in ledger.unmatched]
     return {remark: list(dict.fromkeys(who)) for remark, who in (held | others).items()}

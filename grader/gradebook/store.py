@@ -53,6 +53,7 @@ WHOLE_COURSE = ""
 STUDENTS_PER_TRANSACTION = 200
 BYTES_PER_TRANSACTION = 4_000_000
 
+_IN_FORCE = changes.c.id.not_in(select(changes.c.undoes).where(changes.c.undoes.is_not(None)))
 _RELEASED = select(assignments.c.released).where(assignments.c.name == bindparam("name"))
 _WORK = "SELECT files, problem FROM works WHERE digest = ?"
 _RESULT = "SELECT result FROM results WHERE attempt = ?"
@@ -95,13 +96,11 @@ class Gradebook:
             )
 
     def assignment_names(self) -> list[str]:
-        """The assignments for which work has been handed in or downloaded."""
+        """The assignments that have work, or a grade that staff set."""
+        with_work = select(attempts.c.assignment).where(STANDS)
+        with_grades = select(changes.c.assignment).where(changes.c.kind == "override", _IN_FORCE)
         with self.database.reading() as connection:
-            return list(
-                connection.scalars(
-                    select(attempts.c.assignment).where(STANDS).distinct().order_by(attempts.c.assignment)
-                )
-            )
+            return sorted(connection.scalars(with_work.union(with_grades)))
 
     def is_released(self, assignment: str) -> bool:
         """Whether students may see scored inputs and quiz keys."""
@@ -293,6 +292,7 @@ class Gradebook:
     def add_unmatched(self, assignment: str, text: str, arrival: Arrival) -> int:
         """Returns its number."""
         with self.database.writing(durable=False) as connection:
+            connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())
             return put_unmatched(connection, assignment, text, arrival)
 
     def unmatched(self, assignment: str) -> list[Unmatched]:
@@ -380,10 +380,7 @@ class Gradebook:
 
     def decisions(self, assignment: str, student: str | None = None) -> list[Change]:
         """The lines of the log that policy follows, oldest first."""
-        undone = select(changes.c.undoes).where(changes.c.undoes.is_not(None))
-        return self._changes(
-            assignment, student, changes.c.kind.in_(get_args(Decision)), changes.c.id.not_in(undone)
-        )
+        return self._changes(assignment, student, changes.c.kind.in_(get_args(Decision)), _IN_FORCE)
 
     def _changes(
         self, assignment: str | None, student: str | None, *tests: ColumnElement[bool]

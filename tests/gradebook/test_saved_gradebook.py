@@ -1,6 +1,8 @@
 """A gradebook that the grader saved in format 0002. Every later version must open it whole: never remake it."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,9 +12,10 @@ from grader.gradebook.drafts import Drafts
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.links import Links, Person
 from grader.gradebook.store import Gradebook
-from grader.gradebook.stored import GRADEBOOK_FILE, Download, Sheet
+from grader.gradebook.stored import GRADEBOOK_FILE, Arrival, Download, Sheet
 from grader.gradebook.term import term_totals
-from tests.gradebook.helpers import LATE_RULES, at, write_course
+from grader.records import pack
+from tests.gradebook.helpers import LATE_RULES, at, work, write_course
 
 RIGHT = b"def double(x):\n    return 2 * x\n\n\ndef square(x):\n    return x * x\n"
 WRONG = b"def double(x):\n    return 2 * x\n\n\ndef square(x):\n    return x + x\n"
@@ -85,3 +88,39 @@ def test_the_log_and_the_grades_that_follow_from_it(saved, tmp_path):
     totals = term_totals(saved, course, at("2027-01-01T00:00Z"))
     assert totals[0].standings["exam"].part_scores == {"sums/square": Fraction("2.5")}
     assert [total.percent for total in totals] == [Fraction(230, 3), 12, Fraction(200, 3)]
+
+
+def altered(tmp_path, *statements):
+    """The saved gradebook, had its staff done more with the same grader."""
+    shutil.copy(Path(__file__).parent / "gradebook-0002.sqlite", tmp_path / GRADEBOOK_FILE)
+    with closing(sqlite3.connect(tmp_path / GRADEBOOK_FILE)) as connection, connection:
+        for statement in statements:
+            connection.execute(*statement)
+    return Gradebook(tmp_path, create=False)
+
+
+def decided(kind, student=None, score=None):
+    return (
+        "INSERT INTO changes (at, who, kind, assignment, student, score, newest_attempt, members, reason, comment) "
+        "VALUES ('2026-11-01T00:00:00+00:00', 'staff', ?, 'hw', ?, ?, 2, '[]', '', '')",
+        (kind, student, score),
+    )
+
+
+def test_overrides_get_the_worth_that_they_had(tmp_path):
+    course = write_course(tmp_path / "course", "points = 5")
+    with altered(tmp_path, decided("override", "cy", "9"), decided("override", "bo", "45")) as book:
+        assert [each.out_of for each in book.log() if each.kind == "override"] == [6, 10, None]
+        _, bo, cy = Ledger(book, course, course.assignment("hw")).standings()
+    assert (bo.held, cy.score, cy.held) == (True, Fraction(9, 2), False)
+
+
+def test_unmatched_work_and_a_release_are_remembered(tmp_path):
+    text = "odd.py was not graded: nobody on the roster fits."
+    download = pack({"source": "plain", "unmatched": [text], "notices": [], "anonymous": False})
+    change = ("UPDATE assignments SET download = ?, released = 1 WHERE name = 'hw'", (download,))
+    with altered(tmp_path, change, decided("release")) as book:
+        [listed] = book.unmatched("hw")
+        assert (listed.label, listed.text) == ("odd.py", text)
+        assert book.add_unmatched("hw", text, Arrival(work(""), label="odd.py")) == listed.id
+        assert book.add_attempt("hw", work("cy")).draw == 1
