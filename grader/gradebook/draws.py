@@ -28,4 +28,4 @@ def mark_shown(connection: Connection, assignment: str) -> None:
 def _highest_draw(connection: Connection, assignment: str) -> int:
     """-1 while there is no work, since nothing can have been shown then."""
     highest = func.coalesce(func.max(attempts.c.draw), -1)
-    return connection.execute(select(highest).where(attempts.c.assignment == assignment)).scalar_one()
+    return int(connection.execute(select(highest).where(attempts.c.assignment == assignment)).scalar_one())

@@ -123,7 +123,9 @@ class Gradebook:
     def shown_at(self, assignment: str) -> datetime | None:
         """When students could first see scored inputs and quiz keys, even if they no longer can."""
         with self.database.reading() as connection:
-            return connection.scalar(select(assignments.c.shown_at).where(assignments.c.name == assignment))
+            query = select(assignments.c.shown_at).where(assignments.c.name == assignment)
+            moment: datetime | None = connection.scalar(query)
+        return moment
 
     # Rosters. An assignment without its own has the whole course's.
 

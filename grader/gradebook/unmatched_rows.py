@@ -42,7 +42,7 @@ def put_unmatched(connection: Connection, assignment: str, text: str, arrival: A
         .on_conflict_do_update(index_elements=["assignment", "label", "digest"], set_=facts)
     )
     query = select(unmatched.c.id).where(same_label, unmatched.c.digest == work.digest)
-    return connection.execute(query).scalar_one()
+    return int(connection.execute(query).scalar_one())
 
 
 def remove_unmatched(connection: Connection, number: int) -> None:

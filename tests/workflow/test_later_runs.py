@@ -164,3 +164,19 @@ def test_an_extension_from_moodle_is_recorded_once_and_yields_to_staff(desk):
     desk.run("adjust", "extend", "hw", "bo", "2026-11-11 12:00")
     decisions, [notice] = grant(14)
     assert (decisions[-1].time.day, "Moodle gives bo" in notice) == (11, True)
+
+
+def test_a_worksheets_extension_lifts_the_penalty(desk):
+    write_course(desk.course, LATE_RULES)
+    desk.work = desk.folder / "moodle"
+    (desk.work / "Kim Park_1_assignsubmission_file").mkdir(parents=True)
+    (desk.work / "Kim Park_1_assignsubmission_file/sums.py").write_text(RIGHT)
+    worksheet = desk.sheet(
+        "Identifier,Full name,Email address,Status,Last modified (submission),Last modified (grade)\n"
+        'Participant 1,Kim Park,kim@x.edu,"Submitted for grading - Extension granted until: Friday, 30 October '
+        '2026, 12:00 PM","Tuesday, 27 October 2026, 9:00 AM",-\n'
+    )
+    desk.grade(roster=worksheet)
+    desk.grade()
+    assert desk.scores() == {"kim@x.edu": "10"}
+    assert desk.run("adjust", "log", "hw").count("Moodle  extension") == 1

@@ -81,7 +81,7 @@ def _give_overrides_their_worth(connection: Connection) -> None:
 
 
 def _worth(result: dict[str, Any], part: str | None) -> str | None:
-    worths = {None: result["max_score"]}
+    worths: dict[str | None, str] = {None: result["max_score"]}
     for field, between in (("tasks", "/"), ("questions", "/quiz/")):
         worths |= {
             each["topic"] + between + each["name"]: each["max_score"] for each in result.get(field, [])
