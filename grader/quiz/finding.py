@@ -48,13 +48,13 @@ def unread_files(
     found = []
     for name, path, content in _visible(files):
         is_paper = path.name.startswith(f"{assignment.name.lower()}-quiz") and path.suffix == ".html"
-        if is_paper or _PROJECT_FILE.fullmatch(path.name) or not content.strip():
+        if is_paper or _PROJECT_FILE.fullmatch(path.name):
             continue
         if path.suffix in _CODE_ENDINGS or path.stem == "readme":
             is_likely = not by_name_only and ("quiz" in path.name or bool(_WRITTEN_ANSWER.search(content)))
         else:
-            is_data = path.suffix in _TABLE_ENDINGS and len(content) > _SMALL_TABLE
-            is_likely = bool(_NAMED_SO.search(path.name)) or not (by_name_only or is_data)
+            is_empty_or_data = not content or (path.suffix in _TABLE_ENDINGS and len(content) > _SMALL_TABLE)
+            is_likely = bool(_NAMED_SO.search(path.name)) or not (by_name_only or is_empty_or_data)
         if is_likely:
             found.append(name)
     given = {path.name for path in course.data_files(assignment).values()} if found else set()

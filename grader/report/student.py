@@ -1,7 +1,6 @@
 """One student's report, as a whole page or as a part of someone else's."""
 
 from markupsafe import Markup
-from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
@@ -70,7 +69,7 @@ def _render(
         course_title=course.config.title,
         title=assignment.title or assignment.name,
         result=result,
-        standing=replace(standing, attention=[]),
+        standing=standing.without_doubts(),
         topics=[
             (
                 course.topic(topic).title if topic in course.topic_ids else topic,

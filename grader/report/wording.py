@@ -154,7 +154,7 @@ def adjustments(standing: "Standing") -> list[tuple[str, str]]:
 
 
 def timing(standing: "Standing") -> list[str]:
-    """Short facts about when the work came."""
+    """Short facts about when the work came, and whether its grade is final."""
     zone = standing.deadline.tzinfo if standing.deadline else None
     facts = []
     if standing.attempts > 1:
@@ -165,4 +165,6 @@ def timing(standing: "Standing") -> list[str]:
         facts.append("Marked late")
     if standing.deadline:
         facts.append(f"Due {moment(standing.deadline, zone)}" + " (extended)" * standing.extended)
+    if standing.held:
+        facts.append("This grade is provisional: the staff have something to decide")
     return facts

@@ -19,6 +19,7 @@ UNREAD = {
     "IMG_2041.HEIC": b"\0\0\0\x18ftypheic",
     "photo.jpg": b"\xff\xd8\xff",
     "answers.txt": b"1. b\n2. 0.5\n",
+    "week1-answers (1).txt": b"",
     "mine.txt": b"Answer 1: b\n",
     "#1.txt": b"b",
     "sheet.csv": b"1,b\n",

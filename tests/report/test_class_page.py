@@ -34,7 +34,7 @@ def test_what_needs_a_person_comes_first(course):
     ).text
     order = [
         "Unmatched x.py is nobody's.",
-        "To decide Odd.",
+        "To check Odd.",
         "A check is at fault. d",
         "Marked late. a",
         "seaborn is not installed. a, b",
