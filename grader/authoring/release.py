@@ -3,6 +3,7 @@
 import json
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import asdict
 
@@ -20,10 +21,17 @@ from grader.report.templates import render
 PAPERS_FOLDER, COMMON_FOLDER = "students", "everyone"
 
 
+class Released(NamedTuple):
+    quizzes: int
+    data: list[str]
+    removed: list[str]  # What an earlier release wrote, and this one does not.
+
+
 def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """By relative path. The handout is itself a small course, which `grader check` can open."""
     course.require_reference()
     stubs = {topic: stub_script(course, topic) for topic in assignment.topics}
+    data = course.data_files(assignment)
     handout = Handout(
         assignment.name,
         [course.topic(topic) for topic in assignment.topics],
@@ -31,6 +39,7 @@ def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
         course.libraries(assignment),
         str(total_points(course, assignment)),
         course_id=course.config.id or f"{course_secret(course).seed('course id'):032x}",
+        data=list(data),
     )
     texts = {
         "README.md": render(
@@ -42,15 +51,16 @@ def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     }
     return {
         **{name: text.encode() for name, text in texts.items()},
-        **{name: path.read_bytes() for name, path in course.data_files(assignment).items()},
+        **{name: path.read_bytes() for name, path in data.items()},
         HANDOUT_FILE: pack(handout),
     }
 
 
-def release(course: Course, assignment: Assignment, out: Path, roster: Path | None = None) -> int:
-    """Writes the handout and, for each student on the roster, a quiz. Returns the number of quizzes."""
+def release(course: Course, assignment: Assignment, out: Path, roster: Path | None = None) -> Released:
+    """Writes the handout and, for each student on the roster, a quiz."""
     _require_free(out, assignment)
     files = handout_files(course, assignment)
+    data = [name for name in files if name.startswith("data/")]
     students = []
     if roster and assignment.quizzes:
         from grader.intake.roster import read_roster
@@ -65,9 +75,29 @@ def release(course: Course, assignment: Assignment, out: Path, roster: Path | No
         raise GraderError(
             f"{assignment.name} has a quiz, of which each student gets their own. Pass --roster."
         )
+    removed = _remove_stale(out, files)
     for name, content in files.items():
         write_file(out / name, content)
-    return len(students)
+    return Released(len(students), data, removed)
+
+
+def _remove_stale(out: Path, files: dict[str, bytes]) -> list[str]:
+    """Data and stubs that are no longer released would be handed out with the rest."""
+    removed = []
+    for folder in (out, out / COMMON_FOLDER):
+        if earlier := Course(folder).handout:
+            stubs = [folder / f"{topic}{ending}" for topic in earlier.stubs for ending in (".py", ".ipynb")]
+            # In reverse order, a folder comes after what it holds.
+            data = [] if (folder / "data").is_symlink() else (folder / "data").rglob("*")
+            for path in (*stubs, *sorted(data, reverse=True)):
+                name = path.relative_to(out).as_posix()
+                if path.is_dir() and not path.is_symlink():
+                    if not any(path.iterdir()):
+                        path.rmdir()
+                elif name not in files and path.exists():
+                    path.unlink()
+                    removed.append(name)
+    return sorted(removed)
 
 
 def _require_free(out: Path, assignment: Assignment) -> None:

@@ -1,18 +1,20 @@
 """The process that verifies one topic, apart from the command so that topics share neither cores nor state."""
 
+import faulthandler
 import os
 import socket
-import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from grader.authoring.findings import Finding, Request, Verdict
 from grader.course.folder import Course
-from grader.engine.worker import make_launcher
-from grader.errors import GraderError
+from grader.engine.failures import described
+from grader.engine.worker import leave_with_command, make_launcher
 from grader.records import pack, unpack
 from grader.runner.launcher import Launcher
 from grader.runner.protocol import Channel
@@ -24,31 +26,26 @@ QUIZ_SEEDS = 200
 
 
 def main(connections: list[socket.socket]) -> None:
+    faulthandler.enable()
     channel = Channel(connections[0])
     with suppress(EOFError, ConnectionError):
         request = unpack(channel.receive(), Request)
-        threading.Thread(target=_leave_with_command, args=(channel,), daemon=True).start()
+        leave_with_command(channel)
         verdict = Verdict(request.topic)
         try:
             _verify(request, verdict)
-        except GraderError as error:
-            verdict.findings.append(Finding("problem", str(error)))
+        except Exception as error:
+            verdict.findings.append(Finding("problem", described(error)))
         channel.send(pack(verdict))
     os._exit(0)
 
 
-def _leave_with_command(channel: Channel) -> None:
-    """If the command is killed, a check that never ends must not run on."""
-    with suppress(EOFError, ConnectionError):
-        channel.receive()
-    os._exit(1)
-
-
 def _verify(request: Request, verdict: Verdict) -> None:
     course = Course(Path(request.course))
-    launcher = make_launcher(
-        course, course.assignment_of(request.topic), Path(request.scratch), confined=False
-    )
+    # Its students get at least what every assignment that holds the topic lists.
+    lists = [set(each.data) for each in course.config.assignments.values() if request.topic in each.topics]
+    alone = replace(course.assignment_of(request.topic), data=sorted(set.intersection(*lists or [set()])))
+    launcher = make_launcher(course, alone, Path(request.scratch), confined=False)
     os.chdir(course.root)
     warnings.simplefilter("ignore")
     from grader.judge.collection import with_checks

@@ -3,11 +3,11 @@
 import subprocess
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from tempfile import TemporaryDirectory
 
 from grader.authoring.findings import Finding, Request, Verdict
 from grader.course.folder import Course
 from grader.course.stubs import stub_script
+from grader.engine.failures import ending, temporary_folder
 from grader.files import write_file
 from grader.records import pack, unpack
 from grader.runner import processes
@@ -32,16 +32,16 @@ def verify(
         with connection:
             channel = Channel(connection)
             try:
-                channel.send(pack(Request(str(course.root), topic, seeds, mutate, scratch)))
+                channel.send(pack(Request(str(course.root), topic, seeds, mutate, str(scratch))))
                 return unpack(channel.receive(), Verdict)
             except (EOFError, ConnectionError):
-                return Verdict(topic, [Finding("problem", "Its code crashed Python. Run: pytest reference")])
+                return Verdict(topic, [Finding("problem", f"The process that verifies it {ending(leader)}")])
             finally:
                 processes.end_family(leader)
                 leaders.remove(leader)
 
     with (
-        TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True) as scratch,
+        temporary_folder() as scratch,
         ThreadPoolExecutor(jobs or processes.usable_cores()) as threads,
     ):
         try:

@@ -27,8 +27,12 @@ def command(course: "Course", assignment: str, out: Path, roster: Path | None) -
     """
     from grader.authoring.release import COMMON_FOLDER, PAPERS_FOLDER, release
 
-    quizzes = release(course, course.assignment(assignment), out, roster)
+    quizzes, data, removed = release(course, course.assignment(assignment), out, roster)
     click.echo(f"Wrote the handout to {out / COMMON_FOLDER if quizzes else out}.")
+    if data or (course.root / "data").is_dir():
+        click.echo("\n  ".join(["It holds this data:", *data]) if data else "It holds no data.")
+    if removed:
+        click.echo("\n  ".join(["Removed, as no longer released:", *removed]))
     if quizzes:
         click.echo(
             f"{out / PAPERS_FOLDER} has {quizzes} quizzes. Give each student only their own folder of it."

@@ -38,7 +38,7 @@ class Assignment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     topics: list[str] = []
     quizzes: list[str] = []  # Each a topic id, or `topic/question`.
     points: Decimal | None = None  # Scales all tasks and questions to this total.
-    data: list[str] = []  # Patterns under `data/`, besides the files that the topics name.
+    data: list[str] = []  # Patterns under `data/`, besides the files that the reference opens.
     follow_through: bool = True
     limits: Limits | None = None
     # A time without an offset is in the course's time zone.

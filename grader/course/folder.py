@@ -36,6 +36,7 @@ class Handout(Struct, frozen=True):
     points: str  # Of the whole assignment, as an exact fraction.
     format: int = 1
     course_id: str = ""  # The same in every handout of one course.
+    data: list[str] | None = None  # The course's data files. None in a handout of 0.1.0.
 
 
 def open_course(folder: Path | None = None) -> "Course":
@@ -43,15 +44,16 @@ def open_course(folder: Path | None = None) -> "Course":
 
 
 class Course:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, *, origin: Path | None = None) -> None:
         self.root = root
+        self.origin = origin or root  # For a private copy, the folder that its author knows.
         self.reference = root / "reference"
         self._file = ConfigFile(root / "course.toml")
         self._topics: dict[str, Topic] = {}
 
     @property
     def is_built_in(self) -> bool:
-        return self.root == BUNDLE
+        return self.origin == BUNDLE
 
     @cached_property
     def config(self) -> Config:
@@ -136,17 +138,13 @@ class Course:
         return sorted({"numpy", *declared, *imported})
 
     def data_files(self, assignment: Assignment) -> dict[str, Path]:
-        """An assignment's data, by the path that students open: the files under `data/` that its solutions
-        name, and those that it lists. Another assignment's data stays unpublished."""
-        folder = self.root / "data"
-        files = sorted(path for path in folder.rglob("*") if path.is_file())
-        if files and not self.handout:
-            text = "".join(
-                parse_file(self.reference / topic / "solution.py")[0] for topic in assignment.topics
-            )
-            listed = {path for pattern in assignment.data for path in folder.glob(pattern)}
-            files = [path for path in files if _names(text, path.name) or listed & {path, *path.parents}]
-        return {path.relative_to(self.root).as_posix(): path for path in files}
+        """The data that is handed out, by the path that students open: the files under `data/` that the
+        reference opens, and those that the assignment lists. All other data stays unpublished."""
+        if not (assignment.data or (self.root / "data").is_dir()):
+            return {}
+        from grader.engine.data_use import released_files
+
+        return released_files(self, assignment)
 
     def load(self, topic_id: str, part: str) -> ModuleType | None:
         """Imports one of a topic's files, such as `mistakes`; None if it has no such file."""
@@ -224,9 +222,3 @@ class Course:
             raise self._file.fault(
                 'unknown time zone. Use a name like "America/New_York".', "timezone"
             ) from None
-
-
-def _names(text: str, file_name: str) -> bool:
-    import re
-
-    return re.search(rf"(?<![\w.-]){re.escape(file_name)}(?![\w-])", text) is not None

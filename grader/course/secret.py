@@ -33,7 +33,7 @@ class Secret:
 
 
 def secret_path(course: Course) -> Path:
-    return (user_folder() if course.is_built_in else course.root) / SECRET_FILE
+    return (user_folder() if course.is_built_in else course.origin) / SECRET_FILE
 
 
 def course_secret(course: Course) -> Secret:

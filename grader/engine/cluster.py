@@ -16,9 +16,9 @@ from grader.course.folder import Course
 from grader.course.secret import Secret, secret_path
 from grader.engine.cluster_crew import LOOK_SECONDS, LOST_SCHEDULER, Crew
 from grader.engine.cluster_link import Scheduler
-from grader.engine.cluster_worker import Parcel, grade_remotely
-from grader.engine.conditions import course_files
+from grader.engine.cluster_worker import Parcel, grade_remotely, pace
 from grader.engine.results import ungraded
+from grader.engine.snapshot import snapshot_contents
 from grader.engine.worker import Response
 from grader.errors import GraderError
 from grader.records import Result, Submission, pack, unpack
@@ -55,28 +55,22 @@ class Cluster:
         protect: Sequence[Path] = (),
     ) -> None:
         self._scheduler, self._course, self._assignment, self._tell = scheduler, course, assignment, tell
-        needed = [
-            course.root / "course.toml",
-            *course_files(course, assignment),
-            *course.data_files(assignment).values(),
-        ]
         private = [
             *protect,
-            course.reference,
-            course.root / ".git",
             secret_path(course),
             scheduler.tls_key or scheduler.tls_cert,
         ]
         self._parcel = pack(
             Parcel(
-                origin=str(course.root),
-                files={path.relative_to(course.root).as_posix(): path.read_bytes() for path in needed},
+                origin=str(course.origin),
+                files=snapshot_contents(course, assignment),
                 assignment=assignment,
                 secret=secret.key,
                 sandbox=sandbox,
                 jobs=jobs,
                 protect=[str(path.resolve()) for path in private if path],
                 lease_seconds=LEASE_SECONDS,
+                pace=pace(),
             )
         )
 
@@ -127,14 +121,15 @@ class Cluster:
                     waiting.append(errand)
 
     def _send(self, errand: _Errand[Key], workers: frozenset[str]) -> Future[bytes]:
-        from distributed.client import ClosedClientError
-
         errand.workers = workers
         try:
             task = self._client.submit(
                 grade_remotely, self._crew.run, pack(errand.submission), pure=False, workers=list(workers)
             )
-        except ClosedClientError:
+        except Exception:
+            # Dask has no public class for a closed client's error.
+            if self._client.status == "running":
+                raise
             raise GraderError(LOST_SCHEDULER) from None
         # On Dask's own loop, results are fetched together. Dask drops a task once nothing refers to it.
         loop = self._client.loop.asyncio_loop

@@ -3,14 +3,17 @@
 import asyncio
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import mkdtemp
+from timeit import repeat
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from grader.course.config import Assignment
+from grader.course.config import Assignment, Limits
 from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.engine.conditions import library_versions
@@ -25,6 +28,8 @@ if TYPE_CHECKING:
 
 # Its input ends when the worker closes it or dies, even by SIGKILL.
 _JANITOR = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
+# A smaller difference between two machines cannot be told from the noise of measuring it.
+_CLEARLY_SLOWER = 1.5
 
 
 class Parcel(Struct, frozen=True, kw_only=True):
@@ -38,6 +43,25 @@ class Parcel(Struct, frozen=True, kw_only=True):
     jobs: int | None
     protect: list[str]  # On the instructor's machine, whose disk the worker may share after all.
     lease_seconds: float  # A run that is silent for this long has died, and is cleared away.
+    pace: float  # Of the instructor's machine.
+
+
+def pace() -> float:
+    """The processor seconds that this machine takes for a fixed piece of work."""
+    return min(
+        repeat("sorted(str(n * n) for n in range(20_000))", timer=time.thread_time, number=5, repeat=5)
+    )
+
+
+def stretched(limits: Limits, slowness: float) -> Limits:
+    """Time limits are set for the instructor's machine. A slow worker must not cost a student points."""
+    if slowness < _CLEARLY_SLOWER:
+        return limits
+    return replace(
+        limits,
+        cpu_seconds=min(limits.cpu_seconds * slowness, 1e6),
+        load_seconds=min(limits.load_seconds * slowness, 1e6),
+    )
 
 
 class Station:
@@ -57,12 +81,14 @@ class Station:
         self._resources.enter_context(
             subprocess.Popen(janitor, stdin=subprocess.PIPE, start_new_session=True)
         )
-        self._root = folder / "course"
+        root = folder / "course"
         for name, content in parcel.files.items():
-            write_file(self._root / name, content)
+            write_file(root / name, content)
+        course = Course(root, origin=Path(parcel.origin))
+        limits = stretched(parcel.assignment.limits or course.config.limits, pace() / parcel.pace)
         pool = Pool(
-            Course(self._root),
-            parcel.assignment,
+            course,
+            replace(parcel.assignment, limits=limits),
             Secret(parcel.secret),
             jobs=min(worker.state.nthreads, parcel.jobs or sys.maxsize),
             sandbox=parcel.sandbox,
@@ -80,7 +106,7 @@ class Station:
         try:
             response = Response(pool.submit(submission).result())
         except (GraderError, OSError) as error:
-            response = Response(refusal=str(error).replace(str(self._root), self._parcel.origin))
+            response = Response(refusal=str(error))
         return response if self._pool else Response()
 
     def close(self) -> None:

@@ -4,20 +4,21 @@ import subprocess
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from queue import SimpleQueue
-from tempfile import mkdtemp
 from typing import TypeVar
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret
+from grader.engine.failures import ending, temporary_folder
 from grader.engine.results import ungraded as ungraded
+from grader.engine.snapshot import snapshot
 from grader.engine.worker import Brief, Response
 from grader.errors import CannotConfine, GraderError
 from grader.records import Result, Submission, pack, unpack
 from grader.runner import processes
-from grader.runner.launcher import remove_folder
 from grader.runner.protocol import Channel
 
 Key = TypeVar("Key")
@@ -47,7 +48,8 @@ def in_order_of_completion(
 class Pool:
     """Entering it starts the judges and returns at once. `protect` names more that student code must not read.
 
-    Unless it is `for_a_class`, it starts a little sooner and takes less memory, but each submission costs more.
+    Once it is entered, `course` is the private copy that its judges work from. Unless it is `for_a_class`,
+    it makes no copy, starts a little sooner and takes less memory, but each submission costs more.
     """
 
     def __init__(
@@ -61,7 +63,7 @@ class Pool:
         protect: Sequence[Path] = (),
         for_a_class: bool = True,
     ) -> None:
-        self._course, self._assignment, self._secret = course, assignment, secret
+        self.course, self._assignment, self._secret = course, assignment, secret
         self._sandbox, self._protect = sandbox, [str(Path(path).resolve()) for path in protect]
         self._for_a_class = for_a_class
         self.jobs = jobs or processes.usable_cores()
@@ -70,15 +72,18 @@ class Pool:
         self._threads: list[threading.Thread] = []
         self._lock = threading.Lock()
         self._is_closed = False
+        self._folders = ExitStack()
 
     def __enter__(self) -> "Pool":
-        self._folder = Path(mkdtemp(prefix="grader-")).resolve()
-        self._folder.chmod(0o711)  # A child that becomes another user must reach its own scratch folder.
         try:
+            if self._for_a_class:
+                self.course = self._folders.enter_context(snapshot(self.course, self._assignment))
+            self._folder = self._folders.enter_context(temporary_folder())
+            self._folder.chmod(0o711)  # A child that becomes another user must reach its own scratch folder.
             # One judge imports and collects for all, and forks the others.
             for count in [self.jobs] if processes.can_fork() else [1] * self.jobs:
-                for channel in self._start(count):
-                    self._threads.append(threading.Thread(target=self._feed, args=(channel,), daemon=True))
+                for judge in self._start(count):
+                    self._threads.append(threading.Thread(target=self._feed, args=(judge,), daemon=True))
                     self._threads[-1].start()
         except BaseException:
             self.__exit__()
@@ -94,7 +99,7 @@ class Pool:
             self._queue.put(None)
         for thread in self._threads:
             thread.join()
-        remove_folder(self._folder)
+        self._folders.close()
 
     def submit(self, submission: Submission) -> "Future[Result]":
         future: Future[Result] = Future()
@@ -108,7 +113,7 @@ class Pool:
     def grade(self, pairs: Iterable[tuple[Key, Submission]]) -> Iterator[tuple[Key, Result]]:
         return in_order_of_completion(self.submit, pairs, 4 * self.jobs)
 
-    def _start(self, count: int) -> list[Channel]:
+    def _start(self, count: int) -> list["_Judge"]:
         with self._lock:
             if self._is_closed:
                 raise GraderError("Grading was stopped.")
@@ -116,7 +121,8 @@ class Pool:
             self._leaders.append(leader)
         channels = [Channel(connection) for connection in connections]
         brief = Brief(
-            str(self._course.root),
+            str(self.course.root),
+            str(self.course.origin),
             self._assignment,
             self._secret.key,
             self._sandbox,
@@ -124,45 +130,51 @@ class Pool:
             self._protect,
             str(self._folder),
         )
-        channels[0].send(pack(brief))
-        return channels
+        with suppress(ConnectionError):  # If it has died already, its first submission will say how.
+            channels[0].send(pack(brief))
+        return [_Judge(channel, leader) for channel in channels]
 
-    def _feed(self, channel: Channel) -> None:
+    def _feed(self, judge: "_Judge") -> None:
         """Keeps one judge busy. It gets one submission at a time, so none waits behind an endless loop."""
-        judge = _Judge(channel)
         while job := self._queue.get():
             submission, future = job
             if not future.set_running_or_notify_cancel():
                 continue
             try:
                 result = judge.grade(submission)
-                for is_retry in (True, False):
-                    if result is None:
-                        judge.close()
-                        judge = _Judge(self._start(1)[0])
-                        result = judge.grade(submission) if is_retry else None
-                problem = (
-                    "The grader crashed twice on this submission. Staff: is the machine short of memory?"
-                )
-                future.set_result(
-                    result
-                    or ungraded(self._course, self._assignment, submission.student, "grader_error", problem)
-                )
+                if result is None:
+                    judge = self._replace(judge)
+                    result = judge.grade(submission)
+                if result is None:
+                    problem = (
+                        "The grader stopped twice on this submission, which is not the work's fault. "
+                        f"Staff: its judge {ending(judge.leader)}"
+                    )
+                    result = ungraded(
+                        self.course, self._assignment, submission.student, "grader_error", problem
+                    )
+                    judge = self._replace(judge)
+                future.set_result(result)
             except Exception as error:
                 future.set_exception(error)
         judge.close()
 
+    def _replace(self, judge: "_Judge") -> "_Judge":
+        judge.close()
+        return self._start(1)[0]
+
 
 class _Judge:
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self, channel: Channel, leader: subprocess.Popen[bytes]) -> None:
+        self._channel, self.leader = channel, leader
         self._greeting: Response | None = None
 
     def grade(self, submission: Submission) -> Result | None:
         """None if the judge has died."""
         if self._greeting is None:
-            died = "A judge died while it started. Run `grader verify`, and see that the machine has memory to spare."
-            self._greeting = self._exchange(None) or Response(refusal=died)
+            self._greeting = self._exchange(None) or Response(
+                refusal=f"A judge could not start: it {ending(self.leader)}"
+            )
         response = self._greeting if self._greeting.refusal else self._exchange(submission)
         if response and response.refusal:
             raise (CannotConfine if response.cannot_confine else GraderError)(response.refusal)

@@ -1,24 +1,30 @@
 """A judge's process: it collects the checks once, forks its fellows, and grades whatever it is sent."""
 
+import faulthandler
 import gc
 import os
 import socket
 import sys
+import threading
 import traceback
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NoReturn
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret, secret_path
+from grader.engine.data_use import data_use, readable_files
+from grader.engine.failures import described
 from grader.engine.results import grade, ungraded
-from grader.errors import CannotConfine, GraderError
+from grader.engine.watching import watch_opens
+from grader.errors import CannotConfine, GraderError, MachineFault
 from grader.files import BUNDLE, user_folder
 from grader.records import Note, Result, Submission, pack, unpack
 from grader.runner.launcher import Launcher
@@ -34,6 +40,7 @@ class Brief(Struct, frozen=True):
     """What a judge is told when it starts."""
 
     course: str
+    origin: str  # The author's own folder, where `course` is a copy of it.
     assignment: Assignment
     secret: bytes
     confined: bool
@@ -51,17 +58,29 @@ class Response(Struct, frozen=True):
 
 
 def main(connections: list[socket.socket]) -> None:
+    faulthandler.enable()
     channels = [Channel(connection) for connection in connections]
-    with suppress(EOFError, ConnectionError):
+    with suppress(EOFError, OSError):
         brief = unpack(channels[0].receive(), Brief)
         try:
             _start(brief, channels)
-        except GraderError as error:
+        except Exception as error:
+            response = Response(refusal=described(error), cannot_confine=isinstance(error, CannotConfine))
             for channel in channels:
-                channel.send(
-                    pack(Response(refusal=str(error), cannot_confine=isinstance(error, CannotConfine)))
-                )
+                with suppress(OSError):  # A fellow has closed all but its own.
+                    channel.send(_packed(response, brief))
     os._exit(0)
+
+
+def leave_with_command(channel: Channel) -> None:
+    """If the command is killed, a check that never ends must not run on."""
+
+    def wait() -> None:
+        with suppress(EOFError, ConnectionError):
+            channel.receive()
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def make_launcher(
@@ -72,16 +91,25 @@ def make_launcher(
     protect: Sequence[Path] = (),
     *,
     for_a_class: bool = False,
+    data: dict[str, Path] | None = None,
 ) -> Launcher:
+    """`data` takes the place of the files that students' code may open."""
     topics = [course.topic(topic) for topic in assignment.topics]
     private = [
         course.reference,
-        course.root / ".git",
+        course.origin / "reference",
+        course.origin / ".git",
         secret_path(course),
         user_folder(),
         BUNDLE / "reference",
         *protect,
     ]
+    if data is None:
+        data = readable_files(course, assignment)
+        # Where students' code runs as another user, only their modes keep it from these.
+        private += [
+            course.origin / name for name in data_use(course, assignment).private if name.startswith("data/")
+        ]
     hidden = list(dict.fromkeys(path.resolve() for path in private))
     libraries = course.libraries(assignment)
     packages = {"numpy", *(library.partition(".")[0] for topic in topics for library in topic.libraries)}
@@ -90,7 +118,7 @@ def make_launcher(
         preload=[module for module in libraries if module.partition(".")[0] in packages],
         optional=libraries,
         forbidden=sorted({name for topic in topics for task in topic.tasks for name in task.forbid}),
-        data=course.data_files(assignment),
+        data=data,
         limits=assignment.limits or course.config.limits,
         hidden=hidden,
         confined=confined,
@@ -99,7 +127,7 @@ def make_launcher(
 
 
 def _start(brief: Brief, channels: list[Channel]) -> None:
-    course = Course(Path(brief.course))
+    course = Course(Path(brief.course), origin=Path(brief.origin))
     confined = brief.confined and bool(brief.assignment.topics)
     # First, so that the template imports its libraries while this process imports its own.
     launcher = make_launcher(
@@ -120,11 +148,14 @@ def _start(brief: Brief, channels: list[Channel]) -> None:
     )
 
 
-def _serve(brief: Brief, course: Course, cases: "Cases", launcher: Launcher, channels: list[Channel]) -> None:
+def _serve(
+    brief: Brief, course: Course, cases: "Cases", launcher: Launcher, channels: list[Channel]
+) -> NoReturn:
     from grader.judge.judge import Judge
     from grader.runner.probe import probe
 
     assignment, secret = brief.assignment, Secret(brief.secret)
+    missed = _missed_files(course, assignment)
     judge = Judge(course, assignment, cases, launcher, secret)
     judge.warm_up()
     if launcher.sandbox != "none":
@@ -139,6 +170,10 @@ def _serve(brief: Brief, course: Course, cases: "Cases", launcher: Launcher, cha
             submission = unpack(channel.receive(), Submission)
             try:
                 response = Response(grade(course, assignment, secret, judge, launcher.sandbox, submission))
+            except MachineFault as fault:
+                response = Response(
+                    ungraded(course, assignment, submission.student, "grader_error", str(fault))
+                )
             except GraderError as error:
                 response = Response(refusal=str(error))
             except (EOFError, ConnectionError):
@@ -147,8 +182,39 @@ def _serve(brief: Brief, course: Course, cases: "Cases", launcher: Launcher, cha
                 problem = "The grader failed on this submission. Staff: see the note, and please report it."
                 failed = ungraded(course, assignment, submission.student, "grader_error", problem)
                 response = Response(replace(failed, notes=[Note("attention", traceback.format_exc(-4))]))
-            channel.send(pack(response))
-    raise EOFError
+            if missed:
+                response = Response(
+                    refusal=f"A check or quiz question opened {missed[0]}, which it did not open when it was "
+                    "tried on the reference, so this run lacks the file. Read it at the top of checks.py or quiz.py."
+                )
+            channel.send(_packed(response, brief))
+    os._exit(0)
+
+
+def _missed_files(course: Course, assignment: Assignment) -> list[str]:
+    """A list that grows when this process asks for data that its copy lacks, which is no student's fault."""
+    missed: list[str] = []
+    if left_out := set(data_use(course, assignment).left_out):
+        watch_opens(
+            course.root,
+            (),
+            lambda name, is_written: missed.append(name) if name in left_out and not is_written else None,
+        )
+    return missed
+
+
+def _packed(response: Response, brief: Brief) -> bytes:
+    """With the author's own paths in place of the copy's."""
+
+    def restored(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: restored(part) for key, part in value.items()}
+        if isinstance(value, list):
+            return [restored(part) for part in value]
+        return value.replace(brief.course, brief.origin) if isinstance(value, str) else value
+
+    packed = pack(response)
+    return pack(restored(msgspec.msgpack.decode(packed))) if os.fsencode(brief.course) in packed else packed
 
 
 def _fork_fellows(channels: list[Channel], launcher: Launcher) -> Channel:

@@ -10,11 +10,12 @@ import msgspec
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import SECRET_FILE, course_secret
-from grader.engine.conditions import course_files, library_versions
+from grader.engine.conditions import library_versions
 from grader.engine.results import total_points
+from grader.engine.snapshot import snapshot_contents
 from grader.errors import GraderError
 from grader.export.grades import Written
-from grader.export.gradescope_run import COURSE_FOLDER, SETTINGS_FILE, Settings
+from grader.export.gradescope_run import COURSE_FOLDER, OWN_MEMORY_MB, SETTINGS_FILE, Settings
 from grader.export.gradescope_wheel import DISTRIBUTION, own_wheel
 from grader.files import replacing
 from grader.intake.roster import read_roster
@@ -33,11 +34,8 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
         )
     students = read_roster(roster) if roster and assignment.quizzes else None
     settings = Settings(assignment.name, (students.file_name, students.content) if students else None)
-    own = [
-        course.root / "course.toml",
-        *course_files(course, assignment),
-        *course.data_files(assignment).values(),
-    ]
+    secret = course_secret(course)
+    own = snapshot_contents(course, assignment)
     wheel_name, wheel = own_wheel()
     files = {
         **{
@@ -48,8 +46,8 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
         "python-version": f"{sys.version_info.major}.{sys.version_info.minor}\n".encode(),
         "requirements.txt": _requirements(course, assignment).encode(),
         SETTINGS_FILE: msgspec.json.encode(settings),
-        **{f"{COURSE_FOLDER}/{path.relative_to(course.root).as_posix()}": path.read_bytes() for path in own},
-        f"{COURSE_FOLDER}/{SECRET_FILE}": course_secret(course).key.hex().encode(),
+        **{f"{COURSE_FOLDER}/{name}": content for name, content in own.items()},
+        f"{COURSE_FOLDER}/{SECRET_FILE}": secret.key.hex().encode(),
     }
     path = out / assignment.name / "gradescope-autograder.zip"
     with replacing(path) as partial:
@@ -62,10 +60,12 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
                 archive.writestr(entry, content, ZIP_DEFLATED)
     ignored = [name for name in ("opens", "deadline", "closes", "max_attempts") if getattr(assignment, name)]
     ignored += ["attempt"] * (assignment.attempt == "best")
+    memory_mb = (assignment.limits or course.config.limits).memory_mb + OWN_MEMORY_MB
     return Written(
         path,
         f"Upload it at Gradescope: Configure Autograder, with {format_points(total_points(course, assignment))} "
-        "autograder points. It holds the checks and the secret, so keep it from students.",
+        f"autograder points and at least {memory_mb:,} MB of memory. "
+        "It holds the checks and the secret, so keep it from students.",
         {"Gradescope's own settings take the place of": ignored} if ignored else {},
     )
 

@@ -12,20 +12,34 @@ from grader.records import QuestionResult, Result, TaskResult, for_student, form
 from grader.report import wording
 from grader.report.terminal import plain_result
 
+NOT_FINAL = (
+    "NOT FINAL. This work needs more memory than the autograder has, though perhaps no more than the course "
+    "allows. Make it use less, or ask the course staff to give the autograder more and grade it again."
+)
 
-def results_json(result: Result, standing: Standing) -> dict[str, Any]:
+
+def results_json(
+    result: Result, standing: Standing, *, accepts_late_work: bool, is_final: bool = True
+) -> dict[str, Any]:
     result = for_student(result)
+    # Gradescope allows endless attempts, and right or wrong would give a key away by elimination.
+    quiz_visibility = "after_published" if accepts_late_work else "after_due_date"
     has_parts = result.status in ("graded", "grader_error")
     parts: list[TaskResult | QuestionResult] = [*result.tasks, *result.questions] if has_parts else []
     return {
         # Gradescope has no way to say "no score", so the words and `extra_data` tell this 0 from an earned one.
         "score": _number(standing.score or Fraction(0)),
-        "output": "\n\n".join(_summary(result, standing)),
+        "output": "\n\n".join(
+            [*([] if is_final else [NOT_FINAL]), *_summary(result, standing, quiz_visibility)]
+        ),
         "output_format": "text",
         "visibility": "visible",
         "stdout_visibility": "hidden",
-        "extra_data": {"status": result.status, "sandbox": result.sandbox},
-        "tests": [_test(result, part) for part in parts],
+        "extra_data": {"status": result.status if is_final else "not_final", "sandbox": result.sandbox},
+        "tests": [
+            _test(result, part, number, quiz_visibility)
+            for number, part in enumerate(parts, 1 - len(result.tasks))
+        ],
     }
 
 
@@ -49,7 +63,7 @@ def staff_lines(result: Result) -> Iterator[str]:
             yield f"{question.name}: answered {question.answer!r}; the key is {question.key}"
 
 
-def _summary(result: Result, standing: Standing) -> Iterator[str]:
+def _summary(result: Result, standing: Standing, quiz_visibility: str) -> Iterator[str]:
     if result.status != "graded":
         yield f"NOT GRADED. {wording.STATE_ADVICE[result.status]} This 0 is not a grade."
         if result.status != "grader_error":  # Why the grader failed may quote the course's own code.
@@ -59,10 +73,14 @@ def _summary(result: Result, standing: Standing) -> Iterator[str]:
     if standing.late_percent:
         yield f"{wording.count(standing.days_late, 'day')} late: {format_points(standing.late_percent)}% off."
     if result.questions:
-        yield "The quiz's marks, and so the total, are shown after the due date."
+        when = "after the due date" if quiz_visibility == "after_due_date" else "once grades are published"
+        yield f"The quiz's marks, and so the total, are shown {when}."
 
 
-def _test(result: Result, part: TaskResult | QuestionResult) -> dict[str, Any]:
+def _test(
+    result: Result, part: TaskResult | QuestionResult, number: int, quiz_visibility: str
+) -> dict[str, Any]:
+    """`number` is a question's place in the quiz. Its own name might give the answer away."""
     is_task = isinstance(part, TaskResult)
     alone = replace(
         result,
@@ -73,15 +91,15 @@ def _test(result: Result, part: TaskResult | QuestionResult) -> dict[str, Any]:
         questions=[] if isinstance(part, TaskResult) else [part],
         notes=[],
     )
+    output = plain_result(alone).strip()
     return {
-        "name": f"{part.topic}: {part.name}" if is_task else f"Quiz: {part.name}",
+        "name": f"{part.topic}: {part.name}" if is_task else f"Quiz: question {number}",
         "score": _number(part.score),
         "max_score": _number(part.max_score),
         "status": "passed" if part.status == "passed" else "failed",
-        "output": plain_result(alone).strip(),
+        "output": output if is_task else output.replace("Question 1", f"Question {number}", 1),
         "output_format": "text",
-        # Gradescope allows endless attempts, and right or wrong would give a key away by elimination.
-        "visibility": "visible" if is_task else "after_due_date",
+        "visibility": "visible" if is_task else quiz_visibility,
     }
 
 

@@ -35,6 +35,7 @@ class Settings(Struct, frozen=True):
 
 class _Dates(Struct):
     due_date: datetime | None = None
+    late_due_date: datetime | None = None
 
 
 class _User(Struct):
@@ -58,36 +59,69 @@ def main(source: Path, container_mb: int, rehearse: bool) -> None:
     settings = msgspec.json.decode((source / SETTINGS_FILE).read_bytes(), type=Settings)
     course = Course(source / COURSE_FOLDER)
     assignment = course.assignment(settings.assignment)
-    limits = assignment.limits or course.config.limits
-    # Past the container's limit the kernel would kill the grader, not just the task that is at fault.
-    memory_mb = min(limits.memory_mb, max(128, container_mb - OWN_MEMORY_MB))
-    assignment = replace(assignment, limits=replace(limits, memory_mb=memory_mb))
     if rehearse:
         _rehearse(course, assignment)
-    else:
-        _grade(course, assignment, settings, source.parent)
+        return
+    limits = assignment.limits or course.config.limits
+    # Past the container's limit the kernel may kill the grader, not just the task that is at fault. So work is
+    # first given what surely fits. If that is too little, it gets what the course allows, with a result in hand.
+    fitting = replace(limits, memory_mb=min(limits.memory_mb, max(128, container_mb - OWN_MEMORY_MB)))
+    start, root = time.monotonic(), source.parent
+    result, metadata = _grade(course, replace(assignment, limits=fitting), settings, root)
+    is_final = fitting == limits or not _ran_out_of_memory(result)
+    if not is_final:
+        _write(root, assignment, metadata, result, start, is_final=False)
+        click.echo(
+            f"{fitting.memory_mb} MB was too little. Grading again with the course's {limits.memory_mb} MB."
+        )
+        again, _ = _grade(course, assignment, settings, root)
+        if is_final := again.status == "graded":
+            result = again
+        else:
+            click.echo(
+                f"Give the container {limits.memory_mb + OWN_MEMORY_MB} MB, then regrade. {again.problem}"
+            )
+    _write(root, assignment, metadata, result, start, is_final=is_final)
+    from grader.export.gradescope_results import staff_lines
+
+    for line in staff_lines(result):
+        click.echo(printable(line, 4000).encode())
 
 
-def _grade(course: Course, assignment: Assignment, settings: Settings, root: Path) -> None:
-    start = time.monotonic()
+def _grade(
+    course: Course, assignment: Assignment, settings: Settings, root: Path
+) -> tuple[Result, _Metadata]:
     metadata_file = root / "submission_metadata.json"  # It has earlier results, with their hidden tests.
     protect = [root / "source", root / "submission", root / "results", metadata_file]
     with Pool(course, assignment, course_secret(course), jobs=1, protect=protect, for_a_class=False) as pool:
-        from grader.export.gradescope_results import results_json, staff_lines
-
         metadata = msgspec.json.decode(metadata_file.read_bytes(), type=_Metadata)
         submission = read_path("", root / "submission")
         student = ""
         try:
             student = _student(metadata, settings, submission)
-            result = pool.submit(replace(submission, student=student)).result()
+            return pool.submit(replace(submission, student=student)).result(), metadata
         except GraderError as error:
-            result = ungraded(course, assignment, student, "grader_error", str(error))
-    content = results_json(result, _standing(assignment, metadata, result))
+            return ungraded(course, assignment, student, "grader_error", str(error)), metadata
+
+
+def _ran_out_of_memory(result: Result) -> bool:
+    texts = [note.text for note in result.notes] + [task.feedback for task in result.tasks]
+    texts += [check.problem for task in result.tasks for check in task.checks]
+    has_lost = any(task.status != "passed" for task in result.tasks)
+    return has_lost and any("memory" in text.lower() for text in texts)
+
+
+def _write(
+    root: Path, assignment: Assignment, metadata: _Metadata, result: Result, start: float, *, is_final: bool
+) -> None:
+    from grader.export.gradescope_results import results_json
+
+    dates = [each for each in (metadata.assignment, *(user.assignment for user in metadata.users)) if each]
+    last_moments = {moment for each in dates for moment in (each.due_date, each.late_due_date) if moment}
+    standing = _standing(assignment, metadata, result)
+    content = results_json(result, standing, accepts_late_work=len(last_moments) > 1, is_final=is_final)
     content["execution_time"] = round(time.monotonic() - start)
     write_file(root / "results" / "results.json", json.dumps(content, allow_nan=False, indent=1))
-    for line in staff_lines(result):
-        click.echo(printable(line, 4000).encode())
 
 
 def _student(metadata: _Metadata, settings: Settings, submission: Submission) -> str:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import course_secret, secret_path
+from grader.engine.snapshot import snapshot
 from grader.errors import GraderError
 from grader.workflow.lock import exclusive
 from grader.workflow.manifest import read_manifest
@@ -59,6 +60,8 @@ def grade_class(
             book_folder = out
             resources.enter_context(exclusive(folder, progress.waiting))
         last = read_manifest(folder)
+        # Results are graded by this copy and stored under its conditions, whatever happens to the course.
+        frozen = resources.enter_context(snapshot(course, assignment))
         judges = resources.enter_context(ExitStack())
 
         @cache
@@ -73,19 +76,19 @@ def grade_class(
             if scheduler:
                 from grader.engine.cluster import Cluster
 
-                cluster = partial(Cluster, scheduler, course, assignment, secret, tell=progress.notice)
+                cluster = partial(Cluster, scheduler, frozen, assignment, secret, tell=progress.notice)
                 return judges.enter_context(cluster(jobs=jobs, sandbox=sandbox, protect=protect))
             from grader.engine.pool import Pool
 
             return judges.enter_context(
-                Pool(course, assignment, secret, jobs=jobs, sandbox=sandbox, protect=protect)
+                Pool(frozen, assignment, secret, jobs=jobs, sandbox=sandbox, protect=protect)
             )
 
         if regrade or not last.conditions:
             graders()
         from grader.engine.conditions import conditions
 
-        now = conditions(course, assignment)
+        now = conditions(frozen, assignment)
         if last.conditions != now:
             graders()
 

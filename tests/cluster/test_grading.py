@@ -9,12 +9,15 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
+from grader.course.config import Limits
 from grader.course.secret import course_secret
 from grader.engine import cluster as cluster_module
 from grader.engine import cluster_crew, cluster_link
 from grader.engine.cluster_link import Scheduler, is_private
+from grader.engine.cluster_worker import stretched
 from grader.errors import GraderError
 from tests.cluster.helpers import wait_until, write_certificates
+from tests.engine import test_snapshot
 from tests.engine.helpers import FULL, notebook, scores, script, submission
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs confinement")
@@ -145,3 +148,14 @@ def test_a_strangers_certificate_and_an_absent_scheduler_are_explained(machines,
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(GraderError, match="See that it is running"):
             Scheduler(f"127.0.0.1:{unused.getsockname()[1]}").connect()
+
+
+def test_a_slow_worker_gives_more_time():
+    limits = Limits(cpu_seconds=2, load_seconds=10)
+    assert stretched(limits, 3) == Limits(cpu_seconds=6, load_seconds=30)
+    assert stretched(limits, 0.5) == stretched(limits, 1.1) == limits
+
+
+def test_a_worker_gets_the_data_that_only_checks_read(machines, worker, tmp_path):
+    with machines.cluster(test_snapshot.shop(tmp_path / "shop")) as remote:
+        assert scores(grade_one(remote, test_snapshot.SOLUTION)) == {"total": 1}

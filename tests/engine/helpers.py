@@ -20,11 +20,11 @@ file_mb = 1
 
 SOLUTION = '''
 """Basics
-
-Uses data/sales.csv.
 """
 import numpy as np
 from grader import task
+
+SALES = np.loadtxt("data/sales.csv")
 
 @task(points=2, forbid=["numpy.average", "statistics.fmean"])
 def mean(x):
@@ -95,10 +95,11 @@ def write_course(root, *, config=CONFIG, **parts):
     folder = root / "reference" / "basics"
     folder.mkdir(parents=True)
     (root / "course.toml").write_text(config)
-    (root / "data").mkdir()
-    (root / "data" / "sales.csv").write_text("1\n")
-    (root / "data" / "exam.csv").write_text("2\n")
     defaults = {"solution": SOLUTION, "checks": CHECKS, "mistakes": "" if "solution" in parts else MISTAKES}
+    if "data/" in (defaults | parts)["solution"]:
+        (root / "data").mkdir()
+        (root / "data" / "sales.csv").write_text("1\n")
+        (root / "data" / "exam.csv").write_text("2\n")
     for part, text in (defaults | parts).items():
         (folder / f"{part}.py").write_text(dedent(text).lstrip())
     return open_course(root)

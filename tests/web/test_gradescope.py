@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
@@ -80,7 +79,7 @@ def image(course):
         [packages] = environment.glob("lib/*/site-packages")
         with ZipFile(next(source.glob("*.whl"))) as wheel:
             wheel.extractall(packages)
-        (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+        (packages / "libraries.pth").write_text(str(Path(pytest.__file__).parents[1]))
         yield folder
 
 
@@ -114,7 +113,7 @@ def test_the_zip_has_one_assignment_and_the_wheel_no_course(course, image):
 
 
 def test_scores_visibility_and_lateness(course, image):
-    greedy = RIGHT.replace("    centre =", "    ballast = bytearray(700 << 20)\n    centre =")
+    greedy = RIGHT.replace("    centre =", "    ballast = bytearray(7000 << 20)\n    centre =")
     results, hidden = run(image, {"spread.py": greedy, **answers(course, "ann")})
     assert [(test["score"], test["max_score"], test["visibility"]) for test in results["tests"]] == [
         (1, 1, "visible"),
@@ -162,6 +161,22 @@ def refused(path, mode):
     assert results["extra_data"] == {"status": "graded", "sandbox": "user"}, hidden
     assert results["score"] == 3  # No penalty, and nothing for another student's quiz.
     assert "issued to someone else" in results["output"]
+
+
+def test_work_gets_the_courses_memory_and_no_quiz_marks_while_it_can_be_handed_in_again(course, image):
+    large = RIGHT.replace("    centre =", "    ballast = bytearray(400 << 20)\n    centre =")
+    dates = METADATA["assignment"] | {"late_due_date": "2031-01-01T00:00:00-08:00"}
+    results, hidden = run(
+        image, {"spread.py": large, **answers(course, "ann")}, METADATA | {"assignment": dates}
+    )
+    assert "320 MB was too little" in hidden
+    assert [(test["score"], test["visibility"]) for test in results["tests"]] == [
+        (1, "visible"),
+        (2, "visible"),
+        (2, "after_published"),
+        (0, "after_published"),
+    ], hidden
+    assert results["extra_data"]["status"] == "graded"
 
 
 @pytest.mark.parametrize("fault", ["no Python", "not on the roster"])

@@ -1,0 +1,77 @@
+"""One state of an assignment's part of a course, so that an edit in the middle of a run changes no grade."""
+
+import errno
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.engine.data_use import RECORD_FILE, DataUse, all_data, data_use, digests, graded_files
+from grader.engine.failures import no_temporary_room, temporary_folder
+from grader.errors import GraderError
+from grader.records import pack
+
+_TRIES = 3
+
+
+@contextmanager
+def snapshot(course: Course, assignment: Assignment) -> Iterator[Course]:
+    """A private copy, as a course of its own. A course that is such a copy already is not copied again."""
+    if course.handout or (course.root / RECORD_FILE).is_file():
+        yield course
+        return
+    for _ in range(_TRIES):
+        with temporary_folder() as folder:
+            try:
+                use = data_use(course, assignment)
+                copy = copy_course(course, assignment, use, folder)
+                if digests(copy, use.digests) != use.digests:
+                    continue
+            except FileNotFoundError:  # An editor or a sync may be replacing the file.
+                continue
+            except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                    raise no_temporary_room(error) from None
+                raise
+            if use.passed and sys.platform == "linux" and os.geteuid() == 0:
+                _open_to_other_users(folder, use.passed)
+            yield copy
+            return
+    raise GraderError(f"The files of {course.root} kept changing while they were read. Try again.")
+
+
+def copy_course(course: Course, assignment: Assignment, use: DataUse, folder: Path) -> Course:
+    files = {"course.toml": course.root / "course.toml", **graded_files(course, assignment, use)}
+    record = folder / RECORD_FILE
+    record.parent.mkdir(0o700, parents=True)
+    record.write_bytes(pack(replace(use, left_out=[name for name in all_data(course) if name not in files])))
+    for name, path in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / name)
+    return Course(folder, origin=course.root)
+
+
+def _open_to_other_users(folder: Path, names: list[str]) -> None:
+    """Without Landlock, students' code runs as another user, and a check may pass it a file's full path."""
+    for path in folder.rglob("*"):
+        path.chmod(0o700 if path.is_dir() else 0o600)
+    for name in names:
+        (folder / name).chmod(0o644)
+        for parent in Path(name).parents:
+            (folder / parent).chmod(0o711)
+
+
+def snapshot_contents(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    """The same files by name, to be sent to another machine."""
+    with snapshot(course, assignment) as copy:
+        if fault := data_use(copy, assignment).fault:
+            raise GraderError(fault)
+        copy.data_files(assignment)  # If students would lack a file, it is said here and not there.
+        names = ["course.toml", RECORD_FILE, *graded_files(copy, assignment)]
+        return {name: (copy.root / name).read_bytes() for name in names}
