@@ -3,16 +3,19 @@
 import ast
 import re
 import warnings
+from codeop import PyCF_ALLOW_INCOMPLETE_INPUT  # type: ignore[attr-defined]
 from dataclasses import dataclass, field
 
-MAX_PARSED_CHARACTERS = 10_000_000  # Each syntax error has part of the file parsed again.
+from grader.runner.jupyter import translate_line
+
+MAX_PARSED_CHARACTERS = 10_000_000  # Each syntax error has the code around it parsed again.
+_COST_OF_A_PARSE = 200  # As characters, however short the text.
+_CUT_SHORT = "incomplete input"
 
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
-_DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)", re.IGNORECASE)
-_ASSIGNMENT = re.compile(r"(\w+)\s*(?::[^=]+)?=(?!=)")
-_TIMED = re.compile(r"(\s*(?:\w+\s*=\s*)?)%time\s+(.+)")
-_RUN = re.compile(r"%run\s+(?:-i\s+)?(?:\./)?([A-Za-z_]\w*)(?:\.py)?\s*")
-_IPYTHON_ONLY = re.compile(r"(\s*)(?:[%!?].*|[\w, ]+=\s*[%!].*|[\w.]+\?\??\s*|(?:pip3?|conda) install .*)")
+_DEFINITION = re.compile(r"\s*+(?:async\s++)?(?:def|class)\s++(\w+)", re.IGNORECASE)
+_QUOTED_OR_NO_BREAK_SPACE = re.compile(r"""("(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?)|\xa0""")
+_ASSIGNMENT = re.compile(r"(\w++)\s*+(?::[^=]++)?=(?!=)")
 
 
 @dataclass
@@ -38,60 +41,93 @@ class TooBroken(Exception):
 
 
 def parse_lines(lines: list[str], start: int, stop: int, parsed: Parsed) -> None:
-    """Adds the statements of `lines[start:stop]`, one script or cell. Repairs are made in `lines`."""
-    while True:
-        end = stop
-        outcome = _attempt(lines, start, end, parsed)
-        while isinstance(outcome, SyntaxError):
-            culprit = min(max((outcome.lineno or 1) - 1, start), end - 1)
-            if _repair_ipython(lines, culprit, parsed):
-                break
-            # An open quote or bracket is reported late, so step back until what comes before is whole.
-            end = _statement_start(lines, start, culprit, outcome)
-            outcome = _attempt(lines, start, end, parsed)
-        else:
+    """Adds the statements of `lines[start:stop]`, one script or cell. Repairs are made in `lines`.
+
+    After an error it reads one statement, then twice as many lines each time, so no error costs the whole file.
+    """
+    size = stop - start
+    while start < stop:
+        heads = (at for at in range(start + size, stop) if _STARTS_STATEMENT.match(lines[at]))
+        end = next(heads, stop)
+        outcome = _attempt(lines, start, end, parsed, may_go_on=end < stop)
+        size = 2 * (end - start)
+        if not isinstance(outcome, SyntaxError):
             parsed.statements += outcome
-            start = end if end == stop else _set_aside(lines, end, stop, parsed)
-            if start == stop:
-                return
+            start = end
+        elif outcome.msg != _CUT_SHORT:
+            start, size = _get_past(outcome, lines, start, end, stop, parsed), 1
 
 
-def _attempt(lines: list[str], start: int, stop: int, parsed: Parsed) -> list[ast.stmt] | SyntaxError:
+def _get_past(error: SyntaxError, lines: list[str], start: int, end: int, stop: int, parsed: Parsed) -> int:
+    """Repairs or sets aside the first fault in `lines[start:end]`. Returns where to read on."""
+    outcome: list[ast.stmt] | SyntaxError = error
+    while isinstance(outcome, SyntaxError):
+        culprit = min(max((outcome.lineno or 1) - 1, start), end - 1)
+        if _repair_spaces(lines, culprit, outcome, parsed) or _repair_ipython(lines, culprit, stop, parsed):
+            return start
+        # An open quote or bracket is reported late, so step back until what comes before is whole.
+        end = _statement_start(lines, start, culprit, outcome)
+        outcome = _attempt(lines, start, end, parsed) if end > start else []
+    parsed.statements += outcome
+    return _set_aside(lines, end, stop, parsed)
+
+
+def _attempt(
+    lines: list[str], start: int, stop: int, parsed: Parsed, may_go_on: bool = False
+) -> list[ast.stmt] | SyntaxError:
     text = "\n".join(lines[start:stop]) + "\n"
-    parsed.characters += len(text) + start // 10
+    parsed.characters += len(text) + _COST_OF_A_PARSE
     if parsed.characters > MAX_PARSED_CHARACTERS:
         raise TooBroken
+    # Blank lines are the quickest way to the right line numbers, unless they would dwarf the text.
+    padding = start if start < 50 * len(text) else 0
+    flags = ast.PyCF_ONLY_AST | PyCF_ALLOW_INCOMPLETE_INPUT * may_go_on
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse("\n" * start + text).body
+            module: ast.Module = compile("\n" * padding + text, "", "exec", flags, dont_inherit=True)
     except SyntaxError as error:
+        error.lineno = (error.lineno or 1) + start - padding
         return error
     except (RecursionError, MemoryError, ValueError):
         return SyntaxError("the code is nested too deeply", ("", stop, 0, ""))
+    return (module if padding == start else ast.increment_lineno(module, start)).body
 
 
-def _repair_ipython(lines: list[str], index: int, parsed: Parsed) -> bool:
-    """Only a line that Python has refused is treated as IPython's, so strings and `% 2` are never touched."""
-    if timed := _TIMED.fullmatch(lines[index]):
-        lines[index] = timed[1] + timed[2]
-        parsed.repairs.append((index + 1, "Ran this line without %time."))
-    elif run := _RUN.fullmatch(lines[index]):
-        lines[index] = f"from {run[1]} import *"
-        parsed.repairs.append((index + 1, "Ran this line as an import."))
-    elif magic := _IPYTHON_ONLY.fullmatch(lines[index]):
-        lines[index] = magic[1] + "pass"
-        parsed.repairs.append((index + 1, "Left out a line that only Jupyter or a shell understands."))
-    else:
+def _repair_spaces(lines: list[str], index: int, error: SyntaxError, parsed: Parsed) -> bool:
+    """Code that is pasted from a page or a slide brings no-break spaces. Those in strings stay."""
+    if not error.msg.endswith("U+00A0"):
         return False
+    spaced = _QUOTED_OR_NO_BREAK_SPACE.sub(lambda found: found[1] or " ", lines[index])
+    if spaced == lines[index]:
+        return False
+    lines[index] = spaced
+    parsed.repairs.append((index + 1, "Read the no-break spaces in this line as spaces."))
     return True
 
 
+def _repair_ipython(lines: list[str], index: int, stop: int, parsed: Parsed) -> bool:
+    # One magic may stand inside another, but a line that holds thousands is not peeled one by one.
+    if [line for line, _ in parsed.repairs[-3:]] == [index + 1] * 3 or not translate_line(lines[index]):
+        return False
+    last = next((at for at in range(index, stop) if not lines[at].endswith("\\")), stop - 1)
+    joined = " ".join(line.removesuffix("\\") for line in lines[index : last + 1])
+    if translation := translate_line(joined):
+        lines[index : last + 1] = [translation.code, *[""] * (last - index)]
+        parsed.repairs.append((index + 1, translation.note))
+    return bool(translation)
+
+
 def _statement_start(lines: list[str], start: int, index: int, error: SyntaxError) -> int:
-    if isinstance(error, IndentationError) and error.msg.startswith("unindent"):
+    if isinstance(error, IndentationError) and error.msg.startswith(("unindent", "unexpected indent")):
         above = next((lines[at] for at in range(index - 1, start - 1, -1) if lines[at].strip()), "")
-        if _DEFINITION.match(lines[index]) or above.split()[:1] == ["return"]:
-            return index  # A stray space must not cost the finished function above.
-    heads = (at for at in range(index, start - 1, -1) if _STARTS_STATEMENT.match(lines[at]))
+        if error.msg.startswith("unindent"):
+            is_finished = bool(_DEFINITION.match(lines[index])) or above.split()[:1] == ["return"]
+        else:
+            is_finished = above.startswith(("import ", "from "))
+        if is_finished:
+            return index  # A stray space must not cost the function or the import above.
+    upwards = (at for at in range(index, start - 1, -1) if at == start or not lines[at - 1].endswith("\\"))
+    heads = (at for at in upwards if _STARTS_STATEMENT.match(lines[at]))
     first = next(heads, start)
     for earlier in heads:
         if not lines[earlier].startswith("@"):

@@ -5,6 +5,7 @@ the most tasks; then the one that defines more of them itself instead of importi
 other files that answer the same tasks are graded too, and one that does better takes its place.
 """
 
+import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from pathlib import PurePosixPath
 from grader.course.topic import Topic
 from grader.files import decode_text
 from grader.records import Note, TaskResult
+from grader.runner.jupyter import appends, magic_call, split_arguments
 from grader.runner.parsing import MAX_PARSED_CHARACTERS, TooBroken
 from grader.runner.selection import reached_by
 from grader.runner.source import MAX_CODE_CHARACTERS, Source, Unreadable, read_source
@@ -60,7 +62,7 @@ class Candidate:
         names: dict[str, set[str]] = {}
         for statement in self.statements:
             taken = {"*"} if statement.has_star_import else statement.binds
-            for module in statement.imports:
+            for module in [statement.runs] if statement.runs else statement.imports:
                 names.setdefault(module.rpartition(".")[2], set()).update(taken)
         return names
 
@@ -75,21 +77,15 @@ class Work:
         self.files = dict(files)
         self.candidates: list[Candidate] = []
         self.unreadable: list[str] = []  # A sentence for each file that is named like code but is not.
-        waiting = sorted(
-            (
-                name
-                for name, content in files.items()
-                if _named_as_code(name) or _looks_like_code(name, content)
-            ),
-            key=lambda name: (name.count("/"), name),
-        )
+        code = (name for name in files if _named_as_code(name) or _looks_like_code(name, files[name]))
+        waiting = [(name, files[name]) for name in sorted(code, key=lambda name: (name.count("/"), name))]
         effort = 0
-        for count, name in enumerate(waiting):
+        for count, (name, content) in enumerate(waiting):
             if count == MAX_CODE_FILES or effort > MAX_PARSED_CHARACTERS:
                 self.unreadable.append(f"There is too much code to read: {name} and those after it were not.")
                 break
             try:
-                source = read_source(name, self.files[name])
+                source = read_source(name, content)
             except Unreadable as reason:
                 effort += MAX_PARSED_CHARACTERS // 2 * isinstance(reason.__cause__, TooBroken)
                 if _named_as_code(name) and not name.endswith("__init__.py"):
@@ -97,10 +93,20 @@ class Work:
                 continue
             effort += source.effort
             self.candidates.append(Candidate(source, examine(source)))
-            for written, content in source.written.items():
-                path = str(PurePosixPath(name).with_name(written))
-                waiting += [path] if _named_as_code(path) and path not in self.files else []
-                self.files.setdefault(path, content)
+            waiting += self._add_written(self.candidates[-1], files)
+
+    def _add_written(self, notebook: Candidate, uploads: dict[str, bytes]) -> list[tuple[str, bytes]]:
+        """Returns the code that `%%writefile` cells leave behind, which may itself be the work.
+
+        A file that was not handed in is there from the start, as it was for a student who ran the cells twice.
+        """
+        code = []
+        for path, (only_appends, bodies) in _written(notebook).items():
+            content = uploads.get(path, b"") * only_appends + "".join(bodies).encode(errors="replace")
+            self.files.setdefault(path, b"" if only_appends else content)
+            if _named_as_code(path) and content != uploads.get(path):
+                code.append((path, content))
+        return code
 
     def attempted(self, candidate: Candidate, topic: Topic) -> set[str]:
         """The topic's tasks that a file attempts, itself or by importing the student's other files."""
@@ -160,6 +166,26 @@ class Work:
                 notes.append(Note("attention", f"{text} Decide which counts."))
                 notes.append(Note("advice", f"{text} Hand in only one."))
         return chosen, notes
+
+
+def _written(notebook: Candidate) -> dict[str, tuple[bool, list[str]]]:
+    """For each file that cells write: whether they only add to it, and the texts that stay in it."""
+    files: dict[str, tuple[bool, list[str]]] = {}
+    folder = previous = str(notebook.path.parent)
+    for magic in filter(None, (magic_call(statement.node) for statement in notebook.statements)):
+        options, operands = split_arguments(magic.line)
+        name = " ".join(operands) if magic.function == "cd" else "".join(operands[:1])
+        path = posixpath.normpath(posixpath.join(folder, name))
+        # Only running the notebook tells where other paths lead.
+        if not name or len(path) > 255 or re.search(r"^[/~]|^\.\.(/|$)|[:${]", path):
+            continue
+        if magic.function == "cd":
+            folder, previous = previous if name == "-" else path, folder
+        elif magic.function == "writefile" and appends(options, operands):
+            files.setdefault(path, (True, []))[1].append(magic.body)
+        elif magic.function == "writefile":
+            files[path] = (False, [magic.body])
+    return files
 
 
 def _versions(

@@ -8,13 +8,11 @@ from dataclasses import dataclass, field
 
 from grader.files import decode_text, printable
 from grader.records import Note, Place
+from grader.runner.jupyter import exported_magic, translate_cell
 from grader.runner.parsing import Broken, Parsed, TooBroken, parse_lines
 
 MAX_CODE_CHARACTERS = 2_000_000
 MAX_CELLS = 5000
-
-_CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
-_MAGICS_THAT_RUN_THE_CELL = ("time", "capture", "prun")
 
 
 class Unreadable(Exception):
@@ -29,7 +27,6 @@ class Source:
     notes: list[Note] = field(default_factory=list)
     cells: list[tuple[int, int]] = field(default_factory=list)  # Lines before each code cell, and its number.
     prose: list[tuple[int, str]] = field(default_factory=list)  # The number and text of each other cell.
-    written: dict[str, bytes] = field(default_factory=dict)  # Files that `%%writefile` cells make.
     effort: int = 0  # Characters parsed.
     typed: list[str] = field(default_factory=list)  # `lines` before any repair.
 
@@ -41,7 +38,7 @@ class Source:
         """Where a line of `text` stands in the student's file."""
         if line is None or not 1 <= line <= len(self.typed):
             return None
-        code = printable(self.typed[line - 1].strip(), 200)
+        code = printable(self.typed[line - 1][:1000].strip(), 200)
         if not self.cells:
             return Place(self.name, line, code=code)
         before, number = self.cells[bisect_right(self.cells, line - 1, key=lambda cell: cell[0]) - 1]
@@ -70,6 +67,8 @@ def read_source(name: str, content: bytes, *, parse: bool = True) -> Source:
                     parse_lines(source.lines, start, len(source.lines), parsed)
             else:
                 source.prose.append((number, cell))
+        if "get_ipython" in text:
+            _unpack_exported_magics(parsed)
     except TooBroken as error:
         raise Unreadable("has too many syntax errors to be Python") from error
     source.statements, source.effort = parsed.statements, parsed.characters
@@ -94,35 +93,39 @@ def _notebook_cells(text: str) -> list[tuple[str, str]]:
         raise Unreadable("is a damaged or half-written notebook") from None
     if len(found) > MAX_CELLS:
         raise Unreadable(f"has more than {MAX_CELLS:,} cells")
-    # JSON can spell characters that neither Python nor a report can hold.
-    return [(kind, re.sub(r"[\0\ud800-\udfff]", "?", re.sub(r"\r\n?", "\n", cell))) for kind, cell in found]
+    return [(kind, _plain_text(cell)) for kind, cell in found]
+
+
+def _plain_text(cell: str) -> str:
+    """Escapes can spell characters that neither Python nor a report can hold."""
+    return re.sub(r"[\0\ud800-\udfff]", "?", re.sub(r"\r\n?", "\n", cell))
 
 
 def _add_code(source: Source, cell: str, number: int | None, parsed: Parsed) -> None:
     source.typed += cell.split("\n")
     if number is not None:
         source.cells.append((len(source.lines), number))
-        cell = _without_cell_magic(_dedented(cell), source, parsed)
+        cell, notes = translate_cell(cell)
+        parsed.repairs += [(len(source.lines) + above + 1, note) for above, note in notes]
     source.lines += cell.split("\n")
 
 
-def _dedented(cell: str) -> str:
-    """Jupyter forgives a cell that is indented as a whole."""
-    first = re.search(r"^([ \t]*)[^\s#]", cell, re.MULTILINE)
-    return re.sub(f"(?m)^{first[1]}", "", cell) if first and first[1] else cell
-
-
-def _without_cell_magic(cell: str, source: Source, parsed: Parsed) -> str:
-    magic = _CELL_MAGIC.match(cell)
-    if not magic:
-        return cell
-    blank_lines, body = magic[0].count("\n"), cell[magic.end() :]
-    line = len(source.lines) + blank_lines + 1
-    if magic[1] in _MAGICS_THAT_RUN_THE_CELL:
-        parsed.repairs.append((line, f"Ran this cell without %%{magic[1]}."))
-        return "\n" * blank_lines + body
-    if magic[1] == "writefile" and re.fullmatch(r"\w[\w.-]*", magic[2].strip()):
-        source.written[magic[2].strip()] = body[1:].encode()
-    else:
-        parsed.repairs.append((line, f"Left out this %%{magic[1]} cell."))
-    return "\n" * cell.count("\n")
+def _unpack_exported_magics(parsed: Parsed) -> None:
+    """Puts the code of each `get_ipython()` call in its place, all of it on the call's line."""
+    statements, parsed.statements = parsed.statements, []
+    for statement in statements:
+        if isinstance(statement, Broken) or (cell := exported_magic(statement)) is None:
+            parsed.statements.append(statement)
+            continue
+        code, notes = translate_cell(_plain_text(cell))
+        lines, inner, line = code.split("\n"), Parsed(characters=parsed.characters), statement.lineno
+        parse_lines(lines, 0, len(lines), inner)
+        for each in inner.statements:
+            if isinstance(each, Broken):
+                each.line = each.last_line = line
+            else:
+                for part in ast.walk(each):
+                    ast.copy_location(part, statement)
+        parsed.statements += inner.statements
+        parsed.repairs += [(line, note) for _, note in (*notes, *inner.repairs)]
+        parsed.characters = inner.characters

@@ -7,8 +7,10 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePosixPath
 from types import CodeType
 
+from grader.runner.jupyter import RUNTIME, magic_call, split_arguments
 from grader.runner.parsing import Broken
 from grader.runner.source import Source
 
@@ -28,6 +30,7 @@ class Statement:
     words: set[str] = field(default_factory=set)  # Every global and attribute name.
     imports: set[str] = field(default_factory=set)
     strings: list[tuple[int, str]] = field(default_factory=list)
+    runs: str = ""  # The module whose names it takes by `%run`.
     has_star_import: bool = False
     is_definition: bool = False
 
@@ -123,6 +126,11 @@ def _examine(node: ast.stmt, file_name: str, flags: int) -> Statement:
     statement.binds &= set(code.co_names) if statement.is_definition else statement.words
     for names in (statement.reads, statement.alters, statement.looks_into):
         names &= statement.words
+    magic = magic_call(node)
+    if magic and magic.function == "run" and (operands := split_arguments(magic.line)[1]):
+        statement.runs, statement.has_star_import = PurePosixPath(operands[0]).stem, True
+        statement.imports.add(RUNTIME)
+        statement.words.add(statement.runs)
     return statement
 
 

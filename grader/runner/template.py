@@ -63,7 +63,7 @@ def preload(setup: Setup, modules: list[str]) -> None:
     for module in modules:
         with suppress(Exception):  # A student who needs it gets the same error, and staff are told.
             import_module(module)
-    from grader.runner import child  # noqa: F401
+    from grader.runner import child, magics  # noqa: F401
     from grader.runner.forbidding import WATCH
     from grader.runner.warm_up import warm_up
 
