@@ -30,9 +30,11 @@ def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]
             recipients[name].append(standing)
         else:
             unreachable.append(standing.student)
+    # A report would give the student a score that may still change.
+    ready = {name: members for name, members in recipients.items() if not any(one.held for one in members)}
     released, now = ledger.book.is_released(ledger.assignment.name), datetime.now(UTC)
     with replacing(path) as partial, ZipFile(partial, "w", ZIP_DEFLATED) as archive:
-        for name, members in recipients.items():
+        for name, members in ready.items():
             result = ledger.result(members[0])
             # A whole group reads the same file, so it has nobody's own penalty, override or comments.
             own = members[0] if len(members) == 1 else None
@@ -44,7 +46,7 @@ def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]
                 archive.writestr(name, page if name.endswith(".html") else _zipped(page))
             else:
                 archive.writestr(name, _in_kind(name, _plain_report(ledger.assignment.title, result, own)))
-    return len(recipients), unreachable
+    return len(ready), unreachable
 
 
 def _entry_name(address: str, lms: str) -> str | None:

@@ -155,7 +155,7 @@ def _grade(
         return None, "Left as they are, since their grade is locked or overridden in Moodle's gradebook"
     if scale and column.maximum and standing.max_score:
         score *= column.maximum / standing.max_score
-    remark = "Have a grade that still needs a look (see the class page)" if standing.attention else ""
+    remark = ""
     if roster.kind == "moodle" and column.maximum and score > column.maximum:
         score, remark = column.maximum, "Given the maximum, since Moodle skips a grade above it"
     if before is not None and before != round(score, 2):

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, tzinfo
+from itertools import accumulate
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.files import printable
-from grader.intake.archive import Part, read_parts
+from grader.intake.archive import CODE_ENDINGS, Part, read_parts
 from grader.intake.layouts import Piece, Source, is_anonymous, read_pieces, recognise
 from grader.intake.matching import Match, match_all
 from grader.intake.plain import is_wrapper, plain_pieces
@@ -124,7 +125,9 @@ def open_class(
         entries = [_with_time(entry, sheets.submitted) for entry in entries]
         entries.sort(key=lambda entry: entry.submitted_at.timestamp() if entry.submitted_at else 0)
         entries.sort(key=lambda entry: entry.student)
-        notices += _thinner_last_attempts(entries) if source in ("blackboard", "brightspace") else []
+        if source in ("blackboard", "brightspace"):
+            entries = list(accumulate(entries, _with_earlier_code))
+            notices += _thinner_last_attempts(entries)
         notices = [printable(notice) for notice in dict.fromkeys(notices)]
         yield Download(
             source=source,
@@ -272,8 +275,28 @@ def _with_time(entry: Entry, times: dict[str, datetime | None]) -> Entry:
     return entry if entry.submitted_at else replace(entry, submitted_at=times.get(entry.student))
 
 
+def _with_earlier_code(earlier: Entry, entry: Entry) -> Entry:
+    """An attempt with no code, such as a forgotten data file, adds to the one before."""
+    if earlier.student != entry.student or _has_code(entry) or not _has_code(earlier):
+        return entry
+    return replace(entry, parts=list((dict(_top_level(earlier)) | dict(_top_level(entry))).items()))
+
+
+def _has_code(entry: Entry) -> bool:
+    """Or may have, in a folder or zip."""
+    return any(
+        node.is_folder or any(ending in name.lower() for ending in (*CODE_ENDINGS, ".zip"))
+        for name, node in _top_level(entry)
+    )
+
+
+def _top_level(entry: Entry) -> Iterator[Part]:
+    for name, node in entry.parts:
+        yield from [(child.name, child) for child in node.children()] if node.is_folder else [(name, node)]
+
+
 def _thinner_last_attempts(entries: list[Entry]) -> list[str]:
-    """Each attempt stands alone, which a student who added a forgotten file did not intend."""
+    """An attempt with code stands alone, which a student who added a forgotten file did not intend."""
     attempts = defaultdict(list)
     for entry in entries:
         attempts[entry.student].append(entry)
@@ -289,9 +312,4 @@ def _thinner_last_attempts(entries: list[Entry]) -> list[str]:
 
 
 def _file_names(entry: Entry) -> set[str]:
-    names = [
-        inner
-        for name, node in entry.parts
-        for inner in ([child.name for child in node.children()] if node.is_folder else [name])
-    ]
-    return {re.sub(r" ?\(\d+\)", "", name) for name in names}
+    return {re.sub(r" ?\(\d+\)", "", name) for name, _ in _top_level(entry)}

@@ -52,8 +52,8 @@ def parse_time(text: str, zone: tzinfo | None, day_first: bool | None = None) ->
             )
         )
         moment = in_zone(first, zone)
-        moment.utcoffset()  # Refuses an offset of a day or more.
-    except (ValueError, OverflowError):
+        moment.astimezone(UTC)  # Refuses an offset of a day or more, and a time past the calendar's end.
+    except (ValueError, ArithmeticError):
         raise GraderError(f"{shown} is not a date and time. {_EXAMPLE}") from None
     if first != second:
         raise GraderError(f"{shown} needs a year, month, day and time of day. {_EXAMPLE}")

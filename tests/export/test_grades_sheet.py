@@ -55,7 +55,7 @@ def canvas_cell(before, own, **options):
         ("7.00", standing("1", 7), {}, "7", ""),
         ("", standing("1", 2, out_of=3), {}, "6.67", ""),
         ("", standing("1", 2, out_of=3), {"scale": False}, "2", ""),
-        ("", standing("1", 7, attention=["Late?"]), {}, "7", "needs a look"),
+        ("6.00", standing("1", None, status="held"), {"zero_missing": True}, None, "waits for a decision"),
     ],
 )
 def test_zero_missing_and_excused_stay_apart(before, own, options, written, remark):

@@ -71,6 +71,7 @@ def canvas(tmp_path_factory):
         "nobodyknown_50000_9034500_sums.py": RIGHT,
     }
     desk.grade(files, CANVAS_SHEET.encode("utf-8-sig"))
+    desk.run("adjust", "settle", "hw", "to-decide")  # Tomás is late, but Canvas gives no time.
     return desk
 
 
@@ -81,7 +82,6 @@ def test_canvas(canvas):
         '"Okafor, Nadia",48211,0048211,nokafor,DATA 101,10',
         '"Ruiz-Peña, Tomás",48307,0048307,truiz,DATA 101,4',
     ]
-    assert "still needs a look (see the class page): 48307" in said  # Late, but Canvas gives no time.
     assert "nobodyknown_50000_9034500_sums.py was not graded" in said
     feedback = canvas.unzip("canvas-feedback.zip")
     notebook = nbformat.reads(feedback.pop("okafornadia_48211_9031171_sums-1.ipynb"), 4)
@@ -152,6 +152,41 @@ def test_moodle(desk):
             "reports/truiz@example.edu.html"
         ),
     }
+
+
+def moodle_grades(desk, name="moodle-grades.csv", column="Grade"):
+    return [row[column] for row in csv.DictReader(StringIO(desk.read(name).decode()))]
+
+
+def with_status(status):
+    """The worksheet, with more in the Status of Tomás, whose time is 80 minutes after the deadline."""
+    start = "truiz@example.edu,"
+    return MOODLE_SHEET.replace(
+        f"{start}Submitted for grading", f'{start}"Submitted for grading - {status} -  - "'
+    ).encode()
+
+
+LATE_IN_MOODLE = {"Tomás Ruiz-Peña_70413_assignsubmission_file/sums.py": RIGHT}
+
+
+def test_an_extension_in_moodle_counts_also_from_the_stored_worksheet(desk):
+    desk.grade(LATE_IN_MOODLE, with_status("Extension granted until: Friday, 18 September 2026, 12:00 PM"))
+    desk.grade(LATE_IN_MOODLE)
+    desk.run("adjust", "comment", "hw", "truiz@example.edu", "a < b")
+    assert "moodle-comments.csv" in desk.run("export", "hw")
+    assert moodle_grades(desk) == ["10"]
+    assert moodle_grades(desk, "moodle-comments.csv", "Feedback comments") == ["<p>a &lt; b</p>"]
+
+
+def test_a_worksheet_from_another_time_zone_gives_no_grade_until_it_is_replaced(desk):
+    sheet = with_status("1 hour 21 mins late")
+    west = sheet.replace(b"Tuesday, 15 September 2026, 1:20 AM", b"Monday, 14 September 2026, 8:20 PM")
+    assert "time zone" in " ".join(desk.grade(LATE_IN_MOODLE, west).split())
+    desk.run("export", "hw")
+    assert moodle_grades(desk) == []
+    desk.grade(LATE_IN_MOODLE, sheet)
+    desk.run("export", "hw")
+    assert moodle_grades(desk) == ["9"]
 
 
 def test_blackboard(desk):
@@ -251,7 +286,10 @@ def test_anonymous_work_is_graded_despite_a_roster_and_later_gets_its_names(desk
     assert desk.read("canvas-grades.csv").splitlines()[-1].endswith(b"nokafor,DATA 101,5")
 
 
-def test_a_grade_that_hangs_on_a_missing_library_is_pointed_out(desk):
+def test_a_grade_that_hangs_on_a_missing_library_is_held(desk):
     work = RIGHT.replace("return x ** 2", "import plotkit; return x ** 2")
     desk.grade({"okafornadia_48211_9036120_sums.py": work}, CANVAS_SHEET.encode())
-    assert "still needs a look (see the class page): 48211" in desk.run("export", "hw")
+    said = desk.run("export", "hw")
+    assert "The library plotkit is missing" in said
+    assert "0 grades" in said
+    assert desk.unzip("canvas-feedback.zip") == {}

@@ -256,3 +256,19 @@ def test_a_worksheet_older_than_the_work_is_pointed_out(tmp_path):
 def test_a_group_named_in_the_roster_is_known_in_other_lmss(tmp_path, entry):
     roster = "username,name,group\nkim,Kim Lee,Team 1\nlwei,Lin Wei,Team 1\ntruiz,Tomás Ruiz,Team 2\n"
     assert list(read_class(unpacked(tmp_path, files_called(entry)), roster)[1]) == ["kim", "lwei"]
+
+
+@pytest.mark.parametrize("joint", ["/", " - "])
+def test_an_attempt_without_code_adds_to_the_one_before(make_class, joint):
+    files = {
+        f"1-8 - Kim Park - Sep 14, 2026 900 PM{joint}hw1.py": "x = 1",
+        f"1-8 - Kim Park - Sep 14, 2026 900 PM{joint}data.csv": "old",
+        f"1-8 - Kim Park - Sep 14, 2026 905 PM{joint}data.csv": "new",
+        f"2-8 - Lin Wei - Sep 14, 2026 910 PM{joint}notes.pdf": "%PDF",
+    }
+    download, work = read_class(make_class(files))
+    assert (work["1"].files, list(work["2"].files)) == (
+        {"data.csv": b"new", "hw1.py": b"x = 1"},
+        ["notes.pdf"],
+    )
+    assert download.notices == []

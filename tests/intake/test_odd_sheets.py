@@ -7,7 +7,7 @@ from xlsxwriter import Workbook
 
 from grader.errors import GraderError
 from grader.intake.roster import parse_roster
-from tests.intake.helpers import roster_of, zipped
+from tests.intake.helpers import CODE, read_class, roster_of, unpacked, zipped
 
 
 def xlsx(cells):
@@ -56,3 +56,17 @@ def test_short_rows_under_many_headings_stay_short():
     roster = roster_of("ID" + "," * 5000 + "Name\n" + "".join(f"s{n}\n" for n in range(100)))
     assert sum(len(row.cells) for row in roster.table.rows) == 100
     assert (roster.students[99].id, roster.students[99].name) == ("s99", "")
+
+
+@pytest.mark.parametrize("time", ["9" * 30 + "m", "9999-12-31 23:59"])
+def test_a_time_beyond_the_calendar_is_refused_with_its_line(tmp_path, time):
+    with pytest.raises(GraderError, match=r"line 2: .* is not a date and time"):
+        read_class(unpacked(tmp_path, {"kim.py": CODE}), f"ID,Submitted at\nkim,{time}\n")
+
+
+@pytest.mark.parametrize(
+    "content", [xlsx({"A1": "ID"})[:-40], b"\xd0\xcf\x11\xe0" + b"\xff" * 600], ids=["xlsx", "xls"]
+)
+def test_a_damaged_workbook_is_refused(content):
+    with pytest.raises(GraderError, match="is damaged"):
+        parse_roster("class", content)
