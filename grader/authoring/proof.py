@@ -6,11 +6,13 @@ from functools import cached_property
 
 from grader.authoring.findings import Finding
 from grader.authoring.mutation import Mutant, mutants
+from grader.authoring.stability import tight_checks
 from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.course.stubs import stub_script
 from grader.course.topic import Task, parse_file
 from grader.judge.collection import Case
+from grader.judge.compare import ATOL, numbers_of
 from grader.judge.conversation import Local
 from grader.judge.diagnosis import diagnose
 from grader.judge.exam import Exam, Sat
@@ -45,7 +47,9 @@ class Proof:
                     *self._examples(exam),
                     *self._stub(exam),
                     *self._rules(),
+                    *self._tiny_values(exam),
                     *self._repeatability(exam),
+                    *tight_checks(exam, self._solution),
                 ]
             for subject, detail in found:
                 if subject not in seen:
@@ -140,6 +144,18 @@ class Proof:
                 )
                 if marked(exam, task, sat).score and not (is_right and name != "returns an empty array"):
                     yield f"A {task.name} that {name} earns points", "Add a check that only real work passes."
+
+    def _tiny_values(self, exam: Exam) -> Iterator[tuple[str, str]]:
+        """Only the author knows whether 1e-12 is a probability or a rounding error."""
+        for task in self._topic.tasks:
+            value = numbers_of((exam.reference or {}).get(task.name)) if task.kind == "variable" else None
+            if task.atol is None and value is not None and value.any() and (abs(value) <= ATOL).all():
+                zero = {task.name: (value * 0).tolist()}
+                if all(trial.put_to_local("zero", zero).passed for trial in exam.scored[task.name]):
+                    yield (
+                        f"{task.name} is so small that 0 passes for it",
+                        f"Give it task(atol=0) if its digits matter, or task(atol={ATOL}) if it stands for 0.",
+                    )
 
     def _examples(self, exam: Exam) -> Iterator[tuple[str, str]]:
         for trials in exam.scored.values():

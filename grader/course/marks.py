@@ -41,11 +41,14 @@ def task(
     hints: Sequence[str] = (),
     forbid: Sequence[str] = (),
     inputs: Callable[[Any], tuple[Any, ...]] | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
 ) -> Callable[[Target], Target]:
     """Marks a function, class or `Annotated` variable of `solution.py` as graded.
 
-    `inputs(rng)` draws arguments for a ready-made check against the reference. The other options must be
-    literals: they are read from the source, without running it.
+    `inputs(rng)` draws arguments for a ready-made check against the reference. `rtol` and `atol` are the
+    defaults of `close_to` in all of the task's checks. All options but `inputs` must be literals: they are
+    read from the source, without running it.
     """
     return _labeller(lambda function: Inputs(function.__name__, inputs)) if inputs else given
 

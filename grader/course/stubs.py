@@ -69,10 +69,16 @@ def _block(statement: ast.stmt, topic: Topic, lines: list[str]) -> str | None:
 
 
 def _rules(task: Task) -> str:
-    if not task.forbid:
-        return task.doc
-    rule = f"Work it out yourself: do not call {', '.join(task.forbid)}."
-    return f"{task.doc}\n\n{fill(rule, LINE_WIDTH - 4)}"
+    rules = []
+    if task.forbid:
+        rules.append(f"Work it out yourself: do not call {', '.join(task.forbid)}.")
+    margins = [f"{task.atol:g}"] if task.atol else []
+    margins += [f"{100 * task.rtol:g}% of the right value"] if task.rtol else []
+    if margins:
+        rules.append(f"Each number may be off by {' plus '.join(margins)}.")
+    elif task.rtol is not None:
+        rules.append("Numbers must agree exactly." if task.atol == 0 else "Each number may be off by 1e-09.")
+    return "\n\n".join([task.doc, *(fill(rule, LINE_WIDTH - 4) for rule in rules)])
 
 
 def _hollow(definition: ast.FunctionDef | ast.ClassDef, doc: str | None, lines: list[str]) -> str:

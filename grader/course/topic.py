@@ -22,6 +22,8 @@ class Task(Struct, frozen=True, kw_only=True):
     hints: list[str]
     forbid: list[str]
     line: int
+    rtol: float | None = None
+    atol: float | None = None
 
 
 class Topic(Struct, frozen=True, kw_only=True):
@@ -54,6 +56,8 @@ class _TaskOptions(Struct, forbid_unknown_fields=True):
     uses: list[str] = []
     hints: list[str] = []
     forbid: list[Annotated[str, Meta(pattern=r"^\w+(\.\w+)+$")]] = []
+    rtol: Annotated[float, Meta(ge=0, lt=1)] | None = None
+    atol: Annotated[float, Meta(ge=0, le=1e300)] | None = None
 
 
 def parse_file(path: Path) -> tuple[str, ast.Module]:
@@ -146,6 +150,8 @@ def _read_task(
         hints=options.hints,
         forbid=options.forbid,
         line=statement.lineno,
+        rtol=options.rtol,
+        atol=options.atol,
     )
 
 

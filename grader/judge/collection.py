@@ -15,6 +15,7 @@ from grader.errors import CourseError, did_you_mean
 from grader.judge import discovery
 from grader.judge.fixtures import SITTING, Sitting
 from grader.judge.matchers import strict_approx
+from grader.judge.stepping import steps_through
 
 # They cost a sixth of the time, and some keep every report until the process ends.
 _UNUSED_PLUGINS = """terminal terminalprogress debugging unittest capture legacypath pastebin assertion junitxml doctest
@@ -145,9 +146,7 @@ class _Driver(Generic[Value]):
 
     def _case(self, item: pytest.Function, tasks: list[str]) -> Case:
         name, line = item.originalname, item.function.__code__.co_firstlineno
-        marked = item.get_closest_marker("task")
-        by_name = [task for task in tasks if f"{name}_".startswith(f"test_{task}_")]
-        task = marked.args[0] if marked and marked.args else max(by_name, key=len, default="")
+        task = discovery.task_of(name, item.get_closest_marker("task"), tasks)
         if task not in tasks:
             remedy = (
                 did_you_mean(task, tasks)
@@ -167,7 +166,12 @@ class _Driver(Generic[Value]):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         pristine = deepcopy(parameters)
 
+        is_lazy, stated = steps_through(item.function), self._course.topic(item.path.parent.name).task(task)
+
         def run(sitting: Sitting) -> BaseException | None:
+            return sitting.run(lambda: call(sitting), stated, is_lazy=is_lazy)
+
+        def call(sitting: Sitting) -> BaseException | None:
             if (names := item.stash.get(_PLAIN_ARGUMENTS, None)) is not None:
                 values = sitting.fixtures | deepcopy(pristine)
                 return raised_by(lambda: item.function(**{name: values[name] for name in names}))

@@ -5,12 +5,15 @@ compared, never printed forms or dtypes: a list serves for an array, and `np.flo
 """
 
 from collections import Counter
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from grader.judge.proxies import Stream
 from grader.judge.showing import as_code, is_pandas, kind_of
+from grader.judge.unordered import Column, pairing
 
 RTOL = 1e-8
 ATOL = 1e-9
@@ -54,7 +57,9 @@ def difference(got: Any, expected: Any, tolerance: Tolerance) -> Difference | No
             _frames(got, expected, tolerance) if is_pandas(got, "DataFrame") else _wrong_type(got, expected)
         )
     if is_pandas(expected, "Series"):
-        got = type(expected)(got) if isinstance(got, dict) else got
+        if isinstance(got, dict):  # Its keys are labels, even if they count from 0.
+            got = type(expected)(dict(got))
+            got.index = got.index.set_names(["key"] * got.index.nlevels)
         return _series(got, expected, tolerance) if is_pandas(got, "Series") else _wrong_type(got, expected)
     if isinstance(expected, dict):
         got = got.to_dict() if is_pandas(got, "Series") and got.index.is_unique else got
@@ -79,6 +84,8 @@ def numbers_of(value: Any) -> np.ndarray | None:
 
 
 def _unwrapped(value: Any) -> Any:
+    if isinstance(value, Stream):
+        return value.rest()
     if isinstance(value, np.ndarray):
         return value[()] if value.ndim == 0 else value
     is_array = is_pandas(value, "Index") or (
@@ -106,7 +113,7 @@ def _scalars(got: Any, expected: Any, tolerance: Tolerance) -> Difference | None
     if isinstance(expected, _NUMBER) and not isinstance(expected, np.timedelta64):
         if not isinstance(got, _NUMBER) or isinstance(got, np.timedelta64):
             return _wrong_type(got, expected)
-        if isinstance(got, int) and isinstance(expected, int) and tolerance.rtol is None:
+        if isinstance(got, int) and type(expected) is int and tolerance.rtol is None:
             return None if abs(got - expected) <= (tolerance.atol or 0) else _wrong_value(got, expected)
         mine, right = numbers_of(got), numbers_of(expected)
         is_close = mine is not None and right is not None and _close(mine, right, tolerance)
@@ -127,20 +134,30 @@ def _close(got: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> np.nd
     is_whole = expected.dtype.kind in "biu"
     if is_whole and got.dtype.kind in "biu" and not (tolerance.rtol or tolerance.atol):
         return np.asarray(got == expected)
-    rtol = tolerance.rtol if tolerance.rtol is not None else 0.0 if is_whole else RTOL
+    rtol, atol = _margins(expected, tolerance)
     got, expected = got.astype(np.result_type(got, float)), expected.astype(np.result_type(expected, float))
-    atol = tolerance.atol
-    if atol is None:  # Rounding error in one element is in proportion to the largest.
-        atol = max(ATOL, 1e-12 * np.abs(expected[np.isfinite(expected)]).max(initial=0.0))
     with np.errstate(all="ignore"):
         return np.asarray(np.isclose(got, expected, rtol, atol, equal_nan=True))
+
+
+def _margins(expected: np.ndarray, tolerance: Tolerance) -> tuple[float, float]:
+    """`rtol` and `atol`, with their defaults for these numbers."""
+    if expected.dtype.kind == "b":  # No tolerance turns True into False.
+        return 0.0, ATOL
+    rtol = tolerance.rtol if tolerance.rtol is not None else 0.0 if expected.dtype.kind in "iu" else RTOL
+    if tolerance.atol is not None:
+        return rtol, tolerance.atol
+    # Rounding error in one element is in proportion to the largest.
+    return rtol, max(ATOL, 1e-12 * float(np.abs(expected[np.isfinite(expected)]).max(initial=0)))
 
 
 def _sequences(got: Any, expected: Any, tolerance: Tolerance) -> Difference | None:
     if not tolerance.ordered:
         if not isinstance(got, (*_SEQUENCE, set)):
             return _wrong_type(got, expected)
-        got, expected, tolerance = _sorted(got), _sorted(expected), replace(tolerance, ordered=True)
+        got, expected, tolerance = list(got), list(expected), replace(tolerance, ordered=True)
+        if len(got) == len(expected):
+            got = [got[at] for at in pairing(_as_columns(got, expected, tolerance), len(got))]
     if not isinstance(got, _SEQUENCE):
         return _wrong_type(got, expected)
     # A tuple's parts are separate quantities, each on its own scale.
@@ -157,16 +174,63 @@ def _sequences(got: Any, expected: Any, tolerance: Tolerance) -> Difference | No
     return found
 
 
-def _sorted(values: Any) -> list[Any]:
-    def key(value: Any) -> tuple[str, list[float]]:
-        numbers = numbers_of(value)
-        return (
-            (str(value), [])
-            if numbers is None
-            else ("", numbers.real.astype(float).round(7).ravel().tolist())
+def _as_columns(got: Any, expected: Any, tolerance: Tolerance) -> list[Column]:
+    """Two equally long sequences of any values, as the numbers by which their items are paired."""
+    if not len(expected):
+        return []
+    mine, right = numbers_of(got), numbers_of(expected)
+    if mine is not None and right is not None and mine.shape == right.shape:
+        is_exact = {mine.dtype.kind, right.dtype.kind} <= set("biu") and not (
+            tolerance.rtol or tolerance.atol
         )
+        margins = (0.0, 0.0) if is_exact else _margins(right, tolerance)
+        both = np.concatenate([mine, right]).reshape(2 * len(right), -1)
+        if is_exact:  # Their ranks, as a float cannot tell large integers apart.
+            both = np.unique(both, return_inverse=True)[1].reshape(both.shape)
+        parts = [*both.real.T, *(both.imag.T if both.dtype.kind == "c" else ())]
+        return [Column(*np.split(part.astype(float), 2), *margins) for part in parts]
+    codes: dict[Any, int] = {}
+    kinds, numbers = [], []
+    for value in (*got, *expected):
+        leaves = list(_leaves(value))
+        kinds.append(
+            codes.setdefault(tuple(None if _is_amount(leaf) else leaf for leaf in leaves), len(codes))
+        )
+        numbers.append([leaf for leaf in leaves if _is_amount(leaf)])
+    rows = len(expected)
+    columns = [Column(np.array(kinds[:rows], float), np.array(kinds[rows:], float))]
+    for at in range(max(map(len, numbers[rows:]))):
+        cells = [row[at] if at < len(row) else 0 for row in numbers]
+        columns += _as_columns(cells[:rows], cells[rows:], tolerance)
+    return columns
 
-    return sorted(values, key=key)
+
+def _is_amount(leaf: Any) -> bool:
+    if isinstance(leaf, int):
+        return -(2**63) <= leaf < 2**63
+    return isinstance(leaf, _NUMBER) and not isinstance(leaf, np.timedelta64)
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    """The single values in a nested one, each hashable, in an order that equal values share."""
+    value = _unwrapped(value)
+    if is_pandas(value, "Series", "DataFrame"):
+        value = value.to_dict()
+    if isinstance(value, dict):
+        value = sorted(value.items(), key=lambda item: str(item[0]))
+    if isinstance(value, _SEQUENCE):
+        for item in value:
+            yield from _leaves(item)
+    elif _is_missing(value):
+        yield np.nan
+    else:
+        yield (
+            frozenset(value)
+            if isinstance(value, set)
+            else value
+            if isinstance(value, Hashable)
+            else type(value)
+        )
 
 
 def _first_difference(
@@ -242,9 +306,26 @@ def _dicts(got: dict[Any, Any], expected: dict[Any, Any], tolerance: Tolerance) 
 
 def _aligned(got: Any, expected: Any, tolerance: Tolerance) -> Any:
     """`got` with its rows as in `expected`, or the Difference in their indexes."""
+    exact = Tolerance(tolerance.rtol and min(tolerance.rtol, RTOL))
+    if not tolerance.ordered and not got.equals(expected):
+        if _only_counts(got.index, expected.index):
+            if len(got) != len(expected):
+                summary = f"The answer has {'extra' if len(got) > len(expected) else 'missing'} rows."
+                return Difference(summary, f"got {len(got)}, expected {len(expected)}.")
+            return got.iloc[pairing(_row_columns(got, expected, tolerance), len(got))].set_axis(
+                expected.index
+            )
+        if (len(got), got.index.nlevels) == (len(expected), expected.index.nlevels):
+            labels = [
+                column
+                for level in range(got.index.nlevels)
+                for column in _row_columns(
+                    *(side.index.get_level_values(level) for side in (got, expected)), exact
+                )
+            ]
+            got = got.iloc[pairing(labels + _row_columns(got, expected, tolerance), len(got))]
     if got.index.equals(expected.index):
         return got
-    exact = Tolerance(tolerance.rtol and min(tolerance.rtol, RTOL))
     if len(got) == len(expected) and not difference(got.index.to_numpy(), expected.index.to_numpy(), exact):
         return got
     if found := _labels(got.index, expected.index, "rows"):
@@ -254,6 +335,35 @@ def _aligned(got: Any, expected: Any, tolerance: Tolerance) -> Any:
         order = f"got {as_code(list(got.index[:8]))}, expected {as_code(list(expected.index[:8]))}."
         return Difference("The answer's rows are in another order.", order)
     return got.loc[expected.index]
+
+
+def _only_counts(got: Any, expected: Any) -> bool:
+    """Whether the expected index is the one that pandas gives to rows without labels, and the other as idle."""
+    is_default = is_pandas(expected, "RangeIndex") and (expected.start, expected.step, expected.name) == (
+        0,
+        1,
+        None,
+    )
+    return is_default and got.name is None and got.dtype.kind in "iu"
+
+
+def _row_columns(got: Any, expected: Any, tolerance: Tolerance) -> list[Column]:
+    import pandas as pd
+
+    columns = []
+    for (_, mine), (_, right) in zip(pd.DataFrame(got).items(), pd.DataFrame(expected).items(), strict=True):
+        if mine.dtype == right.dtype and (mine.dtype.kind in "mM" or isinstance(mine.dtype, pd.StringDtype)):
+            codes = pd.factorize(pd.concat([mine, right]), sort=True)[0]
+            columns.append(Column(*np.split(codes.astype(float), 2)))
+        else:
+            columns += _as_columns(_cells(mine), _cells(right), tolerance)
+    return columns
+
+
+def _cells(column: Any) -> Any:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biufc":
+        return column.to_numpy()
+    return column.astype(object).where(column.notna(), np.nan).to_numpy()
 
 
 def _series(got: Any, expected: Any, tolerance: Tolerance) -> Difference | None:
@@ -266,10 +376,9 @@ def _frames(got: Any, expected: Any, tolerance: Tolerance) -> Difference | None:
         if not _labels(got.index, expected.columns, "") and not _labels(got.columns, expected.index, ""):
             return Difference("The answer is transposed: its rows should be its columns.")
         return found
-    got = _aligned(got, expected, tolerance)
+    got = _aligned(got[expected.columns] if got.columns.is_unique else got, expected, tolerance)
     if isinstance(got, Difference):
         return got
-    got = got[expected.columns] if got.columns.is_unique else got
     for (name, right), (_, mine) in zip(expected.items(), got.items(), strict=True):
         if found := _columns(mine, right, tolerance):
             return found.at(f"in column {as_code(name)}")
@@ -279,11 +388,7 @@ def _frames(got: Any, expected: Any, tolerance: Tolerance) -> Difference | None:
 def _columns(got: Any, expected: Any, tolerance: Tolerance) -> Difference | None:
     if got.dtype == expected.dtype and got.array.equals(expected.array):
         return None
-    mine, right = (
-        side.to_numpy() if isinstance(side.dtype, np.dtype) and side.dtype.kind in "biufc"
-        else side.astype(object).where(side.notna(), np.nan).to_numpy()
-        for side in (got, expected)
-    )  # fmt: skip
+    mine, right = _cells(got), _cells(expected)
     if (mine_numbers := numbers_of(mine)) is not None and (right_numbers := numbers_of(right)) is not None:
         return _arrays(mine_numbers, right_numbers, tolerance, expected.index)
     for label, one, other in zip(expected.index, mine, right, strict=True):

@@ -12,12 +12,13 @@ import numpy as np
 from grader.course.folder import MODULE_PREFIX
 from grader.course.topic import Topic
 from grader.errors import GraderError
+from grader.files import printable
 from grader.judge.compare import Tolerance, difference
-from grader.judge.proxies import Handle, RemoteFunction
+from grader.judge.proxies import Handle, RemoteFunction, Stream
 from grader.judge.showing import Code
 from grader.runner import wire
 from grader.runner.arguments import Packer, Reference, Unpacker, is_importable
-from grader.runner.host import Host, nearest_builtin, no_call_backs
+from grader.runner.host import UNREADABLE, Host, nearest_builtin, no_call_backs
 from grader.runner.protocol import (
     Answer,
     CallBack,
@@ -106,7 +107,7 @@ class Call:
         if not isinstance(reply, Returned) or reply.arguments is None:
             return []
         args, kwargs = self.arguments()
-        sent = wire.encode([*args, *kwargs.values()], lambda other: 0)
+        sent = wire.encode([*args, *kwargs.values()], lambda other: 0, None)
         before, after = (
             wire.decode(content, lambda number, kind: None) for content in (sent, reply.arguments)
         )
@@ -141,6 +142,8 @@ class Conversation:
         self.calls: list[Call] = []
         self.empty_answers = 0
         self.stopped: Stopped | None = None
+        self.fault: GraderError | None = None  # The grader's own failure to carry a value.
+        self.is_lazy = False  # Whether the check steps through generators, in place of getting lists.
         self.has_state = False  # Whether a reply can depend on more than its request.
 
     def ask(
@@ -152,13 +155,15 @@ class Conversation:
         *,
         times: int | None = None,
         watch: bool = False,
+        lazy: bool | None = None,
     ) -> Any:
         if self.stopped:
             raise self.stopped
         task = target if isinstance(target, str) and self.topic.task(target) else self._task
         packed = b"" if arguments is None else Packer(self._refer).pack(arguments)
+        lazy = self.is_lazy if lazy is None else lazy
         request = Request(
-            task, action, target, attribute, packed, times, watch or self._watch, not self.calls
+            task, action, target, attribute, packed, times, watch or self._watch, not self.calls, lazy=lazy
         )
         try:
             return self._interpret(request, self._exchange(encode(request)))
@@ -182,21 +187,28 @@ class Conversation:
         if isinstance(reply, Undefined):
             raise Stopped("undefined", f"{request.target} is not defined.")
         if isinstance(reply, Raised):
+            if reply.kind == UNREADABLE:
+                self._fail("the arguments cannot be rebuilt in another process. Pass plain data.", reply.text)
+            self.empty_answers += request.attribute == "__next__" and reply.builtin == "StopIteration"
             _raise(reply)
         try:
             value = wire.decode(reply.value, self._handle)
-        except wire.WireError as error:
+        except wire.TooLarge as error:
             self.calls.pop()
             raise Stopped("size", f"The answer cannot be read: {error}.") from None
-        if isinstance(value, list | tuple):
-            self.empty_answers += not value
-        elif not isinstance(value, Handle):
-            self.empty_answers += getattr(value, "size", 1) == 0
+        except wire.WireError as error:
+            self.calls.pop()
+            self._fail("the grader cannot read this kind of answer.", repr(error.__cause__ or error))
+        self.empty_answers += _is_empty(value)
         return value
+
+    def _fail(self, problem: str, cause: str) -> NoReturn:
+        self.fault = GraderError(f"{problem} ({printable(cause, 200)})")
+        raise self.fault
 
     def _handle(self, number: int, kind: str) -> Any:
         self.has_state = True
-        return Handle(self, number, kind)
+        return (Stream if kind == wire.ITERATOR else Handle)(self, number, kind)
 
     def _refer(self, value: Any) -> Reference | None:
         if isinstance(value, Handle) and value._conversation is self:
@@ -223,6 +235,13 @@ class Conversation:
             return self._callbacks[int(call.target)](*args, **kwargs)
 
         return answer_with(perform, self._refer)
+
+
+def _is_empty(value: Any) -> bool:
+    """A generator holds nothing itself: each item that it yields is an answer of its own."""
+    if isinstance(value, Handle | dict):
+        return isinstance(value, Stream)
+    return not value if isinstance(value, list | tuple) else getattr(value, "size", 1) == 0
 
 
 def call_back_arguments(call: CallBack) -> tuple[tuple[Any, ...], dict[str, Any]]:

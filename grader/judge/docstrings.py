@@ -5,6 +5,7 @@ import builtins
 import doctest
 import re
 from fractions import Fraction
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -18,7 +19,9 @@ from grader.judge.conversation import SolutionError
 from grader.judge.fixtures import Sitting
 from grader.judge.proxies import Solution
 from grader.judge.showing import as_answer
+from grader.judge.stepping import STEPPERS
 
+SHOWN_RTOL = 1e-6
 ROUNDED_FROM_DECIMALS = 3  # With fewer decimals than this, a shown number is taken to be exact.
 
 
@@ -33,8 +36,12 @@ def docstring_case(task: Task) -> Case | None:
     if not any(example.want for example in examples):
         return None
 
+    words = {word for example in examples for word in re.findall(r"\w+", example.source)}
+    is_lazy = not words.isdisjoint(STEPPERS)
+
     def run(sitting: Sitting) -> BaseException | None:
-        return raised_by(lambda: _run(examples, Solution(sitting.student)))
+        check = partial(_run, task, examples, Solution(sitting.student))
+        return sitting.run(partial(raised_by, check), task, is_lazy=is_lazy)
 
     return Case(
         f"{task.name}:examples",
@@ -46,7 +53,7 @@ def docstring_case(task: Task) -> Case | None:
     )
 
 
-def _run(examples: list[doctest.Example], student: Solution) -> None:
+def _run(task: Task, examples: list[doctest.Example], student: Solution) -> None:
     namespace: dict[str, Any] = {"np": np}
     setup = ""
     for example in examples:
@@ -65,7 +72,9 @@ def _run(examples: list[doctest.Example], student: Solution) -> None:
                 continue
             raise ExampleFailed(call, "", expected, None) from error
         found = (
-            Difference(f"The code should raise {expected}.") if wanted_error else _difference(got, expected)
+            Difference(f"The code should raise {expected}.")
+            if wanted_error
+            else _difference(task, got, expected)
         )
         if found:
             raise ExampleFailed(call, as_answer(got), expected, found)
@@ -74,15 +83,18 @@ def _run(examples: list[doctest.Example], student: Solution) -> None:
 def _provide_names(tree: ast.Module, namespace: dict[str, Any], student: Solution) -> None:
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     own = {node.id for node in names if not isinstance(node.ctx, ast.Load)}
+    own |= {node.asname or node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
     own |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
     for name in sorted({node.id for node in names} - own - namespace.keys()):
         if name == "pd":
             namespace[name] = import_module("pandas")
+        elif name in STEPPERS and not student._conversation.topic.task(name):
+            namespace[name] = STEPPERS[name]
         elif student._conversation.topic.task(name) or not hasattr(builtins, name):
             namespace[name] = getattr(student, name)
 
 
-def _difference(got: Any, written: str) -> Difference | None:
+def _difference(task: Task, got: Any, written: str) -> Difference | None:
     try:
         expected = eval(f"({written})", {"np": np, "array": np.array, "nan": np.nan, "inf": np.inf})
     except Exception:
@@ -90,6 +102,6 @@ def _difference(got: Any, written: str) -> Difference | None:
             f"an example shows {written!r}, which is not a Python value. For a frame, show .to_dict() or one cell."
         ) from None
     decimals = max(map(len, re.findall(r"\.(\d+)(?![\de])", written)), default=0)
-    return difference(
-        got, expected, Tolerance(1e-6, 10.0**-decimals if decimals >= ROUNDED_FROM_DECIMALS else None)
-    )
+    rounding = 10.0**-decimals if decimals >= ROUNDED_FROM_DECIMALS else None
+    atol = rounding if task.atol is None else task.atol + (rounding or 0)
+    return difference(got, expected, Tolerance(max(SHOWN_RTOL, task.rtol or 0), atol))

@@ -1,5 +1,7 @@
 """The fixtures of a check. Under plain pytest, the reference plays the student."""
 
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -7,10 +9,15 @@ from zlib import crc32
 
 import pytest
 
+from grader.course.topic import Task
+from grader.judge.compare import Tolerance
 from grader.judge.conversation import Conversation, Local
-from grader.judge.discovery import COURSE
+from grader.judge.discovery import COURSE, task_of
 from grader.judge.draws import Draws
+from grader.judge.matchers import STATED
 from grader.judge.proxies import Solution
+from grader.judge.stepping import steps_through
+from grader.runner.host import close_figures
 
 
 @dataclass
@@ -21,6 +28,24 @@ class Sitting:
     reference: Conversation
     rng: Draws
     credit: object = 1
+
+    @contextmanager
+    def checking(self, task: Task | None, *, is_lazy: bool) -> Iterator[None]:
+        close_figures()
+        self.student.is_lazy = self.reference.is_lazy = is_lazy
+        token = STATED.set(Tolerance(task.rtol, task.atol) if task else Tolerance())
+        try:
+            yield
+        finally:
+            STATED.reset(token)
+
+    def run(
+        self, check: Callable[[], BaseException | None], task: Task | None, *, is_lazy: bool
+    ) -> BaseException | None:
+        """What the check raised. A fault of the grader's counts even if the check has caught it."""
+        with self.checking(task, is_lazy=is_lazy):
+            error = check()
+        return self.student.fault or error
 
     @cached_property
     def fixtures(self) -> dict[str, Any]:
@@ -40,8 +65,15 @@ def _provided(request: pytest.FixtureRequest) -> Any:
     if SITTING not in node.stash:
         course, topic_id = node.getparent(pytest.Module).stash[COURSE], node.path.parent.name
         namespace = vars(course.load(topic_id, "solution"))
-        one, other = (Conversation(course.topic(topic_id), "", Local(namespace)) for _ in range(2))
-        node.stash[SITTING] = Sitting(one, other, Draws(crc32(node.name.encode())))
+        topic = course.topic(topic_id)
+        task = task_of(
+            node.originalname, node.get_closest_marker("task"), [task.name for task in topic.tasks]
+        )
+        one, other = (Conversation(topic, task, Local(namespace)) for _ in range(2))
+        node.stash[SITTING] = sitting = Sitting(one, other, Draws(crc32(node.name.encode())))
+        stack = ExitStack()
+        stack.enter_context(sitting.checking(topic.task(task), is_lazy=steps_through(node.function)))
+        node.addfinalizer(stack.close)
         request.getfixturevalue("monkeypatch").chdir(course.root)
     return node.stash[SITTING].fixtures[request.fixturename]
 

@@ -24,6 +24,12 @@ class Comparisons:
 
 
 COMPARISONS: ContextVar[Comparisons] = ContextVar("comparisons")
+STATED: ContextVar[Tolerance] = ContextVar("stated")  # By the task whose check is running.
+
+
+def _tolerance(rtol: float | None, atol: float | None, ordered: bool = True) -> Tolerance:
+    stated = STATED.get(Tolerance())
+    return Tolerance(stated.rtol if rtol is None else rtol, stated.atol if atol is None else atol, ordered)
 
 
 class Matcher:
@@ -63,17 +69,18 @@ class Matcher:
 def close_to(
     expected: Any, *, rtol: float | None = None, atol: float | None = None, ordered: bool = True
 ) -> Any:
-    """Equal in structure and, within `atol + rtol * |expected|`, in value. The defaults are 1e-8 and 1e-9.
+    """Equal in structure and, within `atol + rtol * |expected|`, in value.
 
-    With `ordered=False`, a sequence's items or a frame's rows may come in any order.
+    The defaults are the task's, or else 1e-8 and 1e-9. With `ordered=False`, a sequence's items or a
+    frame's rows may come in any order.
     """
-    tolerance = Tolerance(rtol, atol, ordered)
+    tolerance = _tolerance(rtol, atol, ordered)
     return Matcher(expected, lambda got: difference(got, expected, tolerance), tolerance, unique=True)
 
 
 def up_to_sign(expected: Any, *, rtol: float | None = None, atol: float | None = None) -> Any:
     """Like `close_to`, but a vector, or each column of a matrix, may point the other way."""
-    tolerance, right = Tolerance(rtol, atol), np.asarray(expected)
+    tolerance, right = _tolerance(rtol, atol), np.asarray(expected)
 
     def compare(got: Any) -> Difference | None:
         mine = numbers_of(got)
@@ -132,5 +139,7 @@ def strict_approx(
     expected: Any, rel: float | None = None, abs: float | None = None, nan_ok: bool = False
 ) -> Any:
     """Stands in for `pytest.approx`, which lets an empty array, or a column of ones, equal 1.0."""
-    rtol = rel if rel is not None else 1e-6 if abs is None else 0.0
-    return close_to(expected, rtol=rtol, atol=1e-12 if abs is None else abs)
+    stated = STATED.get(Tolerance())
+    if rel is None and abs is None:
+        rel, abs = stated.rtol or 1e-6, stated.atol
+    return close_to(expected, rtol=rel or 0.0, atol=1e-12 if abs is None else abs)

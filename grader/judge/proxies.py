@@ -3,6 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from grader.runner.supervision import Stopped
+from grader.runner.wire import MAX_ITEMS
+
 if TYPE_CHECKING:
     from grader.judge.conversation import Conversation
 
@@ -69,13 +74,39 @@ class Handle:
         return self._conversation.ask("call", self._number, None, (args, kwargs))
 
     def __getitem__(self, key: Any) -> Any:
-        return self._conversation.ask("call", self._number, "__getitem__", ((key,), {}))
+        return self._do("__getitem__", key)
+
+    def __len__(self) -> int:
+        length: int = self._do("__len__")
+        if length > MAX_ITEMS:  # `list` would set aside that much at once.
+            raise TypeError("this object is too long to be measured")
+        return length
 
     def __iter__(self) -> Iterator[Any]:
-        items = self._conversation.ask("call", self._number, "__iter__", ((), {}))
-        if not isinstance(items, list):
+        iterator = self._do("__iter__")
+        if not isinstance(iterator, Handle):
             raise TypeError("this object cannot be iterated over")
-        return iter(items)
+        return _steps(iterator)
+
+    def __next__(self) -> Any:
+        return self._do("__next__")
+
+    def __contains__(self, item: Any) -> bool:
+        """Only a graded class is taken at its word; any other object could say yes to everything."""
+        task = self._conversation.topic.task(self._kind)
+        if isinstance(item, Handle) or (task and task.kind == "class"):
+            return self._do("__contains__", item) is True
+        return item in iter(self)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        """To numpy it is one object, not a sequence to be searched for numbers."""
+        array = np.empty((), object)
+        array[()] = self
+        return array
+
+    def _do(self, method: str, *args: Any) -> Any:
+        lazy = True if method == "__iter__" else None
+        return self._conversation.ask("call", self._number, method, (args, {}), lazy=lazy)
 
     def __bool__(self) -> bool:
         raise TypeError("the answer is an object, not True or False")
@@ -85,3 +116,60 @@ class Handle:
 
     def __repr__(self) -> str:
         return f"<{self._kind} object>"
+
+
+class Stream(Handle):
+    """A generator that makes each item only when it is asked for one. Used as a list, it is read to its end."""
+
+    _rest: list[Any] | None = None
+
+    def rest(self) -> list[Any]:
+        if self._rest is None:
+            items = self._conversation.ask("read", self._number, lazy=False)
+            if not isinstance(items, list):
+                self._conversation.stopped = Stopped("size", "The answer yields items without end.")
+                raise self._conversation.stopped
+            self._rest = items
+        return self._rest
+
+    def __next__(self) -> Any:
+        if self._rest is None:
+            return super().__next__()
+        if not self._rest:
+            raise StopIteration
+        return self._rest.pop(0)
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from _steps(self) if self._rest is None else self._rest
+
+    def __len__(self) -> int:
+        return len(self.rest())
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.rest()[key]
+
+    def __contains__(self, item: Any) -> bool:
+        return item in iter(self)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.rest(), dtype)
+
+    def __bool__(self) -> bool:
+        return bool(self.rest())
+
+    def __eq__(self, other: Any) -> Any:
+        return self.rest() == other
+
+    def __ne__(self, other: Any) -> Any:
+        return self.rest() != other
+
+    __hash__ = None  # type: ignore[assignment]
+
+
+def _steps(iterator: Handle) -> Iterator[Any]:
+    while True:
+        try:
+            item = next(iterator)
+        except StopIteration:
+            return
+        yield item

@@ -4,11 +4,15 @@ import io
 import pickle
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from hashlib import sha256
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from grader.errors import GraderError
+from grader.runner.wire import Snapshot
 
 
 class Reference(NamedTuple):
@@ -35,6 +39,10 @@ class Packer(pickle.Pickler):
             return _resolve, ("seed", int.from_bytes(sha256(value.bytes(16)).digest()[:6]))
         if type(value) is np.ndarray and not value.flags.writeable:  # pandas hands out such views.
             return value.copy().__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+        if isinstance(value, Snapshot):
+            with suppress(GraderError, TypeError):  # Only its own solution has the object itself.
+                return self.reducer_override(value._handle)
+            return dict, (dict(value),)
         reference = None if value is _resolve else self._refer(value)
         return NotImplemented if reference is None else (_resolve, tuple(reference))
 

@@ -2,12 +2,14 @@
 
 import builtins
 import io
+import operator
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from functools import partial
 from pathlib import PurePath
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import Any, cast
 
 import numpy as np
@@ -19,12 +21,39 @@ from grader.runner.protocol import Answer, CallBack, Raised, Request, Returned, 
 
 MAX_PRINTED = 2000
 MAX_CAUSES = 50
+UNREADABLE = (
+    "unreadable arguments"  # The kind of a `Raised` that is the grader's fault. No class has this name.
+)
+
+# As Python does these, and not by looking up the method: it has fallbacks, and checks what comes back.
+_OPERATIONS: dict[str | None, Callable[..., Any]] = {
+    "__len__": len,
+    "__contains__": operator.contains,
+    "__iter__": iter,
+    "__next__": next,
+}
 
 AskJudge = Callable[[CallBack], Answer]
 
 
 def no_call_backs(call: CallBack) -> Answer:
     raise GraderError("nothing to call back")
+
+
+def close_figures(numbers: Iterable[int] | None = None) -> None:
+    """All of pyplot's, by default. A closed figure can still be read and drawn on."""
+    with suppress(Exception):
+        for number in _open_figures() if numbers is None else numbers:
+            sys.modules["matplotlib.pyplot"].close(number)
+
+
+def _open_figures() -> list[int]:
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    return pyplot.get_fignums() if pyplot else []
+
+
+class _Unreadable(Exception):
+    """Arguments that could not be rebuilt, so that the solution was never called."""
 
 
 class Printed(io.TextIOBase):
@@ -88,10 +117,13 @@ class Host:
     def answer(self, request: Request) -> Returned | Raised | Undefined:
         if request.first:
             self._handles.clear()
+            close_figures()
         if isinstance(request.target, str) and request.target not in self.namespace:
             return Undefined()
         try:
             return self._perform(request)
+        except _Unreadable as error:
+            return Raised(UNREADABLE, "Exception", _sendable(str(error)[:MAX_PRINTED]))
         except (Exception, SystemExit, KeyboardInterrupt, GeneratorExit) as error:
             return self.describe(error)
 
@@ -135,7 +167,7 @@ class Host:
             )
 
         answer = self.ask_judge(CallBack(target, wire.encode((args, kwargs), pass_on)))
-        value = self._unpack(answer.content, None)
+        value = self._unpack(answer.content, 0)[0]
         if answer.is_error:
             raise value
         return value
@@ -143,27 +175,68 @@ class Host:
     def _perform(self, request: Request) -> Returned:
         target = request.target
         value = self.namespace[target] if isinstance(target, str) else self._handles[target]
-        if request.attribute is not None:
+        if request.attribute in _OPERATIONS:
+            value = partial(_OPERATIONS[request.attribute], value)
+        elif request.attribute is not None:
             value = getattr(value, request.attribute)
         watched = None
         if request.action == "call" and request.times is not None:
-            calls = (self._unpack(request.arguments, repeat) for repeat in range(request.times))
+            calls = (self._prepare_call(request, repeat) for repeat in range(request.times))
             value = [value(*args, **kwargs) for args, kwargs in calls]
         elif request.action == "call":
-            args, kwargs = self._unpack(request.arguments, None)
+            args, kwargs = self._prepare_call(request, 0)
             value = value(*args, **kwargs)
             watched = [*args, *kwargs.values()] if request.watch else None
-        with self.sending():
-            left = None if watched is None else wire.encode(watched, lambda other: 0)
-            return Returned(wire.encode(value, self._keep), self.printed.take(), left)
+        return self._reply(request, value, watched)
 
-    def _unpack(self, content: bytes, repeat: int | None) -> Any:
+    def _prepare_call(self, request: Request, repeat: int) -> Any:
+        """Its arguments. Like a notebook's cell it gets a new figure, unless it goes on with an earlier result."""
+        earlier_figures = _open_figures()
+        try:
+            arguments, has_handle = self._unpack(request.arguments, repeat)
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise _Unreadable(f"{type(error).__name__}: {error}") from None
+        if earlier_figures and isinstance(request.target, str) and not has_handle:
+            close_figures(earlier_figures)
+        return arguments
+
+    def _reply(self, request: Request, value: Any, watched: list[Any] | None) -> Returned:
+        def read(iterator: Iterator[Any]) -> list[Any]:
+            room.close()  # A generator's body is the solution's code.
+            items = wire.drain(iterator)
+            room.enter_context(self.sending())
+            return items
+
+        with ExitStack() as room:
+            room.enter_context(self.sending())
+            encoder = wire.Encoder(
+                self._keep, None if request.lazy else read, self._graded_class(request.task)
+            )
+            content = cast(bytes, encoder.encode(value))  # A buffer serves, and spares a copy.
+            left = None if watched is None else wire.encode(watched, lambda other: 0, None)
+        return Returned(content, self.printed.take(), left)
+
+    def _graded_class(self, task: str) -> type | None:
+        """The task's class, if it has methods to check: it may be built on a list or a dict, yet is not data."""
+        kind = self.namespace.get(task)
+        if not isinstance(kind, type):
+            return None
+        methods = (name for name, member in vars(kind).items() if isinstance(member, FunctionType))
+        return kind if any(not name.startswith("_") for name in methods) else None
+
+    def _unpack(self, content: bytes, repeat: int) -> tuple[Any, bool]:
+        """The value, and whether there is a handle in it."""
+        kinds = set()
+
         def resolve(kind: str, number: int) -> Any:
+            kinds.add(kind)
             if kind == "seed":
-                return np.random.default_rng(number + (repeat or 0))
+                return np.random.default_rng(number + repeat)
             return self._handles[number] if kind == "handle" else Callback(self, number)
 
-        return Unpacker(content, resolve).load()
+        return Unpacker(content, resolve).load(), "handle" in kinds
 
     def _keep(self, value: Any) -> int:
         self._handles.append(value)

@@ -7,9 +7,11 @@ is a list that starts with a tag. Decoding builds only the types named here and 
 import datetime as dt
 import re
 import sys
-from collections import deque
+from array import array as TypedList
+from collections import UserList, deque
 from collections.abc import Callable, Iterator, Mapping, MappingView
-from itertools import islice
+from contextlib import suppress
+from itertools import count, cycle, islice
 from math import prod
 from numbers import Integral, Number
 from typing import Any
@@ -22,14 +24,26 @@ from grader.runner.wire_pandas import build_pandas, flatten_pandas
 MAX_DEPTH = 100
 MAX_ITEMS = 10_000_000  # In anything that is not paid for byte by byte: a range, a generator, an empty array.
 MAX_INTEGER_BYTES = 100_000
+MAX_YIELDED_BYTES = 1 << 30
+ITERATOR = "iterator"  # What the handle of any generator or built-in iterator calls its class.
 
 _PLAIN = frozenset({type(None), bool, float, bytes})
-_CONTAINERS = (("list", list | deque | MappingView), ("tuple", tuple), ("set", set | frozenset))
+_CONTAINERS = (
+    ("list", list | deque | MappingView | UserList | TypedList),
+    ("tuple", tuple),
+    ("set", set | frozenset),
+)
 _LONG = 20  # From here on, it pays to see whether a whole list is plain.
 _DTYPE = re.compile(r"[<>|][biufcmMSU][1-9]\d{0,5}(\[\w{1,4}\])?")
+_REFUSALS = {
+    "depth": f"the answer is nested more than {MAX_DEPTH} deep, or contains itself",
+    "length": "the answer yields items without end, or far too many",
+    "integer": f"the answer has an integer of more than {MAX_INTEGER_BYTES:,} bytes",
+}
 _encode_into = msgspec.msgpack.Encoder().encode_into
 
 Keep = Callable[[Any], int]
+Read = Callable[[Iterator[Any]], list[Any]]
 Fetch = Callable[[int, str], Any]
 
 
@@ -37,9 +51,37 @@ class WireError(Exception):
     """A value that cannot cross, or bytes that are not a value."""
 
 
-def encode(value: Any, keep: Keep) -> bytes:
-    """`keep` stores an object that is not data, and gives its handle."""
-    return bytes(pack(Encoder(keep).flatten(value, 0)))
+class TooLarge(WireError):
+    """A value that is past one of the limits."""
+
+
+class Snapshot(dict[Any, Any]):
+    """The items of a mapping that is no dict, such as a table. Its other attributes are those of its handle."""
+
+    def __init__(self, items: dict[Any, Any], handle: Any) -> None:
+        super().__init__(items)
+        self._handle = handle
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._handle, name)
+
+
+def drain(iterator: Iterator[Any]) -> list[Any]:
+    items: list[Any] = []
+    size = 0
+    while len(batch := list(islice(iterator, 1000))) == 1000:
+        items += batch
+        size += 1000 * sys.getsizeof(batch[-1])
+        if len(items) > MAX_ITEMS or size > MAX_YIELDED_BYTES:
+            raise TooLarge("length")
+    items += batch
+    return items
+
+
+def encode(value: Any, keep: Keep, read: Read | None = drain) -> bytes:
+    return bytes(Encoder(keep, read).encode(value))
 
 
 def pack(plain: Any) -> bytearray:
@@ -52,23 +94,46 @@ def pack(plain: Any) -> bytearray:
 def decode(content: bytes, fetch: Fetch) -> Any:
     """`fetch` makes a stand-in from a handle and the name of its class."""
     try:
-        return Decoder(fetch).build(msgspec.msgpack.decode(content), 0)
-    except WireError:
+        return Decoder(fetch, len(content)).build(msgspec.msgpack.decode(content), 0)
+    except (WireError, MemoryError):
         raise
     except Exception as error:  # Any fault in hostile bytes, whichever library meets it.
         raise WireError("the answer is not well formed") from error
 
 
 class Encoder:
-    def __init__(self, keep: Keep) -> None:
-        self._keep = keep
+    def __init__(self, keep: Keep, read: Read | None, stays: type | None = None) -> None:
+        """`keep` stores an object that is not data, and gives its handle. `read` lists an iterator's items;
+        without it, an iterator is kept too. So is every instance of the class `stays`."""
+        self._keep, self._read, self._stays = keep, read, stays
+        self._yielded_error: Exception | None = None
+
+    def encode(self, value: Any) -> bytearray:
+        try:
+            return pack(self.flatten(value, 0))
+        except TooLarge as refusal:
+            return pack(["refused", str(refusal)])
+        except (msgspec.EncodeError, OverflowError, TypeError, UnicodeError) as error:
+            if error is self._yielded_error:
+                raise
+            return pack(self._handle(value))
 
     def flatten(self, value: Any, depth: int) -> Any:
         kind = type(value)
         if kind in _PLAIN or (kind is int and -(2**63) <= value < 2**63) or (kind is str and value.isascii()):
             return value
         if depth > MAX_DEPTH:
-            raise WireError(f"the answer is nested more than {MAX_DEPTH} deep, or contains itself")
+            raise TooLarge("depth")
+        try:
+            return self._handle(value) if kind is self._stays else self._data(value, depth)
+        except (TooLarge, MemoryError):
+            raise
+        except Exception as error:
+            if error is self._yielded_error:
+                raise
+            return self._handle(value)  # It only looks like data, which is no fault of the solution's.
+
+    def _data(self, value: Any, depth: int) -> Any:
         if isinstance(value, np.ndarray):
             return self._array(value, depth)
         # A subclass crosses as the plain value that it holds, whatever its methods claim.
@@ -78,7 +143,7 @@ class Encoder:
             if isinstance(value, container):
                 return [tag, self.each(value, depth)]
         if isinstance(value, Mapping):
-            return ["dict", self.each(value.keys(), depth), self.each(value.values(), depth)]
+            return self._mapping(value, depth)
         if "pandas" in sys.modules and (flat := flatten_pandas(self, value, depth + 1)) is not None:
             return flat
         return self._other(value, depth)
@@ -86,9 +151,18 @@ class Encoder:
     def each(self, values: Any, depth: int) -> list[Any]:
         if type(values) is list and len(values) > _LONG:
             kinds = set(map(type, values))
-            if kinds <= _PLAIN or (kinds <= {str, type(None)} and "".join(filter(None, values)).isascii()):
+            if kinds <= _PLAIN or (
+                kinds <= {str, type(None)} and all(map(str.isascii, filter(None, values)))
+            ):
                 return values
         return [self.flatten(value, depth + 1) for value in values]
+
+    def _mapping(self, mapping: Mapping[Any, Any], depth: int) -> Any:
+        if isinstance(mapping, dict):
+            return ["dict", self.each(mapping.keys(), depth), self.each(mapping.values(), depth)]
+        keys = list(mapping)  # A table may have its own meaning for `values` and `items`.
+        items = ["dict", self.each(keys, depth), self.each([mapping[key] for key in keys], depth)]
+        return ["mapping", items, self._handle(mapping)]
 
     def _array(self, array: Any, depth: int) -> Any:
         if type(array) is not np.ndarray and hasattr(array, "filled"):  # What is masked is missing.
@@ -96,7 +170,7 @@ class Encoder:
             array = masked.astype(float).filled(np.nan) if masked.mask.any() else masked.data
         array = np.asarray(array)
         if _DTYPE.fullmatch(array.dtype.str):
-            return ["array", array.dtype.str, array.shape, array.tobytes()]
+            return ["array", array.dtype.str, array.shape, _bytes_of(array)]
         return ["objects", array.shape, self.each(array.ravel().tolist(), depth)]
 
     def _other(self, value: Any, depth: int) -> Any:
@@ -110,6 +184,8 @@ class Encoder:
             whole = int.__int__(value) if isinstance(value, int) else int(value)
             if -(2**63) <= whole < 2**63:
                 return whole
+            if whole.bit_length() >= 8 * MAX_INTEGER_BYTES:
+                raise TooLarge("integer")
             return ["integer", whole.to_bytes(whole.bit_length() // 8 + 1, signed=True)]
         if isinstance(value, complex | np.complexfloating):
             return ["complex", float(value.real), float(value.imag)]
@@ -123,23 +199,33 @@ class Encoder:
         if isinstance(value, dt.timedelta):
             return ["timedelta", value.days, value.seconds, value.microseconds]
         if isinstance(value, Iterator) and type(value).__module__ in ("builtins", "itertools"):
-            items = list(islice(value, MAX_ITEMS + 1))
-            if len(items) > MAX_ITEMS:
-                raise WireError(f"the answer yields more than {MAX_ITEMS:,} items")
-            return ["list", self.each(items, depth)]
+            return self._iterator(value, depth)
+        return self._handle(value)
+
+    def _iterator(self, iterator: Iterator[Any], depth: int) -> Any:
+        if self._read is None or isinstance(iterator, count | cycle):
+            return ["handle", self._keep(iterator), ITERATOR]
+        try:
+            items = self._read(iterator)
+        except Exception as error:
+            self._yielded_error = error  # A generator's body is the solution's code.
+            raise
+        return ["list", self.each(items, depth)]
+
+    def _handle(self, value: Any) -> Any:
         return ["handle", self._keep(value), type(value).__name__]
 
 
 class Decoder:
-    def __init__(self, fetch: Fetch) -> None:
+    def __init__(self, fetch: Fetch, size: int) -> None:
         self._fetch = fetch
-        self._free_items = MAX_ITEMS
+        self._free_items = MAX_ITEMS + size  # The rows of a long frame pay for its range of labels.
 
     def build(self, flat: Any, depth: int) -> Any:
         if type(flat) in _PLAIN or type(flat) in (int, str):
             return flat
         if depth > MAX_DEPTH + 5:
-            raise WireError("the answer is nested too deeply")
+            raise TooLarge("the answer is nested too deeply")
         match flat:
             case ["array", str(dtype), list(shape), bytes(content)] if _DTYPE.fullmatch(dtype):
                 return _checked(np.frombuffer(content, dtype).reshape(self._shape(shape)).copy())
@@ -168,6 +254,13 @@ class Decoder:
 
     def _other(self, flat: Any, depth: int) -> Any:
         match flat:
+            case ["mapping", ["dict", *_] as items, ["handle", *_] as handle]:
+                plain = self.build(items, depth)
+                with suppress(WireError):  # Where a handle cannot be used, the items still can.
+                    return Snapshot(plain, self.build(handle, depth))
+                return plain
+            case ["refused", str(limit)]:
+                raise TooLarge(_REFUSALS[limit])
             case ["text", bytes(content)]:
                 return content.decode(errors="surrogatepass")
             case ["integer", bytes(content)] if len(content) <= MAX_INTEGER_BYTES:
@@ -195,7 +288,15 @@ class Decoder:
     def _spend(self, items: int) -> None:
         self._free_items -= items
         if self._free_items < 0:
-            raise WireError(f"the answer has more than {MAX_ITEMS:,} items")
+            raise TooLarge(f"the answer has more than {MAX_ITEMS:,} items")
+
+
+def _bytes_of(array: Any) -> bytes | memoryview:
+    """Without a copy, where the array is large and lies in one piece."""
+    if array.nbytes > 1 << 16 and array.flags.c_contiguous:
+        return memoryview(array.reshape(-1).view(np.uint8))
+    content: bytes = array.tobytes()
+    return content
 
 
 def _checked(array: Any) -> Any:
@@ -210,4 +311,7 @@ def _checked(array: Any) -> Any:
 
 
 def _hashable(key: Any) -> Any:
+    """Gives back the frozen sets in a key, which crossed as sets."""
+    if isinstance(key, tuple | list):
+        return tuple(map(_hashable, key))
     return frozenset(key) if isinstance(key, set) else key

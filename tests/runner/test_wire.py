@@ -1,7 +1,13 @@
 """Values cross unchanged, and no bytes from a child can do more than fail."""
 
 import datetime as dt
+import subprocess
+import sys
+from array import array
+from collections import UserDict, UserList
 from contextlib import suppress
+from decimal import Decimal
+from numbers import Number
 
 import msgspec
 import numpy as np
@@ -159,3 +165,45 @@ def test_answers_that_cost_more_than_their_bytes_are_refused(flat):
 def test_deep_nesting_is_refused():
     with pytest.raises(wire.WireError):
         wire.decode(b"\x92\xa4list\x91" * 100_000 + b"\x01", no_handles)
+
+
+class Unlisted(UserDict):
+    def __iter__(self):
+        raise NotImplementedError
+
+
+class Quantity(Number):
+    __hash__ = None
+
+
+@pytest.mark.parametrize("odd", [Unlisted(), Quantity(), Decimal("sNaN")])
+def test_what_only_looks_like_data_stays_behind_a_handle(odd):
+    content = wire.encode([1, odd], lambda value: 7)
+    assert wire.decode(content, lambda *handle: handle) == [1, (7, type(odd).__name__)]
+
+
+def test_other_containers_cross_as_plain_ones():
+    assert round_trip([UserList([1]), array("d", [2.0])]) == [[1], [2.0]]
+    assert round_trip({(frozenset({1}), 2): 3}) == {(frozenset({1}), 2): 3}
+
+
+def test_long_columns_round_trip():
+    columns = [pd.Series(np.zeros(6_000_000, "int8"))] * 2
+    assert [len(column) for column in round_trip(columns)] == [6_000_000] * 2
+
+
+SHORT_OF_MEMORY = """
+import resource, numpy as np, psutil
+from grader.runner.host import Host, no_call_backs
+from grader.runner.protocol import Request
+host = Host({"array": np.ones(5_000_000), "list": [0.5] * 4_000_000}, "", no_call_backs)
+for megabytes in (5, 20, 80):
+    resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + (megabytes << 20), -1))
+    print(*(getattr(host.answer(Request("", "read", name)), "kind", "sent") for name in ("array", "list")))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_encoding_takes_one_copy_or_raises_memory_error():
+    done = subprocess.run([sys.executable, "-c", SHORT_OF_MEMORY], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["MemoryError"] * 4 + ["sent"] * 2
