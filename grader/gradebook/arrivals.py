@@ -17,6 +17,8 @@ def merge(stored: list[Attempt], arrived: list[Attempt], *, typed_times: bool = 
     """
     arrived = list({(each.digest, each.submitted_at): each for each in arrived}.values())
     earlier = sorted((each for each in stored if not each.uploaded), key=lambda each: each.arrival)
+    if len(arrived) == 1 and _has_other_works_time(arrived[0], earlier):
+        arrived = [replace(arrived[0], submitted_at=None)]
     unclaimed = earlier[::-1]
     twins: dict[int, Attempt] = {}
     for same in (_same_instant, _same_reading, _time_unknown, *([_same_address] if typed_times else [])):
@@ -30,6 +32,13 @@ def merge(stored: list[Attempt], arrived: list[Attempt], *, typed_times: bool = 
     # Work that was seen before keeps its place, so that grading an old download again undoes nothing.
     arrivals = count(1 + max((each.arrival for each in stored), default=0))
     return [replace(each, arrival=next(arrivals)) if each.id == NEW else each for each in merged]
+
+
+def _has_other_works_time(new: Attempt, earlier: list[Attempt]) -> bool:
+    """A sheet has one time for each student. Beside an old download, it is the time of their later work."""
+    at_that_time = {each.digest for each in earlier if each.submitted_at == new.submitted_at}
+    is_known = any(each.digest == new.digest for each in earlier)
+    return is_known and bool(at_that_time) and new.digest not in at_that_time
 
 
 def _updated(old: Attempt, new: Attempt) -> Attempt:

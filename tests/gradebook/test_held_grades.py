@@ -230,3 +230,13 @@ def test_grades_that_staff_alone_set_count_in_the_term(room):
     assert [total.percent for total in term_totals(room.book, room.course)] == [80]
     room.decide("undo", number)
     assert term_totals(room.book, room.course) == []
+
+
+@pytest.mark.parametrize("source", ["plain", "moodle"])
+def test_an_old_download_under_a_newer_sheet_of_times_changes_nothing(room, source):
+    later = "2026-10-26T12:00Z"
+    for text, time in (("old", ON_TIME), ("new", later), ("old", later)):
+        room.book.add_download("hw", Download(source), [[Arrival(work("ann", text, time))]])
+    grade_all(room)
+    assert [each.submitted_at for each in room.ledger().attempts("ann")] == [at(ON_TIME), at(later)]
+    assert held(room) == []
