@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from grader.runner.source import Source
 
 # Raise it when a change here or in `statements` alters a fingerprint, so that stored ones are made again.
-FINGERPRINT_FORMAT = 1
+FINGERPRINT_FORMAT = 2
 
 Files = Mapping[str, bytes]
 Entry = tuple[int, int, int]  # A shape, the block that holds it, and its size.
