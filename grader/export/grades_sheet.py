@@ -146,7 +146,8 @@ def _grade(
         score = Fraction(0)
     if score is None:
         return None, _NO_GRADE[standing.status]
-    if standing.penalty and not standing.extended and extension_in(status) and not lateness_in(status):
+    is_penalised = standing.penalty and not (standing.extended or standing.overridden)
+    if is_penalised and extension_in(status) and not lateness_in(status):
         return (
             None,
             "Left out, since their late penalty ignores an extension in Moodle. Grade again with this worksheet",
