@@ -33,6 +33,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     student: str
     name: str = ""
     submitted_at: datetime | None = None  # With its offset. Never a file's date.
+    disputed_time: datetime | None = None  # What a worksheet says but cannot be right, even if stored before.
     marked_late: bool = False
     address: str = ""  # Opaque: where a feedback zip must put its file.
     label: str = ""  # Where staff find it in the download.
@@ -122,7 +123,7 @@ def open_class(
             notices += drafts(roster, untimed)
         if times:
             sheets.add_sheet(times, roster)
-        entries = [_with_time(entry, sheets.submitted) for entry in entries]
+        entries = [_with_time(entry, sheets) for entry in entries]
         entries.sort(key=lambda entry: entry.submitted_at.timestamp() if entry.submitted_at else 0)
         entries.sort(key=lambda entry: entry.student)
         if source in ("blackboard", "brightspace"):
@@ -271,8 +272,11 @@ def _stray(node: Node, source: Source) -> Unmatched:
     return Unmatched(node.name, f"it is not named as {source.title()} names a submission.", work=work)
 
 
-def _with_time(entry: Entry, times: dict[str, datetime | None]) -> Entry:
-    return entry if entry.submitted_at else replace(entry, submitted_at=times.get(entry.student))
+def _with_time(entry: Entry, sheets: SheetTimes) -> Entry:
+    moment = entry.submitted_at or sheets.submitted.get(entry.student)
+    return replace(
+        entry, submitted_at=moment, disputed_time=None if moment else sheets.disputed.get(entry.student)
+    )
 
 
 def _with_earlier_code(earlier: Entry, entry: Entry) -> Entry:

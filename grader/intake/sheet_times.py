@@ -20,6 +20,7 @@ class SheetTimes:
         # None is for a time that cannot be trusted. The gradebook flags work without one.
         self.submitted: dict[str, datetime | None] = {}
         self.extensions: dict[str, datetime] = {}
+        self.disputed: dict[str, datetime] = {}  # As written, where Moodle's own reckoning disagrees.
         self._wanted, self._zone, self._notices = wanted, zone, notices
         self._deadline = in_zone(deadline, zone) if deadline else None
 
@@ -82,6 +83,7 @@ class SheetTimes:
                 continue
             due = self._due(student)
             if due and not agrees(status, moment.astimezone(UTC) - due.astimezone(UTC)):
+                self.disputed[student] = moment
                 disputed[student] = (
                     f"Moodle has {student} {lateness_in(status) or 'on time'} at {moment:%Y-%m-%d %H:%M}, "
                     f"but here the work is due at {due.astimezone(self._zone):%Y-%m-%d %H:%M %Z}"

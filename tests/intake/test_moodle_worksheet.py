@@ -55,7 +55,7 @@ def test_a_time_counts_only_if_moodles_own_reckoning_agrees(work, tmp_path, stat
         work, roster if as_times else sheet, times=times if as_times else None, deadline=DEADLINE
     )
     (entry,) = download.entries
-    assert (entry.submitted_at is not None) == agreed
+    assert (entry.submitted_at is not None, entry.disputed_time is None) == (agreed, agreed)
     assert ["time zone" in notice and "kim@x.edu" in notice for notice in download.notices] == [True] * (
         not agreed
     )
