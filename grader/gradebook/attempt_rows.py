@@ -103,7 +103,10 @@ def add_arrivals(
         merged = merge(earlier, arrived, typed_times=source in _NO_TIMES_OF_THEIR_OWN)
         if max(each.arrival for each in merged) < max((each.arrival for each in earlier), default=0):
             overtaken.append(arrived[0].student)
+        disputed = {arrival.disputed_time for arrival in own}
         for attempt in merged:
+            if attempt.submitted_at in disputed:  # An earlier run took it on trust.
+                attempt = replace(attempt, submitted_at=None)
             if attempt.id == NEW:
                 new.append((attempt, work[attempt.digest]))
             elif attempt not in earlier:

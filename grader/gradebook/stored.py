@@ -99,6 +99,7 @@ class Arrival(Struct, frozen=True):
     name: str = ""
     address: str | None = None
     label: str = ""
+    disputed_time: datetime | None = None  # What a sheet gave, though the LMS's own lateness contradicts it.
 
 
 class Download(Struct, frozen=True):

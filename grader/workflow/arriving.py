@@ -114,4 +114,10 @@ def _unmasked(stored: list[Attempt], owners: dict[str, list[str]]) -> dict[str, 
 
 
 def _arrival(entry: Entry) -> Arrival:
-    return Arrival(entry.load(), name=entry.name, address=entry.address or None, label=entry.label)
+    return Arrival(
+        entry.load(),
+        name=entry.name,
+        address=entry.address or None,
+        label=entry.label,
+        disputed_time=entry.disputed_time,
+    )

@@ -240,3 +240,11 @@ def test_an_old_download_under_a_newer_sheet_of_times_changes_nothing(room, sour
     grade_all(room)
     assert [each.submitted_at for each in room.ledger().attempts("ann")] == [at(ON_TIME), at(later)]
     assert held(room) == []
+
+
+@pytest.mark.parametrize(("disputed", "waiting"), [(ON_TIME, ["ann"]), ("2026-10-20T07:00Z", [])])
+def test_a_stored_time_is_dropped_once_it_is_disputed(room, disputed, waiting):
+    download(room.book, work("ann", time=ON_TIME))
+    room.book.add_download("hw", Download("moodle"), [[Arrival(work("ann"), disputed_time=at(disputed))]])
+    grade_all(room)
+    assert held(room) == waiting
