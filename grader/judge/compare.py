@@ -5,7 +5,7 @@ compared, never printed forms or dtypes: a list serves for an array, and `np.flo
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -86,6 +86,8 @@ def numbers_of(value: Any) -> np.ndarray | None:
 def _unwrapped(value: Any) -> Any:
     if isinstance(value, Stream):
         return value.rest()
+    if isinstance(value, Mapping) and not isinstance(value, dict):  # As the same answer would cross.
+        return {key: value[key] for key in value}
     if isinstance(value, np.ndarray):
         return value[()] if value.ndim == 0 else value
     is_array = is_pandas(value, "Index") or (
@@ -188,7 +190,7 @@ def _as_columns(got: Any, expected: Any, tolerance: Tolerance) -> list[Column]:
         if is_exact:  # Their ranks, as a float cannot tell large integers apart.
             both = np.unique(both, return_inverse=True)[1].reshape(both.shape)
         parts = [*both.real.T, *(both.imag.T if both.dtype.kind == "c" else ())]
-        return [Column(*np.split(part.astype(float), 2), *margins) for part in parts]
+        return [Column.of(part, *margins) for part in parts]
     codes: dict[Any, int] = {}
     kinds, numbers = [], []
     for value in (*got, *expected):
@@ -198,7 +200,7 @@ def _as_columns(got: Any, expected: Any, tolerance: Tolerance) -> list[Column]:
         )
         numbers.append([leaf for leaf in leaves if _is_amount(leaf)])
     rows = len(expected)
-    columns = [Column(np.array(kinds[:rows], float), np.array(kinds[rows:], float))]
+    columns = [Column.of(np.array(kinds))]
     for at in range(max(map(len, numbers[rows:]))):
         cells = [row[at] if at < len(row) else 0 for row in numbers]
         columns += _as_columns(cells[:rows], cells[rows:], tolerance)
@@ -316,13 +318,10 @@ def _aligned(got: Any, expected: Any, tolerance: Tolerance) -> Any:
                 expected.index
             )
         if (len(got), got.index.nlevels) == (len(expected), expected.index.nlevels):
-            labels = [
-                column
-                for level in range(got.index.nlevels)
-                for column in _row_columns(
-                    *(side.index.get_level_values(level) for side in (got, expected)), exact
-                )
-            ]
+            labels = []
+            for level in range(got.index.nlevels):
+                mine, right = (side.index.get_level_values(level) for side in (got, expected))
+                labels += _row_columns(mine, right, exact)
             got = got.iloc[pairing(labels + _row_columns(got, expected, tolerance), len(got))]
     if got.index.equals(expected.index):
         return got
@@ -354,7 +353,7 @@ def _row_columns(got: Any, expected: Any, tolerance: Tolerance) -> list[Column]:
     for (_, mine), (_, right) in zip(pd.DataFrame(got).items(), pd.DataFrame(expected).items(), strict=True):
         if mine.dtype == right.dtype and (mine.dtype.kind in "mM" or isinstance(mine.dtype, pd.StringDtype)):
             codes = pd.factorize(pd.concat([mine, right]), sort=True)[0]
-            columns.append(Column(*np.split(codes.astype(float), 2)))
+            columns.append(Column.of(codes))
         else:
             columns += _as_columns(_cells(mine), _cells(right), tolerance)
     return columns

@@ -15,8 +15,14 @@ class Column(NamedTuple):
 
     got: np.ndarray
     expected: np.ndarray
-    rtol: float = 0.0
-    atol: float = 0.0
+    rtol: float
+    atol: float
+
+    @classmethod
+    def of(cls, both: np.ndarray, rtol: float = 0.0, atol: float = 0.0) -> "Column":
+        """From the answer's numbers followed by the expected ones."""
+        got, expected = np.split(both.astype(float), 2)
+        return cls(got, expected, rtol, atol)
 
     def agrees(self, got_rows: np.ndarray, expected_rows: np.ndarray | int) -> np.ndarray:
         mine, right = self.got[got_rows], self.expected[expected_rows]

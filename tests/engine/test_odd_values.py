@@ -87,6 +87,7 @@ class Stack:
 '''
 CHECKS = """
 from itertools import islice
+from types import MappingProxyType
 import numpy as np
 import pytest
 from grader import close_to
@@ -97,6 +98,7 @@ def first(items, n):
 def test_table(student, reference, rng):
     n = rng.size(2, 9)
     assert student.table(n) == close_to(reference.table(n))
+    assert student.table(n) == close_to(MappingProxyType({"x": range(n)}))
     assert student.table(n).rows() == n
 
 def test_height(student, rng):
