@@ -84,6 +84,9 @@ def command(
         with Site(course, out, address, jobs=jobs, sandbox=not no_sandbox, protect=protect) as site:
             site.start_grading()
             _invite(site.book, students)
+            if site.ended_again:
+                owners = ", ".join(site.ended_again)
+                click.echo(f"These links were revoked or replaced after the backup, and stay ended: {owners}")
             if site.former_address not in (None, address):
                 click.echo(
                     f"Earlier links start with {site.former_address}. They work with {address} in its place."

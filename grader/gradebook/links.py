@@ -1,7 +1,8 @@
 """Who may sign in to the course server. A token is 256 random bits, and only its digest is stored."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
@@ -9,12 +10,14 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, bindparam, delete, select, update
 from sqlalchemy.dialects.sqlite import insert
 
+from grader.files import user_folder
 from grader.gradebook.schema import links, sessions, settings, students
 from grader.gradebook.store import WHOLE_COURSE, Gradebook
 
 Role = Literal["student", "staff"]
 SESSION_LIFE = timedelta(days=30)
 SESSIONS_PER_LINK = 20
+_ENDED_FILE = "ended-links.txt"
 
 _ENROLLED = (students.c.assignment == WHOLE_COURSE) & (students.c.student == links.c.person)
 _OWNER = select(links.c.role, links.c.person, links.c.used_at, students.c.name).outerjoin(students, _ENROLLED)
@@ -62,6 +65,7 @@ class Links:
 
     def issue(self, role: Role, tokens: Mapping[str, str]) -> None:
         """Gives people their tokens. Any earlier link of theirs stops working, and so do its sessions."""
+        self._note_ended(role, tokens)
         with self._database.writing() as connection:
             for person, token in tokens.items():
                 row = {"role": role, "person": person, "digest": _digest(token), "issued_at": _now()}
@@ -69,11 +73,39 @@ class Links:
             _end_orphaned_sessions(connection)
 
     def revoke(self, role: Role, person: str) -> None:
+        self._note_ended(role, [person])
         with self._database.writing() as connection:
             connection.execute(
                 update(links).where(links.c.role == role, links.c.person == person).values(digest=None)
             )
             _end_orphaned_sessions(connection)
+
+    def end_again(self) -> list[str]:
+        """Revokes the links that a restored backup has brought back, and returns their owners."""
+        try:
+            ended = set((user_folder() / _ENDED_FILE).read_text(encoding="utf-8").splitlines())
+        except OSError:
+            return []
+        revived = [owner for owner, line in self._in_force().items() if line in ended]
+        for role, person in revived:
+            self.revoke(role, person)
+        return [person for _, person in revived]
+
+    def _note_ended(self, role: Role, people: Iterable[str]) -> None:
+        """Outside the gradebook, so that going back to an older one does not undo it."""
+        in_force = self._in_force()
+        if lines := [f"{in_force[role, person]}\n" for person in people if (role, person) in in_force]:
+            with suppress(OSError):  # The link must end now, even for a user who has no data folder.
+                user_folder().mkdir(parents=True, exist_ok=True)
+                with (user_folder() / _ENDED_FILE).open("a", encoding="utf-8") as file:
+                    file.writelines(lines)
+
+    def _in_force(self) -> dict[tuple[Role, str], str]:
+        """Each link with the server's address, so that a trial copy served elsewhere ends no real link."""
+        address = self.address
+        with self._database.reading() as connection:
+            rows = connection.execute(select(links).where(links.c.digest.is_not(None)))
+            return {(row.role, row.person): f"{address} {row.digest}" for row in rows}
 
     def listed(self, role: Role) -> dict[str, Link]:
         with self._database.reading() as connection:

@@ -1,21 +1,28 @@
 """Staff's downloads: the files that `grader export` writes."""
 
+import re
+from pathlib import PureWindowsPath
+
 from flask import Blueprint, abort, request, send_from_directory, url_for
 from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.export.grades import SheetOptions, Written, export_grades, export_term
+from grader.gradebook.drafts import Drafts
 from grader.gradebook.term import term_totals
+from grader.intake.roster import Roster, parse_roster, read_roster
 from grader.web.context import assignment_named, edition, ledger_of, page, site
 
 routes = Blueprint("exports", __name__, url_prefix="/staff")
 
-# What the page has in place of the options that `grader export` names.
+# What the page has in place of the options and commands that `grader export` names.
 _CONTROLS = {
     "--zero-missing": "“Give 0 for no work”",
     "--column": "the box “Column”",
-    "give it with --roster": "restart the server with it",
+    "give it with --roster|add: --roster FILE": "choose it under Download on the class page",
+    "run `grader adjust settle [^`]*`": "press Settle on the class page",
+    "with: grader adjust give or dismiss": "under Settle on the class page",
 }
 
 
@@ -25,31 +32,78 @@ def lms_of(name: str) -> str | None:
     return roster.kind if roster and roster.kind != "plain" else None
 
 
+def needs_worksheet(name: str) -> bool:
+    """A Moodle worksheet is one assignment's, and does not say which. So the course's roster will not do."""
+    book = site().book
+    return len(edition().assignments) > 1 and book.sheet(name) == book.sheet() and lms_of(name) == "moodle"
+
+
 @routes.get("/term.<any(csv, xlsx):to>")
 def term(to: str) -> ResponseReturnValue:
     written = export_term(site().folder, term_totals(site().book, edition().course), to)
+    if written.remarks and "review" in request.args:
+        return page("staff_sheet", assignment=None, written=written, link=url_for(".term", to=to))
     return send_from_directory(site().folder, written.path.name, as_attachment=True)
 
 
 @routes.get("/assignments/<name>/grades.<any(csv, xlsx):to>")
 def grades(name: str, to: str) -> ResponseReturnValue:
-    return _send(name, _export(name, to, SheetOptions()).path.name)
+    written = _export(name, to, SheetOptions())
+    if written.remarks and "review" in request.args:
+        link = url_for(".grades", name=name, to=to)
+        return page("staff_sheet", assignment=assignment_named(name), written=written, link=link)
+    return _send(name, written.path.name)
 
 
 @routes.post("/assignments/<name>/sheet")
 def fill_sheet(name: str) -> ResponseReturnValue:
     """Staff must read what was left out before they upload it, so a page comes before the file."""
+    assignment = assignment_named(name)
+    lms = lms_of(name) or abort(404, "The roster is not an LMS's own sheet.")
+    roster = _uploaded_sheet()
+    if roster is None and needs_worksheet(name):
+        abort(
+            422,
+            f"A Moodle worksheet fits one assignment only. Download the grading worksheet of {assignment.title} "
+            "from Moodle, and choose it under Download on the class page.",
+        )
     options = SheetOptions(
-        column=request.form.get("column", "").strip() or None, zero_missing="zero_missing" in request.form
+        roster=roster,
+        column=request.form.get("column", "").strip() or None,
+        zero_missing="zero_missing" in request.form,
     )
-    written = _export(name, lms_of(name) or abort(404, "The roster is not an LMS's own sheet."), options)
+    written = _export(name, lms, options)
+    if roster and lms == "moodle" and (others := _also_filled_for(name, roster)):
+        remark = "Check that this is the right worksheet, since it was also filled in for"
+        written = replace(written, remarks={remark: others} | written.remarks)
     link = url_for(".sheet", name=name, ending=written.path.suffix[1:])
-    return page("staff_sheet", assignment=assignment_named(name), written=written, link=link)
+    return page("staff_sheet", assignment=assignment, written=written, link=link)
 
 
 @routes.get("/assignments/<name>/sheet.<ending>")
 def sheet(name: str, ending: str) -> ResponseReturnValue:
-    return _send(name, f"{lms_of(name)}-grades.{ending}")
+    return _send(name, f"{lms_of(name)}-{'comments' if 'comments' in request.args else 'grades'}.{ending}")
+
+
+def _uploaded_sheet() -> Roster | None:
+    file = request.files.get("sheet")
+    try:
+        return parse_roster(PureWindowsPath(file.filename or "").name, file.read()) if file else None
+    except GraderError as error:
+        abort(422, str(error))
+
+
+def _also_filled_for(name: str, worksheet: Roster) -> list[str]:
+    """Moodle numbers the participants anew for each assignment, so the numbers tell worksheets apart."""
+    participants, titles = {student.lms_id for student in worksheet.students}, []
+    for other, assignment in edition().assignments.items():
+        try:
+            filled = read_roster(site().folder / other / "moodle-grades.csv").students
+        except (GraderError, OSError):  # None was filled in, or it has no rows.
+            continue
+        if other != name and any(student.lms_id in participants for student in filled):
+            titles.append(assignment.title)
+    return titles
 
 
 def _export(name: str, to: str, options: SheetOptions) -> Written:
@@ -60,12 +114,15 @@ def _export(name: str, to: str, options: SheetOptions) -> Written:
         written = next(export_grades(ledger, to, options))
     except GraderError as error:
         abort(422, _for_the_page(str(error)))
-    return replace(written, remarks={_for_the_page(text): who for text, who in written.remarks.items()})
+    remarks = {_for_the_page(text): list(map(_for_the_page, who)) for text, who in written.remarks.items()}
+    if unsent := sorted(Drafts(site().book, name).not_handed_in()):
+        remarks["Have quiz answers that are saved but not handed in, and so do not count"] = unsent
+    return replace(written, remarks=remarks)
 
 
 def _for_the_page(text: str) -> str:
     for option, control in _CONTROLS.items():
-        text = text.replace(option, control)
+        text = re.sub(option, control, text)
     return text
 
 

@@ -17,6 +17,7 @@ from grader.gradebook.admission import Admission
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.stored import Attempt, digest_of
 from grader.practice.submit_remote import MAX_UPLOAD_MB
+from grader.quiz.answer_file import ONLINE_ENDING
 from grader.records import Submission
 from grader.report.wording import count, listed
 from grader.web.answer_form import answers_by_number, difficulty
@@ -153,4 +154,4 @@ def _answer_file(assignment: Assignment, student: str, answers: dict[str, str]) 
 
 def _saved_name(assignment: Assignment) -> str:
     """Not the name of the answer file on paper, which a student may upload as well."""
-    return f"{assignment.name}-online-answers.txt"
+    return assignment.name + ONLINE_ENDING

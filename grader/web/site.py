@@ -62,6 +62,7 @@ class Site(ExitStack):
             self.book = opened.enter_context(Gradebook(self.folder))
             self.book.require_secret(self.secret.fingerprint, secret_path(self.catalogue.edition().course))
             self.links = Links(self.book)
+            self.ended_again = self.links.end_again()
             self.former_address = self.links.address
             self.links.set_address(self.address)
             opened.callback(self.upload_readers.close)

@@ -12,17 +12,19 @@ from flask_wtf.csrf import generate_csrf
 from grader.errors import GraderError
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.admission import Admission
+from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import parts_of
 from grader.gradebook.stored import Attempt, Change
+from grader.insight.concerns import LABELS, Concern
 from grader.intake.times import parse_time
 from grader.practice.submit import items_of
 from grader.report.class_page import CommentForm, render_class_fragment
 from grader.report.student import render_fragment
 from grader.report.wording import count
 from grader.web.context import admission_of, assignment_named, edition, ledger_of, page, person, site
-from grader.web.exports import lms_of
+from grader.web.exports import lms_of, needs_worksheet
 from grader.web.handing_in import hand_in
 from grader.web.reading import LiveOverview, read_sources
 from grader.web.students import find_attempt
@@ -50,11 +52,12 @@ def assignments() -> ResponseReturnValue:
 def class_page(name: str) -> ResponseReturnValue:
     progress = _progress(name)  # First, so that whatever comes in while the page is made is noticed.
     ledger, book = ledger_of(name), site().book
+    overview = LiveOverview(ledger, site().readers)
     body = render_class_fragment(
-        LiveOverview(ledger, site().readers),
+        overview,
         link=lambda student: url_for(".student", name=name, student=student),
         form=CommentForm(url_for(".comment_on_group", name=name), {"csrf_token": generate_csrf()}),
-        unmatched=ledger.download.unmatched,
+        unmatched=[str(each) for each in ledger.unmatched],
         notices=ledger.notices(),
     )
     return page(
@@ -66,6 +69,11 @@ def class_page(name: str) -> ResponseReturnValue:
         released=book.is_released(name),
         unsent=sorted(Drafts(book, name).not_handed_in()),
         lms=lms_of(name),
+        needs_worksheet=needs_worksheet(name),
+        headings=_open_headings(overview.concerns.listed()),
+        held=sum(row.standing.held for row in overview.rows),
+        unmatched=ledger.unmatched,
+        settled=[each for each in book.decisions(name) if each.kind == "settle" and not each.student],
     )
 
 
@@ -91,6 +99,7 @@ def student(name: str) -> ResponseReturnValue:
         report=render_fragment(ledger.course, ledger.assignment, result, standing=standing, for_staff=True),
         items=items_of(files),
         sources=read_sources(site().readers, result.files.values(), files),
+        doubts=_doubts_by_heading(admission),
         parts=parts_of(ledger.result(admission.standing)),
         decisions=[each for each in book.decisions(name, admission.student) if each.student],
         unsent_at=Drafts(book, name).not_handed_in(admission.student).get(admission.student),
@@ -118,6 +127,8 @@ def decide(name: str, action: str) -> ResponseReturnValue:
     with _reported():
         site().book.record(decisions[action]())
         flash("That is undone." if action == "undo" else "That is recorded, and is in force now.", "passed")
+        if action == "extend":
+            _warn_of_extensions(name)
     return _back(name, who)
 
 
@@ -144,6 +155,25 @@ def comment_on_group(name: str) -> ResponseReturnValue:
     return _back(name)
 
 
+@routes.post("/<name>/settle")
+def settle(name: str) -> ResponseReturnValue:
+    """A heading, for one student or for the class; or a piece of work that matched nobody."""
+    who = _admission(name).student if "student" in request.args else None
+    staff, form, book = Adjustments(ledger_of(name, who), person().id), request.form, site().book
+    with _reported():
+        if "undo" in form:
+            book.record(staff.undo(form.get("undo", 0, type=int)))
+        elif "give" in form:
+            book.record(staff.give(form["give"], form.get("owner", "")))
+            site().queue.add(each for each in book.waiting() if each.assignment == name)
+        elif "dismiss" in form:
+            book.record(staff.dismiss(form["dismiss"]))
+        else:
+            book.record(staff.settle(form.get("heading", ""), who))
+        flash("That is undone." if "undo" in form else "That is settled.", "passed")
+    return _back(name, who)
+
+
 @routes.post("/<name>/regrade")
 def regrade(name: str) -> ResponseReturnValue:
     """One student's attempts, or those of the class whose checks have changed."""
@@ -167,6 +197,7 @@ def release(name: str) -> ResponseReturnValue:
     released = request.form["released"] == "yes"
     site().book.release(assignment_named(name).name, person().id, released=released)
     flash(f"Full feedback is {'released' if released else 'withdrawn'}.", "passed")
+    _warn_of_extensions(name)
     return _back(name)
 
 
@@ -176,6 +207,29 @@ def _admission(name: str) -> Admission:
     if admission.student not in admission.ledger.students(dropped=True):
         abort(404, "This assignment has no such student.")
     return admission
+
+
+def _open_headings(concerns: list[Concern]) -> list[tuple[str, str, int]]:
+    """Each that can be settled: its name, its label, and how many students are under it."""
+    found = []
+    for heading, kind in HEADINGS.items():
+        if students := {student for each in concerns if each.kind == kind for student in each.students}:
+            found.append((heading, LABELS[kind], len(students)))
+    return found
+
+
+def _doubts_by_heading(admission: Admission) -> dict[str, list[str]]:
+    doubts = admission.ledger.doubts(admission.standing)
+    return {
+        heading: texts
+        for heading, kind in HEADINGS.items()
+        if (texts := [str(each) for each in doubts if each.kind == kind])
+    }
+
+
+def _warn_of_extensions(name: str) -> None:
+    for warning in ledger_of(name).release_warnings():
+        flash(warning[:600], "partial")
 
 
 def _progress(name: str) -> dict[str, object]:
