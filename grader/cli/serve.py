@@ -68,14 +68,15 @@ def command(
     from grader.intake.roster import read_roster
     from grader.practice.submit_remote import server_address
     from grader.web.invitations import NO_ROSTER
-    from grader.web.server import listen, local_address, serve
+    from grader.web.listening import listen, local_address
+    from grader.web.server import serve
     from grader.web.site import Site
 
     if not (roster or (out / GRADEBOOK_FILE).is_file()):
         raise GraderError(NO_ROSTER)  # Before anything is made or started.
     students = read_roster(roster) if roster else None
     logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A queue is normal in a rush.
+    logging.getLogger("waitress").setLevel(logging.ERROR)  # Waiting connections are normal in a rush.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with listen(host, port) as listener:
         local = local_address(listener)

@@ -11,9 +11,9 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import waitress
 
-from grader.errors import GraderError
 from grader.web.app import MAX_REQUEST_BYTES, create_app
 from grader.web.context import RECEIVED_KEY
+from grader.web.listening import Listener
 from grader.web.site import UPLOADS_AT_ONCE, Site
 
 MOST_CONNECTIONS = 800
@@ -32,34 +32,19 @@ class Reception:
     Uploads have their own line, so pages and quiz answers never wait behind them.
     """
 
-    def __init__(self, app: WSGIApplication) -> None:
-        self._app = app
+    def __init__(self, app: WSGIApplication, listener: Listener) -> None:
+        self._app, self._listener = app, listener
         self._pages, self._uploads = ThreadPoolExecutor(PAGES_AT_ONCE), ThreadPoolExecutor(UPLOADS_AT_ONCE)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        environ[RECEIVED_KEY] = time.time()
+        peer = environ.get("REMOTE_ADDR", ""), environ.get("REMOTE_PORT", "")
+        environ[RECEIVED_KEY] = time.time() - self._listener.seconds_since_data(*peer)
         line = self._uploads if environ["PATH_INFO"].endswith("/attempts") else self._pages
         return line.submit(self._app, environ, start_response).result()
 
     def close(self) -> None:
         for line in (self._pages, self._uploads):
             line.shutdown(cancel_futures=True)
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=socket.SOMAXCONN)
-    except OSError as error:
-        raise GraderError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
-        ) from None
-
-
-def local_address(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    host = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    return f"http://{host}:{port}"
 
 
 def make_room_for_connections(judges: int) -> int:
@@ -83,10 +68,10 @@ def make_room_for_connections(judges: int) -> int:
     return connections
 
 
-def serve(site: Site, listener: socket.socket) -> None:
+def serve(site: Site, listener: Listener) -> None:
     """Returns on Ctrl-C."""
     address, connections = urlsplit(site.address), make_room_for_connections(site.pools.jobs)
-    reception = Reception(create_app(site))
+    reception = Reception(create_app(site), listener)
     try:
         waitress.serve(
             reception,

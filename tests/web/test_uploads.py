@@ -6,19 +6,22 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 
 import psutil
 import pytest
 
 from grader.course.stubs import stub_script
+from grader.gradebook.store import Gradebook
 from grader.practice.submit import zipped
 from grader.web import readers
 from grader.web.context import RECEIVED_KEY
+from grader.web.listening import listen
 from grader.web.readers import Readers, TooCostly
 from grader.web.server import Reception
 from grader.web.site import UPLOADS_AT_ONCE
 from grader.workflow.upload_rules import expected_for, look_through
-from tests.web.helpers import HALF, RIGHT, served, until, words
+from tests.web.helpers import HALF, RIGHT, read_links, served, server_process, until, words, write_course
 from tests.web.test_handing_in import bearer, standing
 
 DATA = b"1,2,3\n" * 200_000
@@ -146,9 +149,10 @@ def test_arrival_is_noted_before_a_request_waits_and_pages_pass_uploads():
     def app(environ, start_response):
         return [b"page"] if environ["PATH_INFO"] == "/" else go_on.wait()
 
-    reception = Reception(app)
+    listener = listen("127.0.0.1", 0)
+    reception = Reception(app, listener)
     uploads = [{"PATH_INFO": "/api/hw/attempts"} for _ in range(3 * UPLOADS_AT_ONCE)]
-    with ThreadPoolExecutor(len(uploads)) as threads:
+    with listener, ThreadPoolExecutor(len(uploads)) as threads:
         try:
             for environ in uploads:
                 threads.submit(reception, environ, None)
@@ -159,3 +163,23 @@ def test_arrival_is_noted_before_a_request_waits_and_pages_pass_uploads():
             go_on.set()
     reception.close()
     assert max(environ[RECEIVED_KEY] for environ in uploads) <= released_at
+
+
+def test_an_upload_that_waits_to_be_accepted_keeps_its_time(tmp_path):
+    write_course(tmp_path)
+    with server_process(tmp_path) as process, Gradebook(tmp_path / "graded") as book:
+        token = read_links(tmp_path / "graded" / "links.csv")["ann"].partition("#")[2]
+        connection = HTTPConnection(process.address.removeprefix("http://"))
+        process.send_signal(signal.SIGSTOP)
+        try:
+            started_at = time.time()
+            work = zipped({"spread.py": RIGHT.encode()})
+            connection.request("POST", "/api/hw/attempts", work, {"Authorization": f"Bearer {token}"})
+            time.sleep(0.3)
+            resumed_at = time.time()
+        finally:
+            process.send_signal(signal.SIGCONT)
+        assert connection.getresponse().status == 201
+        connection.close()
+        # The system's clock for this ticks every few milliseconds.
+        assert started_at - 0.05 < book.attempts("hw")[0].submitted_at.timestamp() < resumed_at
