@@ -60,4 +60,4 @@ def _sources(files: Files) -> dict[str, Source]:
     sources = graded_sources(files, files)
     # The page cuts its excerpts with the same scanner, so this shows that doing so is quick.
     fingerprint_of(source.text for source in sources.values())
-    return {name: replace(source, statements=[], prose=[], written={}) for name, source in sources.items()}
+    return {name: replace(source, statements=[]) for name, source in sources.items()}
