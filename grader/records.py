@@ -137,6 +137,7 @@ def for_student(result: Result) -> Result:
         ],
         questions=[replace(question, key="", explanation="") for question in result.questions],
         notes=[note for note in result.notes if not note.staff_only],
+        used=[],  # Which files the code opens can depend on the scored inputs.
     )
 
 

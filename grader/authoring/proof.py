@@ -7,6 +7,7 @@ from functools import cached_property
 from grader.authoring.findings import Finding
 from grader.authoring.mutation import Mutant, mutants
 from grader.authoring.stability import tight_checks
+from grader.course.config import Limits
 from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.course.stubs import stub_script
@@ -18,7 +19,9 @@ from grader.judge.diagnosis import diagnose
 from grader.judge.exam import Exam, Sat
 from grader.judge.examples import describe
 from grader.judge.feedback import find_example, marked
+from grader.judge.load_notes import load_notes
 from grader.judge.outcome import Outcome
+from grader.judge.reference_limits import scaled_limits
 from grader.judge.scoring import DO_NOTHINGS, replacing
 from grader.judge.trial import Trial
 from grader.runner.launcher import Launcher
@@ -76,6 +79,10 @@ class Proof:
     @cached_property
     def _first_exam(self) -> Exam:
         return self._exam(0)
+
+    @cached_property
+    def _limits(self) -> Limits:
+        return scaled_limits(self._first_exam, self._launcher, self._program(self._solution))
 
     @cached_property
     def _alternatives(self) -> dict[str, Program]:
@@ -169,7 +176,7 @@ class Proof:
             for task in self._topic.tasks:
                 if marked(exam, task, exam.sit(task, session)).score:
                     yield f"The stub earns points for {task.name}", "Add a check that only real work passes."
-            for note in session.notes:
+            for note in load_notes(session.program, session.observed):
                 yield "The stub does not run", f"{note.text} Mark what it needs with `given`."
         path = self._course.root / "exercises" / f"{self._topic.id}.py"
         if not path.is_file() or path.read_text(encoding="utf-8") != stub:
@@ -221,7 +228,7 @@ class Proof:
         return prepare_script(source.encode(), self._topic, libraries, self._launcher.data)
 
     def _session(self, program: Program) -> Session:
-        return Session(self._launcher, program, self._topic, self._course.config.limits)
+        return Session(self._launcher, program, self._limits)
 
 
 def _open_trials(exam: Exam, task: Task) -> Iterable[Trial]:

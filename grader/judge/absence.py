@@ -38,14 +38,16 @@ def untouched(topic: Topic, task: Task, program: Program) -> TaskResult | None:
     return unanswered(topic, task, _in_prose(task, program), place=place)
 
 
-def undefined(topic: Topic, task: Task, program: Program, sat: Sat) -> TaskResult | None:
+def undefined(
+    topic: Topic, task: Task, program: Program, sat: Sat, causes: dict[str, tuple[str, int]]
+) -> TaskResult | None:
     """The result of a task whose name the loaded code does not have."""
     first = next((outcome.calls[0] for outcome in sat.values() if outcome and outcome.calls), None)
     reply = first.reply if first and first.request.target == task.name else None
     if not isinstance(reply, Undefined) or any(outcome and outcome.grader_error for outcome in sat.values()):
         return None
     # What the child says of it is not used: it may have seen scored inputs by now.
-    if cause := program.failures.get(task.name):
+    if cause := causes.get(task.name):
         feedback = f"{task.name} could not be defined. {printable(cause[0], 300)}"
         return unanswered(topic, task, feedback, "failed", program.source.place(cause[1]))
     others = {name: line for name, line in program.defined.items() if not topic.task(name)}

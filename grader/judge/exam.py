@@ -32,10 +32,17 @@ Sat = dict[Trial, Outcome | None]  # None for a trial that was not run.
 
 class Exam:
     def __init__(
-        self, course: Course, assignment: Assignment, topic_id: str, cases: list[Case], secret: Secret
+        self,
+        course: Course,
+        assignment: Assignment,
+        topic_id: str,
+        cases: list[Case],
+        secret: Secret,
+        draw: int = 0,
     ) -> None:
+        """Each `draw` has scored inputs of its own."""
         self.topic = course.topic(topic_id)
-        self._limits, self._memory = assignment.limits or course.config.limits, Memory()
+        self.limits, self._memory = assignment.limits or course.config.limits, Memory()
         solution = course.load(topic_id, "solution")
         self.reference = vars(solution) if solution else None
         module = course.load(topic_id, "mistakes")
@@ -60,7 +67,7 @@ class Exam:
         }
         self.scored: dict[str, list[Trial]] = {name: [] for name in names}
         for case in cases:
-            seed = secret.seed("check", assignment.name, topic_id, case.id)
+            seed = secret.seed("check", assignment.name, topic_id, case.id, *([str(draw)] if draw else []))
             self.scored[case.task].append(self._trial(case, seed, is_open=False))
         if self.reference is None:
             self.scored |= {name: [trial] for name, trial in self.examples.items()}
@@ -77,7 +84,9 @@ class Exam:
             elif overruns < 2:
                 sat[trial] = outcome = trial.put_to(target, hurried=overruns > 0)
                 stop = outcome.stopped.kind if outcome.stopped else None
-                overruns += {"time": 1, "memory": 1, "waiting": 2, "forbidden": 2}.get(stop or "", 0)
+                overruns += {"time": 1, "memory": 1, "waiting": 2, "forbidden": 2, "machine": 2}.get(
+                    stop or "", 0
+                )
         return sat
 
     def open_draws(self, scored: Trial) -> list[Trial]:
@@ -93,6 +102,10 @@ class Exam:
             if not trial.fault and self._scored_inputs.isdisjoint(_inputs(trial.baseline)):
                 yield trial
 
+    def has_fixed_inputs(self, task: str) -> bool:
+        """Whether some scored call of a task does not depend on the secret, so that a student could make it."""
+        return any(next(self.showable_draws(trial), None) is None for trial in self.scored[task])
+
     @cached_property
     def _scored_inputs(self) -> set[bytes]:
         return {
@@ -100,7 +113,7 @@ class Exam:
         }
 
     def _trial(self, case: Case, seed: int, *, is_open: bool) -> Trial:
-        return Trial(case, self.topic, self.reference, seed, is_open, self._limits, self._memory)
+        return Trial(case, self.topic, self.reference, seed, is_open, self.limits, self._memory)
 
 
 def _inputs(baseline: Outcome) -> set[bytes]:

@@ -1,7 +1,5 @@
 """Grades the code of one submission after another."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -10,17 +8,18 @@ from msgspec.structs import replace
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret
-from grader.course.topic import Task, Topic
+from grader.errors import MachineFault
 from grader.judge import absence
 from grader.judge.collection import Cases
-from grader.judge.exam import Exam, Sat
-from grader.judge.feedback import Failure, explained, find_example, marked
-from grader.judge.follow_through import ReferenceHelpers
+from grader.judge.exam import Exam
+from grader.judge.file_grading import FileGrader, GradedFile
+from grader.judge.reference_limits import scaled_limits
 from grader.records import Note, Submission, TaskResult
 from grader.runner.launcher import Launcher
-from grader.runner.picking import Work
-from grader.runner.program import Program, prepare, prepare_script
-from grader.runner.session import Session
+from grader.runner.picking import Candidate, Work
+from grader.runner.program import prepare, prepare_script
+
+TRIES = 3  # Of work during which the machine failed.
 
 
 @dataclass
@@ -32,146 +31,87 @@ class Judgement:
     used: set[str] = field(default_factory=set)
 
 
-@dataclass
-class _Attempt:
-    """A task's points, and the run that earned them."""
-
-    task: Task
-    sat: Sat
-    result: TaskResult
-
-
 class Judge:
     def __init__(
         self, course: Course, assignment: Assignment, cases: Cases, launcher: Launcher, secret: Secret
     ) -> None:
         self._course, self._assignment, self._launcher = course, assignment, launcher
-        self._limits = assignment.limits or course.config.limits
         self._libraries = course.libraries(assignment)
-        self.exams = {topic: Exam(course, assignment, topic, cases[topic], secret) for topic in cases}
-        self._reference_program = cache(self._read_reference)
+        self._exam = cache(lambda topic, draw: Exam(course, assignment, topic, cases[topic], secret, draw))
+        self.exams: dict[str, Exam] = {topic: self._exam(topic, 0) for topic in cases}
+        self._grader = cache(self._make_grader)
 
     def warm_up(self) -> None:
         """Runs the reference through every check now, instead of during the first submission."""
-        for exam in self.exams.values():
-            for trials in exam.scored.values():
-                for trial in trials:
-                    _ = trial.baseline
+        for topic in self.exams:
+            self._grader(topic, 0)
 
     def judge(self, submission: Submission) -> Judgement:
+        """Raises MachineFault where the machine may have cost points on every try."""
         work = Work(submission.files)
+        for _ in range(TRIES - 1):
+            try:
+                return self._judge(work, submission.draw)
+            except MachineFault:
+                continue
+        return self._judge(work, submission.draw)
+
+    def _judge(self, work: Work, draw: int) -> Judgement:
         judgement = Judgement(unreadable=work.unreadable)
-        for exam in self.exams.values():
-            judgement.tasks += self._judge_work(exam, work, judgement)
+        for topic in self.exams:
+            judgement.tasks += self._judge_topic(self._grader(topic, draw), work, judgement)
         judgement.notes = list(dict.fromkeys(judgement.notes))
         return judgement
 
-    def _judge_work(self, exam: Exam, work: Work, judgement: Judgement) -> list[TaskResult]:
+    def _judge_topic(self, grader: FileGrader, work: Work, judgement: Judgement) -> list[TaskResult]:
         """Grades the topic's file; and then any other that answers tasks which it leaves out."""
-        topic = wanted = exam.topic
+        topic = wanted = grader.exam.topic
+
+        @cache
+        def graded(candidate: Candidate) -> GradedFile:
+            data = self._launcher.data
+            return grader.grade(
+                lambda may_skip: prepare(work, candidate, topic, self._libraries, data, may_skip=may_skip)
+            )
+
+        def tasks_of(candidate: Candidate) -> list[TaskResult]:
+            return graded(candidate).tasks
+
         nowhere = f"No file defines any task of {topic.id}."
         results = {task.name: absence.unanswered(topic, task, nowhere) for task in topic.tasks}
-        candidate, notes = work.pick(topic, only_topic=len(self.exams) == 1 and not self._assignment.quizzes)
+        staff_notes: dict[str, list[Note]] = {}
+        candidate, notes = work.pick(topic, len(self.exams) == 1 and not self._assignment.quizzes, tasks_of)
         while candidate:
-            program = prepare(work, candidate, topic, self._libraries, self._launcher.data)
-            graded, load_notes = self._judge_topic(exam, program)
-            judgement.used.update(program.own_files)
-            answered = work.attempted(candidate, wanted)
-            if judgement.files.setdefault(topic.id, candidate.source.name) != candidate.source.name:
-                graded = [result for result in graded if result.name in answered]
-                notes.append(
-                    Note("repair", f"Graded {', '.join(sorted(answered))} from {candidate.source.name}.")
-                )
-            results |= {result.name: result for result in graded}
-            judgement.notes += sorted([*notes, *program.notes, *load_notes], key=_position)
+            file, name = graded(candidate), candidate.source.name
+            answered, taken = work.attempted(candidate, wanted), file.tasks
+            if judgement.files.setdefault(topic.id, name) != name:
+                taken = [result for result in taken if result.name in answered]
+                notes.append(Note("repair", f"Graded {', '.join(sorted(answered))} from {name}."))
+            results |= {result.name: result for result in taken}
+            staff_notes |= {result.name: file.staff_notes.get(result.name, []) for result in taken}
+            judgement.used |= file.used
+            judgement.notes += sorted([*notes, *file.notes], key=_position)
             left = (task for task in wanted.tasks if task.name not in answered)
-            wanted = replace(
-                topic, tasks=[task for task in left if results[task.name].status == "not_attempted"]
-            )
-            candidate, notes = work.pick(wanted, only_topic=False) if wanted.tasks else (None, [])
+            wanted = replace(topic, tasks=[task for task in left if not results[task.name].score])
+            candidate, notes = work.pick(wanted, False, tasks_of) if wanted.tasks else (None, [])
             if candidate and not work.attempted(candidate, wanted):
                 break
+        judgement.notes += [note for own in staff_notes.values() for note in own]
         return list(results.values())
 
-    def _judge_topic(self, exam: Exam, program: Program) -> tuple[list[TaskResult], list[Note]]:
-        topic = exam.topic
-        results: dict[str, TaskResult] = {}
-        attempts: list[_Attempt] = []
-        with self._session(topic, program) as session:
-            for task in topic.tasks:
-                result = absence.untouched(topic, task, program)
-                if result is None:
-                    sat = exam.sit(task, session)
-                    result = absence.undefined(topic, task, program, sat)
-                    if result is None:
-                        attempts.append(_Attempt(task, sat, result := marked(exam, task, sat)))
-                results[task.name] = result
-        failed = {name for name, result in results.items() if result.status != "passed"}
-        attempts = [attempt for attempt in attempts if attempt.task.name in failed]
-        if self._assignment.follow_through and exam.reference:
-            attempts = [self._follow_through(exam, program, attempt, failed) for attempt in attempts]
-        results |= self._explain(exam, program, attempts)
-        return list(results.values()), session.notes
-
-    def _follow_through(self, exam: Exam, program: Program, attempt: _Attempt, failed: set[str]) -> _Attempt:
-        task, topic = attempt.task, exam.topic
-        helpers = topic.helpers_of(task.name)
-        if failed.isdisjoint(helpers) or attempt.result.status == "grader_error":
-            return attempt
-        asked = {call.request.target for trial in attempt.sat for call in trial.baseline.calls}
-        helpers = [name for name in helpers if name in asked or program.may_use(task.name, name)]
-        wrong = [name for name in helpers if name in failed]
-        # Where answers are not unique, the student's right helper may not fit the reference's other one.
-        for replaced in (wrong, helpers) if wrong != helpers else (wrong,):
-            if not wrong or attempt.result.status == "passed":
-                break
-            with self._session(topic, program, replaced) as session:
-                sat = exam.sit(task, session)
-            result = replace(marked(exam, task, sat), follow_through=replaced)
-            # At equal points the first rerun is the one to explain: it shows the task's own mistake alone.
-            if result.score > attempt.result.score or (
-                result.score == attempt.result.score and replaced is wrong
-            ):
-                attempt = _Attempt(task, sat, result)
-        return attempt
-
-    def _explain(self, exam: Exam, program: Program, attempts: list[_Attempt]) -> dict[str, TaskResult]:
-        """Examples come from fresh children, which have never seen a scored input."""
-        results = {}
-        with ExitStack() as stack:
-            sessions: dict[tuple[str, ...], Session] = {}
-            for attempt in attempts:
-                task, result = attempt.task, attempt.result
-                if result.status != "passed":
-                    helpers = tuple(result.follow_through)
-                    if helpers not in sessions:
-                        sessions[helpers] = stack.enter_context(self._session(exam.topic, program, helpers))
-                    found: tuple[list[Failure], Sat] = ([], {})
-                    if result.status != "grader_error":
-                        found = find_example(exam, task, attempt.sat, sessions[helpers])
-                    result = explained(exam, task, result, attempt.sat, program.source, found)
-                    if result.place is None and task.name in program.defined:
-                        result = replace(result, place=program.source.place(program.defined[task.name]))
-                results[task.name] = result
-        return results
-
-    @contextmanager
-    def _session(self, topic: Topic, program: Program, helpers: Sequence[str] = ()) -> Iterator[Session]:
-        """No child starts until a check needs one."""
-        if not helpers:
-            with Session(self._launcher, program, topic, self._limits) as session:
-                yield session
-            return
-        with Session(self._launcher, self._reference_program(topic.id), topic, self._limits) as reference:
-            answers = ReferenceHelpers(reference, topic, self._limits)
-            with Session(
-                self._launcher, program, topic, self._limits, answers.stand_ins(helpers), answers.answer
-            ) as session:
-                yield session
-
-    def _read_reference(self, topic_id: str) -> Program:
-        content = (self._course.reference / topic_id / "solution.py").read_bytes()
-        return prepare_script(content, self._course.topic(topic_id), self._libraries, self._launcher.data)
+    def _make_grader(self, topic: str, draw: int) -> FileGrader:
+        exam = self._exam(topic, draw)
+        for trials in exam.scored.values():
+            for trial in trials:
+                _ = trial.baseline
+        if exam.reference is None:
+            return FileGrader(exam, self._launcher, exam.limits, None)
+        content = (self._course.reference / topic / "solution.py").read_bytes()
+        reference = prepare_script(content, exam.topic, self._libraries, self._launcher.data)
+        limits = scaled_limits(exam, self._launcher, reference)
+        return FileGrader(
+            exam, self._launcher, limits, reference, follow_through=self._assignment.follow_through
+        )
 
 
 def _position(note: Note) -> tuple[int, int]:

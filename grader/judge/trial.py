@@ -59,7 +59,7 @@ class Trial:
     def __post_init__(self) -> None:
         self._tree: _Fork | None = None
         self._reference_answers: dict[bytes, bytes] = {}
-        self._reference_seconds = 0.0
+        self.reference_seconds = 0.0
         self._local: dict[object, Outcome] = {}
 
     @cached_property
@@ -69,7 +69,7 @@ class Trial:
             return Outcome(credit=Fraction(1))
         started = time.process_time()
         outcome, sitting = self._converse(Local(self.reference), [], REFERENCE_SECONDS)
-        self._reference_seconds = time.process_time() - started
+        self.reference_seconds = time.process_time() - started
         if not sitting.reference.has_state:
             self._reference_answers = {call.sent: call.received for call in sitting.reference.calls}
         if outcome.passed and not outcome.calls:
@@ -93,11 +93,7 @@ class Trial:
 
     def put_to(self, target: Target, *, hurried: bool = False) -> Outcome:
         """`hurried` is for a task that has timed out already: it does not pay the whole limit again."""
-        allowance = self._allowance(hurried=True) if hurried else self._full_allowance
-        outcome = self._attempt(target, allowance)
-        if outcome.stopped and outcome.stopped.kind == "waiting" and not hurried:
-            return self._attempt(target, allowance)  # It may have been the machine.
-        return outcome
+        return self._attempt(target, self._allowance(hurried=True) if hurried else self._full_allowance)
 
     def put_to_local(self, key: object, replaced: dict[str, Any]) -> Outcome:
         """How the reference fares with some names replaced: by a mistake, or by a do-nothing stand-in."""
@@ -120,7 +116,7 @@ class Trial:
         largest_exchange = max((len(call.sent) + len(call.received) for call in calls), default=0)
         least = HURRIED_SECONDS if hurried else self.limits.cpu_seconds + repeats * SECONDS_PER_REPEAT
         return Allowance(
-            max(least, TIMES_THE_REFERENCE * self._reference_seconds),
+            max(least, TIMES_THE_REFERENCE * self.reference_seconds),
             max(MIN_REPLY_BYTES, TIMES_THE_REFERENCE * largest_exchange),
         )
 

@@ -1,21 +1,24 @@
 """The process that runs one student's code, one request at a time."""
 
+import faulthandler
 import os
 import random
-import shutil
 import signal
+import socket
 import sys
-from contextlib import suppress
+import threading
 from traceback import walk_stack
 from types import FrameType, ModuleType
-from typing import NoReturn
+from typing import Any, Literal, NoReturn
 
 import grader
 from grader.runner import host as hosting
+from grader.runner.file_access import FILES
 from grader.runner.forbidding import WATCH, chose_to_call
 from grader.runner.host import Host
 from grader.runner.loading import StudentLoader
 from grader.runner.protocol import (
+    BEFORE_ANY_STEP,
     Answer,
     CallBack,
     Channel,
@@ -23,15 +26,15 @@ from grader.runner.protocol import (
     Load,
     Loaded,
     Message,
+    Noticed,
     Opened,
     Probe,
     Progress,
     Request,
     Step,
-    Stuck,
     decode_order,
-    encode,
 )
+from grader.runner.resources import ResourceLimits
 
 MAX_REPORTED_FAILURES = 200
 
@@ -39,32 +42,34 @@ MAX_REPORTED_FAILURES = 200
 class Child:
     """Making one fits this process for student code. A template makes one, and each of its forks serves."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_confined: bool) -> None:
         module = sys.modules["__main__"] = ModuleType("__main__")
         self._host = Host(vars(module), "", self._ask_judge)
         self._forbidden: dict[str, list[str]] = {}
-        self._offences: dict[str, Forbidden] = {}
         self._own_files: set[str] = set()
-        self._task: str | None = None
-        self._is_loading = False
+        self._task: str | None = None  # None while loading.
+        self._told: set[object] = set()  # What has been noticed since the last order or step.
+        self._sending = threading.Lock()
         sys.stdout = sys.stderr = self._host.printed
-        # A notebook's self-check must not start another, and a copied file cannot be given a mode.
-        vars(grader)["check"] = _do_nothing
-        vars(shutil).update(copymode=_do_nothing, copystat=_do_nothing)
+        vars(grader)["check"] = lambda *args, **kwargs: (
+            None
+        )  # A notebook's self-check must not start another.
         vars(sys.modules["builtins"]).setdefault("display", print)  # Jupyter provides it.
         WATCH.on_call = self._on_watched_call
-        if sys.platform != "win32":
-            signal.signal(signal.SIGUSR1, self._on_time_up)
+        if is_confined:
+            vars(socket)["getaddrinfo"] = self._refuse_host
 
-    def serve(self, channel: Channel) -> NoReturn:
+    def serve(self, channel: Channel, limits: ResourceLimits) -> NoReturn:
         """The working folder is the scratch folder."""
         try:
-            self._channel = channel
+            self._channel, self._limits = channel, limits
             self._move_in()
             while True:
                 order = decode_order(channel.receive())
+                self._told.clear()
                 if isinstance(order, Request):
-                    self._send(self._answer(order))
+                    self._task, FILES.arguments = order.task, order.arguments
+                    self._send(self._host.answer(order))
                 elif isinstance(order, Load):
                     self._send(self._load(order))
                 elif isinstance(order, Probe):
@@ -74,52 +79,49 @@ class Child:
 
     def _move_in(self) -> None:
         self._folder = os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()  # noqa: PTH109
-        sys.path.insert(0, self._folder)
         sys.dont_write_bytecode = True
         if tempfile := sys.modules.get("tempfile"):
             vars(tempfile)["tempdir"] = self._folder
         random.seed(0)  # A fork may reseed it; numpy's global generator is seeded in the template.
-
-    def _answer(self, request: Request) -> Message:
-        self._task = request.task
-        if request.task in self._offences:
-            return self._offences[request.task]
-        reply = self._host.answer(request)
-        # As a notebook does after each cell; else every call draws on one figure.
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
-            with suppress(Exception):
-                pyplot.close("all")
-        return reply
+        self._host.sending = self._limits.room_to_send
+        if (
+            sys.platform != "win32"
+        ):  # The supervisor asks by this signal where the code is, and the process ends.
+            faulthandler.register(
+                signal.SIGUSR1, self._channel.connection.fileno(), all_threads=False, chain=True
+            )
 
     def _load(self, load: Load) -> Loaded:
         def before_step(index: int, step: Step) -> None:
-            self._task = load.variables.get(index)
             if not step.is_quick:
+                self._told.clear()
                 self._send(Progress(index))
 
         host = self._host
         host.file_name = load.file_name
-        host.namespace["__file__"] = self._folder + os.sep + load.file_name.rpartition("/")[2]
-        sys.argv = [load.file_name]
-        self._forbidden, self._own_files = load.forbidden, {*load.own_files, "<string>"}
+        self._forbidden, self._own_files = load.forbidden, {load.file_name, *load.modules, "<string>"}
         for names in load.forbidden.values():
             WATCH.add(names)
-        self._is_loading = True
-        failures = StudentLoader(host, load, self._folder).run(before_step)
-        self._is_loading = False
+        loader = StudentLoader(host, load, self._folder)
+        if failure := loader.lay_out():
+            return Loaded([(BEFORE_ANY_STEP, failure)])
+        FILES.begin(self._folder, load.data, list(load.files), self._notice)
+        self._limits.impose(load.memory_mb, load.file_mb)
+        self._send(Progress(BEFORE_ANY_STEP))
+        failures = loader.run(before_step)
         host.printed.take()
         return Loaded(failures[:MAX_REPORTED_FAILURES])
 
     def _on_watched_call(self, name: str, function: object, caller: FrameType) -> None:
-        if self._task is None or name not in self._forbidden.get(self._task, ()):
+        if self._task is not None and name not in self._forbidden.get(self._task, ()):
             return
         if not chose_to_call(function, caller, self._is_students):
             return
-        offence = Forbidden(name, self._host.innermost_line(walk_stack(caller)))
-        if self._is_loading:
-            self._offences[self._task] = offence
+        if self._task is None:  # The judge will find out whether an answer depends on it.
+            self._notice("forbidden", name)
             return
-        self._send(offence)  # Said at once, so that no `except` can hide it.
+        # It is said at once, so that no `except` can hide it.
+        self._send(Forbidden(name, self._host.innermost_line(walk_stack(caller))))
         os._exit(1)
 
     def _is_students(self, frame: FrameType) -> bool:
@@ -131,9 +133,17 @@ class Child:
             or frame.f_globals is vars(hosting)
         )
 
-    def _on_time_up(self, number: int, frame: FrameType | None) -> None:
-        self._send(Stuck(self._host.innermost_line(walk_stack(frame))))
-        os._exit(1)
+    def _refuse_host(self, host: object, *args: Any, **kwargs: Any) -> NoReturn:
+        """Confinement would refuse the connection anyway, with an error that does not name the host."""
+        self._notice("download", ascii(host).removeprefix("b").strip("'"))
+        raise socket.gaierror(socket.EAI_NONAME, "Nothing can be downloaded where your work is graded")
+
+    def _notice(self, kind: Literal["opened", "wrong_path", "download", "forbidden"], name: str) -> None:
+        frames = walk_stack(sys._getframe())
+        lines = [line for frame, line in frames if frame.f_code.co_filename == self._host.file_name]
+        if (key := (kind, name, *lines[-1:])) not in self._told:
+            self._told.add(key)
+            self._send(Noticed(kind, name, lines))
 
     def _ask_judge(self, call: CallBack) -> Answer:
         self._send(call)
@@ -141,11 +151,8 @@ class Child:
         return answer
 
     def _send(self, message: Message) -> None:
-        self._channel.send(encode(message))
-
-
-def _do_nothing(*args: object, **kwargs: object) -> None:
-    pass
+        with self._sending, self._limits.room_to_send():
+            self._channel.send_reply(message)
 
 
 def _can_open(path: bytes) -> bool:

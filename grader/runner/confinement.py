@@ -9,6 +9,8 @@ import ctypes
 import errno
 import fcntl
 import os
+import resource
+import socket
 import termios
 from contextlib import suppress
 from pathlib import Path
@@ -35,7 +37,7 @@ _HARMLESS_CALLS = """
     read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 sendto recvfrom
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
-    ftruncate fsync fdatasync fadvise64 sendfile
+    ftruncate fsync fdatasync fadvise64 sendfile flock getsockname getsockopt
     brk mmap munmap mremap mprotect madvise msync mbind membarrier
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall setitimer getitimer alarm pause
     futex set_robust_list rseq set_tid_address sched_yield sched_getaffinity getcpu exit exit_group
@@ -45,6 +47,7 @@ _HARMLESS_CALLS = """
 """
 _OPTIMISE = 8
 _CLONE_THREAD = 0x10000
+_SOCKET_TYPE_MASK = 0xF
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 1, 22, 2
 _CAPABILITY_VERSION_3 = 0x20080522
 _BPF_INSTRUCTION_BYTES = 8
@@ -189,6 +192,12 @@ def _compile_filter() -> bytes:
     for command in (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
         allow("ioctl", seccomp.Arg(1, seccomp.EQ, command))
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
+    # A child sets these two limits itself. Without capabilities, it cannot raise them again.
+    for limit in (resource.RLIMIT_AS, resource.RLIMIT_FSIZE):
+        allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(1, seccomp.EQ, limit))
+    # asyncio needs a pair of sockets. One for streams reaches only its other end; one for datagrams would not.
+    is_stream = seccomp.Arg(1, seccomp.MASKED_EQ, _SOCKET_TYPE_MASK, socket.SOCK_STREAM)
+    allow("socketpair", seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX), is_stream)
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # Its flags cannot be read; libc then uses clone.
     with TemporaryFile(buffering=0) as program:

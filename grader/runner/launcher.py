@@ -5,23 +5,21 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import TemporaryFile, mkdtemp
 from typing import cast
 
 import msgspec
 from platformdirs import user_cache_path
 
-from grader.course.config import Limits
-from grader.errors import CannotConfine
-from grader.files import PACKAGE
+from grader.errors import CannotConfine, GraderError
+from grader.files import PACKAGE, printable
 from grader.records import Sandbox
 from grader.runner import processes
+from grader.runner.process import Process
 from grader.runner.protocol import Channel, encode
 from grader.runner.setup import (
     Clone,
@@ -47,18 +45,6 @@ def cannot_confine(reason: str) -> CannotConfine:
     )
 
 
-@dataclass
-class Process:
-    """A child, as the judge sees it."""
-
-    pid: int
-    connection: socket.socket
-    scratch: Path
-    cpu_seconds: Callable[[], float]
-    resident_bytes: Callable[[], int]  # 0 where the system enforces the memory limit itself.
-    end: Callable[[], int]  # Kills it, cleans up, and gives its exit code.
-
-
 class Launcher:
     """Starts importing at once. `preload` is in every child; each of `optional` only where a student's code
     names its package, so that what a child has imported never depends on who was graded before."""
@@ -71,7 +57,7 @@ class Launcher:
         optional: list[str],
         forbidden: list[str],
         data: dict[str, Path],
-        limits: Limits,
+        limits: object,
         hidden: list[Path],
         confined: bool,
         for_a_class: bool,
@@ -85,13 +71,12 @@ class Launcher:
             confined,
             readable_paths(libraries, data.values()),
             [str(path) for path in hidden],
-            limits.memory_mb,
-            limits.file_mb,
             for_a_class and self._forks,
         )
         cache = user_cache_path("exercise-grader", appauthor=False) / "matplotlib"
         self._environment = scrubbed_environment(folder, libraries, cache)
         self._templates: dict[frozenset[str], Channel] = {}
+        self._errors = TemporaryFile(dir=folder)  # noqa: SIM115
         if self._forks:
             self._root = self._start("grader.runner.template", folder)[1]
         elif confined:
@@ -106,29 +91,39 @@ class Launcher:
         """Waits for the template."""
         if not self._forks:
             return "none"
-        ready = msgspec.msgpack.decode(self._root.receive(), type=Ready)
+        ready = msgspec.msgpack.decode(self._greeting(self._root), type=Ready)
         if ready.refusal:
             raise cannot_confine(ready.refusal)
         return cast(Sandbox, ready.sandbox)
 
-    def launch(self, imports: Iterable[str] = ()) -> Process:
+    def launch(self, imports: Iterable[str] = (), working_folder: str = "") -> Process:
+        """The course's data is laid out at the top of the scratch folder, and again in `working_folder`."""
         if not self._forks:
             # The next one imports while this one works.
             process, self._spare = self._spare, self._spawn()
-            Channel(process.connection).receive()
-            return process
-        template = self._template_for(imports)
-        scratch = self._scratch()
-        connection, pid = self._connect(template, Fork(str(scratch)))
-        clock = (~pid << 3) | 2  # What clock_getcpuclockid(pid) gives.
+            self._greeting(Channel(process.connection))
+        else:
+            process = self._fork(self._template_for(imports))
+        try:
+            process.given_bytes = sum(
+                self._lay_out(process.scratch, folder) for folder in {"", working_folder}
+            )
+        except BaseException:
+            process.end()
+            raise
+        return process
 
-        def end() -> int:
-            with connection:  # Closed afterwards, or the child would wake to find it so.
-                code = _order(template, Reap(pid))
-            self._clean_up(scratch, pid)
-            return code
+    def is_short_of(self, size: int) -> bool:
+        """Whether the scratch folders' disk refuses so many bytes. Only trying shows quotas and spent inodes too."""
+        try:
+            with TemporaryFile(dir=self._folder) as file:
+                file.writelines(bytes(1 << 20) for _ in range(size >> 20))
+        except OSError:
+            return True
+        return False
 
-        return Process(pid, connection, scratch, lambda: time.clock_gettime(clock), lambda: 0, end)
+    def free_bytes(self) -> int:
+        return shutil.disk_usage(self._folder).free
 
     def branch(self) -> Channel:
         """A template of its own for a judge that is about to be forked from this one."""
@@ -143,6 +138,28 @@ class Launcher:
         """A judge and its child take turns, so they need one core between them."""
         processes.stay_on(core)
         _order(self._root, Pin(core))
+
+    def _greeting(self, channel: Channel) -> bytes:
+        """The first message of a new interpreter. If it died instead, its last words say why."""
+        try:
+            return channel.receive()
+        except (EOFError, ConnectionError):
+            self._errors.seek(0)
+            said = printable(self._errors.read()[-1500:].decode(errors="replace").strip())
+            cause = said or "It was killed without a word. Is the machine short of memory?"
+            raise GraderError(f"The process that runs students' code could not start.\n{cause}") from None
+
+    def _fork(self, template: Channel) -> Process:
+        scratch = Path(mkdtemp(dir=self._folder))
+        connection, pid = self._connect(template, Fork(str(scratch)))
+
+        def end() -> int:
+            with connection:  # Closed afterwards, or the child would wake to find it so.
+                code = _order(template, Reap(pid))
+            self._clean_up(scratch, pid)
+            return code
+
+        return Process(pid, connection, scratch, end)
 
     def _template_for(self, imports: Iterable[str]) -> Channel:
         _ = self.sandbox
@@ -165,56 +182,39 @@ class Launcher:
 
     def _start(self, module: str, folder: Path) -> tuple[subprocess.Popen[bytes], Channel]:
         process, (connection,) = processes.start(
-            module, 1, cwd=folder, env=self._environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            module, 1, cwd=folder, env=self._environment, stdout=subprocess.DEVNULL, stderr=self._errors
         )
         channel = Channel(connection)
-        channel.send(encode(self._setup))
+        with suppress(ConnectionError):  # Its greeting will tell.
+            channel.send(encode(self._setup))
         return process, channel
 
     def _spawn(self) -> Process:
-        import psutil
-
-        scratch = self._scratch()
+        scratch = Path(mkdtemp(dir=self._folder))
         process, channel = self._start("grader.runner.spawned", scratch)
 
-        def family() -> list[psutil.Process]:
-            # On Windows a virtual environment's python.exe only starts the real one.
-            parent = psutil.Process(process.pid)
-            return [parent, *(parent.children() if sys.platform == "win32" else ())]
-
-        def measure(read: Callable[[psutil.Process], float]) -> float:
-            try:
-                return sum(map(read, family()))
-            except psutil.Error:
-                return 0
-
         def end() -> int:
-            channel.connection.close()
             process.kill()
+            channel.connection.close()
             code = process.wait()
             remove_folder(scratch)
             return code
 
-        return Process(
-            process.pid,
-            channel.connection,
-            scratch,
-            lambda: measure(lambda member: sum(member.cpu_times()[:2])),
-            lambda: 0 if sys.platform == "linux" else int(measure(lambda member: member.memory_info().rss)),
-            end,
-        )
+        return Process(process.pid, channel.connection, scratch, end)
 
-    def _scratch(self) -> Path:
-        scratch = Path(mkdtemp(dir=self._folder))
+    def _lay_out(self, scratch: Path, folder: str) -> int:
+        """Returns the number of bytes that it copied."""
+        copied = 0
         for name, path in self.data.items():
-            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            place = Path(folder, name)
+            (scratch / place).parent.mkdir(parents=True, exist_ok=True)
             if self._setup.confined and self.sandbox == "landlock":
-                (scratch / name).symlink_to(path.resolve())
+                (scratch / place).symlink_to(path.resolve())
             else:  # Nothing else would stop a student's code from overwriting the original.
-                shutil.copyfile(path, scratch / name)
-                for entry in (scratch / name, *(scratch / parent for parent in Path(name).parents[:-1])):
-                    entry.chmod(0o755)
-        return scratch
+                copied += shutil.copyfile(path, scratch / place).stat().st_size
+                for entry in (place, *place.parents[:-1]):
+                    (scratch / entry).chmod(0o777 if entry != place else 0o644)
+        return copied
 
     def _clean_up(self, scratch: Path, pid: int) -> None:
         remove_folder(scratch)

@@ -2,72 +2,110 @@
 
 import ast
 import marshal
-import re
 import sys
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from grader.course.topic import Topic
 from grader.records import Note
+from grader.runner.cutting import without_line
 from grader.runner.picking import Candidate, Work
 from grader.runner.protocol import Step
 from grader.runner.selection import package_of, reached_by, select
 from grader.runner.source import Source
 from grader.runner.statements import Statement
+from grader.runner.supervision import Stopped
 
 
 @dataclass
 class Program:
     source: Source
+    topic: Topic
     statements: list[Statement]  # Those that run.
     steps: list[Step]
     imports: list[str]  # Installed modules that they name.
-    files: dict[str, bytes]  # The student's other files, as they lie around this one.
+    files: dict[str, bytes]  # The student's other files.
     modules: dict[str, list[Step]]  # Those of them that are imported.
-    own_files: list[str]
     notes: list[Note]
     defined: dict[str, int]  # The line of each top-level name.
-    failures: dict[str, tuple[str, int]]  # Why a name could not be defined, and on which line.
-    struck: list[int] = field(default_factory=list)  # Steps that stopped a child, and are not tried again.
+    is_whole: bool  # False when statements are skipped.
+    # What stopped a child while it loaded, by step. That code is left out from then on.
+    stops: list[tuple[int, Stopped]] = field(default_factory=list)
+
+    @property
+    def folder(self) -> str:
+        return self.source.name.rpartition("/")[0]
+
+    @cached_property
+    def needed(self) -> set[int]:
+        """The steps that the text shows a graded name to depend on."""
+        found = set(map(id, reached_by([task.name for task in self.topic.tasks], self.statements)[1]))
+        return {index for index, statement in enumerate(self.statements) if id(statement) in found}
 
     def may_use(self, name: str, helper: str) -> bool:
-        return bool(self.modules) or helper in reached_by([name], self.statements)[0]
+        """The name of a helper may also stand in a string, as in a query or a formula."""
+        reached, statements = reached_by([name], self.statements)
+        texts = (text for statement in statements for _, text in statement.strings)
+        return bool(self.modules) or helper in reached or any(helper in text for text in texts)
+
+    def copy(self) -> "Program":
+        """One from which code can be left out without changing this one."""
+        return replace(self, statements=[*self.statements], steps=[*self.steps], stops=[*self.stops])
+
+    def leave_out(self, index: int, line: int | None, *, within_loops: bool = False) -> None:
+        """Takes out of a step the statement that runs a line. Without a line, the whole step goes."""
+        statement = without_line(self.statements[index], line, within_loops) if line else None
+        self.statements[index] = statement or self.statements[index]
+        step, code = self.steps[index], _marshalled(statement)
+        self.steps[index] = Step(step.line, code, step.replaces, step.restores, step.is_quick or not code)
 
 
 def prepare(
-    work: Work, candidate: Candidate, topic: Topic, libraries: Collection[str], data: Collection[str]
+    work: Work,
+    candidate: Candidate,
+    topic: Topic,
+    libraries: Collection[str],
+    data: Collection[str],
+    *,
+    may_skip: bool = False,
 ) -> Program:
+    """With `may_skip`, statements that nothing graded seems to depend on are left out."""
     source, statements = candidate.source, candidate.statements
-    homes = _homes(source.name, work.files, data)
-    own_modules = {path.partition("/")[0].removesuffix(".py") for path in homes if path.endswith(".py")}
+    courses = {*data, *(str(candidate.path.parent / name) for name in data)}
+    files = {
+        name: content for name, content in work.files.items() if name not in courses and name != source.name
+    }
+    own_modules = {
+        part.removesuffix(".py") for name in files if name.endswith(".py") for part in name.split("/")
+    }
     packages = set(map(package_of, libraries))
-    selected = select(statements, [task.name for task in topic.tasks], own_modules, packages)
+    selected = (
+        select(statements, [task.name for task in topic.tasks], own_modules, packages)
+        if may_skip
+        else statements
+    )
+
     others = _imported(selected, [other for other in work.candidates if other is not candidate])
     provided = {*packages, *own_modules, *sys.stdlib_module_names, "grader"}
-    notes = []
-    for each, running in ((candidate, selected), *((other, other.statements) for other in others.values())):
-        notes += each.source.notes + _left_out(each.source, each.statements, running, data)
-        notes += _unprovided(each.source, each.statements, provided)
-        notes += _wrong_paths(each.source, each.statements, data, homes)
+    notes = _skipped(source, statements, selected, data)
+    for each in (candidate, *others.values()):
+        notes += each.source.notes + _invalid(each) + _unprovided(each.source, each.statements, provided)
+
     variables = {task.name for task in topic.tasks if task.kind == "variable"}
     running = [*selected, *(statement for other in others.values() for statement in other.statements)]
     imports = {module for statement in running for module in statement.imports}
     return Program(
         source,
-        selected,
+        topic,
+        [*selected],
         _steps(selected, variables, own_modules),
         sorted(module for module in imports if package_of(module) not in own_modules),
-        {path: work.files[name] for path, name in homes.items()},
-        {
-            path: _steps(others[name].statements, variables, own_modules)
-            for path, name in homes.items()
-            if name in others
-        },
-        [source.name, *others],
+        files,
+        {name: _steps(other.statements, variables, own_modules) for name, other in others.items()},
         notes,
         {name: statement.line for statement in statements for name in sorted(statement.binds)},
-        {name: (each.error, each.line) for each in selected if each.error for name in each.binds},
+        is_whole=len(selected) == len(statements),
     )
 
 
@@ -83,24 +121,22 @@ def _steps(statements: list[Statement], variables: set[str], own_modules: set[st
     read_as_data = _read_as_data(statements) if any(each.is_main_guard for each in statements) else set()
     steps = []
     for statement in statements:
-        # As in Jupyter, a failed assignment leaves what was there, unless it is itself the answer.
-        replaces = statement.binds if statement.is_definition else statement.binds & variables
+        # As in Jupyter, a failed statement leaves what was there, unless it is itself the answer.
+        is_block = hasattr(statement.node, "body") or isinstance(statement.node, ast.Match)
+        answers = set() if is_block else statement.binds & variables
+        replaces = statement.binds if statement.is_definition else answers
         # Trying a function out under `if __name__ == "__main__"` is meant to leave it as it is.
         restores = statement.binds - variables - read_as_data if statement.is_main_guard else ()
-        code = marshal.dumps(statement.code) if statement.code else b""
+        code = _marshalled(statement)
         is_quick = (statement.is_definition and statement.is_stateless) or (
             statement.is_import and own_modules.isdisjoint(map(package_of, statement.imports))
         )
-        steps.append(
-            Step(
-                statement.line,
-                code,
-                sorted(replaces),
-                sorted(restores),
-                is_quick or not code,
-            )
-        )
+        steps.append(Step(statement.line, code, sorted(replaces), sorted(restores), is_quick or not code))
     return steps
+
+
+def _marshalled(statement: Statement | None) -> bytes:
+    return marshal.dumps(statement.code) if statement and statement.code else b""
 
 
 def _read_as_data(statements: list[Statement]) -> set[str]:
@@ -111,16 +147,6 @@ def _read_as_data(statements: list[Statement]) -> set[str]:
         part.func.id for part in parts if isinstance(part, ast.Call) and isinstance(part.func, ast.Name)
     }
     return {name for statement in definitions for name in statement.reads} - called
-
-
-def _homes(main: str, files: dict[str, bytes], data: Collection[str]) -> dict[str, str]:
-    """The name of the file to put at each path. The main file's folder becomes the working folder."""
-    folder = main.removesuffix(PurePosixPath(main).name)
-    others = [name for name in files if name != main]
-    # Modules can also be imported by their full path. What lies beside the main file wins a clash.
-    homes = {name: name for name in others if name.endswith(".py") or not name.startswith(folder)}
-    homes |= {name.removeprefix(folder): name for name in others if name.startswith(folder)}
-    return {path: name for path, name in homes.items() if path not in data}
 
 
 def _imported(statements: list[Statement], others: list[Candidate]) -> dict[str, Candidate]:
@@ -140,18 +166,21 @@ def _imported(statements: list[Statement], others: list[Candidate]) -> dict[str,
     return found
 
 
-def _left_out(
-    source: Source, statements: list[Statement], selected: list[Statement], data: Collection[str]
-) -> list[Note]:
-    notes = [
+def _invalid(candidate: Candidate) -> list[Note]:
+    return [
         Note(
             "repair",
-            f"Left out code that is not valid Python ({statement.error}).",
-            source.place(statement.line),
+            f"Left out code that is not valid Python ({each.error}).",
+            candidate.source.place(each.line),
         )
-        for statement in statements
-        if statement.node is None
+        for each in candidate.statements
+        if each.node is None
     ]
+
+
+def _skipped(
+    source: Source, statements: list[Statement], selected: list[Statement], data: Collection[str]
+) -> list[Note]:
     running = set(map(id, selected))
     skipped = [
         statement
@@ -161,11 +190,11 @@ def _left_out(
         and statement.words != {"check"}  # The last cell of a stub notebook.
         and not any(text in data for _, text in statement.strings)  # A stub's own reading of its data.
     ]
-    if skipped:
-        others = f" and {len(skipped) - 1} more like it" if len(skipped) > 1 else ""
-        text = f"Did not run this top-level statement{others}: nothing that is graded depends on it."
-        notes.append(Note("repair", text, source.place(skipped[0].line)))
-    return notes
+    if not skipped:
+        return []
+    others = f" and {len(skipped) - 1} more like it" if len(skipped) > 1 else ""
+    text = f"Did not run this top-level statement{others}: nothing that is graded depends on it."
+    return [Note("repair", text, source.place(skipped[0].line))]
 
 
 def _unprovided(source: Source, statements: list[Statement], provided: set[str]) -> list[Note]:
@@ -181,20 +210,3 @@ def _unprovided(source: Source, statements: list[Statement], provided: set[str])
         )
         for package, line in first_lines.items()
     ]
-
-
-def _wrong_paths(
-    source: Source, statements: list[Statement], data: Collection[str], neighbours: Collection[str]
-) -> list[Note]:
-    by_file_name = {PurePosixPath(path).name.casefold(): path for path in data}
-    notes = []
-    for statement in statements if data else ():
-        for line, text in statement.strings:
-            right = by_file_name.get(re.split(r"[/\\]", text)[-1].casefold())
-            if not right or "\n" in text or text.removeprefix("./") in (*data, *neighbours):
-                continue
-            is_joined = text == PurePosixPath(right).name and statement.words & {"Path", "join"}
-            if not is_joined:
-                advice = f'This path will not be found where your work is graded. Write "{right}".'
-                notes.append(Note("advice", advice, source.place(line)))
-    return notes

@@ -1,7 +1,7 @@
 """The messages between a judge and a child.
 
 Each is msgpack behind its length. The judge sends `Load` once and then `Request`s, and each gets one final
-reply. Before that reply the child may send `Progress` (while loading) or `CallBack`, which is answered.
+reply. Before that reply the child may send `Progress` (while loading), `Noticed`, or `CallBack`, which is answered.
 Pickles travel only towards the child; whatever comes back is untrusted, and is read as typed, plain data.
 """
 
@@ -12,6 +12,9 @@ import msgspec
 from msgspec import Struct
 
 HEADER_BYTES = 8
+BEFORE_ANY_STEP = (
+    -2
+)  # In place of a step's index, once the child is set up and no code of the student's has run.
 IN_A_MODULE = -1  # In place of a step's index, for a step of an imported file.
 
 
@@ -30,15 +33,16 @@ class Step(Struct, array_like=True, frozen=True):
 
 
 class Load(Message, frozen=True):
-    file_name: str
+    file_name: str  # Like all paths here, it is within the scratch folder. The code runs in its folder.
     steps: list[Step]
     imports: list[str]  # Imported first, uncharged.
     files: dict[str, bytes]
     modules: dict[str, list[Step]]  # Those of the files that it imports.
-    own_files: list[str]  # What the code of all steps calls its files.
+    data: list[str]  # The course's files, which are there already.
     helpers: dict[str, bytes | None]  # Names that the judge answers for, by a pickle or by calling back.
     forbidden: dict[str, list[str]]  # By task.
-    variables: dict[int, str]  # The graded variable that a step computes, by the step's index.
+    memory_mb: int
+    file_mb: int
 
 
 class Request(Message, frozen=True):
@@ -91,10 +95,14 @@ class Forbidden(Message, frozen=True):
     line: int | None
 
 
-class Stuck(Message, frozen=True):
-    """Where the child was when it was told that its time is up."""
+class Noticed(Message, frozen=True):
+    """Something that the code did, which is told at once because an `except` might hide it."""
 
-    line: int | None
+    # It opened one of the student's own files; opened a file by a wrong path; tried to reach a host; or
+    # called a forbidden function while loading.
+    kind: Literal["opened", "wrong_path", "download", "forbidden"]
+    name: str
+    lines: list[int]  # Those of the graded file that were running, innermost first.
 
 
 class CallBack(Message, frozen=True):
@@ -114,9 +122,10 @@ class Opened(Message, frozen=True):
     paths: list[bytes]
 
 
-Reply = Returned | Raised | Undefined | Forbidden | Stuck | CallBack | Progress | Loaded | Opened
+Reply = Returned | Raised | Undefined | Forbidden | Noticed | CallBack | Progress | Loaded | Opened
 
-encode = msgspec.msgpack.Encoder().encode
+_ENCODER = msgspec.msgpack.Encoder()
+encode = _ENCODER.encode
 decode_order = msgspec.msgpack.Decoder(Load | Request | Probe | Answer).decode
 decode_reply = msgspec.msgpack.Decoder(Reply).decode
 
@@ -133,6 +142,13 @@ class Channel:
 
     def send(self, message: bytes) -> None:
         self.connection.sendall(frame(message))
+
+    def send_reply(self, reply: Message) -> None:
+        """Makes one copy of a large answer. Where `encode` would crash for want of memory, this raises."""
+        framed = bytearray(HEADER_BYTES)
+        _ENCODER.encode_into(reply, framed, HEADER_BYTES)
+        framed[:HEADER_BYTES] = (len(framed) - HEADER_BYTES).to_bytes(HEADER_BYTES)
+        self.connection.sendall(framed)
 
     def receive(self) -> bytes:
         return self._read(int.from_bytes(self._read(HEADER_BYTES)))

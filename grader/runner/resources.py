@@ -1,8 +1,12 @@
 """The limits that the system itself holds a child to. Time is watched from outside."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
-from grader.runner.setup import Setup
+if sys.platform != "win32":
+    import resource
 
 MAX_OPEN_FILES = 128
 
@@ -10,27 +14,44 @@ MAX_OPEN_FILES = 128
 class ResourceLimits:
     """Memory is limited to what this process has mapped by now, and the course's allowance on top."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._limits: list[tuple[int, tuple[int, int]]] = []
-        if sys.platform == "win32":
-            return
-        import resource
-
-        self._set_limit = resource.setrlimit
-        wanted = {
-            resource.RLIMIT_CORE: 0,
-            resource.RLIMIT_FSIZE: setup.file_mb << 20,
-            resource.RLIMIT_NOFILE: MAX_OPEN_FILES,
-        }
+    def __init__(self) -> None:
+        self._memory: tuple[int, int] | None = (
+            None  # The limit for the student's code, and for sending its answer.
+        )
         if sys.platform == "linux":
-            with open("/proc/self/statm", "rb") as sizes:  # noqa: PTH123
-                mapped_bytes = int(sizes.read().split()[0]) * resource.getpagesize()
-            wanted[resource.RLIMIT_AS] = mapped_bytes + (setup.memory_mb << 20)
-        for kind, limit in wanted.items():
-            hard = resource.getrlimit(kind)[1]
-            allowed = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
-            self._limits.append((kind, (allowed, allowed)))
+            self._mapped_bytes = (
+                int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
+            )
 
-    def impose(self) -> None:
-        for kind, bounds in self._limits:
-            self._set_limit(kind, bounds)
+    def impose_fixed(self) -> None:
+        if sys.platform != "win32":
+            _lower(resource.RLIMIT_CORE, 0, 0)
+            _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES, MAX_OPEN_FILES)
+
+    def impose(self, memory_mb: int, file_mb: int) -> None:
+        if sys.platform != "win32":
+            _lower(resource.RLIMIT_FSIZE, file_mb << 20, file_mb << 20)
+        if sys.platform == "linux":
+            allowed = self._mapped_bytes + (memory_mb << 20)
+            self._memory = _lower(resource.RLIMIT_AS, allowed, allowed + (memory_mb << 20))
+
+    @contextmanager
+    def room_to_send(self) -> Iterator[None]:
+        """Copying an answer is the grader's cost, so it gets as much memory again."""
+        if sys.platform != "linux" or self._memory is None:
+            yield
+            return
+        resource.setrlimit(resource.RLIMIT_AS, (self._memory[1], self._memory[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_AS, self._memory)
+
+
+def _lower(kind: int, soft: int, hard: int) -> tuple[int, int]:
+    """A limit that the machine has set lower stays."""
+    if sys.platform != "win32":
+        if (ceiling := resource.getrlimit(kind)[1]) != resource.RLIM_INFINITY:
+            soft, hard = min(soft, ceiling), min(hard, ceiling)
+        resource.setrlimit(kind, (soft, hard))
+    return soft, hard

@@ -1,6 +1,7 @@
 """Decides which top-level statements must run for the graded names to be what a plain run makes them.
 
-Only where the text shows that the rest cannot matter is it left out. In any doubt, everything runs.
+Only where the text shows that the rest cannot matter is it left out. In any doubt, everything runs. The text
+does not show everything, such as a name inside a query's string, so a selection can only confirm a pass.
 """
 
 import sys
@@ -9,7 +10,18 @@ from collections.abc import Collection
 from grader.runner.statements import Statement
 
 _REACHES_ANY_NAME = {
-    *("exec", "eval", "globals", "locals", "vars", "setattr", "delattr", "builtins", "__builtins__"),
+    *(
+        "exec",
+        "eval",
+        "globals",
+        "locals",
+        "vars",
+        "setattr",
+        "delattr",
+        "__setattr__",
+        "builtins",
+        "__builtins__",
+    ),
     *(
         "__dict__",
         "__globals__",
@@ -41,14 +53,19 @@ def package_of(module: str) -> str:
 
 
 def reached_by(names: Collection[str], statements: list[Statement]) -> tuple[set[str], list[Statement]]:
-    """The global names that some names lead to, and the statements that bind any of them."""
-    reached = set(names)
-    while True:
-        binders = [statement for statement in statements if statement.binds & reached]
-        more = {name for statement in binders for name in statement.reads} - reached
-        if not more:
-            return reached, binders
-        reached |= more
+    """The global names that some names lead to, and the statements that bind or assign into any of them."""
+    setters: dict[str, list[int]] = {}
+    for index, statement in enumerate(statements):
+        for name in statement.binds | statement.alters:
+            setters.setdefault(name, []).append(index)
+    reached, waiting, found = set(names), list(names), set[int]()
+    while waiting:
+        for index in setters.get(waiting.pop(), ()):
+            if index not in found:
+                found.add(index)
+                waiting += statements[index].reads - reached
+                reached |= statements[index].reads
+    return reached, [statements[index] for index in sorted(found)]
 
 
 def select(
@@ -69,19 +86,20 @@ def select(
     selected = [statement for statement in statements if id(statement) in kept]
     rest = [statement for statement in statements if id(statement) not in kept]
     functions = {name for statement in needed if statement.is_definition for name in statement.binds}
+    shared = {*packages, "numpy", "pandas", "sys"}
     library_names = {
         name
         for statement in statements
-        if {*packages, "numpy", "pandas", "sys"} & set(map(package_of, statement.imports))
-        and statement.is_import
+        if shared & set(map(package_of, statement.imports)) and statement.is_import
         for name in statement.binds
     }
+    guarded = reached | library_names
     doubtful = (
         any(not statement.is_stateless or statement.looks_into & functions for statement in needed)
         or any(
             statement.has_star_import
             or statement.words & _REACHES_ANY_NAME
-            or statement.alters & (reached | library_names)
+            or statement.alters & guarded
             or own_modules & set(map(package_of, statement.imports))
             for statement in statements
         )

@@ -2,28 +2,33 @@
 
 import time
 from collections.abc import Callable
-from types import TracebackType
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from grader.course.config import Limits
-from grader.course.topic import Topic
-from grader.files import printable
-from grader.records import Note
+from grader.runner import incidents
+from grader.runner.incidents import Incident
 from grader.runner.launcher import Launcher
+from grader.runner.load_budget import LoadBudget
 from grader.runner.program import Program
 from grader.runner.protocol import (
+    BEFORE_ANY_STEP,
     IN_A_MODULE,
     Answer,
     CallBack,
     Forbidden,
     Load,
     Loaded,
+    Noticed,
     Progress,
     Raised,
     Reply,
     Returned,
     Undefined,
+    decode_order,
+    decode_reply,
     encode,
 )
 from grader.runner.supervision import Allowance, Stopped, Supervisor, out_of_memory
@@ -31,12 +36,30 @@ from grader.runner.supervision import Allowance, Stopped, Supervisor, out_of_mem
 IMPORT_SECONDS = 60.0
 LOAD_REPLY_BYTES = 64 << 20
 MAX_STOPPED_STATEMENTS = 8
-MAX_LOAD_NOTES = 12
+MAX_OBSERVED = 400  # Of each kind. A child may send any number.
 
 OnCallBack = Callable[[CallBack], Answer]
+_NOT_STARTED = BEFORE_ANY_STEP - 1
 
 
-class Session:
+@dataclass
+class Observed:
+    """What a session has seen besides answers."""
+
+    # These come from loading, by step. No input has reached the child by then, so they give nothing away.
+    failures: list[tuple[int, Raised]] = field(default_factory=list)
+    load_incidents: list[tuple[int, Incident]] = field(default_factory=list)
+    forbidden_calls: list[tuple[int, Noticed]] = field(default_factory=list)
+
+    incidents: list[Incident] = field(
+        default_factory=list
+    )  # Those of calls, since the list was last emptied.
+    opened: set[str] = field(default_factory=set)  # The student's own files.
+    wrong_paths: dict[str, int | None] = field(default_factory=dict)  # The file that was meant, and the line.
+    machine_fault: str = ""
+
+
+class Session(ExitStack):
     """`helpers` replace the student's own definitions: each is a pickled value, or None for a function
     that `answer_helper` answers for."""
 
@@ -44,52 +67,61 @@ class Session:
         self,
         launcher: Launcher,
         program: Program,
-        topic: Topic,
         limits: Limits,
         helpers: dict[str, bytes | None] | None = None,
         answer_helper: OnCallBack | None = None,
     ) -> None:
-        self._launcher, self._program, self._topic, self._limits = launcher, program, topic, limits
+        super().__init__()
+        self._launcher, self.program, self._limits = launcher, program, limits
         self._helpers, self._answer_helper = helpers or {}, answer_helper
-        self._child: Supervisor | None = None
-        self._notes: dict[object, Note] = {}
+        self.observed = Observed()
+        self.child: Supervisor | None = None
+        self.slowest_step = 0.0  # In seconds.
+        self._step: int | None = None  # While loading.
         self._hopeless: Stopped | None = None
-
-    def __enter__(self) -> "Session":
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        if self._child:
-            self._child.end()
-
-    @property
-    def notes(self) -> list[Note]:
-        return list(self._notes.values())
+        self._offences: dict[str, Stopped | None] = {}  # By variable.
+        self.callback(self._end_child)
 
     def begin(self, allowance: Allowance) -> None:
         """Starts a check."""
-        if not (self._child and self._child.is_alive):
-            self._load()
-        assert self._child
-        self._child.allow(allowance)
+        self._allowance = allowance
+        try:
+            if self._hopeless:
+                raise self._hopeless
+            if not (self.child and self.child.is_alive):
+                self._load()
+        except Stopped as stop:
+            self._hopeless = stop
+            self._record(incidents.of_stop(stop))
+            raise
+        assert self.child
+        self.child.allow(allowance)
 
     def ask(self, request: bytes, on_call_back: OnCallBack | None) -> bytes:
         """The child's final reply: `Returned`, `Raised` or `Undefined`."""
-        child = self._child
+        try:
+            content = self._ask(request, on_call_back)
+            if self.observed.forbidden_calls:
+                self._require_allowed(request, content)
+        except Stopped as stop:
+            self._record(incidents.of_stop(stop))
+            raise
+        return content
+
+    def _ask(self, request: bytes, on_call_back: OnCallBack | None) -> bytes:
+        child = self.child
         if not (child and child.is_alive):
             raise Stopped("crash", "The code ended the Python process.")
         child.send(request)
         reply, content = self._next_reply(child, on_call_back)
-        if isinstance(reply, Raised):
-            self._tell_staff(reply)
-            if reply.builtin == "MemoryError":
-                child.stop(Stopped("memory", out_of_memory(self._limits), reply.line))
-        elif isinstance(reply, Forbidden) and any(reply.name in task.forbid for task in self._topic.tasks):
-            child.stop(
-                Stopped(
-                    "forbidden", f"The code calls {reply.name}, which this task does not allow.", reply.line
-                )
-            )
+        if isinstance(reply, Raised) and reply.builtin == "MemoryError":
+            child.stop(Stopped("memory", out_of_memory(self._limits), reply.line))
+        elif isinstance(reply, Raised):
+            self._record(incidents.of_error(reply, self._limits, self._launcher))
+        elif isinstance(reply, Forbidden) and any(
+            reply.name in task.forbid for task in self.program.topic.tasks
+        ):
+            child.stop(_forbidden(reply.name, reply.line))
         elif not isinstance(reply, Returned | Undefined):
             child.reject_reply()
         return content
@@ -97,6 +129,9 @@ class Session:
     def _next_reply(self, child: Supervisor, on_call_back: OnCallBack | None) -> tuple[Reply, bytes]:
         while True:
             reply, content = child.receive()
+            if isinstance(reply, Noticed):
+                self._take_notice(reply)
+                continue
             if not isinstance(reply, CallBack):
                 return reply, content
             answer = (
@@ -113,107 +148,156 @@ class Session:
             child.charge(time.process_time() - started)
             child.send(message)
 
-    def _load(self) -> None:
-        """Runs the top level. A statement that stops the child is struck out, and the rest run again."""
-        if self._hopeless:
-            raise self._hopeless
-        program, struck = self._program, 0
-        while True:
-            self._child = child = Supervisor(self._launcher.launch(program.imports), self._limits)
-            self._step = -1
+    def _take_notice(self, notice: Noticed) -> None:
+        """Only names that we know are kept, so that a child cannot write to a report."""
+        observed, is_own = self.observed, notice.name in self.program.files
+        if notice.kind == "opened" and is_own:
+            observed.opened.add(notice.name)
+        elif notice.kind == "wrong_path" and (is_own or notice.name in self._launcher.data):
+            observed.wrong_paths.setdefault(notice.name, next(iter(notice.lines), None))
+        elif notice.kind == "download":
+            self._record(incidents.of_download(notice.name))
+        elif notice.kind == "forbidden" and self._step is not None and self._step >= 0:
+            observed.forbidden_calls += [(self._step, notice)][: MAX_OBSERVED - len(observed.forbidden_calls)]
+
+    def _record(self, incident: Incident | None, step: int | None = None) -> None:
+        observed, step = self.observed, self._step if step is None else step
+        if incident is None:
+            return
+        if incident.kind == "machine":
+            observed.machine_fault = incident.text
+        elif step is None and len(observed.incidents) < MAX_OBSERVED:
+            observed.incidents.append(incident)
+        elif step is not None and len(observed.load_incidents) < MAX_OBSERVED:
+            observed.load_incidents.append((step, incident))
+
+    def _require_allowed(self, request: bytes, content: bytes) -> None:
+        """A variable rests on a forbidden call if it is not the same when the statements that call are left out."""
+        task = self.program.topic.task(str(decode_order(request).target))
+        if task is None or task.kind != "variable":
+            return
+        if task.name not in self._offences:
+            calls = [(step, call) for step, call in self.observed.forbidden_calls if call.name in task.forbid]
+            is_clean = not calls or _value(self._reply_without(calls, request)) == _value(content)
+            self._offences[task.name] = (
+                None if is_clean else _forbidden(calls[0][1].name, [*calls[0][1].lines, None][0])
+            )
+        if offence := self._offences[task.name]:
+            raise offence
+
+    def _reply_without(self, calls: list[tuple[int, Noticed]], request: bytes) -> bytes | None:
+        program = self.program.copy()
+        for step, line in dict.fromkeys((step, [None, *call.lines][-1]) for step, call in calls):
+            program.leave_out(step, line, within_loops=True)
+        with Session(self._launcher, program, self._limits, self._helpers, self._answer_helper) as other:
             try:
-                return self._run_steps(child)
+                other.begin(self._allowance)
+                return other._ask(request, None)
             except Stopped as stop:
-                struck += 1
-                if self._step >= 0:
-                    self._strike(self._step, stop.text)
+                if stop.kind == "machine":
+                    raise
+                return None
+
+    def _load(self) -> None:
+        """Runs the top level. A statement that stops the child is left out, and the rest run again."""
+        program = self.program
+        for stops in range(1, 2 * MAX_STOPPED_STATEMENTS + 2):
+            try:
+                return self._run_steps(self._start_child())
+            except Stopped as stop:
+                step, last = self._step, stop
+                assert step is not None or stop.kind == "machine"
+                if step is None or step == _NOT_STARTED or stop.kind == "machine":
+                    text = (
+                        stop.text
+                        if stop.kind == "machine"
+                        else "The code's process ended before any of it ran."
+                    )
+                    raise Stopped("machine", text) from None
+                if step >= 0:
+                    self._leave_out(step, stop)
                 elif program.imports:
                     # Run them as the statements that they are, to find the one at fault.
                     program.imports = []
-                    program.steps = [replace(step, is_quick=False) for step in program.steps]
-                if struck == MAX_STOPPED_STATEMENTS:
-                    for index, statement in enumerate(program.statements):
-                        if index > self._step and not (statement.is_stateless or statement.is_definition):
-                            self._strike(index, "Too many statements before it had to be stopped.")
-                elif struck > 2 * MAX_STOPPED_STATEMENTS:
-                    self._hopeless = stop
-                    raise
+                    program.steps = [replace(each, is_quick=False) for each in program.steps]
+                if stops == MAX_STOPPED_STATEMENTS:
+                    self._leave_out_the_rest(step)
+            finally:
+                self._step = None
+        raise last
+
+    def _start_child(self) -> Supervisor:
+        try:
+            process = self._launcher.launch(self.program.imports, self.program.folder)
+        except ConnectionError:
+            raise  # The template has died, and the pool starts another.
+        except OSError as error:
+            raise Stopped(
+                "machine", f"No folder could be made for the code to run in: {error.strerror}."
+            ) from None
+        self.child = Supervisor(process, self._limits, self.program.source.name)
+        return self.child
+
+    def _end_child(self) -> None:
+        if self.child:
+            if self._launcher.free_bytes() < incidents.NO_ROOM_BYTES:
+                self.observed.machine_fault = incidents.DISK_IS_FULL
+            self.child.end()
 
     def _run_steps(self, child: Supervisor) -> None:
-        program, budget = self._program, self._limits.load_seconds
-        variables = {task.name for task in self._topic.tasks if task.kind == "variable"}
+        program, limits, observed = self.program, self._limits, self.observed
         load = Load(
             program.source.name,
             program.steps,
             program.imports,
             program.files,
             program.modules,
-            program.own_files,
+            list(self._launcher.data),
             self._helpers,
-            {task.name: task.forbid for task in self._topic.tasks if task.forbid},
-            {
-                at: name
-                for at, line in enumerate(program.statements)
-                for name in sorted(line.binds & variables)
-            },
+            {task.name: task.forbid for task in program.topic.tasks if task.forbid},
+            limits.memory_mb,
+            limits.file_mb,
         )
+        observed.load_incidents, observed.forbidden_calls = [], []
+        budget, self._step = LoadBudget(program, limits), _NOT_STARTED
         child.allow(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))
         child.send(encode(load))
-        first_struck = min(program.struck, default=len(program.steps))
         while True:
             reply, _ = self._next_reply(child, None)
+            if self._step >= 0:
+                budget.spend(self._step, seconds := child.cpu_used)
+                self.slowest_step = max(self.slowest_step, seconds)
             if isinstance(reply, Loaded):
-                return self._note_failures(reply)
+                break
             if not (isinstance(reply, Progress) and self._step < reply.step < len(program.steps)):
                 child.reject_reply()
-            budget -= child.cpu_used if self._step >= 0 else 0
             self._step = reply.step
-            # After one statement has spent the budget, each later one gets a share of a new one.
-            share = self._limits.load_seconds / 5
-            seconds = (
-                max(budget, share / 10) if reply.step < first_struck else min(max(budget, share / 10), share)
-            )
-            child.allow(Allowance(seconds, LOAD_REPLY_BYTES))
-
-    def _strike(self, index: int, reason: str) -> None:
-        program = self._program
-        program.steps[index] = replace(program.steps[index], code=b"", is_quick=True)
-        program.struck.append(index)
-        program.failures |= dict.fromkeys(
-            program.statements[index].binds, (reason, program.steps[index].line)
-        )
-        if len(program.struck) <= MAX_LOAD_NOTES:
-            place = program.source.place(program.steps[index].line)
-            program.notes.append(Note("repair", f"Left out this statement. {reason}", place))
-
-    def _note_failures(self, loaded: Loaded) -> None:
-        """No input has reached this child yet, so what it says gives nothing away."""
-        program = self._program
-        failures = [
-            (at, failure) for at, failure in loaded.failures if IN_A_MODULE <= at < len(program.steps)
+            if reply.step >= 0:
+                child.allow(Allowance(budget.seconds_for(reply.step), LOAD_REPLY_BYTES))
+        if self._step == _NOT_STARTED:
+            child.stop(Stopped("machine", incidents.DISK_IS_FULL))
+        observed.failures = [
+            pair for pair in reply.failures[:MAX_OBSERVED] if IN_A_MODULE <= pair[0] < len(program.steps)
         ]
-        for at, failure in failures:
-            self._tell_staff(failure)
-            if at != IN_A_MODULE:
-                why = (f"{failure.kind}: {failure.text}", failure.line or program.steps[at].line)
-                program.failures |= dict.fromkeys(program.statements[at].binds, why)
-        # After one failure, the undefined names that follow are the same accident.
-        causes = [pair for at, pair in enumerate(failures) if at == 0 or pair[1].builtin != "NameError"]
-        causes = causes[:MAX_LOAD_NOTES]
-        for number, (at, failure) in enumerate(causes, 1):
-            cause = printable(f"{failure.kind}: {failure.text}".removesuffix(": "), 200)
-            more = len(failures) - len(causes) if number == len(causes) else 0
-            place = None if at == IN_A_MODULE else program.source.place(program.steps[at].line)
-            what = "this statement" if place else "a statement of an imported file"
-            text = f"Went on past {what}, which failed ({cause}){f', and past {more} more' if more else ''}."
-            self._notes[text, place] = Note("repair", text, place)
+        for step, failure in observed.failures:
+            self._record(incidents.of_error(failure, limits, self._launcher), step)
+        for step, stop in program.stops:
+            self._record(incidents.of_stop(stop), step)
 
-    def _tell_staff(self, failure: Raised) -> None:
-        if len(self._notes) > 3 * MAX_LOAD_NOTES:
-            return
-        if failure.missing_module:
-            note = Note("missing_library", printable(failure.missing_module.partition(".")[0], 80))
-            self._notes[note] = note
-        elif failure.builtin == "PermissionError":
-            note = Note("refused", printable(failure.text, 120))
-            self._notes[note] = note
+    def _leave_out(self, step: int, stop: Stopped) -> None:
+        self.program.stops.append((step, Stopped(stop.kind, stop.text, top_line=stop.top_line)))
+        self.program.leave_out(step, stop.top_line)
+
+    def _leave_out_the_rest(self, after: int) -> None:
+        for step, statement in enumerate(self.program.statements):
+            if step > after and not (statement.is_stateless or statement.is_definition):
+                self._leave_out(step, Stopped("time", "Too many statements before it had to be stopped."))
+
+
+def _forbidden(name: str, line: int | None) -> Stopped:
+    return Stopped("forbidden", f"The code calls {name}, which this task does not allow.", line)
+
+
+def _value(content: bytes | None) -> bytes | None:
+    reply = content and decode_reply(content)
+    return reply.value if isinstance(reply, Returned) else None

@@ -13,7 +13,14 @@ from grader.runner.processes import REPEATABLE
 
 _SYSTEM_FILES = (
     *("/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64", "/etc/ld.so.cache"),
-    *("/usr/share/zoneinfo", "/usr/share/fonts", "/dev/urandom", "/dev/zero"),
+    *(
+        "/etc/mime.types",
+        "/etc/os-release",
+        "/usr/share/zoneinfo",
+        "/usr/share/fonts",
+        "/dev/urandom",
+        "/dev/zero",
+    ),
     *("/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
 )
 _PASSED_ON = ("OPENBLAS_CORETYPE", "LD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
@@ -25,8 +32,6 @@ class Setup(Struct, frozen=True):
     confined: bool
     readable: list[str]
     hidden: list[str]
-    memory_mb: int
-    file_mb: int
     for_a_class: bool  # Whether enough children will be forked to repay a slower, larger start.
 
 

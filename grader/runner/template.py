@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, NoReturn
 import msgspec
 
 from grader.runner import layout
+from grader.runner.file_access import FILES
 from grader.runner.processes import stay_on
 from grader.runner.protocol import Channel, encode
 from grader.runner.resources import ResourceLimits
@@ -47,11 +48,18 @@ def main(connections: list[socket.socket]) -> None:
             except Unavailable as reason:
                 control.send(encode(Ready("none", str(reason))))
                 return
+        FILES.install()
         preload(setup, setup.preload)
         template = Template(setup, confinement)
+        stop_reporting_errors()
         control.send(encode(Ready(confinement.kind if confinement else "none")))
         template.serve(control)
     os._exit(0)
+
+
+def stop_reporting_errors() -> None:
+    """Until now standard error was kept, to explain a failed start. Students' code must not fill that file."""
+    os.dup2(1, 2)
 
 
 def preload(setup: Setup, modules: list[str]) -> None:
@@ -84,13 +92,13 @@ class Template:
         self._setup = setup
         self._confinement = confinement
         self._die_with_parent = die_with_parent
-        self._child = Child()
+        self._child = Child(is_confined=confinement is not None)
         self._plain_fork = ctypes.PyDLL(None).fork
         os.umask(0o077)
 
     def serve(self, control: Channel) -> None:
         """Takes orders until its judge is gone."""
-        limits = ResourceLimits(self._setup)
+        limits = ResourceLimits()
         self._has_threads = len(os.listdir("/proc/self/task")) > 1  # noqa: PTH208
         receive, reply = control.connection.recvmsg, control.connection.send
         room_for_a_socket = socket.CMSG_SPACE(DESCRIPTOR_BYTES)
@@ -128,10 +136,10 @@ class Template:
             os.close(control)
             self._die_with_parent()
             os.chdir(scratch)
-            limits.impose()
+            limits.impose_fixed()
             if self._confinement:
                 self._confinement.enter(scratch)
-            self._child.serve(_channel(descriptor))
+            self._child.serve(_channel(descriptor), limits)
         finally:
             os._exit(1)
 

@@ -73,7 +73,7 @@ def test_constants_helpers_and_second_modules_work(grade):
     ("body", "cause", "line"),
     [
         ("while True: pass", "processor time", 4),
-        ("return sum(range(10**12))", "processor time", 3),
+        ("return sum(range(10**12))", "processor time", 4),
         ("return mean(x)", "recursion limit", 4),
         ("hoard = []\nwhile True: hoard.append(bytearray(10**7))", "128 MB", 5),
         ("import os; os._exit(0)", "ended the Python process", 3),
@@ -220,8 +220,9 @@ def test_the_assignments_data_is_found_and_no_other(grade):
 @pytest.mark.parametrize(
     "path", ["Data/Sales.csv", "C:\\\\Users\\\\me\\\\sales.csv", "/home/me/data/sales.csv"]
 )
-def test_a_wrong_path_is_pointed_out(grade, path):
+def test_a_wrong_path_is_repaired_and_pointed_out(grade, path):
     result = grade(script(mean=f"return np.mean(x) * np.loadtxt('{path}')"))
+    assert scores(result) == FULL
     assert any('Write "data/sales.csv"' in note.text and note.place.line == 4 for note in result.notes)
 
 

@@ -43,6 +43,14 @@ PIECES = [
     "try:\n    1 / 0\nexcept Exception:\n    def factor():\n        return 2",
     "if __name__ == '__main__':\n    K = 2",
     "print(sum(range(10)))",
+    # These reach a global by a route that the text does not show.
+    "J = 1\ndef factor():\n    return factor.__getattribute__('__glo' + 'bals__')['J']",
+    "LEAST = 1\ndef factor():\n    import inspect\n    return inspect.currentframe().f_globals['LEAST']",
+    "import functools\n@functools.singledispatch\ndef kind(x):\n    return 2\ndef factor():\n    return kind(0)",
+    "kind.register(int, lambda x: 1)",
+    "import math\nmath.__setattr__('k_for_test', 2)",
+    "import math\ndef factor():\n    return math.k_for_test - 1",
+    "def one():\n    return 1\ndef factor():\n    import sys\n    return sys._getframe().f_globals['one']()",
 ]
 
 

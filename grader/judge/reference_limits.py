@@ -1,0 +1,46 @@
+"""Raises the limits on loading, memory and files to what the reference itself needs, with room to spare."""
+
+from contextlib import suppress
+from math import ceil
+
+from msgspec.structs import replace
+
+from grader.course.config import Limits
+from grader.judge.exam import Exam
+from grader.judge.trial import REFERENCE_SECONDS, TIMES_THE_REFERENCE
+from grader.runner.launcher import Launcher
+from grader.runner.program import Program
+from grader.runner.session import LOAD_REPLY_BYTES, Session
+from grader.runner.supervision import Allowance, Stopped
+
+TIMES_ITS_SIZE = 3  # Of the reference's memory, and of what it writes.
+# A check that the reference passes in less time than this cannot have filled much memory.
+HEAVY_SECONDS = 0.05
+_ROUNDED_TO_MB = 128  # So that two runs name the same limit.
+_UNLIMITED = Limits(load_seconds=10 * REFERENCE_SECONDS, memory_mb=1 << 20, file_mb=1 << 18)
+
+
+def scaled_limits(exam: Exam, launcher: Launcher, reference: Program) -> Limits:
+    """Measures the reference in a child, as a student's work would run, unless it plainly needs little."""
+    limits = exam.limits
+    trials = [trial for trials in exam.scored.values() for trial in trials if not trial.fault]
+    heavy = [trial for trial in trials if trial.reference_seconds > HEAVY_SECONDS]
+    if not heavy and all(each.is_stateless or each.is_definition for each in reference.statements):
+        return limits
+    with Session(launcher, reference.copy(), _UNLIMITED) as session, suppress(Stopped):
+        session.begin(Allowance(REFERENCE_SECONDS, LOAD_REPLY_BYTES))
+        for trial in heavy:
+            trial.put_to(session)
+        if (child := session.child) and child.is_alive:
+            return replace(
+                limits,
+                load_seconds=max(limits.load_seconds, TIMES_THE_REFERENCE * session.slowest_step),
+                memory_mb=_at_least(limits.memory_mb, child.grown_bytes()),
+                file_mb=_at_least(limits.file_mb, min(child.written_bytes(), _UNLIMITED.file_mb << 20)),
+            )
+    return limits
+
+
+def _at_least(limit_mb: int, used_bytes: float) -> int:
+    needed_mb = TIMES_ITS_SIZE * used_bytes / (1 << 20)
+    return limit_mb if needed_mb <= limit_mb else ceil(needed_mb / _ROUNDED_TO_MB) * _ROUNDED_TO_MB
