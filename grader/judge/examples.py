@@ -131,11 +131,7 @@ def _script(calls: list[Call]) -> str:
     lines, handles = [], sum(isinstance(call.value(), Opaque) for call in calls[:start])
     for call in calls[start:]:
         request = call.request
-        text = names.get(request.target, str(request.target)) + (
-            f".{request.attribute}" if request.attribute else ""
-        )
-        if request.action == "call":
-            text += _argument_list(call)
+        text = _expression(call, names.get(request.target, str(request.target)))
         if request.times:
             seeded = text.replace("default_rng(", "default_rng(i + ")
             text = f"[{seeded} for i in range({request.times})]"
@@ -148,6 +144,16 @@ def _script(calls: list[Call]) -> str:
         lines.append(text)
     imports = {line for call in calls[start:] for line in _imports_for(call.arguments(shown=True))}
     return "\n".join([*sorted(imports), *lines])
+
+
+def _expression(call: Call, target: str) -> str:
+    request = call.request
+    if request.attribute in ("__len__", "__iter__", "__next__"):
+        return f"{request.attribute.strip('_')}({target})"
+    if request.action == "read" and isinstance(request.target, int) and not request.attribute:
+        return f"list({target})"
+    text = f"{target}.{request.attribute}" if request.attribute else target
+    return text + _argument_list(call) if request.action == "call" else text
 
 
 def _imports_for(value: Any) -> Iterator[str]:

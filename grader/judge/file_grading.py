@@ -125,7 +125,7 @@ class FileGrader:
             # What kept a name undefined is not taken from a rerun, as its text may hold the reference's values.
             if again.is_defined and (gain > 0 or (gain == 0 and replaced is wrong)):
                 run = again
-                run.result = replace(run.result, follow_through=replaced)
+                run.result = replace(run.result, follow_through=list(session.helpers))
         return run
 
     def _explain(self, program: Program, runs: list[_Run], failed: set[str]) -> dict[str, TaskResult]:

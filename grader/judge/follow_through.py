@@ -1,6 +1,7 @@
 """Answers for a student's failed helpers with the reference, so that one mistake costs points once."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from grader.course.config import Limits
@@ -27,7 +28,11 @@ class ReferenceHelpers:
     def stand_ins(self, helpers: Sequence[str]) -> dict[str, bytes | None]:
         """For each helper, None if it is to be called back, or the pickled value of a variable."""
         variables = {task.name for task in self._topic.tasks if task.kind == "variable"}
-        return {name: self._pickled(name) if name in variables else None for name in helpers}
+        found: dict[str, bytes | None] = {}
+        for name in helpers:
+            with suppress(TypeError):  # A variable that is not data, such as a fitted model, cannot be lent.
+                found[name] = self._pickled(name) if name in variables else None
+        return found
 
     def _pickled(self, variable: str) -> bytes:
         try:

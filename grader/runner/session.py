@@ -73,7 +73,7 @@ class Session(ExitStack):
     ) -> None:
         super().__init__()
         self._launcher, self.program, self._limits = launcher, program, limits
-        self._helpers, self._answer_helper = helpers or {}, answer_helper
+        self.helpers, self._answer_helper = helpers or {}, answer_helper
         self.observed = Observed()
         self.child: Supervisor | None = None
         self.slowest_step = 0.0  # In seconds.
@@ -134,9 +134,7 @@ class Session(ExitStack):
                 continue
             if not isinstance(reply, CallBack):
                 return reply, content
-            answer = (
-                self._answer_helper if self._helpers.get(str(reply.target), b"") is None else on_call_back
-            )
+            answer = self._answer_helper if self.helpers.get(str(reply.target), b"") is None else on_call_back
             if answer is None:
                 return reply, content
             started = time.process_time()
@@ -189,7 +187,7 @@ class Session(ExitStack):
         program = self.program.copy()
         for step, line in dict.fromkeys((step, [None, *call.lines][-1]) for step, call in calls):
             program.leave_out(step, line, within_loops=True)
-        with Session(self._launcher, program, self._limits, self._helpers, self._answer_helper) as other:
+        with Session(self._launcher, program, self._limits, self.helpers, self._answer_helper) as other:
             try:
                 other.begin(self._allowance)
                 return other._ask(request, None)
@@ -253,7 +251,7 @@ class Session(ExitStack):
             program.files,
             program.modules,
             list(self._launcher.data),
-            self._helpers,
+            self.helpers,
             {task.name: task.forbid for task in program.topic.tasks if task.forbid},
             limits.memory_mb,
             limits.file_mb,
