@@ -195,8 +195,7 @@ class Ledger:
 
     @cached_property
     def download(self) -> Download:
-        download = self.book.download(self.assignment.name) or Download()
-        return replace(download, unmatched=[str(each) for each in self.unmatched])
+        return self.book.download(self.assignment.name) or Download()
 
     @property
     def _expected(self) -> dict[str, str]:

@@ -108,7 +108,6 @@ class Download(Struct, frozen=True):
     anonymous: bool = False  # Its ids are on no roster.
     students: int = 0  # How many it has work of.
     later_notices: list[str] = []  # Of the latest run, which may have added only a few files.
-    unmatched: list[str] = []  # `Ledger.unmatched` in sentences; never stored.
 
     def after(self, earlier: "Download | None") -> "Download":
         """A few files that came by email add to the class's download, and do not take its place."""
