@@ -42,9 +42,7 @@ def undefined(
     topic: Topic, task: Task, program: Program, sat: Sat, causes: dict[str, tuple[str, int]]
 ) -> TaskResult | None:
     """The result of a task whose name the loaded code does not have."""
-    first = next((outcome.calls[0] for outcome in sat.values() if outcome and outcome.calls), None)
-    reply = first.reply if first and first.request.target == task.name else None
-    if not isinstance(reply, Undefined) or any(outcome and outcome.grader_error for outcome in sat.values()):
+    if not (_is_undefined(task, sat) if sat else _is_never_set(task, program)):
         return None
     # What the child says of it is not used: it may have seen scored inputs by now.
     if cause := causes.get(task.name):
@@ -59,6 +57,21 @@ def undefined(
     return unanswered(
         topic, task, _in_prose(task, program) or f"{task.name} is not defined at the top level."
     )
+
+
+def _is_undefined(task: Task, sat: Sat) -> bool:
+    outcomes = [outcome for outcome in sat.values() if outcome]
+    first = next((outcome.calls[0] for outcome in outcomes if outcome.calls), None)
+    reply = first.reply if first and first.request.target == task.name else None
+    return isinstance(reply, Undefined) and not any(outcome.grader_error for outcome in outcomes)
+
+
+def _is_never_set(task: Task, program: Program) -> bool:
+    """By the text alone, for a handout's task that has no example to run."""
+    setters = [
+        each for each in program.statements if task.name in each.binds | each.alters or each.has_star_import
+    ]
+    return not setters or bool(setters[-1].error)
 
 
 def _in_prose(task: Task, program: Program) -> str:

@@ -99,7 +99,7 @@ class FileGrader:
         observed.incidents = []
         sat = exam.sit(task, session)
         result = marked(exam, task, sat)
-        if not _has_lost(result):
+        if result.status == "passed":
             return _Run(task, sat, result, [], is_defined=True)
         absent = absence.undefined(exam.topic, task, program, sat, why_undefined(program, observed))
         return _Run(

@@ -2,10 +2,12 @@
 
 import pytest
 
+from grader.authoring.release import release
+from grader.course.folder import open_course
 from grader.records import for_student, to_json
 from tests.engine import helpers
 from tests.engine.helpers import grading, notebook, scores, task, write_course
-from tests.engine.shop import FULL, MEAN_PRICE, RIGHT, SALES, for_staff, work
+from tests.engine.shop import FULL, MEAN_PRICE, RIGHT, SALES, for_staff, work, write_shop
 
 BURN = """import time
 def burn(seconds):
@@ -205,3 +207,13 @@ def test_follow_through_reaches_a_name_that_a_failed_helper_left_undefined(shop)
 def test_the_first_error_is_why_a_variable_is_undefined(shop):
     result = shop(work(mean_price="mean_price = 2\nmean_price = mean_pric + 1\nmean_price = mean_price * 2"))
     assert "'mean_pric'" in task(result, "mean_price").feedback
+
+
+def test_a_handout_tells_a_task_that_is_absent_or_broken_from_one_that_it_cannot_check(tmp_path):
+    course = write_shop(tmp_path / "course")
+    release(course, course.assignment("basics"), tmp_path / "handout")
+    with grading(open_course(tmp_path / "handout"), sandbox=False) as grade:
+        result = grade(
+            {"one.py": work(spread="", revenue="def revenue(:", premium=""), "two.py": RIGHT["premium"]}
+        )
+    assert [each.status for each in result.tasks] == ["not_checked", "not_attempted", "failed", "not_checked"]
