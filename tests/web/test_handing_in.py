@@ -209,7 +209,7 @@ def test_a_release_ends_handing_in_but_waits_for_an_extension(server):
         assert "no more work is taken" in words(student.upload("hw", RIGHT))
         assert "The scored input" not in extended.get(reports[1]).text
         extended.upload("hw", RIGHT)
-        arriving(extended, 2100, 2, 1, 9, 0, 1)
+        arriving(extended, 2100, 2, 1, 9, 1, 1)
         assert "The scored input" in extended.get(reports[1]).text
     assert [standing(server, "hw", each).score for each in (student, extended)] == [1, 3]
 
