@@ -41,13 +41,13 @@ def check(topic: str | None = None, *, course: str | Path | None = None) -> None
 
 
 def _check(course: "Course", topic: str | None, notebook: bytes) -> None:
-    from grader.practice.work import topics_of, with_modules
+    from grader.practice.work import surroundings, topics_of
 
     topics = [course.topic(topic).id] if topic else topics_of(course, _NAME, notebook)
     if not topics:
         raise GraderError('No task is defined yet. Run your cells first, or name the topic: check("...")')
     checker = _checker(course, topics)
-    pending = checker.submit(with_modules(Path.cwd(), {_NAME: notebook}))
+    pending = checker.submit(surroundings(course, Path.cwd(), {_NAME: notebook}).files)
 
     from io import StringIO
 

@@ -32,6 +32,8 @@ def command(
 ) -> None:
     """Hand your work in, and get a receipt.
 
+    The modules and data files of your own that the work uses go with it, and are listed.
+
     If the course has a server, the work goes there, and its report comes back. You are asked for your
     personal link once, unless it is in GRADER_LINK. With no server, you get a zip to upload yourself.
 
@@ -44,27 +46,21 @@ def command(
     from grader.workflow.upload_rules import require_work
 
     assignment = choose_assignment(course, name, paths)
-    files = gather(course, assignment, paths)
+    files, result, remarks = gather(course, assignment, paths)
     if address := server or course.config.server:
-        _send(address, assignment, files, sign_in)  # The server refuses as we do, and knows of saved answers.
+        # The server refuses as we do, and knows of saved answers.
+        _send(address, assignment, files, sign_in, remarks)
     else:
-        _pack(
-            course, assignment, files, require_work(course, assignment, Submission(student="", files=files))
-        )
+        gaps = require_work(course, assignment, Submission(student="", files=files))
+        _pack(assignment, files, result, [*gaps, *remarks])
 
 
-def _pack(course: "Course", assignment: "Assignment", files: "Files", gaps: list[str]) -> None:
-    from grader.errors import GraderError
-    from grader.practice.checker import Checker
+def _pack(assignment: "Assignment", files: "Files", result: "Result | None", gaps: list[str]) -> None:
     from grader.practice.submit import items_of, write_package
 
     package = write_package(assignment, files, Path.cwd())
-    if assignment.topics:
-        try:
-            with Checker(course, assignment.topics) as checker:
-                _show_result(checker.submit(package.files).result(), first_failure_only=True)
-        except GraderError as error:  # The package is sound all the same.
-            gaps = [*gaps, f"The work could not be checked here. {error}"]
+    if result:
+        _show_result(result, first_failure_only=True)
         click.echo()
     click.secho(f"Packed for {assignment.title}:", bold=True)
     _show_items([package.item])
@@ -74,7 +70,7 @@ def _pack(course: "Course", assignment: "Assignment", files: "Files", gaps: list
     click.secho(f"\nIt is not handed in yet. Upload {package.path.name} to your course's site.", bold=True)
 
 
-def _send(address: str, assignment: "Assignment", files: "Files", sign_in: bool) -> None:
+def _send(address: str, assignment: "Assignment", files: "Files", sign_in: bool, remarks: list[str]) -> None:
     from grader.errors import GraderError
     from grader.files import printable
     from grader.practice.submit_remote import NotSignedIn, Server
@@ -92,7 +88,7 @@ def _send(address: str, assignment: "Assignment", files: "Files", sign_in: bool)
     click.secho(printable(f"Handed in: {assignment.title}, attempt {receipt.number}"), bold=True, fg="green")
     click.echo(printable(f"Received from {receipt.who} on {receipt.received}"))
     _show_items(receipt.items)
-    _show_remarks(receipt.remarks)
+    _show_remarks([*receipt.remarks, *remarks])
     click.echo()
     try:
         verdict = server.verdict(assignment.name, receipt)

@@ -1,6 +1,6 @@
 """Gathers what a student hands in, and packs it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
@@ -15,10 +15,14 @@ from grader.errors import GraderError
 from grader.files import write_file
 from grader.intake.archive import read_parts, read_path
 from grader.intake.tree import OnDisk
-from grader.practice.work import find_work, with_modules, work_in
+from grader.practice.checker import Checker
+from grader.practice.neighbours import Files as Files
+from grader.practice.neighbours import Mentions, is_code, is_shared_folder
+from grader.practice.work import find_work, surroundings, with_modules, work_in
+from grader.records import Result
 from grader.runner.picking import Work
 
-Files = dict[str, bytes]
+_MOST_SHOWN = 8
 
 
 class Item(Struct, frozen=True):
@@ -33,6 +37,18 @@ class Package(NamedTuple):
     path: Path
     item: Item
     files: Files  # As read back from the package.
+
+
+class Gathered(NamedTuple):
+    files: Files
+    result: Result | None  # Of checking just those files, where that could be done.
+    remarks: list[str]
+
+
+class _Start(NamedTuple):
+    folder: Path | None  # Where to look for what the work uses.
+    files: Files  # As `grader check` would take them.
+    chosen: set[str]  # The names that are handed in whatever a run shows.
 
 
 def items_of(files: Files) -> list[Item]:
@@ -50,18 +66,55 @@ def choose_assignment(course: Course, name: str | None, paths: Sequence[Path]) -
     return course.assignment(names[0] if names else topic)
 
 
-def gather(course: Course, assignment: Assignment, paths: Sequence[Path]) -> Files:
-    """The named files, or else each topic's work in the working folder; with the modules that they import."""
-    if not paths:
-        return _found(course, assignment, Path.cwd())
-    for path in paths:
-        if path.is_file() and not path.stat().st_size:
-            raise GraderError(f"{path} is empty (0 bytes). Save your work, then submit again.")
-    nodes = [OnDisk.given(path) for path in paths]
-    submission = read_parts("", [(node.name, node) for node in nodes])
-    if submission.problem:
-        raise GraderError(submission.problem)
-    return with_modules(paths[0].parent, submission.files) if paths[0].is_file() else submission.files
+def gather(course: Course, assignment: Assignment, paths: Sequence[Path]) -> Gathered:
+    """The named files, or else each topic's work in the working folder; with the files that the work uses."""
+    folder, code, chosen = _named(paths) if paths else _found(course, assignment, Path.cwd())
+    files, around = code, {name: name for name in code}
+    if folder and assignment.topics:
+        files, around = surroundings(course, folder, code)
+    first = {name for name, path in around.items() if path in chosen}
+
+    def sent(used: Iterable[str]) -> Files:
+        names = {*first, *used}
+        # A handout's public examples may not run the line that opens a file, so its strings speak for it.
+        is_wide = bool(course.handout and folder and not is_shared_folder(folder))
+        while True:
+            mentions = Mentions({name: files[name] for name in names})
+            more = {
+                name
+                for name in files.keys() - names
+                if mentions.names(around[name])
+                or (is_wide and not is_code(name) and mentions.fits(around[name]))
+            }
+            if not more:
+                return {name: files[name] for name in sorted(names)}
+            names |= more
+
+    packed, whole, result, remarks = files, None, None, []
+    try:
+        if assignment.topics:
+            with Checker(course, assignment.topics) as checker:
+                whole = checker.submit(files).result()
+                if whole.status == "grader_error":
+                    raise GraderError(whole.problem)
+                packed = sent(files.keys() & whole.used)
+                result = whole if packed == files else checker.submit(packed).result()
+    except GraderError as error:  # The work can be handed in all the same.
+        packed = sent(name for name in files if is_code(name))
+        remarks.append(f"The work could not be checked here. {error}")
+    left = sorted((path for name, path in around.items() if name not in packed), key=_by_depth)
+    left = [path for path in left if path not in code and not is_code(path)]
+    shown = ", ".join(left[:_MOST_SHOWN]) + f" and {len(left) - _MOST_SHOWN:,} more" * (
+        len(left) > _MOST_SHOWN
+    )
+    advice = "name it after your work, as in: grader submit WORK.py FILE"
+    if whole and result and _passed(whole) - _passed(result) and not paths:
+        raise GraderError(
+            f"Your work needs one of these files, but which is unclear: {shown}. Please {advice}"
+        )
+    if left:
+        remarks.append(f"Left out: {shown}. If your code needs one, {advice}")
+    return Gathered(packed, result, remarks)
 
 
 def zipped(files: Files) -> bytes:
@@ -84,24 +137,52 @@ def write_package(assignment: Assignment, files: Files, folder: Path) -> Package
     return Package(path, items_of({path.name: path.read_bytes()})[0], reopened.files)
 
 
-def _found(course: Course, assignment: Assignment, folder: Path) -> Files:
-    chosen: Files = {}
+def _passed(result: Result) -> set[tuple[str, str]]:
+    return {(task.topic, task.name) for task in result.tasks if task.status == "passed"}
+
+
+def _by_depth(path: str) -> tuple[int, str]:
+    return path.count("/"), path
+
+
+def _named(paths: Sequence[Path]) -> _Start:
+    """A file below the first one's folder keeps its place there. A folder or zip is taken to be complete."""
+    for path in paths:
+        if path.is_file() and not path.stat().st_size:
+            raise GraderError(f"{path} is empty (0 bytes). Save your work, then submit again.")
+    nodes = [OnDisk.given(path) for path in paths]
+    folder = nodes[0].path.parent
+    is_complete = nodes[0].is_folder or nodes[0].name.lower().endswith(".zip")
+    below = [
+        node for node in nodes if not (is_complete or node.is_folder) and folder in node.path.parents[1:]
+    ]
+    submission = read_parts("", [(node.name, node) for node in nodes if node not in below])
+    if submission.problem:
+        raise GraderError(submission.problem)
+    files = submission.files | {node.path.relative_to(folder).as_posix(): node.read() for node in below}
+    return _Start(None if is_complete else folder, files, set(files))
+
+
+def _found(course: Course, assignment: Assignment, folder: Path) -> _Start:
+    code: Files = {}
+    chosen: set[str] = set()
     for topic in assignment.topics:
         own = work_in(course, folder, None if course.handout else topic)
-        files = own.read() if own else {}
-        candidate, notes = Work(files).pick(course.topic(topic), only_topic=False)
-        if notes:
+        files = own.code() if own else {}
+        candidate, notes = Work(with_modules(folder, files)).pick(course.topic(topic), only_topic=False)
+        if any(note.kind == "attention" for note in notes):
             raise GraderError(
                 f"More than one file here answers {topic}. Name the ones to hand in, as in: "
                 f"grader submit {candidate.source.name if candidate else 'FILE'}"
             )
-        if candidate:
-            chosen[candidate.source.name] = files[candidate.source.name]
-    chosen = with_modules(folder, chosen)
-    if assignment.quizzes:
-        chosen |= {path.name: path.read_bytes() for path in folder.glob(f"{assignment.name}-answers*.txt")}
+        code |= files
+        if candidate and candidate.source.name in files:
+            chosen |= with_modules(folder, {candidate.source.name: files[candidate.source.name]}).keys()
+    for path in folder.glob(f"{assignment.name}-answers*.txt") if assignment.quizzes else ():
+        code[path.name] = path.read_bytes()
+        chosen.add(path.name)
     if not chosen:
         raise GraderError(
             f"There is no work for {assignment.name} in {folder}. Go to its folder, or name the files."
         )
-    return chosen
+    return _Start(folder, code, chosen)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from posixpath import normpath
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError, did_you_mean
 from grader.files import decode_text
+from grader.practice.neighbours import Files, Mentions, is_code, neighbours, offered
 
 _ENDINGS = (".py", ".ipynb")
 _FILE_LIMIT = 50 * 1024 * 1024
@@ -24,11 +26,54 @@ class OwnWork(NamedTuple):
     folder: Path
     names: list[str]  # Of the files to check, within the folder.
     topics: list[str]
+    course: Course | None = None  # To tell the course's own files from the learner's.
 
-    def read(self) -> dict[str, bytes]:
-        """The files, and the modules beside them that they import."""
+    def code(self) -> Files:
         present = [name for name in self.names if (self.folder / name).exists()] or self.names
-        return with_modules(self.folder, {name: _read(self.folder / name) for name in present})
+        return {name: _read(self.folder / name) for name in present}
+
+    def read(self) -> Files:
+        """The files, with what they may import or open."""
+        return surroundings(self.course, self.folder, self.code()).files
+
+    def differs_from(self, seen: Files) -> bool:
+        """Files that the code gives no sign of using do not count, or a growing log would never let it rest."""
+        now = surroundings(self.course, self.folder, self.code(), unnamed=False).files
+        return not now.items() <= seen.items() or any(is_code(name) for name in seen.keys() - now.keys())
+
+
+class Surroundings(NamedTuple):
+    files: Files  # What a run is offered.
+    around: dict[str, str]  # The path from the work's folder of each file there, by its name in a submission.
+
+
+def surroundings(course: Course | None, folder: Path, code: Files, *, unnamed: bool = True) -> Surroundings:
+    """Where the code reaches into the folder above, as `../data/x.csv` does, names start from there."""
+    while True:  # A module that is found may name more.
+        code = with_modules(folder, code)
+        mentions = Mentions(code)
+        around = neighbours(folder, mentions, lambda path: course is not None and _is_given(course, path))
+        named = {name: node for name, node in around.items() if is_code(name) and name not in code}
+        if (more := offered(code, named, unnamed=False)) == code:
+            break
+        code = more
+    files = offered(code, around, unnamed=unnamed)
+    start = folder.name if any(name.startswith("../") for name in around) else ""
+    names = {name: normpath(f"./{start}/{name}") for name in (*files, *around)}
+    return Surroundings(
+        {names[name]: content for name, content in files.items()}, {new: old for old, new in names.items()}
+    )
+
+
+def _is_given(course: Course, path: Path) -> bool:
+    """Whether the file is the course's: part of a handout, or data as `grader start` copies it."""
+    if course.handout and path.is_relative_to(course.root):
+        name = path.relative_to(course.root).as_posix()
+        return name in ("README.md", "course.toml", *(course.handout.data or ())) or name.endswith(
+            "-quiz.html"
+        )
+    copied = (path.relative_to(above.parent) for above in path.parents if above.name == "data")
+    return any((course.root / name).is_file() for name in copied)
 
 
 def own_assignment(course: Course, topics: list[str]) -> Assignment:
@@ -52,7 +97,7 @@ def find_work(course: Course, named: str | None = None) -> OwnWork:
                 f"{named} defines no task of this course. Keep the names of the functions, or name the file "
                 "after its topic. See them with: grader list"
             )
-        return OwnWork(path.absolute().parent, [path.name], topics)
+        return OwnWork(path.absolute().parent, [path.name], topics, course)
     wanted = named if named in course.topic_ids else None
     if not wanted and not path.is_dir():
         known = [*course.topic_ids, *(file.name for file in _code_files(Path()))]
@@ -71,13 +116,43 @@ def work_in(course: Course, folder: Path, wanted: str | None = None) -> OwnWork 
     files = _code_files(folder)
     if course.handout and not wanted:  # All of it, as it will be graded.
         if any(topics_of(course, file.name, _read(file)) for file in files):
-            return OwnWork(folder, sorted(file.name for file in files), course.topic_ids)
+            return OwnWork(folder, sorted(file.name for file in files), course.topic_ids, course)
         return None
     for file in files:
         topics = topics_of(course, file.name, _read(file))
         if wanted in topics or (topics and not wanted):
-            return OwnWork(folder, [file.name], [wanted] if wanted else topics)
+            topics = [wanted] if wanted else topics
+            return OwnWork(folder, _parts(course, topics, file, files), topics, course)
     return None
+
+
+def _parts(course: Course, topics: list[str], first: Path, files: list[Path]) -> list[str]:
+    """A file, and the others that answer only tasks which it leaves out. An old copy answers the same ones."""
+    if len(files) == 1:
+        return [first.name]
+    from grader.runner.picking import Work
+
+    def answered(name: str, code: Files) -> set[str]:
+        work = Work(code)
+        own = [candidate for candidate in work.candidates if candidate.source.name == name]
+        return {
+            task for each in own for topic in topics for task in work.attempted(each, course.topic(topic))
+        }
+
+    names, tasks = [first.name], {task.name for topic in topics for task in course.topic(topic).tasks}
+    done = answered(first.name, with_modules(first.parent, {first.name: _read(first)}))
+    for file in files if done else ():
+        if file == first or done == tasks:
+            continue
+        text = decode_text(content := _read(file)) or ""
+        if any(task in text for task in tasks - done) and {*topics} & {
+            *topics_of(course, file.name, content)
+        }:
+            more = answered(file.name, {file.name: content})
+            if more and more.isdisjoint(done):
+                names.append(file.name)
+                done |= more
+    return names
 
 
 def topics_of(course: Course, name: str, content: bytes) -> list[str]:
@@ -133,7 +208,9 @@ def _create(path: Path, content: bytes) -> bool:
 
 
 def _module_files(code: str, beside: Path) -> Iterable[str]:
-    for package, names in _IMPORT.findall(code.replace("\\n", "\n")):
+    for package, names in _IMPORT.findall(
+        re.sub(r"%run(?: -i)? (?:\./)?", "import ", code.replace("\\n", "\n"))
+    ):
         for name in names.split(","):
             parts = [part for part in f"{package}.{''.join(name.split()[:1])}".split(".") if part]
             for length in range(1, len(parts) + 1):
