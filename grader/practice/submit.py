@@ -18,7 +18,7 @@ from grader.intake.tree import OnDisk
 from grader.practice.checker import Checker
 from grader.practice.neighbours import Files as Files
 from grader.practice.neighbours import Mentions, is_code, is_shared_folder
-from grader.practice.work import find_work, surroundings, with_modules, work_in
+from grader.practice.work import find_work, surroundings, topics_of, with_modules, work_in
 from grader.records import Result
 from grader.runner.picking import Work
 
@@ -83,8 +83,7 @@ def gather(course: Course, assignment: Assignment, paths: Sequence[Path]) -> Gat
             more = {
                 name
                 for name in files.keys() - names
-                if mentions.names(around[name])
-                or (is_wide and not is_code(name) and mentions.fits(around[name]))
+                if mentions.names(around[name]) or (is_wide and mentions.fits(around[name]))
             }
             if not more:
                 return {name: files[name] for name in sorted(names)}
@@ -100,10 +99,12 @@ def gather(course: Course, assignment: Assignment, paths: Sequence[Path]) -> Gat
                 packed = sent(files.keys() & whole.used)
                 result = whole if packed == files else checker.submit(packed).result()
     except GraderError as error:  # The work can be handed in all the same.
-        packed = sent(name for name in files if is_code(name))
+        work = {name: code[name] for name in code if is_code(name) and topics_of(course, name, code[name])}
+        work = with_modules(folder, work) if folder else work
+        packed = sent(name for name in files if around[name] in work)
         remarks.append(f"The work could not be checked here. {error}")
     left = sorted((path for name, path in around.items() if name not in packed), key=_by_depth)
-    left = [path for path in left if path not in code and not is_code(path)]
+    left = [path for path in left if not (is_code(path) and Path(path).stem in course.topic_ids)]  # Stubs.
     shown = ", ".join(left[:_MOST_SHOWN]) + f" and {len(left) - _MOST_SHOWN:,} more" * (
         len(left) > _MOST_SHOWN
     )

@@ -18,6 +18,7 @@ from grader.practice.neighbours import Files, Mentions, is_code, neighbours, off
 _ENDINGS = (".py", ".ipynb")
 _FILE_LIMIT = 50 * 1024 * 1024
 _MOST_FILES = 200
+_SMALL_BYTES = 1_000_000
 # Wide on purpose: in a notebook's JSON, a line neither starts nor ends where it seems to.
 _IMPORT = re.compile(r"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+\(?([\w., \t]*)")
 
@@ -69,9 +70,11 @@ def _is_given(course: Course, path: Path) -> bool:
     """Whether the file is the course's: part of a handout, or data as `grader start` copies it."""
     if course.handout and path.is_relative_to(course.root):
         name = path.relative_to(course.root).as_posix()
-        return name in ("README.md", "course.toml", *(course.handout.data or ())) or name.endswith(
-            "-quiz.html"
-        )
+        if course.handout.data is None and name.startswith("data/"):
+            # A handout of 0.1.0 does not list its data. Sending a small file of the course's does no harm.
+            return path.stat().st_size > _SMALL_BYTES
+        given = ("README.md", "course.toml", *(course.handout.data or ()))
+        return name in given or name.endswith("-quiz.html")
     copied = (path.relative_to(above.parent) for above in path.parents if above.name == "data")
     return any((course.root / name).is_file() for name in copied)
 

@@ -63,7 +63,7 @@ def test_what_the_code_uses_is_checked_and_packed(grader, code, own):
     assert grader("check", "spread.py").exit_code == 0
     run = grader("submit", "spread.py")
     assert packed(run) == {"spread.py", *own}
-    assert "3 of 3 points" in run.output and "Left out: diary.txt, letters/bank.txt." in run.output
+    assert "3 of 3 points" in run.output and "Left out: diary.txt, other.py, letters/bank.txt." in run.output
 
 
 def test_work_in_two_parts_is_whole_and_an_old_copy_stays_out(grader):
@@ -86,7 +86,7 @@ def test_a_handout_unpacked_at_home_sends_no_file_for_its_ending(handout, desk, 
     write({**PRIVATE, "spread.py": AVERAGE + VARIANCE + "def save(name):\n    open(name + '.txt')\n"})
     run = handout("submit")
     assert packed(run) == {"spread.py"}
-    assert "Left out: diary.txt." in run.output
+    assert "Left out: diary.txt, other.py." in run.output
 
 
 def test_data_in_the_folder_above_keeps_its_place(grader, desk, monkeypatch):
