@@ -98,7 +98,7 @@ def test_the_servers_commands_run(term):
     ) as server:
         try:
             link = term / "graded" / "staff-link.txt"
-            while not link.exists() and server.poll() is None:
+            while not (link.exists() and link.read_text()) and server.poll() is None:
                 time.sleep(0.1)
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
             assert direct.open(link.read_text().split()[-1]).status == 200
