@@ -71,9 +71,8 @@ def saves(work: OwnWork, seen: dict[str, bytes]) -> Iterator[dict[str, bytes]]:
         yield_on_timeout=True,
     ):
         with suppress(OSError):  # For a moment during such a save, there is no file.
-            if (files := work.read()) != seen:
-                seen = files
-                yield files
+            if work.differs_from(seen):
+                yield (seen := work.read())
 
 
 def tried_first(result: Result) -> Result:

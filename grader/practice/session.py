@@ -160,7 +160,7 @@ class Session(ExitStack):
             self.terminal.say()
             self.terminal.lesson(self.course.topic(topic_id))
             self.terminal.say(f"Wrote {path.name}.")
-        return OwnWork(path.parent, [path.name], [topic_id])
+        return OwnWork(path.parent, [path.name], [topic_id], self.course)
 
     def _rest(self, only: str | None) -> None:
         now = time.time()

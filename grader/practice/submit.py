@@ -109,7 +109,7 @@ def gather(course: Course, assignment: Assignment, paths: Sequence[Path]) -> Gat
         len(left) > _MOST_SHOWN
     )
     advice = "name it after your work, as in: grader submit WORK.py FILE"
-    if whole and result and _passed(whole) - _passed(result) and not paths:
+    if whole and result and _passed(whole) - _passed(result):
         raise GraderError(
             f"Your work needs one of these files, but which is unclear: {shown}. Please {advice}"
         )

@@ -27,7 +27,7 @@ class OwnWork(NamedTuple):
     folder: Path
     names: list[str]  # Of the files to check, within the folder.
     topics: list[str]
-    course: Course | None = None  # To tell the course's own files from the learner's.
+    course: Course  # To tell the course's own files from the learner's.
 
     def code(self) -> Files:
         present = [name for name in self.names if (self.folder / name).exists()] or self.names
@@ -48,12 +48,12 @@ class Surroundings(NamedTuple):
     around: dict[str, str]  # The path from the work's folder of each file there, by its name in a submission.
 
 
-def surroundings(course: Course | None, folder: Path, code: Files, *, unnamed: bool = True) -> Surroundings:
+def surroundings(course: Course, folder: Path, code: Files, *, unnamed: bool = True) -> Surroundings:
     """Where the code reaches into the folder above, as `../data/x.csv` does, names start from there."""
     while True:  # A module that is found may name more.
         code = with_modules(folder, code)
         mentions = Mentions(code)
-        around = neighbours(folder, mentions, lambda path: course is not None and _is_given(course, path))
+        around = neighbours(folder, mentions, lambda path: _is_given(course, path))
         named = {name: node for name, node in around.items() if is_code(name) and name not in code}
         if (more := offered(code, named, unnamed=False)) == code:
             break
