@@ -15,6 +15,7 @@ _MOST_ENTRIES = 2000
 _MOST_NAMED = 1000
 # Each run copies what it is offered, so less is offered of what the code gives no sign of needing.
 _MOST_UNNAMED, _UNNAMED_BYTES = 200, 10 * MB
+_LIST_BYTES = 100_000
 _PLACEHOLDER = re.compile(r"[*?}\]]|%\d*[sd]")
 
 
@@ -47,7 +48,8 @@ class Mentions:
         """Whether the code may build the path: it has the name's ending, or the folder as a whole."""
         path = PurePosixPath(name)
         is_listed = "/" in name and not self.strings.isdisjoint((path.parent.name, str(path.parent)))
-        return self.leads_to(path.parent) and (is_listed or name.endswith(self._endings))
+        has_ending = name.endswith(self._endings) or (bool(path.suffix) and path.suffix[1:] in self.strings)
+        return self.leads_to(path.parent) and (is_listed or has_ending)
 
     def leads_to(self, folder: PurePosixPath) -> bool:
         return self._parts.issuperset(folder.parts)
@@ -106,6 +108,29 @@ def offered(files: Files, around: dict[str, OnDisk], *, unnamed: bool = True) ->
                     if mentions.names(name) or not _is_code_as_text(name, content):
                         files[name], most, room = content, most - 1, room - len(content)
     return files
+
+
+def with_mentioned(names: set[str], files: Files, paths: dict[str, str], *, is_wide: bool) -> Files:
+    """Some of the files, and the others that they name. `paths` has each as the code would write it.
+
+    `is_wide` adds those whose paths the code may build, or may read from a short list in another file.
+    """
+    while True:
+        kept = {name: files[name] for name in sorted(names)}
+        mentions = Mentions(kept)
+        lists = b"\n".join(
+            body for name, body in kept.items() if not is_code(name) and len(body) < _LIST_BYTES
+        )
+        listed = set(re.split(rb"[\r\n\t,;\"']|: ", lists)) if is_wide else set()
+        more = {
+            name
+            for name in files.keys() - names
+            if mentions.names(path := paths[name])
+            or (is_wide and (mentions.fits(path) or path.encode() in listed))
+        }
+        if not more:
+            return kept
+        names = names | more
 
 
 def _children(folder: OnDisk, place: PurePosixPath, mentions: Mentions) -> Iterator[OnDisk]:

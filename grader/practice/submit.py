@@ -1,6 +1,6 @@
 """Gathers what a student hands in, and packs it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
@@ -8,16 +8,18 @@ from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
+from grader.course.topic import Topic
 from grader.errors import GraderError
 from grader.files import write_file
 from grader.intake.archive import read_parts, read_path
 from grader.intake.tree import OnDisk
 from grader.practice.checker import Checker
 from grader.practice.neighbours import Files as Files
-from grader.practice.neighbours import Mentions, is_code, is_shared_folder
+from grader.practice.neighbours import is_code, is_shared_folder, with_mentioned
 from grader.practice.work import find_work, surroundings, topics_of, with_modules, work_in
 from grader.records import Result
 from grader.runner.picking import Work
@@ -73,21 +75,11 @@ def gather(course: Course, assignment: Assignment, paths: Sequence[Path]) -> Gat
     if folder and assignment.topics:
         files, around = surroundings(course, folder, code)
     first = {name for name, path in around.items() if path in chosen}
+    # A handout's public examples may never run the line that opens a file.
+    is_wide = bool(course.handout and folder and not is_shared_folder(folder))
 
     def sent(used: Iterable[str]) -> Files:
-        names = {*first, *used}
-        # A handout's public examples may not run the line that opens a file, so its strings speak for it.
-        is_wide = bool(course.handout and folder and not is_shared_folder(folder))
-        while True:
-            mentions = Mentions({name: files[name] for name in names})
-            more = {
-                name
-                for name in files.keys() - names
-                if mentions.names(around[name]) or (is_wide and mentions.fits(around[name]))
-            }
-            if not more:
-                return {name: files[name] for name in sorted(names)}
-            names |= more
+        return with_mentioned({*first, *used}, files, around, is_wide=is_wide)
 
     packed, whole, result, remarks = files, None, None, []
     try:
@@ -170,15 +162,9 @@ def _found(course: Course, assignment: Assignment, folder: Path) -> _Start:
     for topic in assignment.topics:
         own = work_in(course, folder, None if course.handout else topic)
         files = own.code() if own else {}
-        candidate, notes = Work(with_modules(folder, files)).pick(course.topic(topic), only_topic=False)
-        if any(note.kind == "attention" for note in notes):
-            raise GraderError(
-                f"More than one file here answers {topic}. Name the ones to hand in, as in: "
-                f"grader submit {candidate.source.name if candidate else 'FILE'}"
-            )
         code |= files
-        if candidate and candidate.source.name in files:
-            chosen |= with_modules(folder, {candidate.source.name: files[candidate.source.name]}).keys()
+        answers = _answering(Work(with_modules(folder, files)), course.topic(topic))
+        chosen |= with_modules(folder, {name: files[name] for name in answers if name in files}).keys()
     for path in folder.glob(f"{assignment.name}-answers*.txt") if assignment.quizzes else ():
         code[path.name] = path.read_bytes()
         chosen.add(path.name)
@@ -187,3 +173,20 @@ def _found(course: Course, assignment: Assignment, folder: Path) -> _Start:
             f"There is no work for {assignment.name} in {folder}. Go to its folder, or name the files."
         )
     return _Start(folder, code, chosen)
+
+
+def _answering(work: Work, topic: Topic) -> Iterator[str]:
+    """The topic's file, and then any other that answers tasks which are still left, as in grading."""
+    candidate, notes = work.pick(topic, only_topic=False)
+    while candidate:
+        if any(note.kind == "attention" for note in notes):
+            raise GraderError(
+                f"More than one file here answers {topic.id}. Name the ones to hand in, as in: "
+                f"grader submit {candidate.source.name}"
+            )
+        yield candidate.source.name
+        answered = work.attempted(candidate, topic)
+        topic = replace(topic, tasks=[task for task in topic.tasks if task.name not in answered])
+        candidate, notes = work.pick(topic, only_topic=False)
+        if candidate and not work.attempted(candidate, topic):
+            return

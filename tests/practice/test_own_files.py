@@ -6,6 +6,8 @@ from zipfile import ZipFile
 
 import pytest
 from click.testing import CliRunner
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 
 from grader.authoring.release import handout_files
 from grader.cli import main
@@ -75,8 +77,8 @@ def test_work_in_two_parts_is_whole_and_an_old_copy_stays_out(grader):
 
 def test_a_handout_sends_both_parts_and_what_only_hidden_checks_would_open(handout):
     rare = "if len(values) > 999:\n        open(f'{len(values)}.json'), open('data/mine.csv')\n    return"
-    own = {"part1.py": AVERAGE, "part2.py": "import part1\n" + VARIANCE.replace("return", rare)}
-    own |= {"1000.json": "0", "data/mine.csv": "0"}
+    own = {"part1.py": AVERAGE, "part2.py": VARIANCE.replace("return", rare)}
+    own |= {"1000.json": '["more.dat"]', "more.dat": "0", "data/mine.csv": "0"}
     write(PRIVATE | own)
     assert packed(handout("submit")) == set(own)
 
@@ -100,7 +102,7 @@ def test_data_in_the_folder_above_keeps_its_place(grader, desk, monkeypatch):
 
 def test_a_need_that_cannot_be_traced_is_refused_until_the_file_is_named(grader):
     write({"my/mark": "0", "spread.py": "import glob\n" + starting_from("len(glob.glob('m?/m*')) - 1")})
-    run = grader("submit")
+    run = grader("submit", "spread.py")
     assert run.exit_code == 2 and "needs one of these files, but which is unclear: my/mark" in run.output
     assert packed(grader("submit", "spread.py", "my/mark")) == {"spread.py", "my/mark"}
 
@@ -120,3 +122,14 @@ def test_watching_notices_a_named_file_but_not_a_log():
     assert not work.differs_from(seen)
     write({"zero.json": "1"})
     assert work.differs_from(seen)
+
+
+def test_the_notebooks_check_has_the_files_beside_it():
+    write({"zero.json": "0"})
+    cells = [
+        starting_from("int(open('zero.json').read())"),
+        f"import grader\ngrader.check(course={str(COURSE)!r})",
+    ]
+    notebook = new_notebook(cells=list(map(new_code_cell, cells)))
+    NotebookClient(notebook, timeout=60).execute()
+    assert "3 of 3 points" in notebook.cells[1].outputs[0].data["text/plain"]
