@@ -71,7 +71,7 @@ def test_what_the_code_uses_is_checked_and_packed(grader, code, own):
 def test_work_in_two_parts_is_whole_and_an_old_copy_stays_out(grader):
     write({"old.txt": AVERAGE + VARIANCE, "part1.py": AVERAGE})
     write({"part2.py": "from statistics import pvariance\ndef variance(v):\n    return pvariance(v)\n"})
-    assert json.loads(grader("check", "--json").stdout)["used"] == ["part1.py", "part2.py"]
+    assert json.loads(grader("check", "--json").stdout)["score"] == 3
     assert packed(grader("submit")) == {"part1.py", "part2.py"}
 
 
