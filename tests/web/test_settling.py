@@ -5,7 +5,9 @@ from datetime import UTC, datetime
 from io import BytesIO
 
 import pytest
+from click.testing import CliRunner
 
+from grader.cli import main
 from grader.gradebook.links import Links
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
@@ -115,3 +117,21 @@ def test_a_restored_backup_revives_no_link(server, tmp_path):
         links = Links(restored.book)
         assert [bool(links.owner(each.token)) for each in students] == [False, False, True]
         assert sorted(restored.ended_again) == sorted([revoked.id, replaced.id])
+
+
+def test_unmatched_work_is_given_or_dismissed_on_the_site(tmp_path):
+    with served(tmp_path) as server:
+        (tmp_path / "work").mkdir()
+        for name, code in (("ann", HALF), ("stranger", RIGHT), ("passer", HALF + "# Not mine\n")):
+            (tmp_path / "work" / f"{name}.py").write_text(code)
+        options = ["--course", tmp_path / "course", "--out", server.site.folder, "--jobs", 1]
+        graded = CliRunner().invoke(main, map(str, ["grade", "hw", tmp_path / "work", *options]))
+        page = server.staff.get(CLASS_PAGE).text
+        numbers = {
+            label: number for number, label in re.findall(r'"owner-(\d+)">Whose is <bdi>([a-z]+)', page)
+        }
+        assert numbers.keys() == {"stranger", "passer"}, graded.output
+        server.staff.post(f"{CLASS_PAGE}/settle", give=numbers["stranger"], owner="bob")
+        assert "Whose is" not in server.staff.post(f"{CLASS_PAGE}/settle", dismiss=numbers["passer"]).text
+        server.settle("hw")
+        assert "3 of 3" in words(server.student("bob").get("/assignments/hw"))
