@@ -70,8 +70,5 @@ def _open_to_other_users(folder: Path, names: list[str]) -> None:
 def snapshot_contents(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """The same files by name, to be sent to another machine."""
     with snapshot(course, assignment) as copy:
-        if fault := data_use(copy, assignment).fault:
-            raise GraderError(fault)
-        copy.data_files(assignment)  # If students would lack a file, it is said here and not there.
         names = ["course.toml", RECORD_FILE, *graded_files(copy, assignment)]
         return {name: (copy.root / name).read_bytes() for name in names}

@@ -208,6 +208,7 @@ class Survey:
 
         def passed_with(more: list[str]) -> int:
             self._launcher.data = {name: root / name for name in (*readable, *more)}
+            self._launcher.launch().end()  # Without fork, the next child was given its files in advance.
             tasks = judge.judge(Submission(student="reference", files=files)).tasks
             return sum(check.status == "passed" for task in tasks for check in task.checks)
 

@@ -35,6 +35,7 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
     students = read_roster(roster) if roster and assignment.quizzes else None
     settings = Settings(assignment.name, (students.file_name, students.content) if students else None)
     secret = course_secret(course)
+    course.data_files(assignment)  # If students would lack a file, it is said here and not in Gradescope.
     own = snapshot_contents(course, assignment)
     wheel_name, wheel = own_wheel()
     files = {

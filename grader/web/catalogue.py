@@ -4,7 +4,7 @@ import importlib
 import sys
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from copy import copy
 from functools import lru_cache
@@ -16,6 +16,7 @@ from grader.course.config import Assignment
 from grader.course.folder import MODULE_PREFIX, Course
 from grader.course.secret import Secret
 from grader.engine.conditions import conditions
+from grader.engine.data_use import graded_files
 from grader.errors import GraderError
 from grader.quiz.bank import assignment_questions
 from grader.quiz.paper import Paper
@@ -28,7 +29,7 @@ _SECONDS_BETWEEN_LOOKS = 2
 class Edition:
     """The course between two edits. Without assignments in `course.toml`, each topic is one."""
 
-    def __init__(self, root: Path, secret: Secret, address: str) -> None:
+    def __init__(self, root: Path, secret: Secret, address: str, watched: set[Path]) -> None:
         self.course = course = Course(root)
         course.require_reference()
         course.config = replace(course.config, server=address)  # Handouts then submit here.
@@ -41,14 +42,19 @@ class Edition:
             course.libraries(assignment)
             course_zone(course, assignment)
             assignment_questions(course, assignment)
-        self._secret = secret
+        self._secret, self._watched = secret, watched
         self.conditions = lru_cache(maxsize=None)(self._conditions)
         self.expected = lru_cache(maxsize=None)(self._expected)
         self.paper = lru_cache(maxsize=2048)(self._paper)
         self.without = lru_cache(maxsize=8)(self._without)
 
     def _conditions(self, name: str) -> dict[str, str]:
-        return conditions(self.course, self.assignments[name])
+        assignment = self.assignments[name]
+        files = graded_files(self.course, assignment)
+        self._watched.update(
+            path for place, path in files.items() if not place.startswith(("data/", "reference/"))
+        )
+        return conditions(self.course, assignment)
 
     def _expected(self, name: str) -> Expected:
         return expected_for(self.course, self.assignments[name])
@@ -70,8 +76,10 @@ def quiz_topics(assignment: Assignment) -> set[str]:
 class Catalogue:
     def __init__(self, root: Path, secret: Secret, address: str) -> None:
         self._root, self._secret, self._address = root, secret, address
+        self._watched: set[Path] = set()  # What checks read outside `data/` and `reference/`.
+        self.on_change: Callable[[], None] = lambda: None
         self._stamp = self._read_stamp()
-        self._edition = Edition(root, secret, address)
+        self._edition = Edition(root, secret, address, self._watched)
         self._looked = time.monotonic()
         self._lock = threading.Lock()
         self.fault = ""  # Why the files on disk are not the edition in use.
@@ -93,7 +101,7 @@ class Catalogue:
             return
         self._stamp = stamp
         try:
-            edition = Edition(self._root, self._secret, self._address)
+            edition = Edition(self._root, self._secret, self._address, self._watched)
         except (GraderError, OSError) as error:
             self.fault = str(error)
             return
@@ -101,6 +109,7 @@ class Catalogue:
             del sys.modules[name]
         importlib.invalidate_caches()
         self._edition, self.fault = edition, ""
+        self.on_change()
 
     def _read_stamp(self) -> set[tuple[Path, int, int]]:
         stamp = set()
@@ -110,6 +119,7 @@ class Catalogue:
                 root / "course.toml",
                 *(root / "reference").rglob("*.*"),
                 *(root / "data").rglob("*"),
+                *filter(Path.exists, list(self._watched)),
             ):
                 if "__pycache__" not in path.parts and not path.name.startswith("."):
                     status = path.stat()

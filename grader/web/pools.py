@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.course.secret import Secret
+from grader.engine.conditions import conditions as conditions_of
 from grader.engine.pool import Pool
 from grader.records import Result, Submission
 from grader.web.catalogue import Edition
@@ -59,7 +60,7 @@ class Pools:
         with self._lock:
             warm = self._current.pop(name, None)
             if warm is None or warm.conditions != conditions:
-                warm = _Warm(self._start(edition, name), conditions)
+                warm = _Warm(self._start(edition, name, conditions), conditions)
                 self._running.append(warm)
             self._current[name] = warm
             warm.users += 1
@@ -76,9 +77,15 @@ class Pools:
             for each in ended:
                 each.pool.__exit__()
 
-    def _start(self, edition: Edition, name: str) -> Pool:
+    def _start(self, edition: Edition, name: str, conditions: dict[str, str]) -> Pool:
         assignment = edition.assignments[name]
         jobs = self.jobs if assignment.topics else 1  # No quiz answer can hold a judge up.
-        return Pool(
+        pool = Pool(
             edition.course, assignment, self._secret, jobs=jobs, sandbox=self.sandbox, protect=self._protect
         ).__enter__()
+        if conditions_of(pool.course, assignment) != conditions:
+            pool.__exit__()
+            edition.conditions.cache_clear()
+            # Unlike a GraderError, this leaves no result, and the queue tries again.
+            raise OSError("The course changed while its judges started.")
+        return pool

@@ -41,6 +41,7 @@ class Queue:
         self.finished: Counter[str] = Counter()  # By assignment, since the start.
 
     def start(self) -> None:
+        self._catalogue.on_change = self._retry_errors
         self.add(self._book.waiting())
         for thread in self._threads:
             thread.start()
@@ -65,6 +66,10 @@ class Queue:
         with self._changed:
             everything = chain(self._new.values(), self._again.values(), self._running.values())
             return {attempt.id for attempt in everything if attempt.assignment == assignment}
+
+    def _retry_errors(self) -> None:
+        """An edit may have put right what stopped them, as when a data file was away for a moment."""
+        self.add(attempt for attempt in self._book.waiting() if attempt.error)
 
     def _work(self, regrades: bool) -> None:
         while attempt := self._take(regrades):
@@ -95,7 +100,7 @@ class Queue:
         edition, name = self._catalogue.edition(), attempt.assignment
         if name not in edition.assignments:
             return
-        submission = self._book.submission(attempt)
+        submission, conditions = self._book.submission(attempt), edition.conditions(name)
         try:
             result = self._pools.grade(edition, name, submission)
         except GraderError as error:
@@ -106,4 +111,6 @@ class Queue:
         if result.status == "grader_error":
             log.error("Attempt %d of %s: %s", attempt.id, name, result.problem)
         fingerprint = read_fingerprint(self._readers, result, submission.files)
-        self._book.store_result(attempt, result, edition.conditions(name), fingerprint)
+        self._book.store_result(attempt, result, conditions, fingerprint)
+        if result.status == "grader_error" and self._catalogue.edition(look=True) is not edition:
+            self.add([attempt])

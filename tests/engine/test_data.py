@@ -191,6 +191,16 @@ def test_ready(student):
 """
 
 
+def test_a_file_that_compiled_code_opens_is_found_without_fork_too(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRADER_SPAWN", "1")
+    files = {f"data/{name}.bin": "1" for name in ("table", "other")}
+    checks = "def test_exists(student):\n    assert student.ready()\ntest_ready = test_exists\n"
+    files |= {"reference/basics/solution.py": COMPILED, "reference/basics/checks.py": checks}
+    course = make(tmp_path, files | {"course.toml": ""})
+    with pytest.raises(GraderError, match=r"needs data/table\.bin, but"):
+        course.data_files(course.assignment("basics"))
+
+
 def test_a_file_that_compiled_code_opens_is_named_to_the_author(tmp_path):
     config = '[assignments.hw]\ntopics = ["basics"]\n'
     files = {f"data/{name}.bin": "1" for name in ("table", "passed", "key", "other")}
