@@ -64,4 +64,4 @@ def _without(block: Any, line: int, enterable: tuple[type, ...]) -> Any:
 
 def _lines(part: Any) -> range:
     first, last = (part.pattern, part.body[-1]) if isinstance(part, ast.match_case) else (part, part)
-    return range(first.lineno, last.end_lineno + 1)
+    return range(first.lineno, (last.end_lineno or last.lineno) + 1)

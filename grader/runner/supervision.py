@@ -13,7 +13,7 @@ from typing import Literal, NoReturn, TypeVar
 import msgspec
 
 from grader.course.config import Limits
-from grader.runner.launcher import Process
+from grader.runner.process import Process
 from grader.runner.protocol import HEADER_BYTES, Reply, decode_reply, frame
 
 POLL_SECONDS = 0.05
