@@ -79,6 +79,7 @@ class Cluster:
             self._client = self._scheduler.connect()
             resources.callback(self._client.close)
             modules = [*self._course.libraries(self._assignment), *_ALWAYS_INSTALLED]
+            modules.append("distributed")  # A worker with another Dask may die at its first task.
             self._crew = Crew(self._client, self._parcel, modules, self._tell)
             resources.callback(self._crew.dismiss)
             self._resources = resources.pop_all()

@@ -12,7 +12,9 @@ from grader.course.folder import Course
 from grader.engine.data_use import digests, graded_files
 
 # Looking a package up among all that are installed is slow, so the usual ones are named.
-_DISTRIBUTIONS = {name: name for name in ("numpy", "pandas", "scipy", "matplotlib", "pytest")} | {
+_DISTRIBUTIONS = {
+    name: name for name in ("numpy", "pandas", "scipy", "matplotlib", "pytest", "distributed")
+} | {
     "sklearn": "scikit-learn",
     "grader": "exercise-grader",
 }

@@ -115,7 +115,7 @@ class Survey:
                 name = Path(source_from_cache(name)).as_posix()
         path = self._course.root / name
         # The course's folder may hold the very environment that runs this.
-        is_installed = any(map(path.is_relative_to, (sys.prefix, PACKAGE))) and not (
+        is_installed = any(map(path.is_relative_to, (Path(sys.prefix), PACKAGE))) and not (
             name in self._data or path.is_relative_to(self._course.reference)
         )
         if is_written:

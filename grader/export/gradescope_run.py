@@ -105,10 +105,7 @@ def _grade(
 
 
 def _ran_out_of_memory(result: Result) -> bool:
-    texts = [note.text for note in result.notes] + [task.feedback for task in result.tasks]
-    texts += [check.problem for task in result.tasks for check in task.checks]
-    has_lost = any(task.status != "passed" for task in result.tasks)
-    return has_lost and any("memory" in text.lower() for text in texts)
+    return any(note.kind == "limit" and "memory" in note.text for note in result.notes)
 
 
 def _write(

@@ -77,7 +77,7 @@ class Catalogue:
     def __init__(self, root: Path, secret: Secret, address: str) -> None:
         self._root, self._secret, self._address = root, secret, address
         self._watched: set[Path] = set()  # What checks read outside `data/` and `reference/`.
-        self.on_change: Callable[[], None] = lambda: None
+        self.on_new_file: Callable[[], None] = lambda: None
         self._stamp = self._read_stamp()
         self._edition = Edition(root, secret, address, self._watched)
         self._looked = time.monotonic()
@@ -99,6 +99,7 @@ class Catalogue:
         stamp = self._read_stamp()
         if stamp == self._stamp:
             return
+        has_new_file = bool({path for path, *_ in stamp} - {path for path, *_ in self._stamp})
         self._stamp = stamp
         try:
             edition = Edition(self._root, self._secret, self._address, self._watched)
@@ -109,7 +110,8 @@ class Catalogue:
             del sys.modules[name]
         importlib.invalidate_caches()
         self._edition, self.fault = edition, ""
-        self.on_change()
+        if has_new_file:
+            self.on_new_file()
 
     def _read_stamp(self) -> set[tuple[Path, int, int]]:
         stamp = set()

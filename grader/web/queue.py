@@ -41,7 +41,7 @@ class Queue:
         self.finished: Counter[str] = Counter()  # By assignment, since the start.
 
     def start(self) -> None:
-        self._catalogue.on_change = self._retry_errors
+        self._catalogue.on_new_file = self._retry_errors
         self.add(self._book.waiting())
         for thread in self._threads:
             thread.start()
@@ -68,7 +68,7 @@ class Queue:
             return {attempt.id for attempt in everything if attempt.assignment == assignment}
 
     def _retry_errors(self) -> None:
-        """An edit may have put right what stopped them, as when a data file was away for a moment."""
+        """What stopped them may have been a file that was away for a moment."""
         self.add(attempt for attempt in self._book.waiting() if attempt.error)
 
     def _work(self, regrades: bool) -> None:
