@@ -119,7 +119,6 @@ def make_launcher(
         optional=libraries,
         forbidden=sorted({name for topic in topics for task in topic.tasks for name in task.forbid}),
         data=data,
-        limits=assignment.limits or course.config.limits,
         hidden=hidden,
         confined=confined,
         for_a_class=for_a_class,

@@ -57,7 +57,6 @@ class Launcher:
         optional: list[str],
         forbidden: list[str],
         data: dict[str, Path],
-        limits: object,
         hidden: list[Path],
         confined: bool,
         for_a_class: bool,
