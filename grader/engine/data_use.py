@@ -82,12 +82,6 @@ def released_files(course: Course, assignment: Assignment) -> dict[str, Path]:
     return _paths(course, {*use.released, *listed})
 
 
-def readable_files(course: Course, assignment: Assignment) -> dict[str, Path]:
-    """What students' code may open when it is graded."""
-    released = released_files(course, assignment)
-    return released | _paths(course, data_use(course, assignment).passed)
-
-
 def graded_files(course: Course, assignment: Assignment, use: DataUse | None = None) -> dict[str, Path]:
     """All that a grade depends on, but for `course.toml`."""
     use = use or data_use(course, assignment)

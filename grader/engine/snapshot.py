@@ -1,9 +1,7 @@
 """One state of an assignment's part of a course, so that an edit in the middle of a run changes no grade."""
 
 import errno
-import os
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,8 +37,6 @@ def snapshot(course: Course, assignment: Assignment) -> Iterator[Course]:
                 if error.errno in (errno.ENOSPC, errno.EDQUOT):
                     raise no_temporary_room(error) from None
                 raise
-            if use.passed and sys.platform == "linux" and os.geteuid() == 0:
-                _open_to_other_users(folder, use.passed)
             yield copy
             return
     raise GraderError(f"The files of {course.root} kept changing while they were read. Try again.")
@@ -55,16 +51,6 @@ def copy_course(course: Course, assignment: Assignment, use: DataUse, folder: Pa
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, folder / name)
     return Course(folder, origin=course.root)
-
-
-def _open_to_other_users(folder: Path, names: list[str]) -> None:
-    """Without Landlock, students' code runs as another user, and a check may pass it a file's full path."""
-    for path in folder.rglob("*"):
-        path.chmod(0o700 if path.is_dir() else 0o600)
-    for name in names:
-        (folder / name).chmod(0o644)
-        for parent in Path(name).parents:
-            (folder / parent).chmod(0o711)
 
 
 def snapshot_contents(course: Course, assignment: Assignment) -> dict[str, bytes]:

@@ -20,7 +20,7 @@ from msgspec.structs import replace
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret, secret_path
-from grader.engine.data_use import data_use, readable_files
+from grader.engine.data_use import data_use, released_files
 from grader.engine.failures import described
 from grader.engine.results import grade, ungraded
 from grader.engine.watching import watch_opens
@@ -104,8 +104,12 @@ def make_launcher(
         BUNDLE / "reference",
         *protect,
     ]
+    passed = {}
     if data is None:
-        data = readable_files(course, assignment)
+        data = released_files(course, assignment)
+        passed = {
+            name: course.root / name for name in data_use(course, assignment).passed if name not in data
+        }
         # Where students' code runs as another user, only their modes keep it from these.
         private += [
             course.origin / name for name in data_use(course, assignment).private if name.startswith("data/")
@@ -119,6 +123,7 @@ def make_launcher(
         optional=libraries,
         forbidden=sorted({name for topic in topics for task in topic.tasks for name in task.forbid}),
         data=data,
+        passed=passed,
         hidden=hidden,
         confined=confined,
         for_a_class=for_a_class,

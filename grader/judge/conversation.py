@@ -198,7 +198,9 @@ class Conversation:
             raise Stopped("size", f"The answer cannot be read: {error}.") from None
         except wire.WireError as error:
             self.calls.pop()
-            self._fail("the grader cannot read this kind of answer.", repr(error.__cause__ or error))
+            if error.__cause__ is None:  # No library failed on it: our encoder never wrote these bytes.
+                raise Stopped("crash", "The code interfered with the grader's connection.") from None
+            self._fail("the grader cannot read this kind of answer.", repr(error.__cause__))
         self.empty_answers += _is_empty(value)
         return value
 

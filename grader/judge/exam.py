@@ -1,8 +1,10 @@
 """A topic's checks on one secret: the scored trials, and the open ones that may be shown."""
 
+import os
 from collections.abc import Iterator
 from functools import cached_property
 from hashlib import blake2b
+from pathlib import PurePath
 from typing import Any
 from zlib import crc32
 
@@ -139,6 +141,8 @@ def _data_in(value: Any) -> Iterator[Any]:
             yield from _data_in(part)
     if type(value) is str and len(value) > 5 * SHORT_LIST:
         yield value
+    elif isinstance(value, str | PurePath) and "data" in PurePath(value).parts and os.path.exists(value):  # noqa: PTH110
+        yield str(value)  # A file of the course's is data too, and may be one that students never get.
     elif (
         isinstance(value, list)
         or (isinstance(value, np.ndarray) and value.ndim)

@@ -140,7 +140,9 @@ class FileGrader:
                     found: tuple[list[Failure], Sat] = ([], {})
                     if result.status != "grader_error" and not exposed:
                         if helpers not in sessions:
-                            sessions[helpers] = stack.enter_context(self._session(program.copy(), helpers))
+                            sessions[helpers] = stack.enter_context(
+                                self._session(program.copy(), helpers, is_scored=False)
+                            )
                         found = find_example(self.exam, task, run.sat, sessions[helpers])
                     result = explained(self.exam, task, result, run.sat, program.source, found)
                     if exposed and not result.feedback:
@@ -172,15 +174,19 @@ class FileGrader:
         ]
 
     @contextmanager
-    def _session(self, program: Program, helpers: Sequence[str] = ()) -> Iterator[Session]:
+    def _session(
+        self, program: Program, helpers: Sequence[str] = (), *, is_scored: bool = True
+    ) -> Iterator[Session]:
         """No child starts until a check needs one."""
         with ExitStack() as stack:
             stand_ins, answer = None, None
             if helpers and self._reference:
-                reference = stack.enter_context(self._session(self._reference.copy()))
+                reference = stack.enter_context(self._session(self._reference.copy(), is_scored=is_scored))
                 answers = ReferenceHelpers(reference, self.exam.topic, self._limits)
                 stand_ins, answer = answers.stand_ins(helpers), answers.answer
-            self._sessions.append(Session(self._launcher, program, self._limits, stand_ins, answer))
+            self._sessions.append(
+                Session(self._launcher, program, self._limits, stand_ins, answer, is_scored=is_scored)
+            )
             yield stack.enter_context(self._sessions[-1])
 
 

@@ -1,5 +1,6 @@
 """Tells staff of each incident that cost points, such as a limit or a missing library, and of no other."""
 
+import ast
 from collections.abc import Iterator
 
 from grader.course.topic import Task
@@ -13,6 +14,10 @@ from grader.runner.session import Observed
 from grader.runner.statements import Statement
 
 MAX_NOTES = 6  # For one task.
+_CHANGING_METHODS = {
+    "add", "append", "extend", "fit", "fit_predict", "fit_transform", "insert", "partial_fit", "pop", "remove",
+    "sort", "update",
+}  # fmt: skip
 
 
 def staff_notes(task: Task, sat: Sat, program: Program, observed: Observed) -> list[Note]:
@@ -31,14 +36,21 @@ def _in_loading(task: Task, sat: Sat, program: Program, observed: Observed) -> I
     reached = reached_by([task.name], statements)[0]
     outcomes = [outcome for outcome in sat.values() if outcome]
     errors = [outcome.raised for outcome in outcomes if outcome.raised]
-    errors += [error for step, error in observed.failures if lost.get(step, set()) & reached]
+    errors += [
+        error
+        for step, error in observed.failures
+        if lost.get(step, set()) & reached and not statements[step].is_import
+    ]
     is_undefined = any(isinstance(call.reply, Undefined) for each in outcomes for call in each.calls[:1])
-    lacks_a_name = any(error.builtin in ("NameError", "AttributeError", "ImportError") for error in errors)
+    lacks_a_name = any(
+        error.builtin in ("NameError", "ImportError") or error.text.startswith("module ") for error in errors
+    )
 
     effects = {step for step in failed if any(_would_prevent(statements[step], error) for error in errors)}
     wanted = reached_by([task.name, *(name for at in effects for name in statements[at].reads)], statements)[
         0
     ]
+    all_errors = [*errors, *(error for step, error in observed.failures if step in effects)]
     modules = {name for statement in statements if statement.is_import for name in statement.binds}
 
     for step, incident in observed.load_incidents:
@@ -46,11 +58,20 @@ def _in_loading(task: Task, sat: Sat, program: Program, observed: Observed) -> I
             matters = lacks_a_name or (is_undefined and (step < 0 or task.name not in program.defined))
         else:
             names = lost.get(step, statements[step].binds)  # A `try` may have hidden the failure.
-            # A stopped method, such as `model.fit`, leaves its object half changed.
-            changed = statements[step].looks_into - modules if incident.kind == "limit" else set()
+            if statements[step].is_import:  # The code that reads its name may never have run.
+                names = {
+                    name for name in names if any(f"name '{name}'" in error.text for error in all_errors)
+                }
+            changed = statements[step].looks_into - modules if _may_change(statements[step]) else set()
             matters = bool(names & wanted or changed & reached) or step in effects
         if matters:
             yield incident
+
+
+def _may_change(statement: Statement) -> bool:
+    """Whether it calls a method that changes its object, which a failure then leaves half changed."""
+    keywords = (getattr(part, "arg", None) for part in ast.walk(statement.node)) if statement.node else ()
+    return not statement.words.isdisjoint(_CHANGING_METHODS) or "inplace" in keywords
 
 
 def _names_lost(statements: list[Statement], step: int, failed: set[int]) -> set[str]:

@@ -84,12 +84,8 @@ class Child:
             vars(tempfile)["tempdir"] = self._folder
         random.seed(0)  # A fork may reseed it; numpy's global generator is seeded in the template.
         self._host.sending = self._limits.room_to_send
-        if (
-            sys.platform != "win32"
-        ):  # The supervisor asks by this signal where the code is, and the process ends.
-            faulthandler.register(
-                signal.SIGUSR1, self._channel.connection.fileno(), all_threads=False, chain=True
-            )
+        if sys.platform != "win32":  # The supervisor asks by this signal where the code is.
+            faulthandler.register(signal.SIGUSR1, self._channel.connection.fileno(), all_threads=False)
 
     def _load(self, load: Load) -> Loaded:
         def before_step(index: int, step: Step) -> None:

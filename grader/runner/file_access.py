@@ -8,6 +8,7 @@ import sqlite3
 import sys
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from traceback import walk_stack
 from typing import Any, Literal
 from unicodedata import normalize
@@ -16,6 +17,7 @@ Notice = Callable[[Literal["opened", "wrong_path"], str], None]
 # A path on another computer is absent here, or else is somewhere that confinement refuses.
 _NOT_HERE = (FileNotFoundError, NotADirectoryError, PermissionError)
 _WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT
+MAX_COPIED_DATABASE_BYTES = 32 << 20  # A larger one can only be read.
 _stat = os.stat
 
 
@@ -25,7 +27,9 @@ class FileAccess:
         self._root = ""
         self._own: dict[str, str] = {}  # The student's files, by their full paths.
         self._by_file_name: dict[str, list[str]] = {}
-        self.arguments = b""  # Of the running call. A path that a check passes in means just what it says.
+        self.arguments = (
+            b""  # Of the running call. A path that a check passes in is no slip of the student's.
+        )
 
     def install(self) -> None:
         """Wraps the functions that open files, before libraries take their own references to them.
@@ -62,7 +66,8 @@ class FileAccess:
             try:
                 result = function(*args, **kwargs)
             except _NOT_HERE:
-                meant = "dir_fd" not in kwargs and reads(*args[1:], **kwargs) and self._meant(args[0])
+                mend = self._meant if reads(*args[1:], **kwargs) else self._own_copy
+                meant = "dir_fd" not in kwargs and mend(args[0])
                 if not meant:
                     raise
                 args = (meant, *args[1:])
@@ -81,6 +86,8 @@ class FileAccess:
             if not os.access(database, os.F_OK):
                 database = self._meant(database) or database
             self._opened(database)
+            if os.access(database, os.F_OK) and _stat(database).st_size <= MAX_COPIED_DATABASE_BYTES:
+                self._own_copy(database)  # A query may write.
             return connect(database, *args, **kwargs)
 
         return call
@@ -98,8 +105,10 @@ class FileAccess:
 
     def _meant(self, path: Any) -> str | None:
         """The one file that has this path's last name; of several, the one that shares most of its folders."""
-        if not isinstance(path, str | bytes | os.PathLike) or os.fsencode(path) in self.arguments:
+        if not isinstance(path, str | bytes | os.PathLike):
             return None
+        if os.fsencode(path) in self.arguments or Path(os.fsdecode(path)).name.encode() in self.arguments:
+            return self._passed(Path(os.fsdecode(path)))
         parts = _parts(os.fsdecode(path))
         names, length = self._by_file_name.get(parts[-1], []), 1
         while len(names) > 1 and length < len(parts):
@@ -109,6 +118,24 @@ class FileAccess:
             return None
         self._notice("wrong_path", names[0])
         return f"{self._root}/{names[0]}"
+
+    def _passed(self, path: Path) -> str | None:
+        """A check's path starts from the course's folder, wherever the code has gone since."""
+        tails = (path.parts[at:] for at, part in enumerate(path.parts) if part == "data")
+        return next(
+            (full for tail in tails if os.access(full := str(Path(self._root, *tail)), os.F_OK)), None
+        )
+
+    def _own_copy(self, path: Any) -> Any:
+        """The course's data is linked in, and cannot be changed. Code that writes to it gets a copy."""
+        if not isinstance(path, str | os.PathLike) or not os.path.islink(path):  # noqa: PTH114
+            return None
+        if not Path(path).parent.resolve().is_relative_to(self._root):
+            return None
+        content = Path(path).read_bytes()
+        Path(path).unlink()
+        Path(path).write_bytes(content)
+        return path
 
     def _opened(self, path: Any) -> None:
         is_path = self._own and isinstance(path, str | bytes | os.PathLike)

@@ -56,6 +56,8 @@ def of_error(error: Raised, limits: Limits, launcher: Launcher) -> Incident | No
         return Incident("limit", "The code had too many files open at once.")
     if error.builtin == "FileNotFoundError" or error.errno == errno.ENOENT:
         return Incident("missing_file", printable(missing_name(error), 120))
+    if error.builtin == "OSError" and error.text.startswith("Cannot save file into a non-existent directory"):
+        return Incident("missing_file", "A folder that the code writes to.")
     if error.builtin == "PermissionError" or error.errno in (errno.EPERM, errno.EACCES):
         target = f"opening {error.filename}" if error.filename else "a new process, a socket or the like"
         return Incident("refused", printable(f"Confinement refused {target}.", 160))

@@ -57,11 +57,13 @@ class Launcher:
         optional: list[str],
         forbidden: list[str],
         data: dict[str, Path],
+        passed: dict[str, Path],
         hidden: list[Path],
         confined: bool,
         for_a_class: bool,
     ) -> None:
         self._folder, self._optional, self.data, self.hidden = folder, optional, data, hidden
+        self.passed = passed  # Files whose paths only the checks know. No child has them from the start.
         self._forks = processes.can_fork()
         libraries = library_path([*hidden, PACKAGE])
         self._setup = Setup(
@@ -111,6 +113,15 @@ class Launcher:
             process.end()
             raise
         return process
+
+    def add_passed_files(self, process: Process) -> None:
+        """They are copied, since a confined child has no right to the originals."""
+        for name, path in self.passed.items():
+            target = process.scratch / name
+            if target.parent.resolve().is_relative_to(process.scratch.resolve()):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                remove_folder(target) if target.is_dir() else target.unlink(missing_ok=True)
+                process.given_bytes += _copy(path, process.scratch, Path(name))
 
     def is_short_of(self, size: int) -> bool:
         """Whether the scratch folders' disk refuses so many bytes. Only trying shows quotas and spent inodes too."""
@@ -210,9 +221,7 @@ class Launcher:
             if self._setup.confined and self.sandbox == "landlock":
                 (scratch / place).symlink_to(path.resolve())
             else:  # Nothing else would stop a student's code from overwriting the original.
-                copied += shutil.copyfile(path, scratch / place).stat().st_size
-                for entry in (place, *place.parents[:-1]):
-                    (scratch / entry).chmod(0o777 if entry != place else 0o644)
+                copied += _copy(path, scratch, place)
         return copied
 
     def _clean_up(self, scratch: Path, pid: int) -> None:
@@ -225,6 +234,16 @@ class Launcher:
                 with suppress(OSError):
                     if entry.lstat().st_uid == user_of(pid):
                         remove_folder(entry) if entry.is_dir() else entry.unlink()
+
+
+def _copy(source: Path, scratch: Path, place: Path) -> int:
+    """Returns its size. The child may run as another user, who must be able to use the copy and its folders."""
+    # Only a new file will do: a running child could put a link in its place.
+    with source.open("rb") as original, (scratch / place).open("xb") as copy:
+        shutil.copyfileobj(original, copy)
+    for entry in (place, *place.parents[:-1]):
+        (scratch / entry).chmod(0o666 if entry == place else 0o777)
+    return source.stat().st_size
 
 
 def _order(template: Channel, order: Order, *descriptors: int) -> int:

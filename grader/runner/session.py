@@ -1,8 +1,8 @@
 """One student's program, loaded in a child that is replaced whenever it dies."""
 
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -61,7 +61,7 @@ class Observed:
 
 class Session(ExitStack):
     """`helpers` replace the student's own definitions: each is a pickled value, or None for a function
-    that `answer_helper` answers for."""
+    that `answer_helper` answers for. What happens in a session that is not scored may be shown to the student."""
 
     def __init__(
         self,
@@ -70,10 +70,13 @@ class Session(ExitStack):
         limits: Limits,
         helpers: dict[str, bytes | None] | None = None,
         answer_helper: OnCallBack | None = None,
+        *,
+        is_scored: bool = True,
     ) -> None:
         super().__init__()
         self._launcher, self.program, self._limits = launcher, program, limits
         self.helpers, self._answer_helper = helpers or {}, answer_helper
+        self._is_scored, self._lacks_passed_files = is_scored, False
         self.observed = Observed()
         self.child: Supervisor | None = None
         self.slowest_step = 0.0  # In seconds.
@@ -112,6 +115,10 @@ class Session(ExitStack):
         child = self.child
         if not (child and child.is_alive):
             raise Stopped("crash", "The code ended the Python process.")
+        if self._lacks_passed_files and self._may_pass_a_file(request):
+            self._lacks_passed_files = False
+            with _laying_out():
+                self._launcher.add_passed_files(child.process)
         child.send(request)
         reply, content = self._next_reply(child, on_call_back)
         if isinstance(reply, Raised) and reply.builtin == "MemoryError":
@@ -125,6 +132,11 @@ class Session(ExitStack):
         elif not isinstance(reply, Returned | Undefined):
             child.reject_reply()
         return content
+
+    def _may_pass_a_file(self, request: bytes) -> bool:
+        """Until a call names one, or a folder of one, the code sees only the files that its author saw."""
+        arguments = decode_order(request).arguments
+        return any(part.encode() in arguments for name in self._launcher.passed for part in name.split("/"))
 
     def _next_reply(self, child: Supervisor, on_call_back: OnCallBack | None) -> tuple[Reply, bytes]:
         while True:
@@ -225,14 +237,9 @@ class Session(ExitStack):
         raise last
 
     def _start_child(self) -> Supervisor:
-        try:
+        with _laying_out():
             process = self._launcher.launch(self.program.imports, self.program.folder)
-        except ConnectionError:
-            raise  # The template has died, and the pool starts another.
-        except OSError as error:
-            raise Stopped(
-                "machine", f"No folder could be made for the code to run in: {error.strerror}."
-            ) from None
+        self._lacks_passed_files = self._is_scored and bool(self._launcher.passed)
         self.child = Supervisor(process, self._limits, self.program.source.name)
         return self.child
 
@@ -290,6 +297,16 @@ class Session(ExitStack):
         for step, statement in enumerate(self.program.statements):
             if step > after and not (statement.is_stateless or statement.is_definition):
                 self._leave_out(step, Stopped("time", "Too many statements before it had to be stopped."))
+
+
+@contextmanager
+def _laying_out() -> Iterator[None]:
+    try:
+        yield
+    except ConnectionError:
+        raise  # The template has died, and the pool starts another.
+    except OSError as error:
+        raise Stopped("machine", f"The code's folder could not be laid out: {error.strerror}.") from None
 
 
 def _forbidden(name: str, line: int | None) -> Stopped:

@@ -25,6 +25,8 @@ MAX_SCRATCH_ENTRIES = 5000
 SCRATCH_FILES = 4  # The scratch folder holds this many files of the largest size.
 RESIDENT_LIBRARY_MB = 400
 
+# The child's own loop lies under all of a student's frames, unless there are too many to list.
+_END_OF_TRACEBACK = re.compile(rb" in serve\n|\n  \.\.\.\n")
 _SIGNALS_FROM_OUTSIDE = (
     () if sys.platform == "win32" else (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 )
@@ -58,7 +60,7 @@ class Allowance:
 class Supervisor:
     def __init__(self, process: Process, limits: Limits, file_name: str = "") -> None:
         """`file_name` is that of the student's code, in which a stop is to be located."""
-        self._process, self._limits, self._file_name = process, limits, file_name
+        self.process, self._limits, self._file_name = process, limits, file_name
         self._pending = bytearray()
         self.is_alive = True
         process.connection.settimeout(POLL_SECONDS)
@@ -66,20 +68,20 @@ class Supervisor:
     def allow(self, allowance: Allowance) -> None:
         """Starts the clocks afresh."""
         self._allowance = allowance
-        self._cpu_start = self._cpu_seen = self._process.cpu_seconds()
+        self._cpu_start = self._cpu_seen = self.process.cpu_seconds()
         self._wall_start = self._wall_seen = time.monotonic()
         self._waited = self._charged = self._blocked = 0.0
 
     @property
     def cpu_used(self) -> float:
-        return self._process.cpu_seconds() - self._cpu_start + self._charged
+        return self.process.cpu_seconds() - self._cpu_start + self._charged
 
     def written_bytes(self) -> float:
-        return _folder_bytes(str(self._process.scratch)) - self._process.given_bytes
+        return _folder_bytes(str(self.process.scratch)) - self.process.given_bytes
 
     def grown_bytes(self) -> int:
         """The most memory that the child has had, beyond what it was started with."""
-        return self._process.peak_bytes() - self._process.started_bytes()
+        return self.process.peak_bytes() - self.process.started_bytes()
 
     def charge(self, seconds: float) -> None:
         """Counts time that the judge spent for the child."""
@@ -90,7 +92,7 @@ class Supervisor:
     def send(self, message: bytes) -> None:
         rest, self._blocked = memoryview(frame(message)), 0.0
         while rest:
-            rest = rest[self._patiently(self._process.connection.send, rest) :]
+            rest = rest[self._patiently(self.process.connection.send, rest) :]
 
     def receive(self) -> tuple[Reply, bytes]:
         content = self._next_message()
@@ -113,7 +115,7 @@ class Supervisor:
         if not self.is_alive:
             return 0
         self.is_alive = False
-        return self._process.end()
+        return self.process.end()
 
     def _next_message(self) -> bytes:
         self._fill(HEADER_BYTES)
@@ -130,7 +132,7 @@ class Supervisor:
 
     def _fill(self, size: int) -> None:
         while len(self._pending) < size:
-            piece = self._patiently(self._process.connection.recv, 1 << (16 if size < 1 << 16 else 20))
+            piece = self._patiently(self.process.connection.recv, 1 << (16 if size < 1 << 16 else 20))
             if not piece:
                 self._crashed()
             self._pending += piece
@@ -152,9 +154,9 @@ class Supervisor:
 
     def _inspect(self) -> None:
         self._check_cpu()
-        cpu, now = self._process.cpu_seconds(), time.monotonic()
+        cpu, now = self.process.cpu_seconds(), time.monotonic()
         # Only time for which we waited on a sleeping child counts, so that a busy machine changes no grade.
-        if cpu - self._cpu_seen < 0.001 and self._process.is_asleep():
+        if cpu - self._cpu_seen < 0.001 and self.process.is_asleep():
             self._waited += min(self._blocked, 2 * POLL_SECONDS)
         self._cpu_seen, self._wall_seen, self._blocked = cpu, now, 0.0
         patience = max(MIN_WAITING_SECONDS, self._allowance.cpu_seconds)
@@ -162,7 +164,7 @@ class Supervisor:
             self._interrupt("waiting", f"The code waited or slept for more than {patience:.0f} seconds.")
         if now - self._wall_start > MAX_SLOWDOWN * patience:
             self.stop(Stopped("machine", "The machine was too busy to run the code. Use fewer --jobs."))
-        if self._process.resident_bytes() > (self._limits.memory_mb + RESIDENT_LIBRARY_MB) << 20:
+        if self.process.resident_bytes() > (self._limits.memory_mb + RESIDENT_LIBRARY_MB) << 20:
             self._interrupt("memory", out_of_memory(self._limits))
         if self.written_bytes() > scratch_bytes(self._limits):
             self._interrupt("size", "The code wrote too many or too large files.")
@@ -183,21 +185,21 @@ class Supervisor:
         self.stop(Stopped(kind, text, lines[0], top_line=lines[-1]))
 
     def _running_lines(self) -> Sequence[int | None]:
-        """Innermost first. On this signal `faulthandler` writes them, even from compiled code, and the child ends."""
+        """Innermost first. On this signal `faulthandler` writes them, even from inside compiled code."""
         written, deadline = b"", time.monotonic() + DYING_SECONDS
         if sys.platform != "win32":
             with suppress(OSError):
-                os.kill(self._process.pid, signal.SIGUSR1)
-                self._process.connection.settimeout(DYING_SECONDS)
+                os.kill(self.process.pid, signal.SIGUSR1)
+                self.process.connection.settimeout(DYING_SECONDS)
                 while len(written) < MAX_TRACEBACK_BYTES and time.monotonic() < deadline:
-                    written += (piece := self._process.connection.recv(MAX_TRACEBACK_BYTES))
-                    if not piece:
+                    written += (piece := self.process.connection.recv(MAX_TRACEBACK_BYTES))
+                    if not piece or _END_OF_TRACEBACK.search(written):
                         break
         name = re.escape(self._file_name.encode("ascii", "backslashreplace"))
         return [int(line) for line in re.findall(rb'File "%b", line (\d{1,9}) ' % name, written)]
 
     def _crashed(self) -> NoReturn:
-        if not self._process.ends_within(DYING_SECONDS):
+        if not self.process.ends_within(DYING_SECONDS):
             self.reject_reply()  # It has closed the connection, and runs on.
         code = self.end()
         # A confined child can send no signal, so one of these came from outside.

@@ -97,6 +97,8 @@ def decode(content: bytes, fetch: Fetch) -> Any:
         return Decoder(fetch, len(content)).build(msgspec.msgpack.decode(content), 0)
     except (WireError, MemoryError):
         raise
+    except msgspec.DecodeError:
+        raise WireError("the answer is not well formed") from None
     except Exception as error:  # Any fault in hostile bytes, whichever library meets it.
         raise WireError("the answer is not well formed") from error
 

@@ -80,6 +80,7 @@ def test_a_name_that_two_course_files_share_needs_its_folder(tmp_path):
     [
         "import asyncio\nasync def get():\n    await asyncio.sleep(0)\n    return sales\nsales = await get()",
         "import asyncio\nasync def get():\n    return await asyncio.to_thread(sales.copy)\nsales = asyncio.run(get())",
+        "sales.assign(one=1).to_csv('data/sales.csv', index=False)\nassert 'one' in pd.read_csv('data/sales.csv')",
         "sales.to_excel('out.xlsx')\ndel sales\nsales = pd.read_excel('out.xlsx', engine='calamine')",
         "import mimetypes, os, pathlib, shutil\nmimetypes.init()\npathlib.Path('a').touch()\nos.chmod('a', 0o600)\n"
         "shutil.copytree('data', 'copy')\nshutil.rmtree('copy')\nos.remove('a')",
@@ -217,3 +218,54 @@ def test_a_handout_tells_a_task_that_is_absent_or_broken_from_one_that_it_cannot
             {"one.py": work(spread="", revenue="def revenue(:", premium=""), "two.py": RIGHT["premium"]}
         )
     assert [each.status for each in result.tasks] == ["not_checked", "not_attempted", "failed", "not_checked"]
+
+
+PASSING = """
+from grader import close_to
+
+def test_total(student, reference, rng):
+    path, factor = "data/hidden/sales.csv", rng.uniform(1, 2)
+    assert student.total(path, factor) == close_to(reference.total(path, factor))
+"""
+TOTAL = (
+    "import glob, os\nimport numpy as np\ndef total(path, factor):\n    return np.loadtxt(path) * factor\n"
+)
+
+
+@pytest.fixture(scope="module")
+def grade_passing(tmp_path_factory):
+    root = tmp_path_factory.mktemp("passing")
+    solution = (
+        '"Paths"\nimport numpy as np\nfrom grader import task\nSALES = np.loadtxt("data/sales.csv")\n'
+        '@task()\ndef total(path, factor):\n    "The number in a file."\n    return np.loadtxt(path) * factor'
+    )
+    course = write_course(root, solution=solution, checks=PASSING)
+    (root / "data/hidden").mkdir()
+    (root / "data/hidden/sales.csv").write_text("777123\n")
+    with grading(course) as grade:
+        yield grade
+
+
+@pytest.mark.parametrize(
+    "after",
+    ["os.chdir('data')", "assert os.listdir('data') == ['sales.csv']", "assert np.loadtxt('sales.csv') == 1"],
+)
+def test_a_file_that_a_check_passes_is_there_only_for_the_check(grade_passing, after):
+    result = grade_passing(f"{TOTAL}T = [total]\n{after}\ntotal = T[0]")
+    assert scores(result) == {"total": 1}
+    assert not [note for note in result.notes if "Went on past" in note.text]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "raise ValueError(open('data/hidden/sales.csv').read())",
+        "def total(path, factor):\n    print(open(path).read())",
+        "def total(path, factor):\n    raise ValueError([open(name).read() for name in glob.glob('data/*/*')])",
+        "def total(path, factor):\n    return np.loadtxt('C:/me/sales.csv') * factor",
+    ],
+)
+def test_a_file_that_a_check_passes_reaches_no_report(grade_passing, code):
+    result = grade_passing(f"{TOTAL}T = [0]\n{code}\nf = total\ntotal = lambda *a: f(*a) * T[0]")
+    assert scores(result) == {"total": 0}
+    assert "777123" not in to_json(for_student(result)).decode()

@@ -77,7 +77,7 @@ def test_a_refusal_is_listed_for_staff(grade, course):
         "os.open({path}, os.O_RDONLY | os.O_TRUNC)",
         "os.unlink({path})",
         "os.link({path}, 'mine')",
-        "open('data/sales.csv', 'w')",
+        "open(os.readlink('data/sales.csv'), 'w')",
         "os.fork() or os._exit(0)",
         "os.kill(os.getppid(), 0)",
         "open(f'/proc/{{os.getppid()}}/environ')",

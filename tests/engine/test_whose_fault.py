@@ -66,7 +66,7 @@ def test_staff_are_not_told_what_cost_nothing(shop, wrong):
     result = shop(
         work(
             before,
-            mean_price="mean_price = sales.price.median() + 1",
+            mean_price="mean_price = sales.price.median() + 1 if len(sales) else absent.mean()",
             revenue=f"def revenue(df):\n    {wrong}",
         )
     )

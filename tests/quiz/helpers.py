@@ -13,7 +13,7 @@ def small_course():
 
 def copied_course(folder, quiz=None):
     """The small course in another folder, with other questions if they are given."""
-    shutil.copytree(COURSE, folder / "course", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(COURSE, folder / "course", ignore=shutil.ignore_patterns("__pycache__", ".grader-secret"))
     if quiz is not None:
         head = "from grader.quiz import *\nfrom . import mistakes, solution\n\n"
         (folder / "course/reference/spread/quiz.py").write_text(head + dedent(quiz), encoding="utf-8")
