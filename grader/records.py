@@ -7,16 +7,25 @@ from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import Struct, field
+from msgspec.structs import asdict, replace
 
 from grader.charts import Chart
+from grader.parts import Part
 
-RESULT_FORMAT = 1
+JSON_FORMAT = 1
 
 Status = Literal["graded", "missing", "unreadable", "grader_error"]
-# `not_checked` is for a task of a handout that no public example decides.
-TaskStatus = Literal["passed", "partial", "failed", "not_attempted", "not_checked", "grader_error"]
+PartStatus = Literal[
+    "passed",
+    "partial",
+    "failed",
+    "not_attempted",
+    "not_checked",  # In a handout, no public example decides it.
+    "unclear",  # The answer can be read in two ways.
+    "unmarked",  # It waits for a person.
+    "grader_error",
+]
 Sandbox = Literal["landlock", "user", "none"]
 
 
@@ -52,6 +61,7 @@ class Note(Struct, frozen=True):
     kind: Literal["repair", "advice", "attention", "missing_library", "missing_file", "refused", "limit"]
     text: str
     place: Place | None = None
+    part: str | None = None  # The id of the one part that it concerns. Setting that part's points settles it.
 
     @property
     def staff_only(self) -> bool:
@@ -81,44 +91,39 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     evidence: Example | None = None  # From the scored inputs: staff only.
 
 
-class TaskResult(Struct, frozen=True, kw_only=True):
-    topic: str
-    name: str
-    status: TaskStatus
-    score: Fraction
-    max_score: Fraction
+class PartResult(Part, frozen=True, kw_only=True):
+    """One record for every kind of part. Each kind fills the fields that it has."""
+
+    status: PartStatus
+    score: Fraction = Fraction(0)
     mistake: str | None = None
-    feedback: str = ""  # The mistake's text, or else what is known of the cause.
+    feedback: str = ""  # The mistake's text, or else what is known of the cause. In a quiz it is Markdown.
+
+    # Of code.
     place: Place | None = None
     example: Example | None = None  # From open inputs: safe to show.
-    follow_through: list[str] = []  # Helpers that the reference answered for.
-    checks: list[CheckResult] = []
+    follow_through: list[str] = field(default_factory=list)  # Helpers that the reference answered for.
+    checks: list[CheckResult] = field(default_factory=list)
     behaviour: str | None = None  # Equal for wrong answers that behave alike: staff only.
 
-
-class QuestionResult(Struct, frozen=True, kw_only=True):
-    topic: str
-    name: str
-    status: Literal["passed", "partial", "failed", "not_attempted", "unclear"]
-    score: Fraction
-    max_score: Fraction
-    mistake: str | None = None
-    feedback: str = ""  # Markdown.
+    # Of an answer in words or numbers.
     prompt: str = ""  # Markdown.
     chart: Chart | None = None
     answer: str = ""  # As typed: plain text.
     key: str = ""  # Markdown. Staff only until released, like the explanation.
     explanation: str = ""
 
+    @classmethod
+    def of(cls, part: Part, status: PartStatus, **fields: Any) -> "PartResult":
+        return cls(**asdict(part), status=status, **fields)
+
 
 class Result(Struct, frozen=True, kw_only=True):
-    format: int = RESULT_FORMAT
     student: str
     status: Status
     score: Fraction | None  # None unless graded.
     max_score: Fraction
-    tasks: list[TaskResult] = []
-    questions: list[QuestionResult] = []
+    parts: list[PartResult] = []
     problem: str = ""  # Why it is not graded.
     files: dict[str, str] = {}  # The file that was graded, by topic.
     used: list[str] = []  # Every file of the submission that was graded, imported or opened.
@@ -126,16 +131,25 @@ class Result(Struct, frozen=True, kw_only=True):
     unchecked: Fraction = Fraction(0)  # Points that a handout's public examples cannot decide.
     sandbox: Sandbox | None = None  # None when no code ran.
 
+    @property
+    def tasks(self) -> list[PartResult]:
+        return [part for part in self.parts if not part.in_quiz]
+
+    @property
+    def questions(self) -> list[PartResult]:
+        return [part for part in self.parts if part.in_quiz]
+
 
 def for_student(result: Result) -> Result:
     """The result without anything that came from scored inputs or is meant for staff."""
+
+    def stripped(part: PartResult) -> PartResult:
+        checks = [replace(check, evidence=None) for check in part.checks]
+        return replace(part, behaviour=None, checks=checks, key="", explanation="")
+
     return replace(
         result,
-        tasks=[
-            replace(task, behaviour=None, checks=[replace(check, evidence=None) for check in task.checks])
-            for task in result.tasks
-        ],
-        questions=[replace(question, key="", explanation="") for question in result.questions],
+        parts=[stripped(part) for part in result.parts],
         notes=[note for note in result.notes if not note.staff_only],
         used=[],  # Which files the code opens can depend on the scored inputs.
     )
@@ -156,6 +170,13 @@ def unpack(content: bytes, kind: type[Record]) -> Record:
 def to_json(record: object) -> bytes:
     """A record as users' programs read it, with points as ordinary numbers."""
     return msgspec.json.encode(record, enc_hook=float)
+
+
+def documented_fields(result: Result) -> dict[str, Any]:
+    """A result in the shape of a line of `results.jsonl`, which lists a quiz's parts apart."""
+    fields = {"format": JSON_FORMAT, **asdict(result), "tasks": result.tasks, "questions": result.questions}
+    del fields["parts"]
+    return fields
 
 
 def format_points(points: Fraction) -> str:

@@ -111,7 +111,7 @@ def _require_free(out: Path, assignment: Assignment) -> None:
 def _settings(course: Course, assignment: Assignment) -> str:
     tables: dict[str, dict[str, object]] = {
         "": {"format": COURSE_FORMAT, "title": course.config.title, "server": course.config.server},
-        "[limits]": asdict(assignment.limits or course.config.limits),
+        "[limits]": asdict(assignment.limits),
         f'[assignments."{assignment.name}"]': {
             key: getattr(assignment, key) for key in ("title", "topics", "quizzes", "deadline")
         },

@@ -51,9 +51,9 @@ def command(ctx: click.Context, file: str | None, watch: bool, as_json: bool, co
 
 
 def _show_json(result: "Result") -> None:
-    from grader.records import for_student, to_json
+    from grader.records import documented_fields, for_student, to_json
 
-    click.echo(to_json(for_student(result)))
+    click.echo(to_json(documented_fields(for_student(result))))
 
 
 def _shower(watch: bool) -> "Callable[[Result], None]":

@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 
 from grader.errors import CourseError, did_you_mean
 from grader.files import decode_text, printable
+from grader.parts import PartPath
 
 COURSE_FORMAT = 1
 
@@ -32,8 +33,9 @@ class Unit(Struct, frozen=True, forbid_unknown_fields=True):
     topics: list[str]
 
 
-class Assignment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    name: str = ""  # The table's key.
+class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """An assignment as its table in `course.toml` has it."""
+
     title: str = ""
     topics: list[str] = []
     quizzes: list[str] = []  # Each a topic id, or `topic/question`.
@@ -59,6 +61,21 @@ class Assignment(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
                 raise ValueError(f"`{field}` must be a number, 0 or more")
 
 
+class Assignment(AssignmentSettings, frozen=True, kw_only=True):
+    """An assignment as `Course.assignment` resolves it: it has a title and limits, and its times have zones."""
+
+    name: str
+    limits: Limits = Limits()
+
+    @property
+    def quiz_entries(self) -> list[PartPath]:
+        return [PartPath.parse(entry) for entry in self.quizzes]
+
+    @property
+    def quiz_topics(self) -> set[str]:
+        return {entry.topic for entry in self.quiz_entries}
+
+
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: int = COURSE_FORMAT
     id: str = ""  # Tells this course from others in learners' progress, whatever its title and folder.
@@ -69,7 +86,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     limits: Limits = Limits()
     units: list[Unit] = []
     prerequisites: dict[str, list[str]] = {}
-    assignments: dict[str, Assignment] = {}
+    assignments: dict[str, AssignmentSettings] = {}
 
 
 class ConfigFile:
@@ -132,10 +149,10 @@ class ConfigFile:
                     raise self.fault(f"{key} needs a time of day, as in {table[key]}T23:59:59.", name, key)
             if table.get("attempt", "last") not in ("last", "best"):
                 raise self.fault('attempt is "last" or "best", in lower case.', name, "attempt")
-            table = {**table, "name": name}
+            table = dict(table)
             if isinstance(course_limits, dict) and isinstance(table.get("limits"), dict):
                 table["limits"] = course_limits | table["limits"]
-        return self._convert(table, Assignment, name)
+        return self._convert(table, AssignmentSettings, name)
 
     def _convert(self, table: Any, kind: type, *within: str) -> Any:
         try:
@@ -145,7 +162,9 @@ class ConfigFile:
             words = [*within, *re.findall(r"\.(\w+)", where)]
             if unknown := re.search(r"unknown field `(.+?)`", problem):
                 known = [
-                    name for table in (Config, Assignment, Limits, Unit) for name in table.__struct_fields__
+                    name
+                    for table in (Config, AssignmentSettings, Limits, Unit)
+                    for name in table.__struct_fields__
                 ]
                 remedy = (
                     did_you_mean(unknown[1], set(known) - {unknown[1]})

@@ -9,10 +9,11 @@ from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 from zlib import crc32
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from grader.course.config import Assignment, Config, ConfigFile
 from grader.course.locating import course_root
@@ -98,9 +99,9 @@ class Course:
         ]
 
     def assignment(self, name: str) -> Assignment:
-        """An assignment of `course.toml`, or a topic as one. Title and limits are set, and times have zones."""
-        assignment = self.config.assignments.get(name)
-        if assignment is None:
+        """An assignment of `course.toml`, or a topic as one."""
+        settings = self.config.assignments.get(name)
+        if settings is None:
             if name not in self.topic_ids:
                 remedy = did_you_mean(name, [*self.config.assignments, *self.topic_ids])
                 elsewhere = " See: grader list"
@@ -108,13 +109,14 @@ class Course:
                     elsewhere = " This is the built-in course. Name your own with --course."
                 raise GraderError(f"There is no assignment or topic {name}.{remedy or elsewhere}")
             return self.assignment_of(name)
+        filled: dict[str, Any] = {
+            "title": settings.title or name,
+            "limits": settings.limits or self.config.limits,
+        }
+        assignment = Assignment(name=name, **asdict(settings) | filled)
         self._check_contents(assignment)
-        times = {key: self._with_zone(assignment, key) for key in ("opens", "deadline", "closes")}
         return replace(
-            assignment,
-            title=assignment.title or name,
-            limits=assignment.limits or self.config.limits,
-            **times,
+            assignment, **{key: self._with_zone(assignment, key) for key in ("opens", "deadline", "closes")}
         )
 
     def assignment_of(self, topic_id: str) -> Assignment:
@@ -190,8 +192,7 @@ class Course:
         self._require_topics(assignment.topics, name)
         if self.handout:
             return
-        for entry in assignment.quizzes:
-            topic, _, question = entry.partition("/")
+        for entry, (topic, question) in zip(assignment.quizzes, assignment.quiz_entries, strict=True):
             self._require_topics([topic], name)
             known = self.question_names(topic)
             if not known or (question and question not in known):

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from grader.errors import CourseError, did_you_mean
 from grader.files import decode_text
+from grader.parts import Part
 
 
 class Task(Struct, frozen=True, kw_only=True):
@@ -36,8 +37,11 @@ class Topic(Struct, frozen=True, kw_only=True):
     libraries: list[str]  # What the solution imports, outside the standard library.
 
     @property
-    def points(self) -> Fraction:
-        return sum((task.points for task in self.tasks), Fraction(0))
+    def parts(self) -> list[Part]:
+        return [self.part(task) for task in self.tasks]
+
+    def part(self, task: Task) -> Part:
+        return Part(topic=self.id, name=task.name, kind="task", title=task.name, max_score=task.points)
 
     def task(self, name: str) -> Task | None:
         return next((task for task in self.tasks if task.name == name), None)

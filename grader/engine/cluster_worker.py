@@ -85,7 +85,7 @@ class Station:
         for name, content in parcel.files.items():
             write_file(root / name, content)
         course = Course(root, origin=Path(parcel.origin))
-        limits = stretched(parcel.assignment.limits or course.config.limits, pace() / parcel.pace)
+        limits = stretched(parcel.assignment.limits, pace() / parcel.pace)
         pool = Pool(
             course,
             replace(parcel.assignment, limits=limits),

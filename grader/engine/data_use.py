@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.course.config import Assignment
+from grader.course.config import Assignment, AssignmentSettings
 from grader.course.folder import Course
 from grader.course.secret import secret_path
 from grader.engine.failures import ending, temporary_folder
@@ -123,7 +123,7 @@ def data_use(course: Course, assignment: Assignment) -> DataUse:
 
 def course_files(course: Course, assignment: Assignment) -> list[Path]:
     """What `reference/` holds for an assignment: its topics' folders, and whatever belongs to no topic."""
-    used = {*assignment.topics, *(entry.partition("/")[0] for entry in assignment.quizzes)}
+    used = {*assignment.topics, *assignment.quiz_topics}
     others = set(course.topic_ids) - used
     entries = [entry for entry in course.reference.glob("*") if entry.name not in others]
     paths = (path for entry in entries for path in (entry, *(entry.rglob("*") if entry.is_dir() else ())))
@@ -139,7 +139,7 @@ def all_data(course: Course) -> list[str]:
     return _names(course, (path for path in (course.root / "data").rglob("*") if path.is_file()))
 
 
-def listed_data(course: Course, assignment: Assignment) -> set[str]:
+def listed_data(course: Course, assignment: AssignmentSettings) -> set[str]:
     """The files that an assignment's `data` setting names, or whose folders it names."""
     matches = {path for pattern in assignment.data for path in (course.root / "data").glob(pattern)}
     files = _paths(course, all_data(course) if matches else ())

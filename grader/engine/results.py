@@ -9,12 +9,13 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.errors import GraderError
-from grader.records import CheckResult, Note, QuestionResult, Result, Sandbox, Status, Submission, TaskResult
+from grader.parts import Part
+from grader.records import CheckResult, Note, PartResult, Result, Sandbox, Status, Submission
 
 if TYPE_CHECKING:
     from grader.judge.judge import Judge
 
-Item = TypeVar("Item", TaskResult, CheckResult, QuestionResult)
+Item = TypeVar("Item", PartResult, CheckResult)
 
 
 def grade(
@@ -31,7 +32,7 @@ def grade(
         return ungraded(course, assignment, student, "unreadable", submission.problem)
     if not submission.files:
         return ungraded(course, assignment, student, "missing", "No file was handed in.")
-    questions: list[QuestionResult] = []
+    questions: list[PartResult] = []
     notes: list[Note] = []
     if assignment.quizzes and not course.handout:
         from grader.quiz.marking import mark_submission
@@ -44,7 +45,8 @@ def grade(
             )
             return replace(failed, notes=[Note("attention", str(error))])
     judgement = judge.judge(submission)
-    has_work = any(item.status != "not_attempted" for items in (judgement.tasks, questions) for item in items)
+    parts = [*judgement.tasks, *questions]
+    has_work = any(part.status != "not_attempted" for part in parts)
     if not has_work and (judgement.unreadable or not (judgement.files or _has_paper(submission, questions))):
         names = ", ".join(sorted(submission.files)[:5])
         problem = (
@@ -60,8 +62,7 @@ def grade(
         status="graded",
         score=None,
         max_score=Fraction(0),
-        tasks=judgement.tasks,
-        questions=questions,
+        parts=parts,
         files=judgement.files,
         used=sorted(judgement.used),
         notes=[*judgement.notes, *notes],
@@ -85,15 +86,20 @@ def total_points(course: Course, assignment: Assignment) -> Fraction:
         return Fraction(course.handout.points)
     if assignment.points is not None:
         return Fraction(assignment.points)
-    total = sum((course.topic(topic).points for topic in assignment.topics), Fraction(0))
+    return sum((part.max_score for part in assignment_parts(course, assignment)), Fraction(0))
+
+
+def assignment_parts(course: Course, assignment: Assignment) -> list[Part]:
+    """With the points that their author gave them, before any scaling."""
+    parts = [part for topic in assignment.topics for part in course.topic(topic).parts]
     if assignment.quizzes:
-        from grader.quiz.marking import blank_questions
+        from grader.quiz.bank import question_parts
 
-        total += sum(question.max_score for question in blank_questions(course, assignment))
-    return total
+        parts += question_parts(course, assignment)
+    return parts
 
 
-def _has_paper(submission: Submission, questions: list[QuestionResult]) -> bool:
+def _has_paper(submission: Submission, questions: list[PartResult]) -> bool:
     """Whether an answer file is among the files, though it may be blank or someone else's."""
     if not questions:
         return False
@@ -103,26 +109,21 @@ def _has_paper(submission: Submission, questions: list[QuestionResult]) -> bool:
 
 
 def _totalled(course: Course, assignment: Assignment, result: Result) -> Result:
-    worth = sum((item.max_score for item in _items(result)), Fraction(0))
+    worth = sum((item.max_score for item in result.parts), Fraction(0))
     if course.handout:  # Public examples decide no points.
         unchecked = Fraction(course.handout.points) if assignment.name == course.handout.assignment else worth
         result = replace(_scaled(result, Fraction(0)), unchecked=unchecked)
     elif assignment.points is not None and worth:
         result = _scaled(result, Fraction(assignment.points) / worth)
-    result = replace(result, max_score=sum((item.max_score for item in _items(result)), Fraction(0)))
-    if faulty := [task.name for task in result.tasks if task.status == "grader_error"]:
+    result = replace(result, max_score=sum((item.max_score for item in result.parts), Fraction(0)))
+    if faulty := [task.name for task in result.parts if task.status == "grader_error"]:
         problem = f"A check of {', '.join(faulty)} is at fault, not this work. Staff: run grader verify."
         return replace(result, status="grader_error", problem=problem)
-    return replace(result, score=sum((item.score for item in _items(result)), Fraction(0)))
-
-
-def _items(result: Result) -> list[TaskResult | QuestionResult]:
-    return [*result.tasks, *result.questions]
+    return replace(result, score=sum((item.score for item in result.parts), Fraction(0)))
 
 
 def _scaled(result: Result, factor: Fraction) -> Result:
     def scaled(item: Item, **changes: object) -> Item:
         return replace(item, score=item.score * factor, max_score=item.max_score * factor, **changes)
 
-    tasks = [scaled(task, checks=[scaled(check) for check in task.checks]) for task in result.tasks]
-    return replace(result, tasks=tasks, questions=[scaled(question) for question in result.questions])
+    return replace(result, parts=[scaled(part, checks=[*map(scaled, part.checks)]) for part in result.parts])

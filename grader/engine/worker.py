@@ -163,7 +163,7 @@ def _serve(
     judge = Judge(course, assignment, cases, launcher, secret)
     judge.warm_up()
     if launcher.sandbox != "none":
-        probe(launcher, assignment.limits or course.config.limits)
+        probe(launcher, assignment.limits)
     _limit_memory()
     gc.freeze()
     gc.enable()

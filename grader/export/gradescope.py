@@ -61,7 +61,7 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
                 archive.writestr(entry, content, ZIP_DEFLATED)
     ignored = [name for name in ("opens", "deadline", "closes", "max_attempts") if getattr(assignment, name)]
     ignored += ["attempt"] * (assignment.attempt == "best")
-    memory_mb = (assignment.limits or course.config.limits).memory_mb + OWN_MEMORY_MB
+    memory_mb = assignment.limits.memory_mb + OWN_MEMORY_MB
     return Written(
         path,
         f"Upload it at Gradescope: Configure Autograder, with {format_points(total_points(course, assignment))} "

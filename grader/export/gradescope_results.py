@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.files import printable
 from grader.gradebook.standing import Standing
-from grader.records import QuestionResult, Result, TaskResult, for_student, format_points
+from grader.records import PartResult, Result, for_student, format_points
 from grader.report import wording
 from grader.report.terminal import plain_result
 
@@ -25,7 +25,6 @@ def results_json(
     # Gradescope allows endless attempts, and right or wrong would give a key away by elimination.
     quiz_visibility = "after_published" if accepts_late_work else "after_due_date"
     has_parts = result.status in ("graded", "grader_error")
-    parts: list[TaskResult | QuestionResult] = [*result.tasks, *result.questions] if has_parts else []
     return {
         # Gradescope has no way to say "no score", so the words and `extra_data` tell this 0 from an earned one.
         "score": _number(standing.score or Fraction(0)),
@@ -36,10 +35,7 @@ def results_json(
         "visibility": "visible",
         "stdout_visibility": "hidden",
         "extra_data": {"status": result.status if is_final else "not_final", "sandbox": result.sandbox},
-        "tests": [
-            _test(result, part, number, quiz_visibility)
-            for number, part in enumerate(parts, 1 - len(result.tasks))
-        ],
+        "tests": [_test(result, part, quiz_visibility) for part in result.parts if has_parts],
     }
 
 
@@ -47,10 +43,10 @@ def staff_lines(result: Result) -> Iterator[str]:
     if result.problem:
         yield f"{wording.STATES[result.status]}: {result.problem}"
     yield from (f"{note.kind}: {note.text}" for note in result.notes if note.staff_only)
-    for task in result.tasks:
-        for check in task.checks:
+    for part in result.parts:
+        for check in part.checks:
             if case := check.evidence:
-                yield f"{task.name}: {check.title}"
+                yield f"{part.name}: {check.title}"
                 facts = {
                     "call": case.call,
                     "got": case.got,
@@ -58,9 +54,8 @@ def staff_lines(result: Result) -> Iterator[str]:
                     "so": case.explanation,
                 }
                 yield from (f"  {label}: {text}" for label, text in facts.items() if text)
-    for question in result.questions:
-        if question.key and question.status != "passed":
-            yield f"{question.name}: answered {question.answer!r}; the key is {question.key}"
+        if part.key and part.status != "passed":
+            yield f"{part.name}: answered {part.answer!r}; the key is {part.key}"
 
 
 def _summary(result: Result, standing: Standing, quiz_visibility: str) -> Iterator[str]:
@@ -77,29 +72,18 @@ def _summary(result: Result, standing: Standing, quiz_visibility: str) -> Iterat
         yield f"The quiz's marks, and so the total, are shown {when}."
 
 
-def _test(
-    result: Result, part: TaskResult | QuestionResult, number: int, quiz_visibility: str
-) -> dict[str, Any]:
-    """`number` is a question's place in the quiz. Its own name might give the answer away."""
-    is_task = isinstance(part, TaskResult)
+def _test(result: Result, part: PartResult, quiz_visibility: str) -> dict[str, Any]:
     alone = replace(
-        result,
-        status="graded",
-        score=part.score,
-        max_score=part.max_score,
-        tasks=[part] if isinstance(part, TaskResult) else [],
-        questions=[] if isinstance(part, TaskResult) else [part],
-        notes=[],
+        result, status="graded", score=part.score, max_score=part.max_score, parts=[part], notes=[]
     )
-    output = plain_result(alone).strip()
     return {
-        "name": f"{part.topic}: {part.name}" if is_task else f"Quiz: question {number}",
+        "name": f"Quiz: {part.title.lower()}" if part.in_quiz else f"{part.topic}: {part.title}",
         "score": _number(part.score),
         "max_score": _number(part.max_score),
         "status": "passed" if part.status == "passed" else "failed",
-        "output": output if is_task else output.replace("Question 1", f"Question {number}", 1),
+        "output": plain_result(alone).strip(),
         "output_format": "text",
-        "visibility": "visible" if is_task else quiz_visibility,
+        "visibility": quiz_visibility if part.in_quiz else "visible",
     }
 
 

@@ -62,7 +62,7 @@ def main(source: Path, container_mb: int, rehearse: bool) -> None:
     if rehearse:
         _rehearse(course, assignment)
         return
-    limits = assignment.limits or course.config.limits
+    limits = assignment.limits
     # Past the container's limit the kernel may kill the grader, not just the task that is at fault. So work is
     # first given what surely fits. If that is too little, it gets what the course allows, with a result in hand.
     fitting = replace(limits, memory_mb=min(limits.memory_mb, max(128, container_mb - OWN_MEMORY_MB)))

@@ -9,7 +9,6 @@ from typing import Any
 from grader.errors import GraderError, did_you_mean
 from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.standing import part_key, parts_of
 from grader.gradebook.stored import Attempt, Change, Decision, Unmatched
 from grader.records import format_points
 
@@ -66,8 +65,8 @@ class Adjustments:
         key = self._find_part(part)[0]
         groups: dict[str, list[int | None]] = {}
         for standing, result in self._ledger.results():
-            for task in result.tasks:
-                if part_key(task) == key and task.behaviour and task.behaviour.startswith(behaviour):
+            for task in result.parts:
+                if task.id == key and task.behaviour and task.behaviour.startswith(behaviour):
                     groups.setdefault(task.behaviour, []).append(standing.attempt)
         if len(groups) != 1:
             raise GraderError(
@@ -195,16 +194,12 @@ class Adjustments:
         """Its key and its worth, in the student's result or else in any."""
         ledger = self._ledger
         results = ledger.results() if student is None else [(None, ledger.result(ledger.standing(student)))]
-        parts = next(filter(None, (parts_of(result) for _, result in results)), None)
+        parts = next(filter(None, ({part.id: part for part in result.parts} for _, result in results)), None)
         if not parts:
             raise GraderError(
                 f"{student or ledger.assignment.name} has no graded work, so no task {typed}. Name no task."
             )
-        found = (
-            [typed]
-            if typed in parts
-            else [key for key, part in parts.items() if typed in (part.name, f"{part.topic}/{part.name}")]
-        )
+        found = [typed] if typed in parts else [key for key, part in parts.items() if part.is_called(typed)]
         if len(found) > 1:
             raise GraderError(f"{typed} could be {' or '.join(found)}. Give one of those.")
         if not found:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.standing import Standing, part_key, shown_to_student
+from grader.gradebook.standing import Standing, shown_to_student
 from grader.gradebook.stored import Attempt
 from grader.records import Result
 
@@ -86,10 +86,10 @@ class Admission:
         if not self.quiz_marks_wait:
             return result, standing
         # The grade, and which attempt is best, would tell as much as the marks themselves.
-        own = {part_key(task) for task in result.tasks}
+        own = {task.id for task in result.tasks}
         result = replace(
             result,
-            questions=[],
+            parts=result.tasks,
             score=None if result.score is None else sum((task.score for task in result.tasks), Fraction(0)),
             max_score=sum((task.max_score for task in result.tasks), Fraction(0)),
         )

@@ -34,8 +34,6 @@ def doubts(standing: Standing, notes: Iterable[Note]) -> list[Doubt]:
         for text in standing.attention
     ]
     if not standing.is_set_by_staff:
-        # A note about an unclear quiz answer names it as (topic/question).
-        decided = [f"({key.replace('/quiz/', '/')})" for key in standing.part_scores]
         lost_points = standing.score is None or standing.score + standing.penalty < standing.max_score
         found += [
             Doubt(
@@ -44,7 +42,7 @@ def doubts(standing: Standing, notes: Iterable[Note]) -> list[Doubt]:
                 holds=note.kind == "attention" or (note.kind == "missing_library" and lost_points),
             )
             for note in notes
-            if note.staff_only and not any(name in note.text for name in decided)
+            if note.staff_only and note.part not in standing.part_scores
         ]
     return [each for each in dict.fromkeys(found) if (each.kind, each.text) not in standing.settled]
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from msgspec.structs import replace
 
 from grader.course.config import Assignment
-from grader.gradebook.standing import Standing, part_key, parts_of
+from grader.gradebook.standing import Standing
 from grader.gradebook.stored import Attempt, Change
 from grader.records import Result, format_points
 
@@ -163,7 +163,7 @@ class Policy:
         return self._with_penalty(standing)
 
     def _with_part_scores(self, standing: Standing, result: Result) -> Standing:
-        parts = parts_of(result)
+        parts = {part.id: part for part in result.parts}
         scores = {}
         for key, change in self._overrides.items():
             if key in parts:
@@ -227,9 +227,7 @@ class Policy:
     ) -> Standing:
         wrong: dict[str | None, str | None] = {}  # Behaviour, by task.
         if counted and counted.outcome and any(each.behaviour for each in self._decisions):
-            wrong = {
-                part_key(task): task.behaviour for task in result_of(counted).tasks if task.status != "passed"
-            }
+            wrong = {task.id: task.behaviour for task in result_of(counted).parts if task.status != "passed"}
         comments: list[str] = []
         part_comments: dict[str, list[str]] = {}
         for each in self._decisions:

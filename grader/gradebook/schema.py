@@ -18,7 +18,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-FORMAT = "0003"
+FORMAT = "0004"
 
 
 class Moment(TypeDecorator[datetime]):

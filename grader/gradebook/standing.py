@@ -7,19 +7,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.records import QuestionResult, Result, Status, TaskResult, for_student
+from grader.records import Result, Status, for_student
 
 StandingStatus = Status | Literal["excused", "waiting", "held"]
-
-
-def part_key(part: TaskResult | QuestionResult) -> str:
-    """The name by which staff adjust a task or a quiz question."""
-    return f"{part.topic}/{part.name}" if isinstance(part, TaskResult) else f"{part.topic}/quiz/{part.name}"
-
-
-def parts_of(result: Result) -> dict[str, TaskResult | QuestionResult]:
-    parts: list[TaskResult | QuestionResult] = [*result.tasks, *result.questions]
-    return {part_key(part): part for part in parts}
 
 
 def shown_to_student(result: Result, *, reveal: bool) -> Result:
@@ -54,9 +44,9 @@ class Standing(Struct, frozen=True, kw_only=True):
     penalty: Fraction = Fraction(0)  # Points taken off for lateness.
 
     overridden: bool = False  # Staff set `score` itself.
-    part_scores: dict[str, Fraction] = {}  # Set by staff, by `part_key`.
+    part_scores: dict[str, Fraction] = {}  # Set by staff, by the part's id.
     comments: list[str] = []  # Plain text.
-    part_comments: dict[str, list[str]] = {}  # By `part_key`.
+    part_comments: dict[str, list[str]] = {}  # By the part's id.
 
     held: bool = False  # The grade hangs on an open doubt, so `score` is only the score so far.
 

@@ -75,7 +75,7 @@ class Change(Struct, frozen=True, kw_only=True):
     assignment: str
     who: str
     student: str | None = None  # None for a group or the whole class.
-    part: str | None = None  # A `part_key`, or the heading that is settled; None for the whole assignment.
+    part: str | None = None  # A part's id, or the heading that is settled; None for the whole assignment.
     behaviour: str | None = None  # With `part`, a group of like wrong answers.
     members: list[int] = []  # The group's attempts at the time: editing the checks renames every behaviour.
     attempt: int | None = None  # The one that is to count, whose time is given, or that `give` made.

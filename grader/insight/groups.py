@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from grader.gradebook.standing import Standing, part_key
-from grader.records import QuestionResult, Result, TaskResult
+from grader.gradebook.standing import Standing
+from grader.records import PartResult, Result
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Group:
     students: list[str]
     comments: list[str]  # Those that every member has on this task.
     # One member's work. A group of one has none, since a class may have thousands of those.
-    sample: TaskResult | None = None
+    sample: PartResult | None = None
     sample_student: str = ""
     sample_file: str = ""
 
@@ -37,15 +37,14 @@ class WrongAnswers:
     def add(self, standing: Standing, result: Result) -> None:
         if result.status != "graded":
             return
-        parts: list[TaskResult | QuestionResult] = [*result.tasks, *result.questions]
-        for part in parts:
+        for part in result.parts:
             if part.status not in ("failed", "partial"):
                 continue
-            key = part_key(part)
+            key = part.id
             if part.mistake:
-                named = Mistake(key, part.mistake, part.feedback, isinstance(part, QuestionResult))
+                named = Mistake(key, part.mistake, part.feedback, part.in_quiz)
                 self._mistakes.setdefault((key, part.mistake), named).students.append(standing.student)
-            elif isinstance(part, TaskResult) and part.behaviour:
+            elif part.behaviour:
                 comments = standing.part_comments.get(key, [])
                 group = self._groups.setdefault(
                     (key, part.behaviour), Group(key, part.behaviour, [], comments)

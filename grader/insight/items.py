@@ -6,8 +6,7 @@ from math import sqrt
 from statistics import correlation
 from typing import NamedTuple, TypeVar
 
-from grader.gradebook.standing import part_key
-from grader.records import QuestionResult, Result, TaskResult
+from grader.records import Result
 
 # With fewer students than this, a correlation or a share of the strong ones says nothing.
 FEWEST_STUDENTS = 10
@@ -20,7 +19,6 @@ Key = TypeVar("Key")
 class Item(NamedTuple):
     key: str
     name: str
-    is_question: bool
     students: int
     not_attempted: int
     mean_share: float  # Of its points. Low is hard.
@@ -59,7 +57,7 @@ class ItemAnalysis:
 
     def __init__(self) -> None:
         self._students: list[str] = []
-        self._parts: dict[tuple[str, bool], _Column] = {}
+        self._parts: dict[str, _Column] = {}
         self._checks: dict[tuple[str, str], _Column] = {}
         self._not_attempted: Counter[str] = Counter()
 
@@ -69,20 +67,19 @@ class ItemAnalysis:
         row = len(self._students)
         self._students.append(result.student)
         total = float(result.score)
-        parts: list[TaskResult | QuestionResult] = [*result.tasks, *result.questions]
-        for part in parts:
-            key, score, is_question = part_key(part), float(part.score), isinstance(part, QuestionResult)
+        for part in result.parts:
+            key, score = part.id, float(part.score)
             share = score / float(part.max_score) if part.max_score else float(part.status == "passed")
-            _column(self._parts, (key, is_question), part.name).add(row, share, total - score)
+            _column(self._parts, key, part.name).add(row, share, total - score)
             if part.status == "not_attempted":
                 self._not_attempted[key] += 1
-            elif isinstance(part, QuestionResult):
+            elif not part.checks:
                 _column(self._checks, (key, ""), "").add(row, part.status == "passed", total - score)
             else:
                 for check in part.checks:
                     if check.status in ("passed", "partial", "failed"):
                         # A task's checks fail together, so its others must not decide who is strong.
-                        own = score if len(parts) > 1 else float(check.score)
+                        own = score if len(result.parts) > 1 else float(check.score)
                         column = _column(self._checks, (key, check.name), check.title)
                         column.add(row, check.status == "passed", total - own)
 
@@ -91,13 +88,12 @@ class ItemAnalysis:
             Item(
                 key,
                 column.title,
-                is_question,
                 len(column.rows),
                 self._not_attempted[key],
                 sum(column.shares) / len(column.rows),
                 _correlation(column),
             )
-            for (key, is_question), column in self._parts.items()
+            for key, column in self._parts.items()
         ]
 
     def suspects(self) -> list[Suspect]:

@@ -22,7 +22,7 @@ from grader.insight.groups import WrongAnswers
 from grader.insight.items import ItemAnalysis
 from grader.insight.packed_list import PackedList
 from grader.insight.similarity import Match, find_matches
-from grader.records import QuestionResult, Result, TaskResult
+from grader.records import Result
 
 
 class Row(NamedTuple):
@@ -87,8 +87,7 @@ class Overview:
         if stored is None or not is_current(stored):
             stored = fingerprint(result, self._files_of(standing) if result.files else {})
         self._fingerprints[student] = stored
-        parts: list[TaskResult | QuestionResult] = [*result.tasks, *result.questions]
-        lost_on = [part.name for part in parts if part.status != "passed" and result.score is not None]
+        lost_on = [part.name for part in result.parts if part.status != "passed" and result.score is not None]
         self.rows.add(Row(standing, tuple(lost_on), tuple(result.files.values())))
         self.statuses[standing.status] += 1
         if standing.score is not None:

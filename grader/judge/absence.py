@@ -2,31 +2,22 @@
 
 import re
 from difflib import get_close_matches
-from fractions import Fraction
 
 from grader.course.topic import Task, Topic
 from grader.files import printable
 from grader.judge.exam import Sat
-from grader.records import Place, TaskResult, TaskStatus
+from grader.records import PartResult, PartStatus, Place
 from grader.runner.program import Program
 from grader.runner.protocol import Undefined
 
 
 def unanswered(
-    topic: Topic, task: Task, feedback: str, status: TaskStatus = "not_attempted", place: Place | None = None
-) -> TaskResult:
-    return TaskResult(
-        topic=topic.id,
-        name=task.name,
-        status=status,
-        score=Fraction(0),
-        max_score=task.points,
-        feedback=feedback,
-        place=place,
-    )
+    topic: Topic, task: Task, feedback: str, status: PartStatus = "not_attempted", place: Place | None = None
+) -> PartResult:
+    return PartResult.of(topic.part(task), status, feedback=feedback, place=place)
 
 
-def untouched(topic: Topic, task: Task, program: Program) -> TaskResult | None:
+def untouched(topic: Topic, task: Task, program: Program) -> PartResult | None:
     """The result of a task whose last definition is still the stub."""
     binding = [each for each in program.statements if task.name in each.binds or task.name in each.alters]
     if not binding or not binding[-1].is_stub or any(other.has_star_import for other in program.statements):
@@ -40,7 +31,7 @@ def untouched(topic: Topic, task: Task, program: Program) -> TaskResult | None:
 
 def undefined(
     topic: Topic, task: Task, program: Program, sat: Sat, causes: dict[str, tuple[str, int]]
-) -> TaskResult | None:
+) -> PartResult | None:
     """The result of a task whose name the loaded code does not have."""
     if not (_is_undefined(task, sat) if sat else _is_never_set(task, program)):
         return None

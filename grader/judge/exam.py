@@ -23,7 +23,7 @@ from grader.judge.docstrings import docstring_case
 from grader.judge.outcome import Outcome
 from grader.judge.showing import is_pandas
 from grader.judge.trial import Memory, Trial
-from grader.records import TaskResult
+from grader.records import PartResult
 from grader.runner import wire
 
 OPEN_DRAWS = 3
@@ -44,7 +44,7 @@ class Exam:
     ) -> None:
         """Each `draw` has scored inputs of its own."""
         self.topic = course.topic(topic_id)
-        self.limits, self._memory = assignment.limits or course.config.limits, Memory()
+        self.limits, self._memory = assignment.limits, Memory()
         solution = course.load(topic_id, "solution")
         self.reference = vars(solution) if solution else None
         module = course.load(topic_id, "mistakes")
@@ -73,7 +73,7 @@ class Exam:
             self.scored[case.task].append(self._trial(case, seed, is_open=False))
         if self.reference is None:
             self.scored |= {name: [trial] for name, trial in self.examples.items()}
-        self.full_marks: dict[str, TaskResult] = {}
+        self.full_marks: dict[str, PartResult] = {}
         self._open: dict[Trial, list[Trial]] = {}
 
     def sit(self, task: Task, target: Target) -> Sat:

@@ -17,7 +17,7 @@ from grader.judge.patience import cpu_limit
 from grader.judge.scoring import score
 from grader.judge.showing import as_answer
 from grader.judge.trial import Trial
-from grader.records import CheckResult, Example, TaskResult, TaskStatus
+from grader.records import CheckResult, Example, PartResult, PartStatus
 from grader.runner.source import Source
 from grader.runner.supervision import Stopped
 
@@ -27,7 +27,7 @@ Value = TypeVar("Value")
 Failure = tuple[Trial, Outcome]
 
 
-def marked(exam: Exam, task: Task, sat: Sat) -> TaskResult:
+def marked(exam: Exam, task: Task, sat: Sat) -> PartResult:
     """The points alone. Full marks are the same for everyone, so they are worked out once."""
     passed = [outcome for outcome in sat.values() if outcome and outcome.passed]
     if len(passed) < len(sat) or all(outcome.is_empty for outcome in passed):
@@ -37,20 +37,18 @@ def marked(exam: Exam, task: Task, sat: Sat) -> TaskResult:
     return exam.full_marks[task.name]
 
 
-def _marked(exam: Exam, task: Task, sat: Sat) -> TaskResult:
+def _marked(exam: Exam, task: Task, sat: Sat) -> PartResult:
     checks = score(task, sat)
     points = sum((check.score for check in checks), Fraction(0))
     stops = {outcome.stopped.kind if outcome.stopped else None for outcome in sat.values() if outcome}
-    status: TaskStatus = "partial" if points else "not_attempted" if stops == {"unfinished"} else "failed"
+    status: PartStatus = "partial" if points else "not_attempted" if stops == {"unfinished"} else "failed"
     if any(check.status == "grader_error" for check in checks):
         status = "grader_error"
     elif not checks:
         status = "not_checked"
     elif all(check.status == "passed" for check in checks):
         status = "passed"
-    return TaskResult(
-        topic=exam.topic.id, name=task.name, status=status, score=points, max_score=task.points, checks=checks
-    )
+    return PartResult.of(exam.topic.part(task), status, score=points, checks=checks)
 
 
 def find_example(exam: Exam, task: Task, sat: Sat, target: Target) -> tuple[list[Failure], Sat]:
@@ -77,11 +75,11 @@ def find_example(exam: Exam, task: Task, sat: Sat, target: Target) -> tuple[list
 def explained(
     exam: Exam,
     task: Task,
-    result: TaskResult,
+    result: PartResult,
     sat: Sat,
     source: Source,
     found: tuple[list[Failure], Sat],
-) -> TaskResult:
+) -> PartResult:
     open_failures, observed = found
     failures = _failures(sat)
 

@@ -14,7 +14,7 @@ from grader.judge.exam import Exam, Sat
 from grader.judge.feedback import Failure, explained, find_example, marked
 from grader.judge.follow_through import ReferenceHelpers
 from grader.judge.load_notes import load_notes, why_undefined
-from grader.records import Note, TaskResult
+from grader.records import Note, PartResult
 from grader.runner.launcher import Launcher
 from grader.runner.program import Program
 from grader.runner.selection import reached_by
@@ -25,7 +25,7 @@ _SETTLED = ("passed", "not_checked")
 
 @dataclass
 class GradedFile:
-    tasks: list[TaskResult]
+    tasks: list[PartResult]
     notes: list[Note]
     staff_notes: dict[str, list[Note]]  # By the task that lost the points.
     used: set[str]
@@ -37,7 +37,7 @@ class _Run:
 
     task: Task
     sat: Sat
-    result: TaskResult
+    result: PartResult
     staff_notes: list[Note]
     is_defined: bool
 
@@ -128,7 +128,7 @@ class FileGrader:
                 run.result = replace(run.result, follow_through=list(session.helpers))
         return run
 
-    def _explain(self, program: Program, runs: list[_Run], failed: set[str]) -> dict[str, TaskResult]:
+    def _explain(self, program: Program, runs: list[_Run], failed: set[str]) -> dict[str, PartResult]:
         """Examples come from fresh children, which have never seen a scored input."""
         results = {}
         with ExitStack() as stack:
@@ -190,5 +190,5 @@ class FileGrader:
             yield stack.enter_context(self._sessions[-1])
 
 
-def _has_lost(result: TaskResult) -> bool:
+def _has_lost(result: PartResult) -> bool:
     return result.status not in _SETTLED

@@ -14,7 +14,7 @@ from grader.judge.collection import Cases
 from grader.judge.exam import Exam
 from grader.judge.file_grading import FileGrader, GradedFile
 from grader.judge.reference_limits import scaled_limits
-from grader.records import Note, Submission, TaskResult
+from grader.records import Note, PartResult, Submission
 from grader.runner.launcher import Launcher
 from grader.runner.picking import Candidate, Work
 from grader.runner.program import prepare, prepare_script
@@ -24,7 +24,7 @@ TRIES = 3  # Of work during which the machine failed.
 
 @dataclass
 class Judgement:
-    tasks: list[TaskResult] = field(default_factory=list)
+    tasks: list[PartResult] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
@@ -63,7 +63,7 @@ class Judge:
         judgement.notes = list(dict.fromkeys(judgement.notes))
         return judgement
 
-    def _judge_topic(self, grader: FileGrader, work: Work, judgement: Judgement) -> list[TaskResult]:
+    def _judge_topic(self, grader: FileGrader, work: Work, judgement: Judgement) -> list[PartResult]:
         """Grades the topic's file; and then any other that answers tasks which it leaves out."""
         topic = wanted = grader.exam.topic
 
@@ -74,7 +74,7 @@ class Judge:
                 lambda may_skip: prepare(work, candidate, topic, self._libraries, data, may_skip=may_skip)
             )
 
-        def tasks_of(candidate: Candidate) -> list[TaskResult]:
+        def tasks_of(candidate: Candidate) -> list[PartResult]:
             return graded(candidate).tasks
 
         nowhere = f"No file defines any task of {topic.id}."

@@ -26,7 +26,11 @@ def staff_notes(task: Task, sat: Sat, program: Program, observed: Observed) -> l
     # A check may have asked for the error, as with a file that is absent on purpose.
     was_cut_short = any(outcome and (outcome.raised or outcome.stopped) for outcome in sat.values())
     found += [incident for incident in observed.incidents if was_cut_short or incident.kind == "refused"]
-    return [Note(kind, text) for kind, text in dict.fromkeys(found) if kind != "machine"][:MAX_NOTES]
+    return [
+        Note(kind, text, part=program.topic.part(task).id)
+        for kind, text in dict.fromkeys(found)
+        if kind != "machine"
+    ][:MAX_NOTES]
 
 
 def _in_loading(task: Task, sat: Sat, program: Program, observed: Observed) -> Iterator[Incident]:

@@ -13,7 +13,7 @@ from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.files import user_folder
 from grader.practice.recognising import course_key
-from grader.records import QuestionResult, Result
+from grader.records import PartResult, Result
 
 # The file's `user_version` is how many of these it has had. Add to the end, and never edit one.
 MIGRATIONS = [
@@ -77,7 +77,7 @@ class Progress:
         self._course = course
         self._who = (learner, "")  # The course's key is looked up in each transaction.
 
-    def record_answer(self, result: QuestionResult, at: float | None = None) -> None:
+    def record_answer(self, result: PartResult, at: float | None = None) -> None:
         credit = result.score / result.max_score if result.max_score else result.status == "passed"
         with self._transaction() as database:
             database.execute(

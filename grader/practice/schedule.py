@@ -67,7 +67,7 @@ def mastery(course: Course, history: History, topic_id: str, now: float) -> Mast
     earned = sum(task.points for task in passed) + sum(
         source.points * answers[-1].credit for source, answers in asked.items()
     )
-    possible = topic.points + sum(source.points for source in sources)
+    possible = sum(task.points for task in topic.tasks) + sum(source.points for source in sources)
     return Mastery(
         topic_id,
         topic.title,

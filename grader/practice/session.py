@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from grader.course.deferring import deferred_imports
 from grader.course.folder import Course
 from grader.errors import GraderError, did_you_mean
+from grader.parts import PartPath
 from grader.practice.progress import Progress, TaskState
 from grader.practice.schedule import Ask, Exercise, next_due, next_step
 from grader.practice.terminal import Stop, Terminal
@@ -18,7 +19,7 @@ from grader.practice.work import OwnWork, start_work, work_in
 from grader.quiz.bank import Source, topic_questions
 from grader.quiz.marking import mark_answer
 from grader.quiz.writing import num
-from grader.records import QuestionResult, Result
+from grader.records import PartResult, Result
 from grader.report.wording import count
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ _KEYS = "Type ? to see an answer, or quit to stop."
 
 def chosen_questions(course: Course, entry: str) -> list[Source]:
     """The questions of `topic` or `topic/question`."""
-    topic, _, name = entry.partition("/")
+    topic, name = PartPath.parse(entry)
     if course.handout:
         name = course.handout.assignment
         raise GraderError(
@@ -53,7 +54,7 @@ class Session(ExitStack):
         self.course = course
         self.terminal = Terminal()
         self.progress = Progress(course)
-        self.results: list[QuestionResult] = []
+        self.results: list[PartResult] = []
         self._seed = seed
         self._is_explaining = False
         self._checker: Checker | None = None

@@ -18,7 +18,7 @@ from grader.practice.sketch import sketch
 from grader.quiz.bank import Variant
 from grader.quiz.base import LETTERS
 from grader.quiz.marking import mark_answer
-from grader.records import QuestionResult
+from grader.records import PartResult
 from grader.report.markup import to_terminal
 from grader.report.spelling import to_ascii
 
@@ -90,7 +90,7 @@ class Terminal:
         self.say()
         self.say(question.instruction, "dim")
 
-    def answer(self, variant: Variant) -> QuestionResult:
+    def answer(self, variant: Variant) -> PartResult:
         """Asks until the answer is clear, or the learner gives up on it."""
         while True:
             typed = self.listen("> ")
@@ -101,7 +101,7 @@ class Terminal:
                 return result
             self.say(f"{result.feedback} Type ? to see the answer, or quit to stop.".strip(), "yellow")
 
-    def verdict(self, result: QuestionResult) -> None:
+    def verdict(self, result: PartResult) -> None:
         if result.status == "passed":
             self.say("Right.", "bold green")
         elif result.status == "partial":

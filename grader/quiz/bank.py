@@ -15,6 +15,7 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.topic import find_mark, parse_file
 from grader.errors import CourseError
+from grader.parts import Part
 from grader.quiz.base import Question, Redraw
 
 if TYPE_CHECKING:
@@ -68,6 +69,11 @@ class Source:
             raise self.fault('write @question or @question(points=2, tests="..."), with literals.') from None
         self.points = Fraction(repr(options.points))
         self.tests = options.tests
+
+    def part(self, number: int | None = None) -> Part:
+        """`number` is its place on a paper."""
+        title = f"Question {number}" if number else "Question"
+        return Part(topic=self.topic, name=self.name, kind="question", title=title, max_score=self.points)
 
     def fault(self, message: str) -> CourseError:
         return CourseError(self.path, self.line, f"{self.name}: {message}")
@@ -140,12 +146,16 @@ def topic_questions(course: Course, topic_id: str) -> list[Source]:
 
 def assignment_questions(course: Course, assignment: Assignment) -> list[Source]:
     """The questions of an assignment's `quizzes`, each once."""
-    entries = [entry.partition("/") for entry in assignment.quizzes]
     return list(
         dict.fromkeys(
             source
-            for topic, _, name in entries
+            for topic, name in assignment.quiz_entries
             for source in topic_questions(course, topic)
             if name in ("", source.name)
         )
     )
+
+
+def question_parts(course: Course, assignment: Assignment) -> list[Part]:
+    """No quiz is run for this."""
+    return [source.part(number) for number, source in enumerate(assignment_questions(course, assignment), 1)]

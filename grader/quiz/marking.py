@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from fractions import Fraction
 
 from msgspec.structs import replace
 
@@ -12,25 +11,21 @@ from grader.course.secret import SECRET_FILE, Secret
 from grader.errors import GraderError
 from grader.files import printable
 from grader.quiz.answer_file import ONLINE_ENDING, AnswerFile, one_line
-from grader.quiz.bank import Source, Variant, assignment_questions
+from grader.quiz.bank import Variant, question_parts
 from grader.quiz.base import ANSWER_LIMIT, Unclear
 from grader.quiz.finding import answer_files, unread_files
 from grader.quiz.lettered import Match, Multiple, Order
 from grader.quiz.paper import Paper, plain_id, whole_code
-from grader.records import Note, QuestionResult, Submission
+from grader.records import Note, PartResult, Submission
 
 _LINES_OF_WORKING = 10  # How many lines below an answer are searched for a better one.
 
 
-def blank_questions(course: Course, assignment: Assignment) -> list[QuestionResult]:
-    """An assignment's questions, none attempted. No quiz is run for this."""
-    return [_blank(source) for source in assignment_questions(course, assignment)]
-
-
-def mark_answer(variant: Variant, typed: str) -> QuestionResult:
+def mark_answer(variant: Variant, typed: str) -> PartResult:
     source, question, _ = variant
-    result = replace(
-        _blank(source),
+    result = PartResult.of(
+        source.part(),
+        "not_attempted",
         prompt=question.text,
         chart=question.chart,
         answer=printable(typed.strip(), ANSWER_LIMIT),
@@ -54,12 +49,12 @@ def mark_answer(variant: Variant, typed: str) -> QuestionResult:
 
 def mark_submission(
     course: Course, assignment: Assignment, secret: Secret, submission: Submission
-) -> tuple[list[QuestionResult], list[Note]]:
+) -> tuple[list[PartResult], list[Note]]:
     """Marks the submission's answer file against its own student's variant.
 
     Raises GraderError if the file was issued under another secret, or a question has changed since.
     """
-    blank = blank_questions(course, assignment)
+    blank = [PartResult.of(part, "not_attempted") for part in question_parts(course, assignment)]
     if not blank or not submission.files:
         return blank, []
     paper = Paper(course, assignment, secret, submission.student)
@@ -91,32 +86,25 @@ def mark_submission(
             notes.append(Note("attention", f"{text} Mark any by hand with: grader adjust override"))
     if not marked:
         return blank, notes or [Note("advice", f"No quiz answers were found. Hand in {paper.name} too.")]
-    results = [_mark_lines(variant, written[place]) for place, variant in enumerate(paper.questions)]
+    results = [
+        replace(_mark_lines(variant, written[place]), title=blank[place].title)
+        for place, variant in enumerate(paper.questions)
+    ]
     for name in marked:
         if not paper.sealed(files[name]) and any(result.status != "passed" for result in results):
             notes += _flag(
                 f"The last line of {name} is damaged or gone. Its answers were taken by their numbers."
             )
-    for number, result in enumerate(results, 1):
+    for result in results:
         if result.status == "unclear":
-            text = f"Question {number} ({result.topic}/{result.name}) has no points yet, as “{result.answer}”"
+            text = f"{result.title} ({result.topic}/{result.name}) has no points yet, as “{result.answer}” is unclear."
             notes.append(
-                Note("attention", f"{text} is unclear. Decide it with: grader adjust override --task")
+                Note("attention", f"{text} Decide it with: grader adjust override --task", part=result.id)
             )
     return results, notes
 
 
-def _blank(source: Source) -> QuestionResult:
-    return QuestionResult(
-        topic=source.topic,
-        name=source.name,
-        status="not_attempted",
-        score=Fraction(0),
-        max_score=source.points,
-    )
-
-
-def _mark_lines(variant: Variant, answers: list[list[str]]) -> QuestionResult:
+def _mark_lines(variant: Variant, answers: list[list[str]]) -> PartResult:
     """Marks what was written for one question, which may be there twice or go on over several lines."""
     distinct = dict.fromkeys(map(tuple, answers or [[""]]))
     results = [result for lines in distinct for result in _readings(variant, list(lines))]
@@ -130,7 +118,7 @@ def _mark_lines(variant: Variant, answers: list[list[str]]) -> QuestionResult:
     )
 
 
-def _readings(variant: Variant, lines: list[str]) -> list[QuestionResult]:
+def _readings(variant: Variant, lines: list[str]) -> list[PartResult]:
     """The verdict on an answer; and a second one if what was taken for working below it would earn more."""
     if isinstance(variant.question, Match | Multiple | Order):
         whole = mark_answer(variant, " ".join(lines))

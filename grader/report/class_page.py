@@ -16,6 +16,7 @@ from grader.insight.excerpts import Excerpt, definition, side_by_side
 from grader.insight.groups import Group
 from grader.insight.overview import Overview
 from grader.insight.similarity import Match
+from grader.parts import PartPath
 from grader.report.distribution import distribution
 from grader.report.templates import environment, located_faults, render, render_to
 
@@ -163,6 +164,7 @@ def _values(
         ],
         "has_names": overview.has_names,
         "has_code": bool(overview.assignment.topics),
-        "many_topics": len({item.key.partition("/")[0] for item in items}) > 1,
+        "part_path": PartPath.parse,
+        "many_topics": len({PartPath.parse(item.key).topic for item in items}) > 1,
         "link": lru_cache(maxsize=1024)(link),
     }

@@ -4,8 +4,8 @@ from markupsafe import Markup
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
-from grader.gradebook.standing import Standing, part_key, shown_to_student
-from grader.records import Result, TaskResult
+from grader.gradebook.standing import Standing, shown_to_student
+from grader.records import PartResult, Result
 from grader.report.templates import render
 
 # For `grader.report.templates.asset`. Every rule in them applies only inside `class="grader"`.
@@ -56,9 +56,12 @@ def _render(
     # Stripped here, so that a course's own template cannot show too much either.
     if not for_staff:
         result = shown_to_student(result, reveal=reveal)
-    by_topic: dict[str, list[TaskResult]] = {}
-    for task in result.tasks:
-        by_topic.setdefault(task.topic, []).append(task)
+    # Each section has a heading, the file that was graded, and its parts.
+    sections: dict[tuple[str, str | None], list[PartResult]] = {}
+    for part in result.parts:
+        title = course.topic(part.topic).title if part.topic in course.topic_ids else part.topic
+        heading = ("Quiz", None) if part.in_quiz else (title, result.files.get(part.topic))
+        sections.setdefault(heading, []).append(part)
     if standing is None:
         standing = Standing(
             student=result.student, status=result.status, score=result.score, max_score=result.max_score
@@ -70,16 +73,8 @@ def _render(
         title=assignment.title or assignment.name,
         result=result,
         standing=standing.without_doubts(),
-        topics=[
-            (
-                course.topic(topic).title if topic in course.topic_ids else topic,
-                result.files.get(topic),
-                tasks,
-            )
-            for topic, tasks in by_topic.items()
-        ],
+        sections=sections,
         reveal=reveal or for_staff,
         for_staff=for_staff,
-        part_key=part_key,
         styles=STYLES,
     )

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from io import StringIO
 
-from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.console import Console
 from rich.padding import Padding
@@ -19,10 +18,9 @@ from grader.files import printable
 from grader.records import (
     Example,
     Note,
+    PartResult,
     Place,
-    QuestionResult,
     Result,
-    TaskResult,
     for_student,
     format_points,
 )
@@ -75,11 +73,7 @@ class _Printer(ABC):
     def markdown(self, text: str) -> None: ...
 
     def result(self, result: Result, first_failure_only: bool) -> None:
-        parts: list[TaskResult | QuestionResult] = []
-        if result.status in ("graded", "grader_error"):
-            # A question goes by its number, since the name of its function may give the answer away.
-            numbered = [replace(one, name=f"Question {n}") for n, one in enumerate(result.questions, 1)]
-            parts = [*result.tasks, *numbered]
+        parts = result.parts if result.status in ("graded", "grader_error") else []
         self.overview(result, parts)
         for note, places in wording.merged(result.notes):
             self.note(note, places)
@@ -87,36 +81,35 @@ class _Printer(ABC):
         for part in failing[:1] if first_failure_only else failing:
             self.line()
             self.say(
-                f"{part.name}: {wording.VERDICTS[part.status].lower()}", style=f"bold {_sign(part.status)[2]}"
+                f"{part.title}: {wording.VERDICTS[part.status].lower()}",
+                style=f"bold {_sign(part.status)[2]}",
             )
-            if isinstance(part, TaskResult):
-                self.task(part)
-            else:
-                self.question(part)
+            self.part(part)
         if parts or result.notes:
             self.line()
         self.verdict(result)
 
-    def overview(self, result: Result, parts: list[TaskResult | QuestionResult]) -> None:
-        width = max((len(part.name) for part in parts), default=0)
+    def overview(self, result: Result, parts: list[PartResult]) -> None:
+        width = max((len(part.title) for part in parts), default=0)
         points_width = max((len(_points(part)) for part in parts), default=0)
         heading = None
         for part in parts:
-            file = result.files.get(part.topic) if isinstance(part, TaskResult) else "quiz"
+            file = "quiz" if part.in_quiz else result.files.get(part.topic)
             if heading != (heading := f"{part.topic} ({file})" if file else part.topic):
                 self.say(heading, style="bold")
             points = f"{_points(part):>{points_width}}  " if result.max_score else ""
-            followed = isinstance(part, TaskResult) and part.follow_through
-            verdict = wording.VERDICTS[part.status].lower() + (", with follow-through" if followed else "")
+            verdict = wording.VERDICTS[part.status].lower() + (
+                ", with follow-through" if part.follow_through else ""
+            )
             self.line(
                 ("  ", ""),
                 self.sign(part.status),
-                self.text(f" {part.name:{width}}  {points}"),
+                self.text(f" {part.title:{width}}  {points}"),
                 (verdict, _sign(part.status)[2]),
             )
-        if any(task.status == "not_checked" for task in result.tasks):
+        if any(task.status == "not_checked" for task in parts):
             self.say(f"Not checked: {wording.NOT_CHECKED}", 2, "dim")
-        if any(task.follow_through and task.status == "passed" for task in result.tasks):
+        if any(task.follow_through and task.status == "passed" for task in parts):
             self.say(
                 "With follow-through: your code for that task is right when the earlier tasks that it uses "
                 "are right. One mistake costs points only once.",
@@ -132,40 +125,38 @@ class _Printer(ABC):
         if rest := places[_PLACES_OF_A_NOTE:]:
             self.say(f"and {wording.count(len(rest), 'more line')}", 2, "dim")
 
-    def task(self, task: TaskResult) -> None:
-        if task.mistake and "$" in task.feedback:
-            self.markdown(task.feedback)
+    def part(self, part: PartResult) -> None:
+        """Shows whichever fields its kind has filled."""
+        self.markdown(part.prompt)
+        self.block("You answered", part.answer, "")
+        if part.in_quiz or (part.mistake and "$" in part.feedback):
+            self.markdown(part.feedback)
         else:
-            self.say(task.feedback, 2)
-        self.place(task.place)
-        if task.follow_through:
-            self.say(wording.follow_through(task), 2)
-        said = task.feedback + (task.example.explanation if task.example else "")
-        for check in task.checks:
+            self.say(part.feedback, 2)
+        self.place(part.place)
+        if part.follow_through:
+            self.say(wording.follow_through(part), 2)
+        said = part.feedback + (part.example.explanation if part.example else "")
+        for check in part.checks:
             if check.status in ("failed", "partial", "grader_error"):
                 self.line(("  ", ""), self.sign(check.status), (" ", ""), self.text(check.title))
                 if check.problem not in said:
                     self.say(check.problem, 4, "dim")
                     said += check.problem
-        if task.example:
-            self.example(task.example, task)
+        if part.example:
+            self.example(part.example, part)
 
-    def example(self, example: Example, task: TaskResult) -> None:
+    def example(self, example: Example, part: PartResult) -> None:
         self.line()
         self.block("Try this", example.call, "cyan")
         # Only the call must stay in the first column, to be pasted.
         self.block("You got", _indented(example.got), "red")
         self.block(wording.expected_heading(example), _indented(example.expected), "green")
         self.block("It printed", _indented(example.printed), "")
-        if example.explanation not in task.feedback:
+        if example.explanation not in part.feedback:
             self.say(example.explanation, 2)
-        if example.place != task.place:
+        if example.place != part.place:
             self.place(example.place)
-
-    def question(self, question: QuestionResult) -> None:
-        self.markdown(question.prompt)
-        self.block("You answered", question.answer, "")
-        self.markdown(question.feedback)
 
     def verdict(self, result: Result) -> None:
         if result.score is None:
@@ -272,7 +263,7 @@ def _indented(value: str) -> str:
     return "    " + value.replace("\n", "\n    ") if "\n" in value.rstrip() else value
 
 
-def _points(part: TaskResult | QuestionResult) -> str:
+def _points(part: PartResult) -> str:
     score = "?" if part.status == "grader_error" else format_points(part.score)
     return f"{score}/{format_points(part.max_score)}"
 

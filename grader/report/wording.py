@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING
 
-from grader.records import Example, Note, Place, QuestionResult, Result, TaskResult, format_points
+from grader.records import Example, Note, PartResult, Place, Result, format_points
 
 if TYPE_CHECKING:
     from grader.gradebook.standing import Standing
@@ -17,6 +17,7 @@ VERDICTS = {
     "not_attempted": "Not attempted",
     "not_checked": "Not checked",
     "unclear": "Answer unclear",
+    "unmarked": "Not marked yet",
     "withheld": "Not counted yet",
     "not_run": "Not run",
     "grader_error": "Could not be checked",
@@ -78,7 +79,7 @@ def unchecked(result: Result) -> str:
     )
 
 
-def follow_through(task: TaskResult) -> str:
+def follow_through(task: PartResult) -> str:
     # A helper may itself be right, and fail only through one of its own.
     helpers = listed([f"`{name}`" for name in task.follow_through])
     version = "a correct version" if len(task.follow_through) == 1 else "correct versions"
@@ -90,7 +91,7 @@ def follow_through(task: TaskResult) -> str:
     return f"{replaced} What still fails is in `{task.name}` itself."
 
 
-def needs_explaining(part: TaskResult | QuestionResult) -> bool:
+def needs_explaining(part: PartResult) -> bool:
     """Whether there is more to say than the verdict."""
     if part.status == "not_attempted":
         return part.feedback.rstrip(".") not in ("", VERDICTS[part.status])

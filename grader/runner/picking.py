@@ -15,7 +15,7 @@ from pathlib import PurePosixPath
 
 from grader.course.topic import Topic
 from grader.files import decode_text
-from grader.records import Note, TaskResult
+from grader.records import Note, PartResult
 from grader.runner.jupyter import appends, magic_call, split_arguments
 from grader.runner.parsing import MAX_PARSED_CHARACTERS, TooBroken
 from grader.runner.selection import reached_by
@@ -67,7 +67,7 @@ class Candidate:
         return names
 
 
-Grade = Callable[[Candidate], list[TaskResult]]
+Grade = Callable[[Candidate], list[PartResult]]
 
 
 class Work:

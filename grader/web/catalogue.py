@@ -12,7 +12,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from grader.course.config import Assignment
 from grader.course.folder import MODULE_PREFIX, Course
 from grader.course.secret import Secret
 from grader.engine.conditions import conditions
@@ -67,10 +66,6 @@ class Edition:
         course = copy(self.course)
         course.topic_ids = [topic for topic in course.topic_ids if topic not in topics]
         return course
-
-
-def quiz_topics(assignment: Assignment) -> set[str]:
-    return {entry.partition("/")[0] for entry in assignment.quizzes}
 
 
 class Catalogue:

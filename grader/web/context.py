@@ -62,7 +62,7 @@ def own_admission(name: str) -> Admission:
 
 
 def when(moment: datetime, assignment: Assignment | None = None, *, seconds: bool = False) -> str:
-    text = wording.moment(moment, course_zone(edition().course, assignment or Assignment()) or UTC)
+    text = wording.moment(moment, course_zone(edition().course, assignment or Assignment(name="")) or UTC)
     minutes, _, zone = text.rpartition(" ")
     return f"{minutes}:{moment:%S} {zone}" if seconds else text
 

@@ -12,7 +12,6 @@ from grader.practice.schedule import Ask, mastery_by_unit, next_step
 from grader.quiz.bank import Source, topic_questions
 from grader.quiz.marking import mark_answer
 from grader.web.answer_form import controls, posted_answer
-from grader.web.catalogue import quiz_topics
 from grader.web.context import admission_of, edition, page, person, site
 from grader.web.materials import unopened_topics
 from grader.web.site import PROGRESS_FILE
@@ -62,7 +61,7 @@ def _open_part() -> Course:
     waiting = unopened_topics()
     for name, assignment in edition().assignments.items():
         if assignment.quizzes and not admission_of(name, person().id).sees_everything:
-            waiting |= quiz_topics(assignment)
+            waiting |= assignment.quiz_topics
     return edition().without(frozenset(waiting))
 
 

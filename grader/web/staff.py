@@ -15,7 +15,6 @@ from grader.gradebook.admission import Admission
 from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.standing import parts_of
 from grader.gradebook.stored import Attempt, Change
 from grader.insight.concerns import LABELS, Concern
 from grader.intake.times import parse_time
@@ -100,7 +99,7 @@ def student(name: str) -> ResponseReturnValue:
         items=items_of(files),
         sources=read_sources(site().readers, result.files.values(), files),
         doubts=_doubts_by_heading(admission),
-        parts=parts_of(ledger.result(admission.standing)),
+        parts={part.id: part for part in ledger.result(admission.standing).parts},
         decisions=[each for each in book.decisions(name, admission.student) if each.student],
         unsent_at=Drafts(book, name).not_handed_in(admission.student).get(admission.student),
         grading=bool(site().queue.pending(name) & {each.id for each in admission.attempts}),

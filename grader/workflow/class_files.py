@@ -10,7 +10,7 @@ from grader.files import replacing
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing, shown_to_student
 from grader.insight.overview import Overview
-from grader.records import to_json
+from grader.records import documented_fields, to_json
 from grader.report.class_page import prepare_class_page, write_class_page
 
 FINGERPRINTS_PER_TRANSACTION = 64
@@ -37,7 +37,7 @@ class ClassFiles:
         for staff_only in ("attention", "remarks", "settled"):
             del after_policy[staff_only]
         shown = shown_to_student(result, reveal=reveal)
-        line = {**asdict(shown), "problem": result.problem, "standing": after_policy}
+        line = {**documented_fields(shown), "problem": result.problem, "standing": after_policy}
         self._lines.write(to_json(line) + b"\n")
 
     def store_fingerprints(self) -> None:

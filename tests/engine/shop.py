@@ -58,4 +58,4 @@ def work(before="", after="", **pieces):
 
 
 def for_staff(result):
-    return [(note.kind, note.text) for note in result.notes if note.staff_only]
+    return list(dict.fromkeys((note.kind, note.text) for note in result.notes if note.staff_only))

@@ -7,7 +7,7 @@ from grader.course.folder import Course
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.stored import Arrival, Download
-from grader.records import Result, Submission, TaskResult
+from grader.records import PartResult, Result, Submission
 
 SOLUTION = '''"""Small sums
 
@@ -70,7 +70,9 @@ def work(student, text="x", time=None, **details):
 def marked(student, double=4, square=6, behaviour=None):
     """A result with these points; None stands for a grader error in that task."""
     tasks = [
-        TaskResult(
+        PartResult(
+            kind="task",
+            title=name,
             topic="sums",
             name=name,
             status="grader_error" if score is None else "passed" if score == worth else "failed",
@@ -86,7 +88,7 @@ def marked(student, double=4, square=6, behaviour=None):
         status="grader_error" if faulty else "graded",
         score=None if faulty else sum(task.score for task in tasks),
         max_score=Fraction(10),
-        tasks=tasks,
+        parts=tasks,
         problem="A check fails on the reference." if faulty else "",
     )
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from grader.errors import GraderError
 from grader.gradebook.stored import Arrival, Change, Download, Sheet
 from grader.gradebook.term import term_totals
-from grader.records import Note, QuestionResult
+from grader.records import Note, PartResult
 from tests.gradebook.helpers import CONDITIONS, LATE_RULES, at, download, marked, work
 
 ON_TIME = "2026-10-20T12:00Z"
@@ -21,7 +21,7 @@ def noted(student, *notes, square=0):
 
 def scaled(result, factor):
     tasks = [replace(t, score=t.score * factor, max_score=t.max_score * factor) for t in result.tasks]
-    return replace(result, tasks=tasks, score=result.score * factor, max_score=result.max_score * factor)
+    return replace(result, parts=tasks, score=result.score * factor, max_score=result.max_score * factor)
 
 
 def held(room):
@@ -209,10 +209,16 @@ def test_a_release_before_any_work_shows_nothing(book):
 
 def test_quiz_points_gained_after_the_keys_were_shown_are_held(room):
     def with_quiz(student, points):
-        question = QuestionResult(
-            topic="sums", name="half", status="partial", score=Fraction(points), max_score=Fraction(2)
+        question = PartResult(
+            kind="question",
+            title="Question 1",
+            topic="sums",
+            name="half",
+            status="partial",
+            score=Fraction(points),
+            max_score=Fraction(2),
         )
-        return replace(marked(student), questions=[question])
+        return replace(marked(student), parts=[*marked(student).parts, question])
 
     room.set_rules("")
     for student in ("ann", "bo"):

@@ -14,7 +14,7 @@ from grader.practice import progress as store
 from grader.practice.progress import Answer, History, Progress, TaskState
 from grader.practice.schedule import due_at, mastery, next_due, next_step, prerequisites
 from grader.quiz.bank import topic_questions
-from grader.records import QuestionResult
+from grader.records import PartResult
 from tests.quiz.helpers import copied_course, small_course
 
 SMALL = small_course()
@@ -30,7 +30,15 @@ SAVED_HISTORY = History(
 
 
 def answer(credit):
-    return QuestionResult(topic="spread", name="steps", status="partial", score=credit, max_score=Fraction(1))
+    return PartResult(
+        topic="spread",
+        name="steps",
+        kind="question",
+        title="Question",
+        status="partial",
+        score=credit,
+        max_score=Fraction(1),
+    )
 
 
 def history(passed=(), answers=None, topic="spread", recent=()):

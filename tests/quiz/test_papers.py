@@ -6,7 +6,8 @@ from msgspec.structs import replace
 from grader.course.folder import open_course
 from grader.course.secret import Secret
 from grader.errors import GraderError
-from grader.quiz.marking import blank_questions, mark_submission
+from grader.quiz.bank import question_parts
+from grader.quiz.marking import mark_submission
 from grader.quiz.paper import write_paper
 from grader.records import Submission
 from grader.report.quiz_paper import student_files
@@ -33,7 +34,7 @@ def marked(files, student="ana", course=SMALL, assignment=WEEK, secret=SECRET):
 
 
 def test_the_key_earns_every_point_and_a_blank_file_none():
-    assert sum(question.max_score for question in blank_questions(SMALL, WEEK)) == 8
+    assert sum(question.max_score for question in question_parts(SMALL, WEEK)) == 8
     assert marked(right_answers())[:2] == (8, "")
     score, flags, results = marked(write_paper(SMALL, WEEK, SECRET, "ana").text)
     assert (score, flags, {result.status for result in results}) == (0, "", {"not_attempted"})

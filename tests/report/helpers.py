@@ -8,7 +8,7 @@ from grader.charts import Chart, Layer
 from grader.course.folder import open_course
 from grader.gradebook.standing import Standing
 from grader.insight.overview import Overview
-from grader.records import CheckResult, Example, Place, QuestionResult, Result, TaskResult
+from grader.records import CheckResult, Example, PartResult, Place, Result
 
 HOSTILE = '<img src=x onerror="document.title=1">&amp;[bold red]x[/]\x1b[2J{{7*7}}'
 CHART = Chart("A line that misses its points", [Layer.of("points", [1, 2, 3], [2, 6, 4], "Data")], "x", "y")
@@ -45,13 +45,20 @@ def task(name="correlation", status="passed", **fields):
     fields.setdefault("checks", [check("passed" if status == "passed" else "failed")])
     fields.setdefault("score", Fraction({"passed": 2, "partial": 1}.get(status, 0)))
     fields.setdefault("max_score", Fraction(2))
-    return TaskResult(topic="lines", name=name, status=status, **fields)
+    return PartResult(topic="lines", name=name, kind="task", title=name, status=status, **fields)
 
 
 def question(name="slope", status="passed", **fields):
     score = Fraction(status == "passed")
-    return QuestionResult(
-        topic="lines", name=name, status=status, score=score, max_score=Fraction(1), **fields
+    return PartResult(
+        kind="question",
+        title="Question 1",
+        topic="lines",
+        name=name,
+        status=status,
+        score=score,
+        max_score=Fraction(1),
+        **fields,
     )
 
 
@@ -62,9 +69,7 @@ def result(*parts, student="ada", **fields):
     )
     fields.setdefault("max_score", sum((part.max_score for part in parts), Fraction(0)))
     fields.setdefault("files", {"lines": "work.py"} if parts else {})
-    tasks = [part for part in parts if isinstance(part, TaskResult)]
-    questions = [part for part in parts if isinstance(part, QuestionResult)]
-    return Result(student=student, tasks=tasks, questions=questions, **fields)
+    return Result(student=student, parts=list(parts), **fields)
 
 
 def standing(of, **fields):

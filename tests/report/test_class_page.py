@@ -127,7 +127,7 @@ def test_students_text_stays_text(course):
 
 def test_an_unclear_answer_needs_a_person_only_until_it_is_given_points(course):
     unclear = result(
-        question(status="unclear"), notes=[Note("attention", "Question 1 (lines/slope) is unclear.")]
+        question(status="unclear"), notes=[Note("attention", "Question 1 is unclear.", part="lines/quiz/slope")]
     )
     assert "is unclear" in render_class_page(overview(course, [unclear]))
     decided = {"ada": {"part_scores": {"lines/quiz/slope": Fraction(0)}}}

@@ -50,7 +50,7 @@ class ScriptedPool:
             max_score=square.max_score,
             evidence=evidence,
         )
-        return replace(result, tasks=[double, replace(square, checks=[check])], files={"sums": name})
+        return replace(result, parts=[double, replace(square, checks=[check])], files={"sums": name})
 
 
 class Desk:
