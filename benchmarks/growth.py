@@ -19,7 +19,10 @@ from benchmarks.workload import ASSIGNMENT, copy_course, write_class
 SAMPLE_SECONDS = 0.5
 MEGABYTE = 2**20
 # By the module that the process was started with.
-ROLES = {"grader.engine.worker": "Largest judge, MB", "grader.runner.template": "Largest template, MB"}
+ROLES = {
+    "grader.engine.worker": "Largest judge, MB",
+    "grader.sandbox.child.fork_server": "Largest fork server, MB",
+}
 WHOLE_RUN = "Whole run, MB of PSS"
 
 

@@ -27,8 +27,8 @@ from benchmarks.timing import (
 )
 from benchmarks.workload import ASSIGNMENT, SIGNATURES, cells, copy_course, script, write_class
 from grader.course.folder import Course
+from grader.processes import usable_cores
 from grader.records import Result, Submission
-from grader.runner.processes import usable_cores
 from grader.workflow.grading import grade_class
 
 COMMAND_RUNS = 9

@@ -9,7 +9,7 @@ import tracemalloc
 from collections.abc import Callable
 
 from grader.insight.fingerprint import fingerprint_of
-from grader.runner.picking import Work
+from grader.submission.picking import Work
 
 Files = dict[str, bytes]
 FUNCTION = "def f(x):\n    return x + 1\n"

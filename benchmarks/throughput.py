@@ -16,7 +16,7 @@ from benchmarks.peers import nbgrader_autograde, otter_api, plain_pytest
 from benchmarks.peers.common import Peer, Verdicts
 from benchmarks.timing import GRADER, Command, Timing, machine, print_table, stopwatch, timed, typical
 from benchmarks.workload import ASSIGNMENT, SIGNATURES, copy_course, write_class
-from grader.runner.processes import usable_cores
+from grader.processes import usable_cores
 
 PEERS: dict[str, Peer] = {"pytest": plain_pytest, "nbgrader": nbgrader_autograde, "otter": otter_api}
 FORMS = ("scripts", "notebooks")

@@ -18,8 +18,8 @@ import psutil
 from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.engine.pool import Pool
+from grader.processes import usable_cores
 from grader.records import Result, Submission
-from grader.runner.processes import usable_cores
 
 GRADER = [sys.executable, "-m", "grader"]
 _PR_SET_CHILD_SUBREAPER = 36

@@ -39,13 +39,13 @@ def watch(file: Path, versions: dict[str, str], environment: dict[str, str]) -> 
     ) as run:
         assert run.stdout is not None
         try:
-            full_marks = verdict(run.stdout)
+            full_points = verdict(run.stdout)
             for save in range(SAVES):
                 for kind, code in versions.items():
                     time.sleep(0.1)
                     start = time.perf_counter()
                     file.write_text(f"{code}\n# Save {save}\n", encoding="utf-8")
-                    assert (verdict(run.stdout) == full_marks) == (kind == "all tasks pass")
+                    assert (verdict(run.stdout) == full_points) == (kind == "all tasks pass")
                     seconds[kind].append(time.perf_counter() - start)
         finally:
             run.send_signal(signal.SIGINT)

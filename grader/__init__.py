@@ -6,11 +6,11 @@ TYPE_CHECKING = False  # Importing `typing` for it would slow every command.
 if TYPE_CHECKING:
     from grader.charts import Chart as Chart
     from grader.charts import Layer as Layer
-    from grader.course.marks import equality as equality
-    from grader.course.marks import given as given
-    from grader.course.marks import mistake as mistake
-    from grader.course.marks import picture as picture
-    from grader.course.marks import task as task
+    from grader.course.decorators import equality as equality
+    from grader.course.decorators import given as given
+    from grader.course.decorators import mistake as mistake
+    from grader.course.decorators import picture as picture
+    from grader.course.decorators import task as task
     from grader.judge.draws import Draws as Draws
     from grader.judge.matchers import close_to as close_to
     from grader.judge.matchers import frequencies as frequencies
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "grader.charts": ("Chart", "Layer"),
-    "grader.course.marks": ("equality", "given", "mistake", "picture", "task"),
+    "grader.course.decorators": ("equality", "given", "mistake", "picture", "task"),
     "grader.judge.draws": ("Draws",),
     "grader.judge.matchers": ("close_to", "frequencies", "same_partition", "up_to_sign"),
     "grader.notebook": ("check",),

@@ -11,7 +11,7 @@ from benchmarks.course.reference.workload import solution
 from benchmarks.course.reference.workload.cases import SIZES, arguments
 from benchmarks.workload import SIGNATURES
 from grader import Draws
-from grader.runner.processes import REPEATABLE, usable_cores
+from grader.processes import REPEATABLE, usable_cores
 
 Verdicts = dict[str, set[str]]  # The tasks that passed all their checks, by student.
 Job = TypeVar("Job")

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 
-class Request(Struct, frozen=True):
+class VerifyRequest(Struct, frozen=True):
     course: str
     topic: str
     seeds: int

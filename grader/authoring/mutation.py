@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from copy import copy
 from typing import NamedTuple
 
-from grader.course.topic import docstring_of, find_mark
+from grader.course.topic import docstring_of, find_decorator
 
 _OPERATORS: dict[type, type] = {
     ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult, ast.FloorDiv: ast.Mult,
@@ -37,7 +37,7 @@ def mutants(source: str) -> Iterator[Mutant]:
     tree = ast.parse(source)
     lines = source.encode().split(b"\n")  # Columns count bytes.
     for statement in tree.body:
-        if find_mark(statement, "given"):
+        if find_decorator(statement, "given"):
             continue
         name = getattr(statement, "name", None) or getattr(getattr(statement, "target", None), "id", "")
         for node in _changeable(statement):

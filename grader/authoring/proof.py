@@ -12,21 +12,21 @@ from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.course.stubs import stub_script
 from grader.course.topic import Task, parse_file
+from grader.feedback.diagnosis import diagnose
+from grader.feedback.examples import describe
+from grader.feedback.explaining import find_example, task_result
+from grader.feedback.load_notes import load_notes
 from grader.judge.collection import Case
 from grader.judge.compare import ATOL, numbers_of
 from grader.judge.conversation import Local
-from grader.judge.diagnosis import diagnose
-from grader.judge.exam import Exam, Sat
-from grader.judge.examples import describe
-from grader.judge.feedback import find_example, marked
-from grader.judge.load_notes import load_notes
 from grader.judge.outcome import Outcome
 from grader.judge.reference_limits import scaled_limits
 from grader.judge.scoring import DO_NOTHINGS, replacing
+from grader.judge.suite import Suite, TrialOutcomes
 from grader.judge.trial import Trial
-from grader.runner.launcher import Launcher
-from grader.runner.program import Program, prepare_script
-from grader.runner.session import Session
+from grader.sandbox.parent.launcher import Launcher
+from grader.sandbox.parent.program import Program, prepare_script
+from grader.sandbox.parent.session import Session
 
 _IMMUTABLE_TYPE = 1 << 8
 
@@ -42,17 +42,21 @@ class Proof:
         """Each once, though many seeds may show it."""
         seen: set[str] = set()
         for number in range(seeds):
-            exam = self._first_exam if number == 0 else self._exam(number)
-            faults = list(self._faulty_checks(exam))
-            found = faults or [*self._right_solutions(exam), *self._mistakes(exam), *self._do_nothings(exam)]
+            suite = self._first_suite if number == 0 else self._suite(number)
+            faults = list(self._faulty_checks(suite))
+            found = faults or [
+                *self._right_solutions(suite),
+                *self._mistakes(suite),
+                *self._do_nothings(suite),
+            ]
             if number == 0 and not faults:
                 found += [
-                    *self._examples(exam),
-                    *self._stub(exam),
+                    *self._examples(suite),
+                    *self._stub(suite),
                     *self._rules(),
-                    *self._tiny_values(exam),
-                    *self._repeatability(exam),
-                    *tight_checks(exam, self._solution),
+                    *self._tiny_values(suite),
+                    *self._repeatability(suite),
+                    *tight_checks(suite, self._solution),
                 ]
             for subject, detail in found:
                 if subject not in seen:
@@ -61,39 +65,41 @@ class Proof:
                         "problem", f"{subject}{f' (seed {number})' if number else ''}. {detail}".strip()
                     )
         if not seen:
-            yield from (Finding("advice", text) for text in self._advice(self._first_exam))
+            yield from (Finding("advice", text) for text in self._advice(self._first_suite))
 
     def mutants(self) -> Iterator[tuple[Mutant, bool]]:
         """Each small change to the reference, and whether the checks of what it changed notice it."""
-        exam = self._first_exam
+        suite = self._first_suite
         for mutant in mutants(self._solution):
             own = self._topic.task(mutant.definition)
             with self._session(self._program(mutant.source)) as session:
                 trials = (
                     trial
                     for task in ([own] if own else self._topic.tasks)
-                    for trial in exam.scored[task.name]
+                    for trial in suite.scored[task.name]
                 )
                 yield mutant, any(not trial.put_to(session, hurried=True).passed for trial in trials)
 
     @cached_property
-    def _first_exam(self) -> Exam:
-        return self._exam(0)
+    def _first_suite(self) -> Suite:
+        return self._suite(0)
 
     @cached_property
     def _limits(self) -> Limits:
-        return scaled_limits(self._first_exam, self._launcher, self._program(self._solution))
+        return scaled_limits(self._first_suite, self._launcher, self._program(self._solution))
 
     @cached_property
     def _alternatives(self) -> dict[str, Program]:
         paths = sorted(self._folder.glob("alternative*.py"))
         return {path.name: self._program(parse_file(path)[0]) for path in paths}
 
-    def _exam(self, number: int) -> Exam:
-        return Exam(self._course, self._assignment, self._topic.id, self._cases, Secret(str(number).encode()))
+    def _suite(self, number: int) -> Suite:
+        return Suite(
+            self._course, self._assignment, self._topic.id, self._cases, Secret(str(number).encode())
+        )
 
-    def _faulty_checks(self, exam: Exam) -> Iterator[tuple[str, str]]:
-        for trials in (*exam.scored.values(), exam.examples.values()):
+    def _faulty_checks(self, suite: Suite) -> Iterator[tuple[str, str]]:
+        for trials in (*suite.scored.values(), suite.examples.values()):
             for trial in trials:
                 if trial.fault:
                     shown = trial.baseline.shown
@@ -102,8 +108,8 @@ class Proof:
                         trial.fault + (f" {shown[0]} gave {shown[1]}" if shown else ""),
                     )
 
-    def _right_solutions(self, exam: Exam) -> Iterator[tuple[str, str]]:
-        is_first = exam is self._first_exam
+    def _right_solutions(self, suite: Suite) -> Iterator[tuple[str, str]]:
+        is_first = suite is self._first_suite
         # The reference as a student would hand it in: confined to itself, and bound by its own rules.
         programs = self._alternatives | ({"solution.py": self._program(self._solution)} if is_first else {})
         for name, program in programs.items():
@@ -111,70 +117,76 @@ class Proof:
                 for task in self._topic.tasks:
                     if task.name not in program.defined:
                         continue
-                    sat = exam.sit(task, session)
+                    by_trial = suite.run(task, session)
                     if is_first:
-                        sat |= {trial: trial.put_to(session) for trial in _open_trials(exam, task)}
-                    for trial, outcome in sat.items():
+                        by_trial |= {trial: trial.put_to(session) for trial in _open_trials(suite, task)}
+                    for trial, outcome in by_trial.items():
                         if outcome and not outcome.passed:
                             draws = " on an example's draws" if trial.is_open else ""
                             yield f"{name} fails {trial.case.id}{draws}", _why(trial, outcome)
 
-    def _mistakes(self, exam: Exam) -> Iterator[tuple[str, str]]:
-        for mistake in exam.mistakes:
+    def _mistakes(self, suite: Suite) -> Iterator[tuple[str, str]]:
+        for mistake in suite.mistakes:
             task = self._topic.task(mistake.task)
             assert task
             replaced = replacing(task, mistake.function)
-            sat: Sat = {trial: trial.put_to_local(mistake, replaced) for trial in exam.scored[task.name]}
+            by_trial: TrialOutcomes = {
+                trial: trial.put_to_local(mistake, replaced) for trial in suite.scored[task.name]
+            }
             subject = f"The mistake {mistake.name} of {task.name}"
-            if all(outcome and outcome.passed for outcome in sat.values()):
+            if all(outcome and outcome.passed for outcome in by_trial.values()):
                 yield (
                     f"{subject} loses no points",
                     "Add a check that it fails, or draw inputs that expose it.",
                 )
                 continue
             # Open draws are the same for every secret, and can only tell mistakes further apart.
-            if exam is self._first_exam or diagnose(exam, task, sat) != mistake:
-                sat |= find_example(exam, task, sat, Local({**(exam.reference or {}), **replaced}))[1]
-            if (named := diagnose(exam, task, sat)) != mistake:
-                cause = "It is taken for " + named.name if named else _why_unnamed(sat)
+            if suite is self._first_suite or diagnose(suite, task, by_trial) != mistake:
+                by_trial |= find_example(
+                    suite, task, by_trial, Local({**(suite.reference or {}), **replaced})
+                )[1]
+            if (named := diagnose(suite, task, by_trial)) != mistake:
+                cause = "It is taken for " + named.name if named else _why_unnamed(by_trial)
                 yield f"{subject} is not diagnosed as itself", f"{cause}."
 
-    def _do_nothings(self, exam: Exam) -> Iterator[tuple[str, str]]:
-        for task in self._topic.tasks if exam is self._first_exam else ():
+    def _do_nothings(self, suite: Suite) -> Iterator[tuple[str, str]]:
+        for task in self._topic.tasks if suite is self._first_suite else ():
             for name, function in DO_NOTHINGS.items():
-                sat: Sat = {
+                by_trial: TrialOutcomes = {
                     trial: trial.put_to_local(name, replacing(task, function))
-                    for trial in exam.scored[task.name]
+                    for trial in suite.scored[task.name]
                 }
                 is_right = task.kind == "variable" and all(
-                    outcome and outcome.passed for outcome in sat.values()
+                    outcome and outcome.passed for outcome in by_trial.values()
                 )
-                if marked(exam, task, sat).score and not (is_right and name != "returns an empty array"):
+                if task_result(suite, task, by_trial).score and not (
+                    is_right and name != "returns an empty array"
+                ):
                     yield f"A {task.name} that {name} earns points", "Add a check that only real work passes."
 
-    def _tiny_values(self, exam: Exam) -> Iterator[tuple[str, str]]:
+    def _tiny_values(self, suite: Suite) -> Iterator[tuple[str, str]]:
         """Only the author knows whether 1e-12 is a probability or a rounding error."""
         for task in self._topic.tasks:
-            value = numbers_of((exam.reference or {}).get(task.name)) if task.kind == "variable" else None
+            value = numbers_of((suite.reference or {}).get(task.name)) if task.kind == "variable" else None
             if task.atol is None and value is not None and value.any() and (abs(value) <= ATOL).all():
                 zero = {task.name: (value * 0).tolist()}
-                if all(trial.put_to_local("zero", zero).passed for trial in exam.scored[task.name]):
+                if all(trial.put_to_local("zero", zero).passed for trial in suite.scored[task.name]):
                     yield (
                         f"{task.name} is so small that 0 passes for it",
                         f"Give it task(atol=0) if its digits matter, or task(atol={ATOL}) if it stands for 0.",
                     )
 
-    def _examples(self, exam: Exam) -> Iterator[tuple[str, str]]:
-        for trials in exam.scored.values():
+    def _examples(self, suite: Suite) -> Iterator[tuple[str, str]]:
+        for trials in suite.scored.values():
             for scored in trials:
-                if all(trial.fault for trial in exam.open_draws(scored)):
-                    yield f"{scored.case.id} is at fault on small draws", exam.open_draws(scored)[0].fault
+                if all(trial.fault for trial in suite.open_draws(scored)):
+                    yield f"{scored.case.id} is at fault on small draws", suite.open_draws(scored)[0].fault
 
-    def _stub(self, exam: Exam) -> Iterator[tuple[str, str]]:
+    def _stub(self, suite: Suite) -> Iterator[tuple[str, str]]:
         stub = stub_script(self._course, self._topic.id)
         with self._session(self._program(stub)) as session:
             for task in self._topic.tasks:
-                if marked(exam, task, exam.sit(task, session)).score:
+                if task_result(suite, task, suite.run(task, session)).score:
                     yield f"The stub earns points for {task.name}", "Add a check that only real work passes."
             for note in load_notes(session.program, session.observed):
                 yield "The stub does not run", f"{note.text} Mark what it needs with `given`."
@@ -202,8 +214,8 @@ class Proof:
                         "Forbid a function instead.",
                     )
 
-    def _repeatability(self, exam: Exam) -> Iterator[tuple[str, str]]:
-        for trials in exam.scored.values():
+    def _repeatability(self, suite: Suite) -> Iterator[tuple[str, str]]:
+        for trials in suite.scored.values():
             for trial in trials:
                 again = trial.put_to_local("again", {})
                 if [call.sent for call in again.calls] != [call.sent for call in trial.baseline.calls]:
@@ -212,15 +224,15 @@ class Proof:
                         "Draw only from rng; alter no global.",
                     )
 
-    def _advice(self, exam: Exam) -> Iterator[str]:
+    def _advice(self, suite: Suite) -> Iterator[str]:
         for task in self._topic.tasks:
             if task.kind == "variable":
                 continue
-            if task.name not in exam.examples:
+            if task.name not in suite.examples:
                 yield f"{task.name} has no >>> example, so a handout cannot check it."
-            trials = exam.scored[task.name]
+            trials = suite.scored[task.name]
             has_inputs = any(any(call.arguments()) for trial in trials for call in trial.baseline.calls)
-            if has_inputs and not any(next(exam.showable_draws(trial), None) for trial in trials):
+            if has_inputs and not any(next(suite.showable_draws(trial), None) for trial in trials):
                 yield f"{task.name} has no check whose data all comes from rng, so failures get no drawn example."
 
     def _program(self, source: str) -> Program:
@@ -231,16 +243,16 @@ class Proof:
         return Session(self._launcher, program, self._limits)
 
 
-def _open_trials(exam: Exam, task: Task) -> Iterable[Trial]:
-    drawn = [trial for scored in exam.scored[task.name] for trial in exam.showable_draws(scored)]
-    return drawn + ([exam.examples[task.name]] if task.name in exam.examples else [])
+def _open_trials(suite: Suite, task: Task) -> Iterable[Trial]:
+    drawn = [trial for scored in suite.scored[task.name] for trial in suite.showable_draws(scored)]
+    return drawn + ([suite.examples[task.name]] if task.name in suite.examples else [])
 
 
 def _why(trial: Trial, outcome: Outcome) -> str:
     return f"{outcome.grader_error or describe(trial, outcome).explanation} {outcome.check_line}"
 
 
-def _why_unnamed(sat: Sat) -> str:
-    if stop := next((outcome.stopped for outcome in sat.values() if outcome and outcome.stopped), None):
+def _why_unnamed(by_trial: TrialOutcomes) -> str:
+    if stop := next((outcome.stopped for outcome in by_trial.values() if outcome and outcome.stopped), None):
         return f"It does not run to the end: {stop.text}"
     return "It gives one answer to every call, or the same answers as another mistake, or its `when` does not hold"

@@ -16,9 +16,9 @@ from unittest.mock import patch
 import numpy as np
 
 from grader.judge.compare import Tolerance, difference
-from grader.judge.exam import Exam
+from grader.judge.formatting import is_pandas
 from grader.judge.outcome import Outcome
-from grader.judge.showing import is_pandas
+from grader.judge.suite import Suite
 from grader.judge.trial import Trial
 
 ROUNDS = 4
@@ -35,12 +35,12 @@ _FURTHER = {
 }
 
 
-def tight_checks(exam: Exam, source: str) -> Iterator[tuple[str, str]]:
+def tight_checks(suite: Suite, source: str) -> Iterator[tuple[str, str]]:
     """A subject and a remedy, for each task that has one."""
     found: dict[str, list[tuple[int, bool, str]]] = {}
     for salt in range(ROUNDS):
-        with _disturbed(exam, source, salt) as namespace:
-            for task, trials in exam.scored.items() if namespace else ():
+        with _disturbed(suite, source, salt) as namespace:
+            for task, trials in suite.scored.items() if namespace else ():
                 for trial in trials:
                     if drift := _drift(trial, trial.put_to_local(("disturbed", salt), namespace)):
                         found.setdefault(task, []).append((*drift, trial.case.check))
@@ -70,10 +70,10 @@ def _drift(trial: Trial, outcome: Outcome) -> tuple[int, bool] | None:
 
 
 @contextmanager
-def _disturbed(exam: Exam, source: str, salt: int) -> Iterator[dict[str, Any]]:
+def _disturbed(suite: Suite, source: str, salt: int) -> Iterator[dict[str, Any]]:
     """The solution's names, with each assigned value and each argument nudged. Empty if it cannot run so."""
     nudge = partial(_nudged, salt=salt)
-    namespace = {"__name__": (exam.reference or {})["__name__"], "_nudge": nudge}
+    namespace = {"__name__": (suite.reference or {})["__name__"], "_nudge": nudge}
     tree = ast.parse(source)
     for statement in tree.body:
         if isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value:
@@ -89,7 +89,7 @@ def _disturbed(exam: Exam, source: str, salt: int) -> Iterator[dict[str, Any]]:
         except Exception:  # It relies on an exact value, as in an assertion about its data.
             yield {}
             return
-        functions = (task.name for task in exam.topic.tasks if task.kind == "function")
+        functions = (task.name for task in suite.topic.tasks if task.kind == "function")
         yield namespace | {name: _with_arguments(namespace[name], nudge) for name in functions}
 
 

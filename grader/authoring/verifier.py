@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from grader.authoring.findings import Finding, Request, Verdict
+from grader.authoring.findings import Finding, Verdict, VerifyRequest
 from grader.course.folder import Course
 from grader.engine.failures import described
 from grader.engine.worker import leave_with_command, make_launcher
 from grader.records import pack, unpack
-from grader.runner.launcher import Launcher
-from grader.runner.protocol import Channel
+from grader.sandbox.parent.launcher import Launcher
+from grader.sandbox.protocol.messages import Channel
 
 if TYPE_CHECKING:
     from grader.judge.collection import Cases
@@ -29,7 +29,7 @@ def main(connections: list[socket.socket]) -> None:
     faulthandler.enable()
     channel = Channel(connections[0])
     with suppress(EOFError, ConnectionError):
-        request = unpack(channel.receive(), Request)
+        request = unpack(channel.receive(), VerifyRequest)
         leave_with_command(channel)
         verdict = Verdict(request.topic)
         try:
@@ -40,7 +40,7 @@ def main(connections: list[socket.socket]) -> None:
     os._exit(0)
 
 
-def _verify(request: Request, verdict: Verdict) -> None:
+def _verify(request: VerifyRequest, verdict: Verdict) -> None:
     course = Course(Path(request.course))
     # Its students get at least what every assignment that holds the topic lists.
     lists = [set(each.data) for each in course.config.assignments.values() if request.topic in each.topics]
@@ -54,7 +54,9 @@ def _verify(request: Request, verdict: Verdict) -> None:
     verdict.findings += _quiz_findings(course, request.topic)
 
 
-def _prove(request: Request, course: Course, cases: "Cases", launcher: Launcher, verdict: Verdict) -> None:
+def _prove(
+    request: VerifyRequest, course: Course, cases: "Cases", launcher: Launcher, verdict: Verdict
+) -> None:
     from grader.authoring.proof import Proof
 
     proof = Proof(course, request.topic, cases[request.topic], launcher)

@@ -4,14 +4,14 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from grader.authoring.findings import Finding, Request, Verdict
+from grader import processes
+from grader.authoring.findings import Finding, Verdict, VerifyRequest
 from grader.course.folder import Course
 from grader.course.stubs import stub_script
 from grader.engine.failures import ending, temporary_folder
 from grader.files import write_file
 from grader.records import pack, unpack
-from grader.runner import processes
-from grader.runner.protocol import Channel
+from grader.sandbox.protocol.messages import Channel
 
 
 def write_stubs(course: Course, topics: Sequence[str]) -> None:
@@ -32,7 +32,7 @@ def verify(
         with connection:
             channel = Channel(connection)
             try:
-                channel.send(pack(Request(str(course.root), topic, seeds, mutate, str(scratch))))
+                channel.send(pack(VerifyRequest(str(course.root), topic, seeds, mutate, str(scratch))))
                 return unpack(channel.receive(), Verdict)
             except (EOFError, ConnectionError):
                 return Verdict(topic, [Finding("problem", f"The process that verifies it {ending(leader)}")])

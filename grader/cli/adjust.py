@@ -287,7 +287,7 @@ def log(course: "Course", assignment: str, out: Path, student: str | None, as_js
 
 def _time(typed: str, course: "Course", assignment: str, out: Path) -> "datetime":
     from grader.intake.times import parse_time
-    from grader.workflow.arriving import course_zone
+    from grader.workflow.storing import course_zone
 
     return parse_time(typed, course_zone(course, course.assignment(assignment)))
 
@@ -307,21 +307,21 @@ def _record(
     out: Path,
     early: bool = False,
 ) -> None:
-    from grader.cli.staff_view import ProgressBar, show_log, show_moves
+    from grader.cli.staff_view import ProgressBar, show_grade_changes, show_log
     from grader.gradebook.store import Gradebook
     from grader.workflow.adjusting import adjust
 
     rules = course.assignment(assignment)
     with Gradebook(out, create=early) as book:
-        line, moves = adjust(book, course, rules, decide, ProgressBar())
+        line, grade_changes = adjust(book, course, rules, decide, ProgressBar())
         show_log([line])
         if line.kind == "extension":
             _warn_of_release(book, course, assignment)
-    if moves is None:
+    if grade_changes is None:
         click.echo(
             f"Nothing has been graded for {assignment} in {out}. This applies once it is graded there."
         )
-    elif moves:
-        show_moves(moves)
+    elif grade_changes:
+        show_grade_changes(grade_changes)
     else:
         click.echo("No score moved.")

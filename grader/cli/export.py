@@ -12,7 +12,7 @@ from grader.cli.options import complete_assignment, course_option, out_option, r
 if TYPE_CHECKING:
     from grader.course.config import Assignment
     from grader.course.folder import Course
-    from grader.export.grades import Written
+    from grader.export.grades import ExportedFiles
 
 SHEETS = ("canvas", "moodle", "blackboard", "brightspace")
 TABLES = ("csv", "xlsx")
@@ -127,7 +127,7 @@ def _write_bank(course: "Course", assignment: "Assignment", to: str, variants: i
     click.echo(f"  Questions and their variants: {count}, with the answers. Upload it in {place}.")
 
 
-def _show(files: "Iterable[Written]") -> None:
+def _show(files: "Iterable[ExportedFiles]") -> None:
     from grader.files import printable
 
     for written in files:

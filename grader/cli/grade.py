@@ -53,7 +53,7 @@ def command(
 
     tls_files = [settings.pop(name) for name in ("tls_ca_file", "tls_cert", "tls_key")]
     if settings["scheduler"] is not None:
-        from grader.engine.cluster_link import Scheduler
+        from grader.cluster.connection import Scheduler
 
         settings["scheduler"] = Scheduler(settings["scheduler"], *tls_files)
     elif any(tls_files):

@@ -27,7 +27,7 @@ def command(topic: str | None, questions: int, no_exercises: bool, course: "Cour
     Example:
       grader practice
     """
-    from grader.practice.session import Session
+    from grader.practice.session import PracticeSession
 
-    with Session(course) as session:
+    with PracticeSession(course) as session:
         session.practise(topic, questions, exercises=not no_exercises)

@@ -24,10 +24,10 @@ def command(topic: str, seed: int | None, key: bool, course: "Course") -> None:
     Example:
       grader quiz simple_regression
     """
-    from grader.practice.session import Session, chosen_questions
+    from grader.practice.session import PracticeSession, chosen_questions
 
     sources = chosen_questions(course, topic)
-    with Session(course, seed) as session:
+    with PracticeSession(course, seed) as session:
         if key:
             session.show_keys(sources)
         else:

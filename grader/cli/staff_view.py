@@ -8,19 +8,19 @@ import click
 
 from grader.files import printable
 from grader.records import format_points
-from grader.workflow.staff import Progress
+from grader.workflow.staff import ProgressListener
 
 if TYPE_CHECKING:
     from grader.gradebook.ledger import Ledger
     from grader.gradebook.stored import Change
-    from grader.workflow.moves import Move
+    from grader.workflow.grade_changes import GradeChange
     from grader.workflow.summary import Summary
 
 CONCERNS_OF_A_KIND = 10
 STUDENTS_NAMED = 5
 
 
-class ProgressBar(Progress):
+class ProgressBar(ProgressListener):
     """On standard error, and only on a terminal."""
 
     def __enter__(self) -> Self:
@@ -52,9 +52,9 @@ def show_summary(summary: "Summary") -> None:
     from statistics import mean, median
 
     _show_concerns(summary)
-    if summary.moves:
+    if summary.grade_changes:
         click.secho("Scores that moved" if summary.folder else "Scores that would move", bold=True)
-        show_moves(summary.moves)
+        show_grade_changes(summary.grade_changes)
         click.echo()
     reasons = "; ".join(f"{number:,} {reason}" for reason, number in summary.graded.items())
     click.echo(f"Graded now: {reasons}." if reasons else "Nothing needed grading.")
@@ -79,10 +79,12 @@ def show_summary(summary: "Summary") -> None:
         click.echo(f"{label:<11} {summary.folder / name}")
 
 
-def show_moves(moves: "list[Move]") -> None:
-    width = min(max((len(move.student) for move in moves), default=0), 30)
-    for move in moves:
-        click.echo(one_line(f"  {move.student:<{width}}  {move.before} -> {move.after}  ({move.reason})"))
+def show_grade_changes(grade_changes: "list[GradeChange]") -> None:
+    width = min(max((len(change.student) for change in grade_changes), default=0), 30)
+    for change in grade_changes:
+        click.echo(
+            one_line(f"  {change.student:<{width}}  {change.before} -> {change.after}  ({change.reason})")
+        )
 
 
 def show_log(lines: "list[Change]") -> None:

@@ -11,7 +11,7 @@ from grader.cli.options import complete_assignment, course_option
 if TYPE_CHECKING:
     from grader.course.config import Assignment
     from grader.course.folder import Course
-    from grader.practice.submit import Files, Item
+    from grader.practice.submit import Files, ReceiptLine
     from grader.records import Result
 
 
@@ -111,7 +111,7 @@ def _show_result(result: "Result", *, first_failure_only: bool = False) -> None:
     show_result(Console(highlight=False), result, first_failure_only=first_failure_only)
 
 
-def _show_items(items: "list[Item]") -> None:
+def _show_items(items: "list[ReceiptLine]") -> None:
     from grader.files import printable
 
     for item in items:

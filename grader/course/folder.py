@@ -17,7 +17,7 @@ from msgspec.structs import asdict, replace
 
 from grader.course.config import Assignment, Config, ConfigFile
 from grader.course.locating import course_root
-from grader.course.topic import Topic, find_mark, parse_file, read_topic
+from grader.course.topic import Topic, find_decorator, parse_file, read_topic
 from grader.errors import CourseError, GraderError, did_you_mean
 from grader.files import BUNDLE
 from grader.records import unpack
@@ -95,7 +95,9 @@ class Course:
         path = self.reference / topic_id / "quiz.py"
         body = parse_file(path)[1].body if path.is_file() else []
         return [
-            node.name for node in body if isinstance(node, ast.FunctionDef) and find_mark(node, "question")
+            node.name
+            for node in body
+            if isinstance(node, ast.FunctionDef) and find_decorator(node, "question")
         ]
 
     def assignment(self, name: str) -> Assignment:

@@ -9,7 +9,7 @@ import re
 from textwrap import fill, indent
 
 from grader.course.folder import Course
-from grader.course.topic import Task, Topic, docstring_of, find_mark, parse_file
+from grader.course.topic import Task, Topic, docstring_of, find_decorator, parse_file
 from grader.records import format_points
 
 LINE_WIDTH = 100
@@ -54,7 +54,7 @@ def stub_notebook(course: Course, topic_id: str) -> str:
 
 
 def _block(statement: ast.stmt, topic: Topic, lines: list[str]) -> str | None:
-    if mark := find_mark(statement, "given"):
+    if mark := find_decorator(statement, "given"):
         return _given(statement, mark, lines)
     task = next((task for task in topic.tasks if task.line == statement.lineno), None)
     if task is None:
@@ -87,13 +87,13 @@ def _hollow(definition: ast.FunctionDef | ast.ClassDef, doc: str | None, lines: 
     decorators = [
         f"{margin[4:]}@{ast.unparse(decorator)}"
         for decorator in definition.decorator_list
-        if decorator is not find_mark(definition, "task")
+        if decorator is not find_decorator(definition, "task")
     ]
     parts = [*decorators, _header(definition, lines), *([_docstring(doc, margin)] if doc else [])]
     if isinstance(definition, ast.FunctionDef):
         return "\n".join([*parts, f"{margin}raise NotImplementedError"])
     for member in definition.body:
-        if mark := find_mark(member, "given"):
+        if mark := find_decorator(member, "given"):
             parts += ["", _given(member, mark, lines)]
         elif isinstance(member, ast.FunctionDef) and not re.fullmatch(r"_[^_]\w*", member.name):
             parts += ["", _hollow(member, ast.get_docstring(member), lines)]

@@ -81,7 +81,7 @@ def read_topic(folder: Path) -> Topic:
         raise CourseError(path, 1, "start with a docstring: the topic's title, then its lesson.")
     tasks: list[Task] = []
     for statement, following in zip(tree.body, [*tree.body[1:], None], strict=True):
-        if mark := find_mark(statement, "task"):
+        if mark := find_decorator(statement, "task"):
             tasks.append(_read_task(path, statement, following, mark, [task.name for task in tasks]))
     return Topic(
         id=folder.name,
@@ -92,7 +92,7 @@ def read_topic(folder: Path) -> Topic:
     )
 
 
-def find_mark(statement: ast.stmt, name: str) -> ast.expr | None:
+def find_decorator(statement: ast.stmt, name: str) -> ast.expr | None:
     """The `task` or `given` with which a top-level statement is marked."""
     candidates: list[ast.expr | None] = list(getattr(statement, "decorator_list", ()))
     match statement:

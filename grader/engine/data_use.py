@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader import processes
 from grader.course.config import Assignment, AssignmentSettings
 from grader.course.folder import Course
 from grader.course.secret import secret_path
@@ -17,8 +18,7 @@ from grader.engine.failures import ending, temporary_folder
 from grader.errors import CourseError, GraderError
 from grader.files import user_folder, write_file
 from grader.records import pack, unpack
-from grader.runner import processes
-from grader.runner.protocol import Channel
+from grader.sandbox.protocol.messages import Channel
 
 # A copy of a course carries the answer, since it lacks the files that the answer left out.
 RECORD_FILE = ".grader/data-use"
@@ -39,7 +39,7 @@ class DataUse(Struct, frozen=True, kw_only=True):
     left_out: list[str] = []  # In a copy: the files under `data/` that it lacks.
 
 
-class Order(Struct, frozen=True):
+class SurveyRequest(Struct, frozen=True):
     """What a survey's process is told."""
 
     course: str
@@ -167,7 +167,7 @@ def _survey(course: Course, assignment: Assignment) -> DataUse:
         leader, (connection,) = processes.start_family("grader.engine.survey", 1)
         try:
             channel = Channel(connection)
-            channel.send(pack(Order(str(course.root), assignment, str(folder))))
+            channel.send(pack(SurveyRequest(str(course.root), assignment, str(folder))))
             return unpack(channel.receive(), DataUse)
         except (EOFError, ConnectionError):
             return DataUse(fault=f"The process that runs the checks on the reference {ending(leader)}")

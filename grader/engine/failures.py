@@ -39,7 +39,7 @@ def ending(process: subprocess.Popen[bytes]) -> str:
 @contextmanager
 def temporary_folder() -> Iterator[Path]:
     """A folder that only this user can open, and that is removed afterwards."""
-    from grader.runner.launcher import remove_folder
+    from grader.sandbox.parent.launcher import remove_folder
 
     try:
         folder = Path(mkdtemp(prefix="grader-")).resolve()

@@ -9,17 +9,17 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TypeVar
 
+from grader import processes
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.engine.failures import ending, temporary_folder
 from grader.engine.results import ungraded as ungraded
 from grader.engine.snapshot import snapshot
-from grader.engine.worker import Brief, Response
+from grader.engine.worker import JudgeSettings, Response
 from grader.errors import CannotConfine, GraderError
 from grader.records import Result, Submission, pack, unpack
-from grader.runner import processes
-from grader.runner.protocol import Channel
+from grader.sandbox.protocol.messages import Channel
 
 Key = TypeVar("Key")
 
@@ -120,7 +120,7 @@ class Pool:
             leader, connections = processes.start_family("grader.engine.worker", count)
             self._leaders.append(leader)
         channels = [Channel(connection) for connection in connections]
-        brief = Brief(
+        settings = JudgeSettings(
             str(self.course.root),
             str(self.course.origin),
             self._assignment,
@@ -131,7 +131,7 @@ class Pool:
             str(self._folder),
         )
         with suppress(ConnectionError):  # If it has died already, its first submission will say how.
-            channels[0].send(pack(brief))
+            channels[0].send(pack(settings))
         return [_Judge(channel, leader) for channel in channels]
 
     def _feed(self, judge: "_Judge") -> None:

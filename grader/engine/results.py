@@ -13,7 +13,7 @@ from grader.parts import Part
 from grader.records import CheckResult, Note, PartResult, Result, Sandbox, Status, Submission
 
 if TYPE_CHECKING:
-    from grader.judge.judge import Judge
+    from grader.engine.code_grading import CodeGrader
 
 Item = TypeVar("Item", PartResult, CheckResult)
 
@@ -22,7 +22,7 @@ def grade(
     course: Course,
     assignment: Assignment,
     secret: Secret,
-    judge: "Judge",
+    judge: "CodeGrader",
     sandbox: Sandbox,
     submission: Submission,
 ) -> Result:

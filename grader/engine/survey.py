@@ -24,7 +24,15 @@ from msgspec.structs import replace
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import SECRET_FILE, Secret, course_secret, secret_path
-from grader.engine.data_use import DataUse, Order, all_data, course_files, digests, graded_files, listed_data
+from grader.engine.data_use import (
+    DataUse,
+    SurveyRequest,
+    all_data,
+    course_files,
+    digests,
+    graded_files,
+    listed_data,
+)
 from grader.engine.failures import described
 from grader.engine.snapshot import copy_course
 from grader.engine.watching import watch_opens
@@ -32,12 +40,12 @@ from grader.engine.worker import leave_with_command, make_launcher
 from grader.errors import CourseError, GraderError
 from grader.files import PACKAGE
 from grader.records import Submission, pack, unpack
-from grader.runner.protocol import Channel
+from grader.sandbox.protocol.messages import Channel
 
 if TYPE_CHECKING:
+    from grader.engine.code_grading import CodeGrader
     from grader.judge.collection import Cases
-    from grader.judge.exam import Exam
-    from grader.judge.judge import Judge
+    from grader.judge.suite import Suite
     from grader.judge.trial import Trial
 
 # Code that opens files is run on further draws, in case a draw chooses the file.
@@ -51,7 +59,7 @@ def main(connections: list[socket.socket]) -> None:
     faulthandler.enable()
     channel = Channel(connections[0])
     with suppress(EOFError, ConnectionError):
-        order = unpack(channel.receive(), Order)
+        order = unpack(channel.receive(), SurveyRequest)
         leave_with_command(channel)
         try:
             use = Survey(Course(Path(order.course)), order.assignment, Path(order.folder)).run()
@@ -79,7 +87,7 @@ class Survey:
 
     def run(self) -> DataUse:
         course, assignment = self._course, self._assignment
-        # First, so that the template imports its libraries while this process imports its own.
+        # First, so that the fork server imports its libraries while this process imports its own.
         self._launcher = make_launcher(course, assignment, self._folder, confined=False, data={})
         os.chdir(course.root)
         warnings.simplefilter("ignore")
@@ -157,31 +165,31 @@ class Survey:
 
     def _try_checks(self, cases: "Cases") -> tuple[int, set[str]]:
         """The number of checks that fail on the reference, and the files that it needs unseen."""
-        from grader.judge.judge import Judge
+        from grader.engine.code_grading import CodeGrader
         from grader.judge.scoring import replacing
 
-        judge = Judge(self._course, self._assignment, cases, self._launcher, self._secret)
+        judge = CodeGrader(self._course, self._assignment, cases, self._launcher, self._secret)
         self._sort_opens(set())
-        for exam in judge.exams.values():
-            for example in exam.examples.values():
+        for suite in judge.suites.values():
+            for example in suite.examples.values():
                 _ = example.baseline
         self._released.update(self._opens)  # An example is public, and must run in a handout.
         self._opens = {}
-        for exam in judge.exams.values():
-            for trial in _scored(exam):
-                self._try_draws(exam, trial)
+        for suite in judge.suites.values():
+            for trial in _scored(suite):
+                self._try_draws(suite, trial)
         self._is_watching = False
         unseen = self._unseen(judge)
         self._is_watching = True
-        for exam in judge.exams.values():
-            for mistake in exam.mistakes:
-                task = exam.topic.task(mistake.task)
+        for suite in judge.suites.values():
+            for mistake in suite.mistakes:
+                task = suite.topic.task(mistake.task)
                 assert task
-                for trial in exam.scored[task.name]:
+                for trial in suite.scored[task.name]:
                     trial.put_to_local(mistake, replacing(task, mistake.function))
-        return sum(bool(trial.fault) for exam in judge.exams.values() for trial in _scored(exam)), unseen
+        return sum(bool(trial.fault) for suite in judge.suites.values() for trial in _scored(suite)), unseen
 
-    def _try_draws(self, exam: "Exam", scored: "Trial") -> None:
+    def _try_draws(self, suite: "Suite", scored: "Trial") -> None:
         def opened_by(trial: "Trial") -> set[str]:
             calls = trial.baseline.calls
             arguments = {text for call in calls for text in _texts(call.arguments())} if self._data else set()
@@ -189,7 +197,7 @@ class Survey:
             return self._sort_opens(arguments)
 
         first = opened_by(scored)
-        seen = first.union(*map(opened_by, exam.open_draws(scored)))
+        seen = first.union(*map(opened_by, suite.open_draws(scored)))
         always, quiet = first, 0
         for seed in count() if seen else ():
             opened = opened_by(dataclasses.replace(scored, seed=seed))
@@ -198,7 +206,7 @@ class Survey:
             if quiet >= QUIET_DRAWS + QUIET_DRAWS_FOR_EACH_CHOICE * len(seen - always):
                 break
 
-    def _unseen(self, judge: "Judge") -> set[str]:
+    def _unseen(self, judge: "CodeGrader") -> set[str]:
         """Grades the reference as a student's work, with the data that students would have."""
         root, opened = self._course.root, self._released | self._passed
         readable = opened & self._data
@@ -212,7 +220,9 @@ class Survey:
             tasks = judge.judge(Submission(student="reference", files=files)).tasks
             return sum(check.status == "passed" for task in tasks for check in task.checks)
 
-        checks = {(topic, each.case.check) for topic, exam in judge.exams.items() for each in _scored(exam)}
+        checks = {
+            (topic, each.case.check) for topic, suite in judge.suites.items() for each in _scored(suite)
+        }
         if (without := passed_with([])) >= len(checks):
             return set()
         if outside := sorted(opened - self._data):
@@ -253,14 +263,14 @@ class Survey:
             return True
 
     def _check_faults(self, course: Course, cases: "Cases") -> int:
-        from grader.judge.exam import Exam
+        from grader.judge.suite import Suite
 
-        exams = [Exam(course, self._assignment, topic, own, self._secret) for topic, own in cases.items()]
-        return sum(bool(trial.fault) for exam in exams for trial in _scored(exam))
+        suites = [Suite(course, self._assignment, topic, own, self._secret) for topic, own in cases.items()]
+        return sum(bool(trial.fault) for suite in suites for trial in _scored(suite))
 
 
-def _scored(exam: "Exam") -> list["Trial"]:
-    return [trial for trials in exam.scored.values() for trial in trials]
+def _scored(suite: "Suite") -> list["Trial"]:
+    return [trial for trials in suite.scored.values() for trial in trials]
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -27,8 +27,8 @@ from grader.engine.watching import watch_opens
 from grader.errors import CannotConfine, GraderError, MachineFault
 from grader.files import BUNDLE, user_folder
 from grader.records import Note, Result, Submission, pack, unpack
-from grader.runner.launcher import Launcher
-from grader.runner.protocol import Channel
+from grader.sandbox.parent.launcher import Launcher
+from grader.sandbox.protocol.messages import Channel
 
 if TYPE_CHECKING:
     from grader.judge.collection import Cases
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 JUDGE_MEMORY_MB = 6144
 
 
-class Brief(Struct, frozen=True):
+class JudgeSettings(Struct, frozen=True):
     """What a judge is told when it starts."""
 
     course: str
@@ -61,14 +61,14 @@ def main(connections: list[socket.socket]) -> None:
     faulthandler.enable()
     channels = [Channel(connection) for connection in connections]
     with suppress(EOFError, OSError):
-        brief = unpack(channels[0].receive(), Brief)
+        settings = unpack(channels[0].receive(), JudgeSettings)
         try:
-            _start(brief, channels)
+            _start(settings, channels)
         except Exception as error:
             response = Response(refusal=described(error), cannot_confine=isinstance(error, CannotConfine))
             for channel in channels:
                 with suppress(OSError):  # A fellow has closed all but its own.
-                    channel.send(_packed(response, brief))
+                    channel.send(_packed(response, settings))
     os._exit(0)
 
 
@@ -130,17 +130,17 @@ def make_launcher(
     )
 
 
-def _start(brief: Brief, channels: list[Channel]) -> None:
-    course = Course(Path(brief.course), origin=Path(brief.origin))
-    confined = brief.confined and bool(brief.assignment.topics)
-    # First, so that the template imports its libraries while this process imports its own.
+def _start(settings: JudgeSettings, channels: list[Channel]) -> None:
+    course = Course(Path(settings.course), origin=Path(settings.origin))
+    confined = settings.confined and bool(settings.assignment.topics)
+    # First, so that the fork server imports its libraries while this process imports its own.
     launcher = make_launcher(
         course,
-        brief.assignment,
-        Path(brief.folder),
+        settings.assignment,
+        Path(settings.folder),
         confined,
-        [*map(Path, brief.protect)],
-        for_a_class=brief.for_a_class,
+        [*map(Path, settings.protect)],
+        for_a_class=settings.for_a_class,
     )
     os.chdir(course.root)
     warnings.simplefilter("ignore")
@@ -148,19 +148,19 @@ def _start(brief: Brief, channels: list[Channel]) -> None:
     from grader.judge.collection import with_checks
 
     with_checks(
-        course, brief.assignment.topics, lambda cases: _serve(brief, course, cases, launcher, channels)
+        course, settings.assignment.topics, lambda cases: _serve(settings, course, cases, launcher, channels)
     )
 
 
 def _serve(
-    brief: Brief, course: Course, cases: "Cases", launcher: Launcher, channels: list[Channel]
+    settings: JudgeSettings, course: Course, cases: "Cases", launcher: Launcher, channels: list[Channel]
 ) -> NoReturn:
-    from grader.judge.judge import Judge
-    from grader.runner.probe import probe
+    from grader.engine.code_grading import CodeGrader
+    from grader.sandbox.parent.probe import probe
 
-    assignment, secret = brief.assignment, Secret(brief.secret)
+    assignment, secret = settings.assignment, Secret(settings.secret)
     missed = _missed_files(course, assignment)
-    judge = Judge(course, assignment, cases, launcher, secret)
+    judge = CodeGrader(course, assignment, cases, launcher, secret)
     judge.warm_up()
     if launcher.sandbox != "none":
         probe(launcher, assignment.limits)
@@ -181,7 +181,7 @@ def _serve(
             except GraderError as error:
                 response = Response(refusal=str(error))
             except (EOFError, ConnectionError):
-                raise  # The template has died. The pool starts a new judge, and tries again.
+                raise  # The fork server has died. The pool starts a new judge, and tries again.
             except Exception:
                 problem = "The grader failed on this submission. Staff: see the note, and please report it."
                 failed = ungraded(course, assignment, submission.student, "grader_error", problem)
@@ -191,7 +191,7 @@ def _serve(
                     refusal=f"A check or quiz question opened {missed[0]}, which it did not open when it was "
                     "tried on the reference, so this run lacks the file. Read it at the top of checks.py or quiz.py."
                 )
-            channel.send(_packed(response, brief))
+            channel.send(_packed(response, settings))
     os._exit(0)
 
 
@@ -207,7 +207,7 @@ def _missed_files(course: Course, assignment: Assignment) -> list[str]:
     return missed
 
 
-def _packed(response: Response, brief: Brief) -> bytes:
+def _packed(response: Response, settings: JudgeSettings) -> bytes:
     """With the author's own paths in place of the copy's."""
 
     def restored(value: Any) -> Any:
@@ -215,10 +215,12 @@ def _packed(response: Response, brief: Brief) -> bytes:
             return {key: restored(part) for key, part in value.items()}
         if isinstance(value, list):
             return [restored(part) for part in value]
-        return value.replace(brief.course, brief.origin) if isinstance(value, str) else value
+        return value.replace(settings.course, settings.origin) if isinstance(value, str) else value
 
     packed = pack(response)
-    return pack(restored(msgspec.msgpack.decode(packed))) if os.fsencode(brief.course) in packed else packed
+    return (
+        pack(restored(msgspec.msgpack.decode(packed))) if os.fsencode(settings.course) in packed else packed
+    )
 
 
 def _fork_fellows(channels: list[Channel], launcher: Launcher) -> Channel:

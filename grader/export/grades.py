@@ -35,11 +35,11 @@ _FEEDBACK_UPLOADS = {
 }
 
 
-class Written(Struct, frozen=True):
+class ExportedFiles(Struct, frozen=True):
     path: Path
     summary: str
     remarks: dict[str, list[str]] = {}  # Something that staff should know, and whom or what it concerns.
-    first: "Written | None" = None  # A file that must be uploaded before this one.
+    first: "ExportedFiles | None" = None  # A file that must be uploaded before this one.
 
 
 class SheetOptions(Struct, frozen=True, kw_only=True):
@@ -49,7 +49,7 @@ class SheetOptions(Struct, frozen=True, kw_only=True):
     zero_missing: bool = False
 
 
-def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iterator[Written]:
+def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iterator[ExportedFiles]:
     """Writes beside the assignment's reports. Without `to`, all that the class's own LMS takes."""
     book, name = ledger.book, ledger.assignment.name
     if name not in book.assignment_names():
@@ -69,7 +69,7 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
         standings = list(ledger.standings())
         path = folder / f"grades.{chosen}"
         (write_xlsx if chosen == "xlsx" else write_csv)(path, standings)
-        yield Written(path, f"{count(len(standings), 'student')}.", _open_matters(ledger))
+        yield ExportedFiles(path, f"{count(len(standings), 'student')}.", _open_matters(ledger))
     if source in _FEEDBACK_UPLOADS and to in (None, "feedback", source):
         yield _feedback(folder / f"{source}-feedback.zip", ledger, source)
     elif to == "feedback":
@@ -79,17 +79,19 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
         )
 
 
-def export_term(folder: Path, totals: list[TermTotal], to: str) -> Written:
+def export_term(folder: Path, totals: list[TermTotal], to: str) -> ExportedFiles:
     path = folder / f"term.{to}"
     (write_xlsx_rows if to == "xlsx" else write_csv_rows)(path, *term_table(totals))
     remarks = defaultdict(list)
     for total in totals:
         for cause in total.causes:
             remarks[f"Have no total until a grade is settled ({cause})"].append(total.student)
-    return Written(path, f"Term totals of {count(len(totals), 'student')}.", dict(remarks))
+    return ExportedFiles(path, f"Term totals of {count(len(totals), 'student')}.", dict(remarks))
 
 
-def _sheet(folder: Path, ledger: Ledger, lms: str, roster: Roster | None, options: SheetOptions) -> Written:
+def _sheet(
+    folder: Path, ledger: Ledger, lms: str, roster: Roster | None, options: SheetOptions
+) -> ExportedFiles:
     wanted, destination = _SHEETS[lms]
     if ledger.download.anonymous:
         raise GraderError(
@@ -126,8 +128,8 @@ def _sheet(folder: Path, ledger: Ledger, lms: str, roster: Roster | None, option
     comments.unlink(missing_ok=True)
     if upload.comments is not None:
         write_file(comments, upload.comments)
-        first = Written(comments, f"New comments. Upload it at {destination}, before the grades.")
-    return Written(path, f"{summary}. Upload it at {destination}.", remarks, first)
+        first = ExportedFiles(comments, f"New comments. Upload it at {destination}, before the grades.")
+    return ExportedFiles(path, f"{summary}. Upload it at {destination}.", remarks, first)
 
 
 def _may_be_another_assignments(ledger: Ledger) -> bool:
@@ -139,7 +141,7 @@ def _may_be_another_assignments(ledger: Ledger) -> bool:
     )
 
 
-def _feedback(path: Path, ledger: Ledger, lms: str) -> Written:
+def _feedback(path: Path, ledger: Ledger, lms: str) -> ExportedFiles:
     from grader.export.feedback_zip import write_feedback
 
     reports, unreachable = write_feedback(path, ledger, lms)
@@ -148,7 +150,7 @@ def _feedback(path: Path, ledger: Ledger, lms: str) -> Written:
     remarks = {remark: unreachable} if unreachable else {}
     if held := [each.student for each in ledger.standings() if each.held]:
         remarks["Get no feedback file while their grade is held"] = held
-    return Written(path, summary, remarks)
+    return ExportedFiles(path, summary, remarks)
 
 
 def _open_matters(ledger: Ledger) -> dict[str, list[str]]:

@@ -14,7 +14,7 @@ from grader.engine.conditions import library_versions
 from grader.engine.results import total_points
 from grader.engine.snapshot import snapshot_contents
 from grader.errors import GraderError
-from grader.export.grades import Written
+from grader.export.grades import ExportedFiles
 from grader.export.gradescope_run import COURSE_FOLDER, OWN_MEMORY_MB, SETTINGS_FILE, Settings
 from grader.export.gradescope_wheel import DISTRIBUTION, own_wheel
 from grader.files import replacing
@@ -25,7 +25,7 @@ from grader.report.templates import asset
 _SCRIPTS = ("setup.sh", "run_autograder")
 
 
-def write_autograder(course: Course, assignment: Assignment, out: Path, roster: Path | None) -> Written:
+def write_autograder(course: Course, assignment: Assignment, out: Path, roster: Path | None) -> ExportedFiles:
     course.require_reference()
     if assignment.quizzes and roster is None:
         raise GraderError(
@@ -62,7 +62,7 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
     ignored = [name for name in ("opens", "deadline", "closes", "max_attempts") if getattr(assignment, name)]
     ignored += ["attempt"] * (assignment.attempt == "best")
     memory_mb = assignment.limits.memory_mb + OWN_MEMORY_MB
-    return Written(
+    return ExportedFiles(
         path,
         f"Upload it at Gradescope: Configure Autograder, with {format_points(total_points(course, assignment))} "
         f"autograder points and at least {memory_mb:,} MB of memory. "

@@ -18,7 +18,7 @@ from grader.errors import GraderError
 from grader.files import decode_text, printable, write_file
 from grader.gradebook.policy import Policy
 from grader.gradebook.standing import Standing
-from grader.gradebook.stored import Attempt, Outcome
+from grader.gradebook.stored import Attempt, ResultSummary
 from grader.intake.archive import read_path
 from grader.records import Result, Submission
 
@@ -151,7 +151,7 @@ def _standing(assignment: Assignment, metadata: _Metadata, result: Result) -> St
     """The course's late penalty, by Gradescope's due date and time of submission."""
     dates = [metadata.assignment, *(user.assignment for user in metadata.users)]
     deadline = max((each.due_date for each in dates if each and each.due_date), default=None)
-    outcome = Outcome(status=result.status, score=result.score, max_score=result.max_score)
+    outcome = ResultSummary(status=result.status, score=result.score, max_score=result.max_score)
     attempt = Attempt(
         id=1,
         assignment=assignment.name,

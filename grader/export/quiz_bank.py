@@ -10,7 +10,7 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import course_secret
 from grader.errors import GraderError
-from grader.quiz.bank import Source, assignment_questions, topic_questions
+from grader.quiz.bank import QuestionSource, assignment_questions, topic_questions
 from grader.quiz.base import LETTERS, Question
 from grader.quiz.lettered import Match, Order
 from grader.quiz.typed import Numeric, Text
@@ -30,7 +30,7 @@ class Pairing(NamedTuple):
     right: list[int]  # Each stem's entry.
 
 
-def draw_bank(course: Course, assignment: Assignment, variants: int) -> dict[Source, list[Question]]:
+def draw_bank(course: Course, assignment: Assignment, variants: int) -> dict[QuestionSource, list[Question]]:
     """Up to `variants` different variants of each question. With no quizzes listed, those of the topics."""
     sources = assignment_questions(course, assignment) or [
         source for topic in assignment.topics for source in topic_questions(course, topic)

@@ -9,7 +9,7 @@ from typing import Any
 from grader.errors import GraderError, did_you_mean
 from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.stored import Attempt, Change, Decision, Unmatched
+from grader.gradebook.stored import Attempt, Change, Decision, StoredUnmatched
 from grader.records import format_points
 
 UNMATCHED = "unmatched"
@@ -178,7 +178,7 @@ class Adjustments:
             f"{self._assignment.name} has {'more than one' if found else 'no'} student {typed}. {remedy}"
         )
 
-    def _find_unmatched(self, typed: str) -> Unmatched:
+    def _find_unmatched(self, typed: str) -> StoredUnmatched:
         listed = self._ledger.unmatched
         found = [each for each in listed if _fold(each.label) == _fold(typed)]
         found = found or [each for each in listed if each.key == typed]

@@ -10,7 +10,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from grader.gradebook.arrivals import NEW, merge
 from grader.gradebook.schema import attempts, changes, results, works
-from grader.gradebook.stored import Arrival, Attempt, Outcome, digest_of
+from grader.gradebook.stored import Arrival, Attempt, ResultSummary, digest_of
 from grader.records import Submission, pack, unpack
 
 _NO_TIMES_OF_THEIR_OWN = ("plain", "canvas")
@@ -29,7 +29,7 @@ def read_attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[A
         Attempt(
             **dict(zip(_ATTEMPT_FIELDS, fields, strict=True)),
             error=error,
-            outcome=outcome and unpack(outcome, Outcome),
+            outcome=outcome and unpack(outcome, ResultSummary),
         )
         for *fields, error, outcome in rows
     ]

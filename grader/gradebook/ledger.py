@@ -15,7 +15,7 @@ from grader.gradebook.doubts import Doubt, doubt_key, doubts
 from grader.gradebook.policy import Policy, flagged, with_remark
 from grader.gradebook.standing import Standing
 from grader.gradebook.store import Gradebook
-from grader.gradebook.stored import Attempt, Change, Download, Unmatched
+from grader.gradebook.stored import Attempt, Change, DownloadRecord, StoredUnmatched
 from grader.records import Result
 
 _NOTHING = "Nothing was handed in."
@@ -92,7 +92,7 @@ class Ledger:
         return [warning]
 
     @cached_property
-    def unmatched(self) -> list[Unmatched]:
+    def unmatched(self) -> list[StoredUnmatched]:
         """Of every download so far, until staff give it to a student or dismiss it."""
         return [each for each in self.book.unmatched(self.assignment.name) if each.key not in self._settled]
 
@@ -194,8 +194,8 @@ class Ledger:
         return ungraded(self.course, self.assignment, "", "missing", _NOTHING)
 
     @cached_property
-    def download(self) -> Download:
-        return self.book.download(self.assignment.name) or Download()
+    def download(self) -> DownloadRecord:
+        return self.book.download(self.assignment.name) or DownloadRecord()
 
     @property
     def _expected(self) -> dict[str, str]:

@@ -31,10 +31,10 @@ from grader.gradebook.stored import (
     Attempt,
     Change,
     Decision,
-    Download,
-    Outcome,
+    DownloadRecord,
+    ResultSummary,
     Sheet,
-    Unmatched,
+    StoredUnmatched,
     is_installed,
 )
 from grader.gradebook.unmatched_rows import (
@@ -189,7 +189,7 @@ class Gradebook:
             )
 
     def add_download(
-        self, assignment: str, download: Download, arrivals: Iterable[Sequence[Arrival]]
+        self, assignment: str, download: DownloadRecord, arrivals: Iterable[Sequence[Arrival]]
     ) -> None:
         """Stores whatever is new in a download, which comes one student at a time, earliest attempt first."""
         earlier = self.download(assignment)
@@ -209,7 +209,7 @@ class Gradebook:
 
     def add_notices(self, assignment: str, notices: list[str]) -> None:
         """They are listed until the next download is stored."""
-        download = self.download(assignment) or Download()
+        download = self.download(assignment) or DownloadRecord()
         download = replace(download, later_notices=[*download.later_notices, *notices])
         with self.database.writing(durable=False) as connection:
             _put_assignment(connection, assignment, download=pack(download))
@@ -225,11 +225,11 @@ class Gradebook:
                     Change(kind="roster", assignment=assignment, who=who, student=new, reason=reason),
                 )
 
-    def download(self, assignment: str) -> Download | None:
+    def download(self, assignment: str) -> DownloadRecord | None:
         """What is known of the class's latest download."""
         with self.database.reading() as connection:
             packed = connection.scalar(select(assignments.c.download).where(assignments.c.name == assignment))
-        return None if packed is None else unpack(packed, Download)
+        return None if packed is None else unpack(packed, DownloadRecord)
 
     def attempts(self, assignment: str, student: str | None = None) -> list[Attempt]:
         """In the order in which they were first stored."""
@@ -297,7 +297,7 @@ class Gradebook:
             connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())
             return put_unmatched(connection, assignment, text, arrival)
 
-    def unmatched(self, assignment: str) -> list[Unmatched]:
+    def unmatched(self, assignment: str) -> list[StoredUnmatched]:
         with self.database.reading() as connection:
             return read_unmatched(connection, assignment)
 
@@ -305,7 +305,7 @@ class Gradebook:
         with self.database.reading() as connection:
             return read_work(connection, digest)
 
-    def note_matched(self, work: Unmatched, student: str, who: str) -> None:
+    def note_matched(self, work: StoredUnmatched, student: str, who: str) -> None:
         """For work that has since come in as a student's own."""
         reason = f"has the work that was unmatched as {work.label}"
         with self.database.writing() as connection:
@@ -325,7 +325,7 @@ class Gradebook:
         `fingerprint` is the similarity search's digest of the code, kept so that it is worked out once.
         """
         packed = pack(result)
-        outcome = Outcome(
+        outcome = ResultSummary(
             status=result.status,
             score=result.score,
             max_score=result.max_score,

@@ -15,7 +15,7 @@ from grader.records import Note, Sandbox, Status, Submission
 GRADEBOOK_FILE = "gradebook.sqlite"
 
 
-class Outcome(Struct, frozen=True, kw_only=True):
+class ResultSummary(Struct, frozen=True, kw_only=True):
     """As much of a result as policy and summaries need, so that a class is read without unpacking it all."""
 
     status: Status
@@ -42,7 +42,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     address: str | None = None  # Where an LMS wants the feedback.
     uploaded: bool = False  # It came through the server, not in a download.
     draw: int = 0  # Its set of scored inputs, which every regrade repeats.
-    outcome: Outcome | None = None  # None while it waits.
+    outcome: ResultSummary | None = None  # None while it waits.
     error: str | None = None  # Why the latest grading failed. `outcome` may be from an earlier one.
 
     @property
@@ -102,14 +102,14 @@ class Arrival(Struct, frozen=True):
     disputed_time: datetime | None = None  # What a sheet gave, though the LMS's own lateness contradicts it.
 
 
-class Download(Struct, frozen=True):
+class DownloadRecord(Struct, frozen=True):
     source: str = ""  # Which LMS made it.
     notices: list[str] = []  # Other things that staff should look at.
     anonymous: bool = False  # Its ids are on no roster.
     students: int = 0  # How many it has work of.
     later_notices: list[str] = []  # Of the latest run, which may have added only a few files.
 
-    def after(self, earlier: "Download | None") -> "Download":
+    def after(self, earlier: "DownloadRecord | None") -> "DownloadRecord":
         """A few files that came by email add to the class's download, and do not take its place."""
         is_addition = (
             earlier
@@ -119,7 +119,7 @@ class Download(Struct, frozen=True):
         return replace(earlier, later_notices=self.notices) if earlier and is_addition else self
 
 
-class Unmatched(Struct, frozen=True, kw_only=True):
+class StoredUnmatched(Struct, frozen=True, kw_only=True):
     """Work that counts for nobody until staff say whose it is."""
 
     id: int

@@ -7,13 +7,13 @@ from sqlalchemy.dialects.sqlite import insert
 from grader.gradebook.attempt_rows import append_attempt, insert_works, read_work, unstored
 from grader.gradebook.draws import next_draw
 from grader.gradebook.schema import attempts, unmatched
-from grader.gradebook.stored import Arrival, Unmatched
+from grader.gradebook.stored import Arrival, StoredUnmatched
 
 
-def read_unmatched(connection: Connection, assignment: str) -> list[Unmatched]:
+def read_unmatched(connection: Connection, assignment: str) -> list[StoredUnmatched]:
     """Oldest first, settled or not."""
     query = select(unmatched).where(unmatched.c.assignment == assignment).order_by(unmatched.c.id)
-    return [Unmatched(**row) for row in connection.execute(query).mappings()]
+    return [StoredUnmatched(**row) for row in connection.execute(query).mappings()]
 
 
 def put_unmatched(connection: Connection, assignment: str, text: str, arrival: Arrival) -> int:

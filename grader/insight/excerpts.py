@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from grader.files import printable
-from grader.insight.statements import Statement, read_blocks, whole_shape
+from grader.insight.statements import StatementShape, read_blocks, whole_shape
 
 MOST_LINES = 60  # Of one definition.
 MOST_BLOCKS = 12  # Of one pair.
@@ -25,7 +25,7 @@ class Excerpt(NamedTuple):
 class _Block(NamedTuple):
     file: str
     lines: list[str]
-    statements: list[Statement]
+    statements: list[StatementShape]
 
     def shapes(self) -> set[int]:
         return {whole_shape(self.statements) or 0, *(statement.shape for statement in self.statements)}

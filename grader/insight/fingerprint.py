@@ -8,7 +8,7 @@ from grader.insight.statements import read_blocks, whole_shape
 from grader.records import Result
 
 if TYPE_CHECKING:
-    from grader.runner.source import Source
+    from grader.submission.source import Source
 
 # Raise it when a change here or in `statements` alters a fingerprint, so that stored ones are made again.
 FINGERPRINT_FORMAT = 2
@@ -19,7 +19,7 @@ Entry = tuple[int, int, int]  # A shape, the block that holds it, and its size.
 
 def graded_sources(graded: Iterable[str], files: Files, *, parse: bool = True) -> dict[str, "Source"]:
     """The code of the files that were graded, by name."""
-    from grader.runner.source import Unreadable, read_source
+    from grader.submission.source import Unreadable, read_source
 
     sources = {}
     for name in sorted(set(graded) & files.keys()):

@@ -7,7 +7,7 @@ from grader.records import PartResult, Result
 
 
 @dataclass
-class Mistake:
+class MistakeCount:
     key: str
     name: str
     says: str
@@ -31,7 +31,7 @@ class Group:
 
 class WrongAnswers:
     def __init__(self) -> None:
-        self._mistakes: dict[tuple[str, str], Mistake] = {}
+        self._mistakes: dict[tuple[str, str], MistakeCount] = {}
         self._groups: dict[tuple[str, str], Group] = {}
 
     def add(self, standing: Standing, result: Result) -> None:
@@ -42,7 +42,7 @@ class WrongAnswers:
                 continue
             key = part.id
             if part.mistake:
-                named = Mistake(key, part.mistake, part.feedback, part.in_quiz)
+                named = MistakeCount(key, part.mistake, part.feedback, part.in_quiz)
                 self._mistakes.setdefault((key, part.mistake), named).students.append(standing.student)
             elif part.behaviour:
                 comments = standing.part_comments.get(key, [])
@@ -55,7 +55,7 @@ class WrongAnswers:
                     group.sample, group.sample_student = part, standing.student
                     group.sample_file = result.files.get(part.topic, "")
 
-    def mistakes(self) -> list[Mistake]:
+    def mistakes(self) -> list[MistakeCount]:
         """The commonest first."""
         return sorted(self._mistakes.values(), key=lambda each: (-len(each.students), each.key, each.name))
 

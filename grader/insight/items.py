@@ -16,7 +16,7 @@ STRONG_SHARE = 0.27  # The usual upper group of item analysis.
 Key = TypeVar("Key")
 
 
-class Item(NamedTuple):
+class PartStatistics(NamedTuple):
     key: str
     name: str
     students: int
@@ -83,9 +83,9 @@ class ItemAnalysis:
                         column = _column(self._checks, (key, check.name), check.title)
                         column.add(row, check.status == "passed", total - own)
 
-    def items(self) -> list[Item]:
+    def items(self) -> list[PartStatistics]:
         return [
-            Item(
+            PartStatistics(
                 key,
                 column.title,
                 len(column.rows),

@@ -21,11 +21,11 @@ from grader.insight.fingerprint import Files, fingerprint, fingerprint_of, grade
 from grader.insight.groups import WrongAnswers
 from grader.insight.items import ItemAnalysis
 from grader.insight.packed_list import PackedList
-from grader.insight.similarity import Match, find_matches
+from grader.insight.similarity import SimilarPair, find_matches
 from grader.records import Result
 
 
-class Row(NamedTuple):
+class StudentRow(NamedTuple):
     standing: Standing
     lost_on: tuple[str, ...]  # The tasks and questions short of full points.
     graded_files: tuple[str, ...]
@@ -36,19 +36,19 @@ class Rows:
 
     def __init__(self) -> None:
         self.students: list[str] = []  # As they were added.
-        self._rows: PackedList[Row] = PackedList(pickle.dumps, pickle.loads)
+        self._rows: PackedList[StudentRow] = PackedList(pickle.dumps, pickle.loads)
 
-    def add(self, row: Row) -> None:
+    def add(self, row: StudentRow) -> None:
         self.students.append(row.standing.student)
         self._rows.append(row)
 
-    def of(self, student: str) -> Row:
+    def of(self, student: str) -> StudentRow:
         return self._rows[self.students.index(student)]
 
     def __len__(self) -> int:
         return len(self.students)
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[StudentRow]:
         if self.students == sorted(self.students):
             return iter(self._rows)
         return iter(sorted(self._rows, key=lambda row: row.standing.student))
@@ -88,7 +88,7 @@ class Overview:
             stored = fingerprint(result, self._files_of(standing) if result.files else {})
         self._fingerprints[student] = stored
         lost_on = [part.name for part in result.parts if part.status != "passed" and result.score is not None]
-        self.rows.add(Row(standing, tuple(lost_on), tuple(result.files.values())))
+        self.rows.add(StudentRow(standing, tuple(lost_on), tuple(result.files.values())))
         self.statuses[standing.status] += 1
         if standing.score is not None:
             self.scores[standing.score] += 1
@@ -102,7 +102,7 @@ class Overview:
         self.concerns.add(standing, result)
         return stored
 
-    def matches(self) -> list[Match]:
+    def matches(self) -> list[SimilarPair]:
         if not self.assignment.topics:
             return []
         # A team's work is compared once, as its first member's.

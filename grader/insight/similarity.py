@@ -35,7 +35,7 @@ CANDIDATES = 3
 Weights = dict[int, tuple[int, float]]  # For each shape that counts, its block and its surprise.
 
 
-class Match(NamedTuple):
+class SimilarPair(NamedTuple):
     student: str
     other: str | None  # None for the reference solution.
     share: float  # Of the uncommon code, from 0 to 1.
@@ -43,7 +43,7 @@ class Match(NamedTuple):
     shapes: frozenset[int]  # The shared statements and functions that count.
 
 
-def find_matches(fingerprints: Mapping[str, bytes], stub: bytes, reference: bytes) -> list[Match]:
+def find_matches(fingerprints: Mapping[str, bytes], stub: bytes, reference: bytes) -> list[SimilarPair]:
     """Copies of the reference, then each student's closest match; the most surprising first."""
     given = {shape for shape, _, _ in entries(stub)}
     counts: Counter[int] = Counter()
@@ -60,7 +60,7 @@ def find_matches(fingerprints: Mapping[str, bytes], stub: bytes, reference: byte
     return [match for found in (copies, pairs) for match in sorted(found, key=_rank)]
 
 
-def _pairs(work: dict[str, bytes], counts: Counter[int]) -> list[Match]:
+def _pairs(work: dict[str, bytes], counts: Counter[int]) -> list[SimilarPair]:
     most = max(COMMON_SHARE * len(work), FEW_FRIENDS)
     needed = log(max(len(work) * (len(work) - 1) / 2, 1)) + MARGIN
     # Twins have exactly the same statements. The first stands for them all, so that a team's members, or
@@ -81,13 +81,13 @@ def _pairs(work: dict[str, bytes], counts: Counter[int]) -> list[Match]:
             if 0 < counts[shape] <= most
         }
 
-    matches: dict[tuple[str, str | None], Match] = {}
+    matches: dict[tuple[str, str | None], SimilarPair] = {}
     for place, (student, *others) in enumerate(twins):
         mine = weigh(place)
         shared = frozenset(mine.keys() & holders.keys())
         if (utmost := _evidence(mine, shared)) < needed:
             continue
-        matches |= {(student, twin): Match(student, twin, 1.0, utmost, shared) for twin in others}
+        matches |= {(student, twin): SimilarPair(student, twin, 1.0, utmost, shared) for twin in others}
         found = []
         for other in _candidates(place, [holders[shape] for shape in sorted(shared)]):
             theirs = weigh(other)
@@ -95,7 +95,7 @@ def _pairs(work: dict[str, bytes], counts: Counter[int]) -> list[Match]:
             surprise = min(_evidence(mine, both), _evidence(theirs, both))
             if surprise >= needed and (share := max(_share(mine, both), _share(theirs, both))) >= LEAST_SHARE:
                 first, second = sorted((student, twins[other][0]))
-                found.append(Match(first, second, share, surprise, both))
+                found.append(SimilarPair(first, second, share, surprise, both))
         if found:
             best = min(found, key=_rank)
             matches[best.student, best.other] = best
@@ -113,7 +113,9 @@ def _candidates(place: int, holders: list[list[int]]) -> list[int]:
     return sorted(votes, key=votes.__getitem__, reverse=True)[:CANDIDATES]
 
 
-def _reference_copies(work: dict[str, bytes], counts: Counter[int], reference: list[Entry]) -> list[Match]:
+def _reference_copies(
+    work: dict[str, bytes], counts: Counter[int], reference: list[Entry]
+) -> list[SimilarPair]:
     sizes = {shape: size for shape, _, size in reference if not is_whole(shape)}
     shapes = {shape for shape, _, _ in reference}
     total = sum(sizes.values())
@@ -135,7 +137,7 @@ def _reference_copies(work: dict[str, bytes], counts: Counter[int], reference: l
         both = frozenset(shared & weights.keys())
         surprise = _evidence(weights, both)
         if surprise >= log(len(work)) + MARGIN:
-            matches.append(Match(student, None, _share(weights, both), surprise, both))
+            matches.append(SimilarPair(student, None, _share(weights, both), surprise, both))
     return matches
 
 
@@ -167,5 +169,5 @@ def _content(stored: bytes) -> bytes:
     return array("I", sorted(shapes_in(stored))).tobytes()
 
 
-def _rank(match: Match) -> tuple[float, str, str]:
+def _rank(match: SimilarPair) -> tuple[float, str, str]:
     return -round(match.surprise, 6), match.student, match.other or ""

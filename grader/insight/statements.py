@@ -32,7 +32,7 @@ _SAYS_NOTHING = frozenset(("def", "class", "import", "from", "@", "pass", "async
 _WHOLE = 1  # The bit that tells a whole function's shape from a statement's.
 
 
-class Statement(NamedTuple):
+class StatementShape(NamedTuple):
     shape: int  # Equal for statements that differ only in names and layout; 0 for those that say nothing.
     size: int  # In tokens.
     block: int  # Which top-level function or class holds it, from 1; 0 for top-level code.
@@ -41,15 +41,15 @@ class Statement(NamedTuple):
     defines: str  # The name after `def` or `class`, or before a top-level `=`.
 
 
-def read_blocks(text: str) -> list[list[Statement]]:
+def read_blocks(text: str) -> list[list[StatementShape]]:
     """The statements of each top-level function or class, and the top-level code as one more block."""
-    blocks: dict[int, list[Statement]] = {}
+    blocks: dict[int, list[StatementShape]] = {}
     for statement in _statements(text):
         blocks.setdefault(statement.block, []).append(statement)
     return list(blocks.values())
 
 
-def whole_shape(block: list[Statement]) -> int | None:
+def whole_shape(block: list[StatementShape]) -> int | None:
     """Equal for functions with the same statements in any order; None for top-level code and one-liners."""
     shapes = sorted({statement.shape for statement in block} - {0})
     return crc32(repr(shapes).encode()) | _WHOLE if block[0].block and len(shapes) > 1 else None
@@ -59,7 +59,7 @@ def is_whole(shape: int) -> bool:
     return bool(shape & _WHOLE)
 
 
-def _statements(text: str) -> Iterator[Statement]:
+def _statements(text: str) -> Iterator[StatementShape]:
     """Every statement but docstrings, in order. The head of a loop or an `if` is a statement of its own."""
     blocks = block = 0
     for tokens, first_line, last_line, at_margin in _split(text[:MOST_CHARACTERS]):
@@ -71,11 +71,11 @@ def _statements(text: str) -> Iterator[Statement]:
             block = blocks if is_definition else 0
             defines = tokens[1] if is_definition else head if tokens[1:2] in (["="], [":"]) else ""
         if head in _SAYS_NOTHING:
-            yield Statement(0, 0, block, first_line, last_line, defines)
+            yield StatementShape(0, 0, block, first_line, last_line, defines)
         elif len(tokens) > 1 or head[-1] not in "'\"":
             words = _normalised(tokens)
             shape = crc32(" ".join(words).encode(errors="replace")) & ~_WHOLE
-            yield Statement(shape, len(words), block, first_line, last_line, defines)
+            yield StatementShape(shape, len(words), block, first_line, last_line, defines)
 
 
 def _split(text: str) -> Iterator[tuple[list[str], int, int, bool]]:

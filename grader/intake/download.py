@@ -16,7 +16,7 @@ from grader.errors import GraderError
 from grader.files import printable
 from grader.intake.archive import CODE_ENDINGS, Part, read_parts
 from grader.intake.layouts import Piece, Source, is_anonymous, read_pieces, recognise
-from grader.intake.matching import Match, match_all
+from grader.intake.matching import RosterMatch, match_all
 from grader.intake.plain import is_wrapper, plain_pieces
 from grader.intake.roster import MAX_LISTED, SUBMITTED_AS, Roster, Student
 from grader.intake.sheet_times import SheetTimes, drafts
@@ -213,9 +213,9 @@ def _only_folder(nodes: list[Node], opened: ExitStack) -> Node | None:
 def _assign(
     source: Source, pieces: list[Piece], roster: Roster | None, zone: tzinfo | None, notices: list[str]
 ) -> tuple[list[Entry], list[Unmatched]]:
-    matches: Iterable[Match]
+    matches: Iterable[RosterMatch]
     if roster is None:
-        matches = (Match([Student(id=piece.key or piece.name, name=piece.name)]) for piece in pieces)
+        matches = (RosterMatch([Student(id=piece.key or piece.name, name=piece.name)]) for piece in pieces)
     else:
         matches = match_all(source, pieces, roster)
         _require_fit(source, pieces, matches, roster)
@@ -247,7 +247,7 @@ def _assign(
     return list(entries.values()), unmatched
 
 
-def _require_fit(source: Source, pieces: list[Piece], matches: list[Match], roster: Roster) -> None:
+def _require_fit(source: Source, pieces: list[Piece], matches: list[RosterMatch], roster: Roster) -> None:
     """Stops before a whole class is recorded as missing."""
     if any(not match.doubt for match in matches):
         return

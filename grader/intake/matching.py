@@ -11,14 +11,14 @@ from grader.intake.roster import Roster, Student, list_students, name_words
 from grader.intake.tables import squash
 
 
-class Match(Struct, frozen=True):
+class RosterMatch(Struct, frozen=True):
     students: list[Student]  # Its authors or, when there is a doubt, those who might be.
     doubt: str = ""
     firm: bool = False  # By an exact id, which prevails over a likeness of name or spelling.
     notice: str = ""
 
 
-def match_all(source: Source, pieces: list[Piece], roster: Roster) -> list[Match]:
+def match_all(source: Source, pieces: list[Piece], roster: Roster) -> list[RosterMatch]:
     matches = [_match(source, piece, roster) for piece in pieces]
     claims: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
     for piece, match in zip(pieces, matches, strict=True):
@@ -26,16 +26,16 @@ def match_all(source: Source, pieces: list[Piece], roster: Roster) -> list[Match
             claims[student.id][piece.key, piece.name if source == "moodle" else ""] = match.firm
     # Two authors that lead to one student are namesakes, or one of them is not enrolled.
     return [
-        Match(match.students, f"other work also seems to be by {list_students(match.students)}")
+        RosterMatch(match.students, f"other work also seems to be by {list_students(match.students)}")
         if not (match.doubt or match.firm) and any(len(claims[one.id]) > 1 for one in match.students)
         else match
         for match in matches
     ]
 
 
-def _match(source: Source, piece: Piece, roster: Roster) -> Match:
+def _match(source: Source, piece: Piece, roster: Roster) -> RosterMatch:
     if told := roster.submitted_as(piece.key or piece.name):
-        return Match(told, firm=True)
+        return RosterMatch(told, firm=True)
     if source == "canvas":
         return _canvas(piece, roster)
     if source == "moodle":
@@ -47,27 +47,27 @@ def _match(source: Source, piece: Piece, roster: Roster) -> Match:
     return _by_ids(source, piece, roster)
 
 
-def _only(students: list[Student], firm: bool = False) -> Match:
+def _only(students: list[Student], firm: bool = False) -> RosterMatch:
     if len(students) == 1:
-        return Match(students, firm=firm)
-    return Match(
+        return RosterMatch(students, firm=firm)
+    return RosterMatch(
         students, f"it could be by {list_students(students)}" if students else "nobody on the roster fits"
     )
 
 
-def _group(members: list[Student]) -> Match:
+def _group(members: list[Student]) -> RosterMatch:
     """A download drops punctuation, so groups such as 1.1 and 11 can have one name in it."""
     names = {_spelling(member): member.group for member in members}
     if len(names) > 1:
-        return Match(members, f"it could be by the group {' or '.join(names.values())}")
-    return Match(members, firm=True)
+        return RosterMatch(members, f"it could be by the group {' or '.join(names.values())}")
+    return RosterMatch(members, firm=True)
 
 
 def _spelling(member: Student) -> str:
     return member.group.casefold().replace(" ", "")
 
 
-def _by_ids(source: Source, piece: Piece, roster: Roster) -> Match:
+def _by_ids(source: Source, piece: Piece, roster: Roster) -> RosterMatch:
     if source == "blackboard" and not roster.with_id(piece.key) and (group := roster.in_group(piece.key)):
         return _group(group)
     if source == roster.kind:
@@ -81,7 +81,7 @@ def _by_ids(source: Source, piece: Piece, roster: Roster) -> Match:
     return _only(roster.with_name(piece.name))
 
 
-def _plain(piece: Piece, roster: Roster) -> Match:
+def _plain(piece: Piece, roster: Roster) -> RosterMatch:
     if (
         found := roster.with_id(piece.key)
         or roster.with_name(piece.key)
@@ -89,10 +89,10 @@ def _plain(piece: Piece, roster: Roster) -> Match:
     ):
         return _only(found, firm=piece.key in found[0].aliases)
     near = list(dict.fromkeys(student for who, _ in splits(piece.key) for student in roster.find(who)))
-    return Match(near, f"it may be by {list_students(near)}") if near else _only([])
+    return RosterMatch(near, f"it may be by {list_students(near)}") if near else _only([])
 
 
-def _canvas(piece: Piece, roster: Roster) -> Match:
+def _canvas(piece: Piece, roster: Roster) -> RosterMatch:
     group = roster.in_group(piece.name)
     namesakes = roster.with_joined_name(piece.name)
     if roster.kind != "canvas":
@@ -105,8 +105,8 @@ def _canvas(piece: Piece, roster: Roster) -> Match:
     if len(found) != 1 or found[0] in namesakes:
         return _only(found, firm=True)
     if found[0] in group:
-        return Match([one for one in group if _spelling(one) == _spelling(found[0])], firm=True)
-    return Match(
+        return RosterMatch([one for one in group if _spelling(one) == _spelling(found[0])], firm=True)
+    return RosterMatch(
         found,
         firm=True,
         notice=f"{piece.label} counts for {list_students(found)} alone, but bears another name. If it is "
@@ -114,25 +114,25 @@ def _canvas(piece: Piece, roster: Roster) -> Match:
     )
 
 
-def _moodle(piece: Piece, roster: Roster) -> Match:
+def _moodle(piece: Piece, roster: Roster) -> RosterMatch:
     # A group's number looks just like a participant's, so the name decides which it is.
     if group := roster.in_moodle_group(piece.name):
         return _group(group)
     numbered = roster.with_lms_id(piece.key) if roster.kind == "moodle" else []
     if numbered and numbered[0].name and squash(numbered[0].name) in squash(piece.name):
-        return Match(numbered, firm=True)
+        return RosterMatch(numbered, firm=True)
     if group := roster.in_group(piece.name):
         return _group(group)
     if roster.kind != "moodle":
         return _only(roster.with_name(piece.name))
     if numbered and not set(name_words(numbered[0].name)) <= set(name_words(piece.name)):
-        return Match(numbered, f"its number is that of {list_students(numbered)}, but its name is not")
+        return RosterMatch(numbered, f"its number is that of {list_students(numbered)}, but its name is not")
     if numbered:
-        return Match(numbered, firm=True)
-    return Match(roster.with_name(piece.name), "its number is not in the worksheet")
+        return RosterMatch(numbered, firm=True)
+    return RosterMatch(roster.with_name(piece.name), "its number is not in the worksheet")
 
 
-def _brightspace(piece: Piece, roster: Roster) -> Match:
+def _brightspace(piece: Piece, roster: Roster) -> RosterMatch:
     # The number in a download appears in no export. Some sites put the username before the name.
     login, _, rest = piece.name.partition(" ")
     named = roster.with_name(piece.name)

@@ -1,1 +1,1 @@
-"""The trusted side: runs the checks, compares, diagnoses and makes the result."""
+"""Runs the checks on a solution, compares its answers and scores them."""

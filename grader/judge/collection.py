@@ -13,7 +13,7 @@ import pytest
 from grader.course.folder import Course
 from grader.errors import CourseError, did_you_mean
 from grader.judge import discovery
-from grader.judge.fixtures import SITTING, Sitting
+from grader.judge.fixtures import CHECK_RUN, CheckRun
 from grader.judge.matchers import strict_approx
 from grader.judge.stepping import steps_through
 
@@ -36,7 +36,7 @@ class Case:
     title: str
     task: str
     weight: Fraction  # Of the whole check.
-    run: Callable[[Sitting], BaseException | None]  # Gives what the check raised.
+    run: Callable[[CheckRun], BaseException | None]  # Gives what the check raised.
 
 
 Cases = dict[str, list[Case]]  # By topic.
@@ -118,7 +118,7 @@ class _Driver(Generic[Value]):
         From then on it is simply called, which takes half the time.
         """
         item = pyfuncitem
-        plain = item.stash[SITTING].fixtures | (item.callspec.params if hasattr(item, "callspec") else {})
+        plain = item.stash[CHECK_RUN].fixtures | (item.callspec.params if hasattr(item, "callspec") else {})
         given = {name: value for name, value in item.funcargs.items() if name != "request"}
         names = list(signature(item.function).parameters)
         is_plain = all(name in plain and value is plain[name] for name, value in given.items())
@@ -168,20 +168,20 @@ class _Driver(Generic[Value]):
 
         is_lazy, stated = steps_through(item.function), self._course.topic(item.path.parent.name).task(task)
 
-        def run(sitting: Sitting) -> BaseException | None:
-            return sitting.run(lambda: call(sitting), stated, is_lazy=is_lazy)
+        def run(check_run: CheckRun) -> BaseException | None:
+            return check_run.run(lambda: call(check_run), stated, is_lazy=is_lazy)
 
-        def call(sitting: Sitting) -> BaseException | None:
+        def call(check_run: CheckRun) -> BaseException | None:
             if (names := item.stash.get(_PLAIN_ARGUMENTS, None)) is not None:
-                values = sitting.fixtures | deepcopy(pristine)
+                values = check_run.fixtures | deepcopy(pristine)
                 return raised_by(lambda: item.function(**{name: values[name] for name in names}))
             # Nothing may carry over to the next student: not parameters, `self`, or a wider fixture.
             parameters.update(deepcopy(pristine))
             if item.instance is not None:
                 vars(item.instance).clear()
-            item.stash[SITTING], self._raised = sitting, None
+            item.stash[CHECK_RUN], self._raised = check_run, None
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
-            del item.stash[SITTING]
+            del item.stash[CHECK_RUN]
             return self._raised
 
         check = f"{item.cls.__name__}.{name}" if item.cls else name

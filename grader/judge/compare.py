@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from grader.judge.formatting import as_code, is_pandas, kind_of
 from grader.judge.proxies import Stream
-from grader.judge.showing import as_code, is_pandas, kind_of
 from grader.judge.unordered import Column, pairing
 
 RTOL = 1e-8

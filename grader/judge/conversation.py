@@ -14,12 +14,14 @@ from grader.course.topic import Topic
 from grader.errors import GraderError
 from grader.files import printable
 from grader.judge.compare import Tolerance, difference
+from grader.judge.formatting import Code
 from grader.judge.proxies import Handle, RemoteFunction, Stream
-from grader.judge.showing import Code
-from grader.runner import wire
-from grader.runner.arguments import Packer, Reference, Unpacker, is_importable
-from grader.runner.host import UNREADABLE, Host, nearest_builtin, no_call_backs
-from grader.runner.protocol import (
+from grader.sandbox.child.host import UNREADABLE, Host, nearest_builtin, no_call_backs
+from grader.sandbox.parent.session import OnCallBack
+from grader.sandbox.parent.supervision import Allowance, Stopped
+from grader.sandbox.protocol import wire
+from grader.sandbox.protocol.arguments import Packer, Reference, Unpacker, is_importable
+from grader.sandbox.protocol.messages import (
     Answer,
     CallBack,
     Raised,
@@ -30,8 +32,6 @@ from grader.runner.protocol import (
     decode_reply,
     encode,
 )
-from grader.runner.session import OnCallBack
-from grader.runner.supervision import Allowance, Stopped
 
 
 class Target(Protocol):

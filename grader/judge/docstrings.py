@@ -16,9 +16,9 @@ from grader.errors import GraderError
 from grader.judge.collection import Case, raised_by
 from grader.judge.compare import Difference, Tolerance, difference
 from grader.judge.conversation import SolutionError
-from grader.judge.fixtures import Sitting
+from grader.judge.fixtures import CheckRun
+from grader.judge.formatting import as_answer
 from grader.judge.proxies import Solution
-from grader.judge.showing import as_answer
 from grader.judge.stepping import STEPPERS
 
 SHOWN_RTOL = 1e-6
@@ -39,9 +39,9 @@ def docstring_case(task: Task) -> Case | None:
     words = {word for example in examples for word in re.findall(r"\w+", example.source)}
     is_lazy = not words.isdisjoint(STEPPERS)
 
-    def run(sitting: Sitting) -> BaseException | None:
-        check = partial(_run, task, examples, Solution(sitting.student))
-        return sitting.run(partial(raised_by, check), task, is_lazy=is_lazy)
+    def run(check_run: CheckRun) -> BaseException | None:
+        check = partial(_run, task, examples, Solution(check_run.student))
+        return check_run.run(partial(raised_by, check), task, is_lazy=is_lazy)
 
     return Case(
         f"{task.name}:examples",

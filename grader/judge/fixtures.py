@@ -17,11 +17,11 @@ from grader.judge.draws import Draws
 from grader.judge.matchers import STATED
 from grader.judge.proxies import Solution
 from grader.judge.stepping import steps_through
-from grader.runner.host import close_figures
+from grader.sandbox.child.host import close_figures
 
 
 @dataclass
-class Sitting:
+class CheckRun:
     """What one run of one check is given, and the credit that it awards if it passes."""
 
     student: Conversation
@@ -57,12 +57,12 @@ class Sitting:
         }
 
 
-SITTING = pytest.StashKey[Sitting]()
+CHECK_RUN = pytest.StashKey[CheckRun]()
 
 
 def _provided(request: pytest.FixtureRequest) -> Any:
     node = request.node
-    if SITTING not in node.stash:
+    if CHECK_RUN not in node.stash:
         course, topic_id = node.getparent(pytest.Module).stash[COURSE], node.path.parent.name
         namespace = vars(course.load(topic_id, "solution"))
         topic = course.topic(topic_id)
@@ -70,12 +70,12 @@ def _provided(request: pytest.FixtureRequest) -> Any:
             node.originalname, node.get_closest_marker("task"), [task.name for task in topic.tasks]
         )
         one, other = (Conversation(topic, task, Local(namespace)) for _ in range(2))
-        node.stash[SITTING] = sitting = Sitting(one, other, Draws(crc32(node.name.encode())))
+        node.stash[CHECK_RUN] = check_run = CheckRun(one, other, Draws(crc32(node.name.encode())))
         stack = ExitStack()
-        stack.enter_context(sitting.checking(topic.task(task), is_lazy=steps_through(node.function)))
+        stack.enter_context(check_run.checking(topic.task(task), is_lazy=steps_through(node.function)))
         node.addfinalizer(stack.close)
         request.getfixturevalue("monkeypatch").chdir(course.root)
-    return node.stash[SITTING].fixtures[request.fixturename]
+    return node.stash[CHECK_RUN].fixtures[request.fixturename]
 
 
 @pytest.fixture

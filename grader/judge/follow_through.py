@@ -9,10 +9,10 @@ from grader.course.topic import Topic
 from grader.errors import MachineFault
 from grader.judge.conversation import Conversation, answer_with, call_back_arguments
 from grader.judge.proxies import Solution
-from grader.runner.arguments import Packer
-from grader.runner.protocol import Answer, CallBack
-from grader.runner.session import Session
-from grader.runner.supervision import Allowance, Stopped
+from grader.sandbox.parent.session import Session
+from grader.sandbox.parent.supervision import Allowance, Stopped
+from grader.sandbox.protocol.arguments import Packer
+from grader.sandbox.protocol.messages import Answer, CallBack
 
 REPLY_BYTES = 256 << 20
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from grader.judge.compare import Difference, Tolerance, difference, numbers_of
-from grader.judge.showing import as_code
+from grader.judge.formatting import as_code
 
 FALSE_ALARM_RATE = 1e-9
 

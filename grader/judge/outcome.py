@@ -16,10 +16,10 @@ from grader.files import printable
 from grader.judge.compare import Difference
 from grader.judge.conversation import Call, SolutionError
 from grader.judge.docstrings import ExampleFailed
-from grader.judge.fixtures import Sitting
+from grader.judge.fixtures import CheckRun
 from grader.judge.matchers import Comparisons
-from grader.runner.protocol import Raised
-from grader.runner.supervision import Stopped
+from grader.sandbox.parent.supervision import Stopped
+from grader.sandbox.protocol.messages import Raised
 
 
 @dataclass(eq=False)
@@ -68,14 +68,14 @@ class Outcome:
         return "The answer is partly right." if self.credit else "The answer does not have this property."
 
 
-def outcome_of(sitting: Sitting, error: BaseException | None, comparisons: Comparisons) -> Outcome:
-    student = sitting.student
+def outcome_of(check_run: CheckRun, error: BaseException | None, comparisons: Comparisons) -> Outcome:
+    student = check_run.student
     is_empty = student.empty_answers == len(student.calls)
     outcome = Outcome(calls=student.calls, is_empty=is_empty, comparisons=comparisons)
     if stop := student.stopped or (error if isinstance(error, Stopped) else None):
         outcome.stopped = Stopped(stop.kind, stop.text, stop.line)  # Without the frames that it holds.
     elif error is None:
-        share = sitting.credit
+        share = check_run.credit
         if isinstance(share, Real) and 0 <= float(share) <= 1:
             outcome.credit = Fraction(float(share)).limit_denominator(10**6)
         else:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from grader.runner.supervision import Stopped
-from grader.runner.wire import MAX_ITEMS
+from grader.sandbox.parent.supervision import Stopped
+from grader.sandbox.protocol.wire import MAX_ITEMS
 
 if TYPE_CHECKING:
     from grader.judge.conversation import Conversation

@@ -6,8 +6,8 @@ from typing import Any
 
 import pytest
 
+from grader.course.decorators import Inputs, labels_in
 from grader.course.folder import Course
-from grader.course.marks import Inputs, marks_in
 from grader.judge.discovery import task_of
 from grader.judge.matchers import close_to
 
@@ -16,7 +16,7 @@ DRAWS = 3
 
 def add_ready_made_checks(course: Course, topic_id: str, checks: dict[str, Any]) -> None:
     """Adds one for each task that declares `inputs`, and for each variable that has no check."""
-    for mark in marks_in(course.load(topic_id, "solution"), Inputs):
+    for mark in labels_in(course.load(topic_id, "solution"), Inputs):
         checks.setdefault(f"test_{mark.task}_on_drawn_inputs", _agreement(mark))
     tasks = course.topic(topic_id).tasks
     checked = set(_checked_tasks(checks, [task.name for task in tasks], None))

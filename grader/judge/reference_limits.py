@@ -6,12 +6,12 @@ from math import ceil
 from msgspec.structs import replace
 
 from grader.course.config import Limits
-from grader.judge.exam import Exam
+from grader.judge.suite import Suite
 from grader.judge.trial import REFERENCE_SECONDS, TIMES_THE_REFERENCE
-from grader.runner.launcher import Launcher
-from grader.runner.program import Program
-from grader.runner.session import LOAD_REPLY_BYTES, Session
-from grader.runner.supervision import Allowance, Stopped
+from grader.sandbox.parent.launcher import Launcher
+from grader.sandbox.parent.program import Program
+from grader.sandbox.parent.session import LOAD_REPLY_BYTES, Session
+from grader.sandbox.parent.supervision import Allowance, Stopped
 
 TIMES_ITS_SIZE = 3  # Of the reference's memory, and of what it writes.
 # A check that the reference passes in less time than this cannot have filled much memory.
@@ -20,10 +20,10 @@ _ROUNDED_TO_MB = 128  # So that two runs name the same limit.
 _UNLIMITED = Limits(load_seconds=10 * REFERENCE_SECONDS, memory_mb=1 << 20, file_mb=1 << 18)
 
 
-def scaled_limits(exam: Exam, launcher: Launcher, reference: Program) -> Limits:
+def scaled_limits(suite: Suite, launcher: Launcher, reference: Program) -> Limits:
     """Measures the reference in a child, as a student's work would run, unless it plainly needs little."""
-    limits = exam.limits
-    trials = [trial for trials in exam.scored.values() for trial in trials if not trial.fault]
+    limits = suite.limits
+    trials = [trial for trials in suite.scored.values() for trial in trials if not trial.fault]
     heavy = [trial for trial in trials if trial.reference_seconds > HEAVY_SECONDS]
     if not heavy and all(each.is_stateless or each.is_definition for each in reference.statements):
         return limits

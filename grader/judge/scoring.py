@@ -7,11 +7,11 @@ import numpy as np
 
 from grader.course.topic import Task
 from grader.judge.conversation import Call
-from grader.judge.exam import Sat
 from grader.judge.outcome import Outcome
+from grader.judge.suite import TrialOutcomes
 from grader.judge.trial import Trial
 from grader.records import CheckResult
-from grader.runner.protocol import Returned
+from grader.sandbox.protocol.messages import Returned
 
 WITHHELD = (
     "Code that does nothing would pass this too, so it counts only once a main check of the task passes."
@@ -45,19 +45,21 @@ def replacing(task: Task, function: Any) -> dict[str, Any]:
         return {task.name: None}
 
 
-def score(task: Task, sat: Sat) -> list[CheckResult]:
+def score(task: Task, by_trial: TrialOutcomes) -> list[CheckResult]:
     """One result for each check function. Its cases share its points equally."""
-    withheld = _withheld(task, sat)
+    withheld = _withheld(task, by_trial)
     checks: dict[str, list[Trial]] = {}
-    for trial in sat:
+    for trial in by_trial:
         checks.setdefault(trial.case.check, []).append(trial)
     total_weight = sum(trials[0].case.weight for trials in checks.values())
     results = []
     for name, trials in checks.items():
-        case, outcomes = trials[0].case, [sat[trial] for trial in trials]
-        earned = (outcome.credit for trial in trials if (outcome := sat[trial]) and trial not in withheld)
+        case, outcomes = trials[0].case, [by_trial[trial] for trial in trials]
+        earned = (
+            outcome.credit for trial in trials if (outcome := by_trial[trial]) and trial not in withheld
+        )
         share = sum(earned, Fraction(0)) / len(trials)
-        status, problem = _verdict(outcomes, share, _is_forbidden(sat))
+        status, problem = _verdict(outcomes, share, _is_forbidden(by_trial))
         points = task.points * case.weight / total_weight
         results.append(
             CheckResult(
@@ -72,11 +74,11 @@ def score(task: Task, sat: Sat) -> list[CheckResult]:
     return results
 
 
-def does_nothing(sat: Sat) -> bool:
+def does_nothing(by_trial: TrialOutcomes) -> bool:
     """Whether one and the same reply met calls to which the right replies differ."""
     pairs = [
         pair
-        for trial, outcome in sat.items()
+        for trial, outcome in by_trial.items()
         if outcome
         for pair in zip(outcome.calls, trial.baseline.calls, strict=False)
     ]
@@ -88,23 +90,23 @@ def _reply(call: Call) -> bytes | None:
     return reply.value if isinstance(reply, Returned) else None
 
 
-def _withheld(task: Task, sat: Sat) -> set[Trial]:
-    earning = {trial: outcome for trial, outcome in sat.items() if outcome and outcome.credit}
+def _withheld(task: Task, by_trial: TrialOutcomes) -> set[Trial]:
+    earning = {trial: outcome for trial, outcome in by_trial.items() if outcome and outcome.credit}
     if not earning:
         return set()
-    if _is_forbidden(sat):
+    if _is_forbidden(by_trial):
         return set(earning)
-    if len(earning) == len(sat) and all(outcome.passed for outcome in earning.values()):
+    if len(earning) == len(by_trial) and all(outcome.passed for outcome in earning.values()):
         # `np.allclose` and `all` pass on nothing at all, so the checks alone cannot be trusted to refuse it.
         is_empty = all(outcome.is_empty for outcome in earning.values())
-        return set(earning) if is_empty and not all(trial.baseline.is_empty for trial in sat) else set()
+        return set(earning) if is_empty and not all(trial.baseline.is_empty for trial in by_trial) else set()
     has_main = any(_is_main(task, trial) for trial in earning)
-    return set() if has_main and not does_nothing(sat) else set(earning)
+    return set() if has_main and not does_nothing(by_trial) else set(earning)
 
 
-def _is_forbidden(sat: Sat) -> bool:
+def _is_forbidden(by_trial: TrialOutcomes) -> bool:
     return any(
-        outcome and outcome.stopped and outcome.stopped.kind == "forbidden" for outcome in sat.values()
+        outcome and outcome.stopped and outcome.stopped.kind == "forbidden" for outcome in by_trial.values()
     )
 
 

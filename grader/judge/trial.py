@@ -18,12 +18,12 @@ from grader.course.config import Limits
 from grader.course.topic import Topic
 from grader.judge.collection import Case
 from grader.judge.conversation import Call, Conversation, Local, Target
+from grader.judge.cpu_limit import cpu_limit
 from grader.judge.draws import Draws
-from grader.judge.fixtures import Sitting
+from grader.judge.fixtures import CheckRun
 from grader.judge.matchers import COMPARISONS, Comparisons
 from grader.judge.outcome import Outcome, outcome_of
-from grader.judge.patience import cpu_limit
-from grader.runner.supervision import Allowance, Stopped
+from grader.sandbox.parent.supervision import Allowance, Stopped
 
 TIMES_THE_REFERENCE = 20
 SECONDS_PER_REPEAT = 0.005
@@ -34,7 +34,7 @@ OUTCOME_BYTES = 4000  # Roughly what an outcome and its explanation take, beside
 
 
 @dataclass
-class Memory:
+class MemoryBudget:
     """How much more the trials of one exam may remember, so that a judge's size stays flat."""
 
     bytes_left: int = 12 << 20
@@ -54,7 +54,7 @@ class Trial:
     seed: int
     is_open: bool
     limits: Limits
-    memory: Memory
+    memory: MemoryBudget
 
     def __post_init__(self) -> None:
         self._tree: _Fork | None = None
@@ -68,10 +68,10 @@ class Trial:
         if self.reference is None:
             return Outcome(credit=Fraction(1))
         started = time.process_time()
-        outcome, sitting = self._converse(Local(self.reference), [], REFERENCE_SECONDS)
+        outcome, check_run = self._converse(Local(self.reference), [], REFERENCE_SECONDS)
         self.reference_seconds = time.process_time() - started
-        if not sitting.reference.has_state:
-            self._reference_answers = {call.sent: call.received for call in sitting.reference.calls}
+        if not check_run.reference.has_state:
+            self._reference_answers = {call.sent: call.received for call in check_run.reference.calls}
         if outcome.passed and not outcome.calls:
             return Outcome(grader_error="The check never uses `student`, so it would pass for anyone.")
         self._remember(outcome)
@@ -136,9 +136,9 @@ class Trial:
             self._remember(known)
         return known
 
-    def _converse(self, target: Target, earlier: list[Call], seconds: float) -> tuple[Outcome, Sitting]:
+    def _converse(self, target: Target, earlier: list[Call], seconds: float) -> tuple[Outcome, CheckRun]:
         task = self.case.task
-        sitting = Sitting(
+        check_run = CheckRun(
             Conversation(self.topic, task, target, watch=self.is_open, earlier=earlier),
             Conversation(self.topic, task, Local(self.reference or {}, self._reference_answers)),
             Draws(self.seed, small=self.is_open),
@@ -149,10 +149,10 @@ class Trial:
         COMPARISONS.set(comparisons := Comparisons())
         try:
             with cpu_limit(seconds):
-                error = self.case.run(sitting)
+                error = self.case.run(check_run)
         except Stopped as stop:
             error = stop
-        return outcome_of(sitting, error, comparisons), sitting
+        return outcome_of(check_run, error, comparisons), check_run
 
     def _remember(self, outcome: Outcome) -> None:
         # With a function among the arguments, the replies are not all that the check has seen.

@@ -145,14 +145,14 @@ def _children(folder: OnDisk, place: PurePosixPath, mentions: Mentions) -> Itera
 
 
 def _is_code_as_text(name: str, content: bytes) -> bool:
-    from grader.runner.picking import Work
+    from grader.submission.picking import Work
 
     return bool(Work({name: content}).candidates)
 
 
 @lru_cache(maxsize=64)  # `check --watch` asks twice a second.
 def _read_code(name: str, content: bytes) -> tuple[set[str], set[str]]:
-    from grader.runner.picking import Work
+    from grader.submission.picking import Work
 
     statements = [each for found in Work({name: content}).candidates for each in found.statements]
     strings = (text for each in statements for _, text in each.strings if "\n" not in text)

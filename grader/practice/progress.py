@@ -43,7 +43,7 @@ MIGRATIONS = [
 Key = tuple[str, str]  # A topic, and the name of a task or question.
 
 
-class Answer(NamedTuple):
+class PastAnswer(NamedTuple):
     at: float  # Seconds since 1970, like every time here.
     credit: float
 
@@ -60,7 +60,7 @@ class TaskState(NamedTuple):
 
 
 class History(NamedTuple):
-    answers: dict[Key, list[Answer]]  # Oldest first.
+    answers: dict[Key, list[PastAnswer]]  # Oldest first.
     tasks: dict[Key, TaskState]
     topics: list[str]  # Those that were worked on, latest first.
     files: dict[str, Path]  # Where each topic's work was last seen.
@@ -126,7 +126,7 @@ class Progress:
                 return database.execute(query, self._who)
 
             for topic, name, at, credit in rows("topic, name, at, credit FROM answers", "at"):
-                history.answers[topic, name].append(Answer(at, credit))
+                history.answers[topic, name].append(PastAnswer(at, credit))
             for topic, name, passed, hints, until, not_checked in rows(
                 "topic, name, passed, hints, put_off_until, not_checked FROM tasks"
             ):

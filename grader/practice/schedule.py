@@ -11,8 +11,8 @@ from fsrs import Card, Rating, Scheduler
 from grader.course.folder import Course
 from grader.course.topic import Task
 from grader.errors import CourseError
-from grader.practice.progress import Answer, History, TaskState
-from grader.quiz.bank import Source, topic_questions
+from grader.practice.progress import History, PastAnswer, TaskState
+from grader.quiz.bank import QuestionSource, topic_questions
 
 READY = 0.6  # The mastery of a topic from which those that build on it are offered.
 
@@ -39,17 +39,17 @@ class Exercise(NamedTuple):
 
 
 class Ask(NamedTuple):
-    source: Source
+    source: QuestionSource
     is_review: bool
 
 
-def due_at(answers: Sequence[Answer]) -> float:
+def due_at(answers: Sequence[PastAnswer]) -> float:
     """When a question should be asked again, by FSRS."""
     return _due_at(tuple(answers))
 
 
 @lru_cache(maxsize=4096)
-def _due_at(answers: tuple[Answer, ...]) -> float:
+def _due_at(answers: tuple[PastAnswer, ...]) -> float:
     card = Card(card_id=0)
     for at, credit in answers:
         rating = Rating.Good if credit == 1 else Rating.Again
@@ -141,7 +141,9 @@ def prerequisites(course: Course) -> dict[str, list[str]]:
     return graph
 
 
-def _asked(course: Course, history: History, only: str | None) -> Iterator[tuple[Source, list[Answer]]]:
+def _asked(
+    course: Course, history: History, only: str | None
+) -> Iterator[tuple[QuestionSource, list[PastAnswer]]]:
     """The questions that were answered, and are still in the course."""
     for topic in {topic for topic, _ in history.answers if only in (None, topic)} & set(course.topic_ids):
         for source in topic_questions(course, topic):

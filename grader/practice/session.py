@@ -16,7 +16,7 @@ from grader.practice.progress import Progress, TaskState
 from grader.practice.schedule import Ask, Exercise, next_due, next_step
 from grader.practice.terminal import Stop, Terminal
 from grader.practice.work import OwnWork, start_work, work_in
-from grader.quiz.bank import Source, topic_questions
+from grader.quiz.bank import QuestionSource, topic_questions
 from grader.quiz.marking import mark_answer
 from grader.quiz.writing import num
 from grader.records import PartResult, Result
@@ -29,7 +29,7 @@ _PUT_OFF_SECONDS = 20 * 3600  # So that it is back at the same time tomorrow.
 _KEYS = "Type ? to see an answer, or quit to stop."
 
 
-def chosen_questions(course: Course, entry: str) -> list[Source]:
+def chosen_questions(course: Course, entry: str) -> list[QuestionSource]:
     """The questions of `topic` or `topic/question`."""
     topic, name = PartPath.parse(entry)
     if course.handout:
@@ -48,7 +48,7 @@ def chosen_questions(course: Course, entry: str) -> list[Source]:
     return [source for source in sources if name in ("", source.name)]
 
 
-class Session(ExitStack):
+class PracticeSession(ExitStack):
     def __init__(self, course: Course, seed: int | None = None) -> None:
         super().__init__()
         self.course = course
@@ -59,7 +59,7 @@ class Session(ExitStack):
         self._is_explaining = False
         self._checker: Checker | None = None
 
-    def quiz(self, sources: list[Source]) -> None:
+    def quiz(self, sources: list[QuestionSource]) -> None:
         self.terminal.say(
             f"{self.course.topic(sources[0].topic).title}: {count(len(sources), 'question')}", "bold"
         )
@@ -69,7 +69,7 @@ class Session(ExitStack):
                 self._ask(source, f"Question {number} of {len(sources)}")
         self._tally()
 
-    def show_keys(self, sources: list[Source]) -> None:
+    def show_keys(self, sources: list[QuestionSource]) -> None:
         """For authors. Nothing is recorded."""
         seed = self._seed if self._seed is not None else secrets.randbelow(200)
         for source in sources:
@@ -102,7 +102,7 @@ class Session(ExitStack):
                     break
         self._tally()
 
-    def _ask(self, source: Source, heading: str) -> None:
+    def _ask(self, source: QuestionSource, heading: str) -> None:
         with deferred_imports():
             variant = source.draw(secrets.randbits(64) if self._seed is None else self._seed)
         if self._is_explaining and self.terminal.is_person:  # Or a long question would scroll it away.

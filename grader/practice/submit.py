@@ -22,12 +22,12 @@ from grader.practice.neighbours import Files as Files
 from grader.practice.neighbours import is_code, is_shared_folder, with_mentioned
 from grader.practice.work import find_work, surroundings, topics_of, with_modules, work_in
 from grader.records import Result
-from grader.runner.picking import Work
+from grader.submission.picking import Work
 
 _MOST_SHOWN = 8
 
 
-class Item(Struct, frozen=True):
+class ReceiptLine(Struct, frozen=True):
     """A line of a receipt."""
 
     name: str
@@ -37,7 +37,7 @@ class Item(Struct, frozen=True):
 
 class Package(NamedTuple):
     path: Path
-    item: Item
+    item: ReceiptLine
     files: Files  # As read back from the package.
 
 
@@ -53,8 +53,11 @@ class _Start(NamedTuple):
     chosen: set[str]  # The names that are handed in whatever a run shows.
 
 
-def items_of(files: Files) -> list[Item]:
-    return [Item(name, len(content), sha256(content).hexdigest()) for name, content in sorted(files.items())]
+def items_of(files: Files) -> list[ReceiptLine]:
+    return [
+        ReceiptLine(name, len(content), sha256(content).hexdigest())
+        for name, content in sorted(files.items())
+    ]
 
 
 def choose_assignment(course: Course, name: str | None, paths: Sequence[Path]) -> Assignment:

@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from grader.errors import GraderError
 from grader.files import printable, replacing, user_folder
-from grader.practice.submit import Files, Item, items_of, zipped
+from grader.practice.submit import Files, ReceiptLine, items_of, zipped
 from grader.records import Result, unpack
 
 Reply = TypeVar("Reply")
@@ -30,12 +30,12 @@ class Receipt(Struct, frozen=True, kw_only=True):
     number: int  # Among the student's attempts.
     who: str
     received: str
-    items: list[Item]
+    items: list[ReceiptLine]
     remarks: list[str]
     page: str  # The report's address.
 
 
-class Verdict(Struct, frozen=True):
+class ServerVerdict(Struct, frozen=True):
     result: Result | None = None  # None while it waits.
     remarks: list[str] = []
 
@@ -97,13 +97,13 @@ class Server:
             receipt, remarks=receipt.remarks + [f"The server left out {name}." for name in lost]
         )
 
-    def verdict(self, assignment: str, receipt: Receipt, patience: float = 60) -> Verdict:
+    def verdict(self, assignment: str, receipt: Receipt, patience: float = 60) -> ServerVerdict:
         """Waits for the report. Its result is None if that takes longer than `patience` seconds."""
         start = time.monotonic()
         while True:
             waited = time.monotonic() - start
             time.sleep(min(2, 0.15 + waited / 4))
-            verdict = self._ask(f"{quote(assignment)}/attempts/{receipt.attempt}", Verdict)
+            verdict = self._ask(f"{quote(assignment)}/attempts/{receipt.attempt}", ServerVerdict)
             if verdict.result or waited > patience:
                 return verdict
 

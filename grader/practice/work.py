@@ -133,7 +133,7 @@ def _parts(course: Course, topics: list[str], first: Path, files: list[Path]) ->
     """A file, and the others that answer only tasks which it leaves out. An old copy answers the same ones."""
     if len(files) == 1:
         return [first.name]
-    from grader.runner.picking import Work
+    from grader.submission.picking import Work
 
     def answered(name: str, code: Files) -> set[str]:
         work = Work(code)
@@ -162,7 +162,7 @@ def topics_of(course: Course, name: str, content: bytes) -> list[str]:
     """A file's topics: by its name, or else by the tasks that it defines."""
     if (stem := Path(name).stem.casefold()) in course.topic_ids:
         return [stem]
-    from grader.runner.picking import Work
+    from grader.submission.picking import Work
 
     statements = [statement for found in Work({name: content}).candidates for statement in found.statements]
     defined = {bound for statement in statements if not statement.is_import for bound in statement.binds}

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
-from grader.course.topic import find_mark, parse_file
+from grader.course.topic import find_decorator, parse_file
 from grader.errors import CourseError
 from grader.parts import Part
 from grader.quiz.base import Question, Redraw
@@ -46,12 +46,12 @@ class _Options(Struct, forbid_unknown_fields=True):
 
 
 class Variant(NamedTuple):
-    source: "Source"
+    source: "QuestionSource"
     question: Question
     draws: int  # How many it took.
 
 
-class Source:
+class QuestionSource:
     """One function of a topic's `quiz.py`. The file is run only when a variant is drawn."""
 
     def __init__(self, course: Course, topic: str, node: ast.FunctionDef, mark: ast.expr) -> None:
@@ -132,19 +132,19 @@ class Source:
 
 
 @lru_cache(maxsize=256)
-def topic_questions(course: Course, topic_id: str) -> list[Source]:
+def topic_questions(course: Course, topic_id: str) -> list[QuestionSource]:
     """A topic's questions, in source order. A handout has none."""
     path = course.reference / topic_id / "quiz.py"
-    found: dict[str, Source] = {}
+    found: dict[str, QuestionSource] = {}
     for node in parse_file(path)[1].body if path.is_file() else ():
-        if isinstance(node, ast.FunctionDef) and (mark := find_mark(node, "question")):
-            source = Source(course, topic_id, node, mark)
+        if isinstance(node, ast.FunctionDef) and (mark := find_decorator(node, "question")):
+            source = QuestionSource(course, topic_id, node, mark)
             if found.setdefault(node.name, source) is not source:
                 raise source.fault("there are two questions of this name. Rename one.")
     return list(found.values())
 
 
-def assignment_questions(course: Course, assignment: Assignment) -> list[Source]:
+def assignment_questions(course: Course, assignment: Assignment) -> list[QuestionSource]:
     """The questions of an assignment's `quizzes`, each once."""
     return list(
         dict.fromkeys(

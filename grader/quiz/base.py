@@ -7,7 +7,7 @@ from inspect import cleandoc
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grader.charts import Chart
-from grader.course.marks import Mistake
+from grader.course.decorators import Mistake
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -111,7 +111,7 @@ def tidy(text: str) -> str:
 
 
 def mistake_of(function: Callable[..., Any]) -> Mistake:
-    for mark in getattr(function, "_grader_marks", ()):
+    for mark in getattr(function, "_grader_labels", ()):
         if isinstance(mark, Mistake):
             return mark
     raise TypeError(f"{getattr(function, '__name__', function)} is not marked @mistake")

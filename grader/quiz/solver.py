@@ -5,7 +5,7 @@ from copy import deepcopy
 from types import ModuleType
 from typing import Any
 
-from grader.course.marks import Mistake, marks_in
+from grader.course.decorators import Mistake, labels_in
 from grader.quiz.base import Wrong, mistake_of
 
 
@@ -27,7 +27,7 @@ class Solver:
 
     def __init__(self, solution: ModuleType, mistakes: ModuleType | None = None) -> None:
         self._solution = solution
-        self._mistakes = marks_in(mistakes, Mistake)
+        self._mistakes = labels_in(mistakes, Mistake)
 
     def __call__(self, expression: Callable[[Any], Any], *only: Callable[..., Any]) -> Worked:
         """Tries the mistakes that are named, or else all those of the tasks that the expression calls."""

@@ -7,7 +7,7 @@ from statistics import mean
 
 from grader.course.folder import Course
 from grader.errors import CourseError
-from grader.quiz.bank import Source, Variant, topic_questions
+from grader.quiz.bank import QuestionSource, Variant, topic_questions
 from grader.quiz.base import LETTERS, Question, Unclear
 from grader.quiz.lettered import Choice, Lettered, Multiple
 from grader.quiz.typed import Numeric, Text
@@ -116,7 +116,7 @@ def _text_faults(variant: Variant, render: Render | None, rendered: set[str]) ->
         rendered.add(shape)
 
 
-def _drawing_faults(source: Source, seeds: list[int], variants: list[Variant]) -> Iterator[str]:
+def _drawing_faults(source: QuestionSource, seeds: list[int], variants: list[Variant]) -> Iterator[str]:
     for seed, variant in zip(seeds[:3], variants, strict=False):
         again = source.draw(seed).question
         if (again.content, again.key) != (variant.question.content, variant.question.key):

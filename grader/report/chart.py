@@ -37,7 +37,7 @@ class Marks(NamedTuple):
     path: str
 
 
-class Text(NamedTuple):
+class ChartText(NamedTuple):
     x: float
     y: float
     text: str
@@ -94,8 +94,8 @@ def to_svg(chart: Chart, course_root: Path = BUNDLE) -> Markup:
     rows = frame.ys([value for value, _ in y_ticks])
     texts = [
         *legend,
-        *(Text(x, bottom + 18, label, "middle") for x, (_, label) in zip(columns, x_ticks, strict=True)),
-        *(Text(left - 7, y + 4.5, label, "end") for y, (_, label) in zip(rows, y_ticks, strict=True)),
+        *(ChartText(x, bottom + 18, label, "middle") for x, (_, label) in zip(columns, x_ticks, strict=True)),
+        *(ChartText(left - 7, y + 4.5, label, "end") for y, (_, label) in zip(rows, y_ticks, strict=True)),
     ]
     marks = []
     for layer, (colour, marker) in zip(layers, looks, strict=True):
@@ -147,10 +147,10 @@ def _looks(layers: list[Layer]) -> list[tuple[str, str]]:
     return [(colours.get(layer.label, unlabelled), markers.get(layer.label, "")) for layer in layers]
 
 
-def _legend(layers: list[Layer], looks: list[tuple[str, str]]) -> tuple[list[Marks], list[Text], int]:
+def _legend(layers: list[Layer], looks: list[tuple[str, str]]) -> tuple[list[Marks], list[ChartText], int]:
     """Swatches and labels in rows above the plot, and where the plot then starts."""
     swatches: list[Marks] = []
-    texts: dict[str, Text] = {}
+    texts: dict[str, ChartText] = {}
     x, y = 12.0, 14
     for layer, (colour, marker) in zip(layers, looks, strict=True):
         if not layer.label:
@@ -159,7 +159,7 @@ def _legend(layers: list[Layer], looks: list[tuple[str, str]]) -> tuple[list[Mar
             length = 40 + len(layer.label) * _LETTER_WIDTH
             if texts and x + length > WIDTH:
                 x, y = 12.0, y + _LEGEND_ROW
-            texts[layer.label] = Text(x + 27, y + 4.5, printable(layer.label))
+            texts[layer.label] = ChartText(x + 27, y + 4.5, printable(layer.label))
             x += length
         middle, level = texts[layer.label].x - 16, texts[layer.label].y - 4.5
         if layer.style == "bars":
@@ -204,16 +204,16 @@ def _path(style: Style, xs: list[float], ys: list[float], marker: str) -> str:
     return "M" + " ".join([f"{x:.1f} {y:.1f}" for x, y in points])
 
 
-def _captions(layer: Layer, frame: _Frame) -> list[Text]:
+def _captions(layer: Layer, frame: _Frame) -> list[ChartText]:
     if not layer.texts:
         return []
     captions = []
     for x, y, caption in zip(frame.xs(layer.x), frame.ys(layer.y), layer.texts, strict=False):
         text = printable(caption)
         if layer.style == "bars":
-            captions.append(Text(x, y - 4, text, "middle"))
+            captions.append(ChartText(x, y - 4, text, "middle"))
         elif x + 7 + len(text) * _LETTER_WIDTH > WIDTH:
-            captions.append(Text(x - 7, y - 6, text, "end"))
+            captions.append(ChartText(x - 7, y - 6, text, "end"))
         else:
-            captions.append(Text(x + 7, y - 6, text))
+            captions.append(ChartText(x + 7, y - 6, text))
     return captions

@@ -15,7 +15,7 @@ from grader.files import safe_name
 from grader.insight.excerpts import Excerpt, definition, side_by_side
 from grader.insight.groups import Group
 from grader.insight.overview import Overview
-from grader.insight.similarity import Match
+from grader.insight.similarity import SimilarPair
 from grader.parts import PartPath
 from grader.report.distribution import distribution
 from grader.report.templates import environment, located_faults, render, render_to
@@ -134,7 +134,7 @@ def _values(
         text = code_of(group.sample_student).get(group.sample_file, "")
         return definition(group.sample_file, text, group.sample.name) if group.sample else None
 
-    def compared(match: Match) -> list[tuple[Excerpt, Excerpt]]:
+    def compared(match: SimilarPair) -> list[tuple[Excerpt, Excerpt]]:
         other = overview.reference_code if match.other is None else code_of(match.other)
         return side_by_side(code_of(match.student), other, match.shapes)
 

@@ -15,7 +15,7 @@ class Distribution(NamedTuple):
     mean: float
     median: float
     middle_half: tuple[float, float]
-    full_marks: int
+    full_points: int
     chart: Chart
 
 
@@ -41,5 +41,5 @@ def distribution(scores: Counter[Fraction], max_score: Fraction) -> Distribution
         texts=[f"{height:,}" if height else "" for height in heights],
     )
     chart = Chart(f"Scores: {', '.join(bands)}.", [bars], "Score (% of the points)", "Students")
-    full_marks = sum(students for score, students in scores.items() if score >= max_score)
-    return Distribution(fmean(values), median(values), (low, high), full_marks, chart)
+    full_points = sum(students for score, students in scores.items() if score >= max_score)
+    return Distribution(fmean(values), median(values), (low, high), full_points, chart)

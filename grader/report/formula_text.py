@@ -34,12 +34,12 @@ def to_text(latex: str, *, ascii_only: bool = False) -> str:
     root = parse(latex)
     if root is None:
         return latex
-    text = re.sub(r" *\n *", "\n", re.sub(" +", " ", _Writer(ascii_only).write(root)))
+    text = re.sub(r" *\n *", "\n", re.sub(" +", " ", _FormulaWriter(ascii_only).write(root)))
     text = re.sub(r"(?<=[(\[]) | (?=[)\],])", "", text).strip()
     return to_ascii(text) if ascii_only else text
 
 
-class _Writer:
+class _FormulaWriter:
     def __init__(self, ascii_only: bool) -> None:
         self.ascii_only = ascii_only
 

@@ -4,11 +4,11 @@ from flask import Blueprint, Response, abort, request
 
 from grader.intake.archive import read_upload
 from grader.practice.submit import items_of
-from grader.practice.submit_remote import MEDIA_TYPE, Receipt, Verdict
+from grader.practice.submit_remote import MEDIA_TYPE, Receipt, ServerVerdict
 from grader.records import for_student, pack
 from grader.report import wording
 from grader.web.context import own_admission, person, site, when
-from grader.web.handing_in import Refused, count_upload, hand_in
+from grader.web.handing_in import HandInRefused, count_upload, hand_in
 from grader.web.students import find_attempt
 
 routes = Blueprint("api", __name__, url_prefix="/api/<name>/attempts")
@@ -20,7 +20,7 @@ def upload(name: str) -> Response:
     count_upload(student.id)
     try:
         attempt, remarks = hand_in(name, student.id, read_upload(student.id, "work.zip", request.get_data()))
-    except Refused as refusal:
+    except HandInRefused as refusal:
         abort(422, f"Nothing was handed in. {refusal}")
     receipt = Receipt(
         attempt=attempt.id,
@@ -38,7 +38,7 @@ def upload(name: str) -> Response:
 def verdict(name: str, attempt_id: int) -> Response:
     admission = own_admission(name)
     shown = admission.shown(find_attempt(admission, attempt_id))
-    reply = Verdict()
+    reply = ServerVerdict()
     if shown:
         result, standing = shown
         remarks = [f"{label}: {amount}" for label, amount in wording.adjustments(standing)]
@@ -48,5 +48,5 @@ def verdict(name: str, attempt_id: int) -> Response:
             )
         elif admission.standing.attempt != attempt_id:
             remarks.append(f"The attempt that counts is number {admission.standing.attempt_number}.")
-        reply = Verdict(for_student(result), remarks)
+        reply = ServerVerdict(for_student(result), remarks)
     return Response(pack(reply), mimetype=MEDIA_TYPE)

@@ -19,7 +19,7 @@ from grader.engine.data_use import graded_files
 from grader.errors import GraderError
 from grader.quiz.bank import assignment_questions
 from grader.quiz.paper import Paper
-from grader.workflow.arriving import course_zone
+from grader.workflow.storing import course_zone
 from grader.workflow.upload_rules import Expected, expected_for
 
 _SECONDS_BETWEEN_LOOKS = 2

@@ -14,7 +14,7 @@ from grader.report import wording
 from grader.report.templates import render
 from grader.web.catalogue import Edition
 from grader.web.site import Site
-from grader.workflow.arriving import course_zone
+from grader.workflow.storing import course_zone
 
 # Headers reach the environment in capitals, so no client can set this one.
 RECEIVED_KEY = "HTTP_received"

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
 
 from grader.errors import GraderError
-from grader.export.grades import SheetOptions, Written, export_grades, export_term
+from grader.export.grades import ExportedFiles, SheetOptions, export_grades, export_term
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.term import term_totals
 from grader.intake.roster import Roster, parse_roster, read_roster
@@ -106,7 +106,7 @@ def _also_filled_for(name: str, worksheet: Roster) -> list[str]:
     return titles
 
 
-def _export(name: str, to: str, options: SheetOptions) -> Written:
+def _export(name: str, to: str, options: SheetOptions) -> ExportedFiles:
     ledger = ledger_of(name)
     if name not in site().book.assignment_names():
         abort(404, "Nobody has handed anything in yet.")

@@ -26,7 +26,7 @@ from grader.web.readers import TooCostly
 from grader.workflow.upload_rules import Files, Findings, look_through
 
 
-class Refused(GraderError):
+class HandInRefused(GraderError):
     """For the student to read."""
 
 
@@ -62,17 +62,17 @@ def hand_in(
             files, remarks = _put_together(
                 assignment, upload, latest, _answer_file(assignment, student, answers)
             )
-        except Refused as refusal:
-            raise Refused(admission.refusal or str(refusal)) from None
+        except HandInRefused as refusal:
+            raise HandInRefused(admission.refusal or str(refusal)) from None
         work = upload or Submission(student=student, files={})
         submission = replace(work, files=files, submitted_at=by_staff_at or received())
         if latest and latest.digest == digest_of(submission):
             taken = Taken(latest, ["This is the same as your last attempt, so no new attempt was used."])
         else:
             if admission.refusal and not by_staff_at:
-                raise Refused(admission.refusal)
+                raise HandInRefused(admission.refusal)
             if not (by_staff_at or despite_unreadable) and (doubt := unreadable_answers(admission, answers)):
-                raise Refused(f"{doubt} Correct it or clear it in the quiz, then hand in again.")
+                raise HandInRefused(f"{doubt} Correct it or clear it in the quiz, then hand in again.")
             attempt = book.add_attempt(
                 name, submission, limit=None if by_staff_at else assignment.max_attempts
             )
@@ -110,11 +110,11 @@ def _put_together(
 ) -> tuple[Files, list[str]]:
     """The files of the new attempt, and what the student should know about them."""
     if upload and upload.problem:
-        raise Refused(upload.problem)
+        raise HandInRefused(upload.problem)
     files, remarks = upload.files if upload else {}, []
     found = _look_through(assignment, files if upload else saved)
     if found.no_code and not found.answer_files:
-        raise Refused(found.no_code if upload else "No question is answered.")
+        raise HandInRefused(found.no_code if upload else "No question is answered.")
     uploaded_answers = {name: files[name] for name in found.answer_files if name in files}
     if saved and (overruled := sorted(uploaded_answers.keys() - saved.keys())):
         remarks.append(
@@ -142,7 +142,7 @@ def _look_through(assignment: Assignment, files: Files) -> Findings:
     try:
         return site().upload_readers.run(look_through, files, edition().expected(assignment.name))
     except TooCostly as error:
-        raise Refused(f"{error} Hand in only your work, and keep data in files of its own.") from None
+        raise HandInRefused(f"{error} Hand in only your work, and keep data in files of its own.") from None
 
 
 def _answer_file(assignment: Assignment, student: str, answers: dict[str, str]) -> Files:

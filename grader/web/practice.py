@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from grader.course.folder import Course
 from grader.practice.progress import Progress
 from grader.practice.schedule import Ask, mastery_by_unit, next_step
-from grader.quiz.bank import Source, topic_questions
+from grader.quiz.bank import QuestionSource, topic_questions
 from grader.quiz.marking import mark_answer
 from grader.web.answer_form import controls, posted_answer
 from grader.web.context import admission_of, edition, page, person, site
@@ -65,7 +65,7 @@ def _open_part() -> Course:
     return edition().without(frozenset(waiting))
 
 
-def _sources(course: Course, topic: str) -> list[Source]:
+def _sources(course: Course, topic: str) -> list[QuestionSource]:
     if topic not in course.topic_ids:
         abort(404, "This topic is not open for practice.")
     return topic_questions(course, topic)

@@ -15,7 +15,7 @@ from grader.quiz.answer_file import one_line
 from grader.quiz.bank import Variant
 from grader.web.answer_form import controls, difficulty, field_name, posted_answer
 from grader.web.context import edition, own_admission, page, received, site
-from grader.web.handing_in import Refused, count_upload, hand_in, questions_named, unreadable_answers
+from grader.web.handing_in import HandInRefused, count_upload, hand_in, questions_named, unreadable_answers
 from grader.web.students import to_receipt
 
 routes = Blueprint("quiz", __name__, url_prefix="/assignments/<name>/quiz")
@@ -34,7 +34,7 @@ def save(name: str) -> ResponseReturnValue:
     admission = own_admission(name)
     try:
         clashes = _save(admission)
-    except Refused as refusal:
+    except HandInRefused as refusal:
         abort(409, str(refusal))
     variants, saved = _variants(admission), _saved(admission)
     return {
@@ -55,9 +55,9 @@ def finish(name: str) -> ResponseReturnValue:
         if "hand_in" in request.form:
             saved = _saved(admission)
             if doubt := unreadable_answers(admission, saved):
-                raise Refused(f"{doubt} Correct it or clear it, then hand in.")
+                raise HandInRefused(f"{doubt} Correct it or clear it, then hand in.")
             if not any(saved.values()):
-                raise Refused("No question is answered.")
+                raise HandInRefused("No question is answered.")
             # The student agrees to these answers, and is asked again if they change meanwhile.
             digest = sha256(repr(saved).encode()).hexdigest()
             is_agreed = request.form["hand_in"] == digest
@@ -66,7 +66,7 @@ def finish(name: str) -> ResponseReturnValue:
             count_upload(admission.student)
             return to_receipt(hand_in(name, admission.student, None))
         flash("Your answers are saved. They count once you hand them in.", "passed")
-    except Refused as refusal:
+    except HandInRefused as refusal:
         flash(f"Nothing was handed in. {refusal}", "failed")
     return redirect(url_for(".paper", name=name), 303)
 
@@ -109,10 +109,10 @@ def _save(admission: Admission) -> dict[str, str]:
             known = [saved[field]] if one_line(saved[field]) in map(one_line, seen) else []
             edits[field] = Edit(typed, known)
     if edits and admission.refusal:
-        raise Refused(admission.refusal)
+        raise HandInRefused(admission.refusal)
     clashes = Drafts(site().book, admission.assignment.name).save(admission.student, edits, received())
     if posted.keys() != set(request.form.getlist("question")):  # Only now, so that the others are kept.
-        raise Refused(_REWORDED)
+        raise HandInRefused(_REWORDED)
     return {field: posted[field] for field in clashes}
 
 

@@ -11,9 +11,9 @@ from contextlib import suppress
 from queue import LifoQueue
 from typing import Any, TypeVar, cast
 
+from grader import processes
 from grader.errors import GraderError
-from grader.runner import processes
-from grader.runner.protocol import Channel
+from grader.sandbox.protocol.messages import Channel
 
 Value = TypeVar("Value")
 
@@ -30,8 +30,8 @@ class Readers:
     """Each process is started when it is first wanted, and is kept."""
 
     def __init__(self, count: int) -> None:
-        self._all = [_Reader() for _ in range(count)]
-        self._free: LifoQueue[_Reader] = LifoQueue()
+        self._all = [_ReaderProcess() for _ in range(count)]
+        self._free: LifoQueue[_ReaderProcess] = LifoQueue()
         for reader in self._all:
             self._free.put(reader)
 
@@ -56,7 +56,7 @@ class Readers:
             reader.close()
 
 
-class _Reader:
+class _ReaderProcess:
     def __init__(self) -> None:
         self._started: tuple[subprocess.Popen[bytes], list[socket.socket]] | None = None
 

@@ -8,7 +8,7 @@ from grader.gradebook.ledger import Ledger
 from grader.insight.fingerprint import Files, fingerprint, fingerprint_of, graded_sources, is_current
 from grader.insight.overview import Overview
 from grader.records import Result
-from grader.runner.source import Source
+from grader.submission.source import Source
 from grader.web.readers import Readers, TooCostly
 
 _SECONDS_FOR_A_PAGE = 1  # For each student whose code it shows.

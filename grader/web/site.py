@@ -12,8 +12,8 @@ from grader.course.secret import course_secret, secret_path
 from grader.errors import GraderError
 from grader.gradebook.links import Links
 from grader.gradebook.store import Gradebook
+from grader.processes import usable_cores
 from grader.records import Submission
-from grader.runner.processes import usable_cores
 from grader.web.catalogue import Catalogue
 from grader.web.pools import Pools
 from grader.web.queue import JUDGES_PER_CORE, Queue

@@ -27,7 +27,7 @@ from grader.web.exports import lms_of, needs_worksheet
 from grader.web.handing_in import hand_in
 from grader.web.reading import LiveOverview, read_sources
 from grader.web.students import find_attempt
-from grader.workflow.arriving import course_zone
+from grader.workflow.storing import course_zone
 
 routes = Blueprint("staff", __name__, url_prefix="/staff/assignments")
 

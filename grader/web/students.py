@@ -15,7 +15,14 @@ from grader.practice.submit_remote import MAX_UPLOAD_MB
 from grader.report.student import render_fragment
 from grader.web.answer_form import answers_by_number
 from grader.web.context import admission_of, edition, own_admission, page, person, site
-from grader.web.handing_in import Refused, Taken, count_upload, hand_in, questions_named, unreadable_answers
+from grader.web.handing_in import (
+    HandInRefused,
+    Taken,
+    count_upload,
+    hand_in,
+    questions_named,
+    unreadable_answers,
+)
 
 routes = Blueprint("students", __name__, url_prefix="/assignments")
 
@@ -58,10 +65,10 @@ def upload(name: str) -> ResponseReturnValue:
         parts.append((file_name, InMemory(file_name, file.read())))
     try:
         if not parts:
-            raise Refused("Choose a file first.")
+            raise HandInRefused("Choose a file first.")
         is_agreed = "despite_unreadable" in request.form
         return to_receipt(hand_in(name, student, read_parts(student, parts), despite_unreadable=is_agreed))
-    except Refused as refusal:
+    except HandInRefused as refusal:
         flash(f"Nothing was handed in. {refusal}"[:600], "failed")
         return redirect(url_for(".assignment", name=name), 303)
 

@@ -8,11 +8,11 @@ from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
+from grader.workflow.grade_changes import GradeChange, GradeChanges
 from grader.workflow.lock import exclusive
 from grader.workflow.manifest import read_manifest
-from grader.workflow.moves import Move, Moves
 from grader.workflow.outputs import Outputs
-from grader.workflow.staff import Progress, current_user
+from grader.workflow.staff import ProgressListener, current_user
 
 
 def adjust(
@@ -20,23 +20,23 @@ def adjust(
     course: Course,
     assignment: Assignment,
     decide: Callable[[Adjustments], Change],
-    progress: Progress | None = None,
-) -> tuple[Change, list[Move] | None]:
+    progress: ProgressListener | None = None,
+) -> tuple[Change, list[GradeChange] | None]:
     """Returns the new line of the log, and the grades that moved: None if nothing has been graded yet."""
     folder = book.folder / assignment.name
-    with exclusive(folder, (progress or Progress()).waiting):
+    with exclusive(folder, (progress or ProgressListener()).waiting):
         [number] = book.record(decide(Adjustments(Ledger(book, course, assignment), current_user())))
         line = next(each for each in book.log(assignment.name) if each.id == number)
         if assignment.name not in book.assignment_names():
             return line, None
         ledger = Ledger(book, course, assignment)
         last = read_manifest(folder)
-        moves = Moves(last, last.conditions)
+        grade_changes = GradeChanges(last, last.conditions)
         with Outputs(
             ledger, folder, last, reveal=last.reveal, conditions=last.conditions, has_news=True
         ) as outputs:
             for standing in ledger.standings():
-                moves.add(standing)
+                grade_changes.add(standing)
                 outputs.add(standing)
             outputs.finish()
-        return line, moves.found
+        return line, grade_changes.found

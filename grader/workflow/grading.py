@@ -17,14 +17,14 @@ from grader.engine.snapshot import snapshot
 from grader.errors import GraderError
 from grader.workflow.lock import exclusive
 from grader.workflow.manifest import read_manifest
-from grader.workflow.staff import Progress, current_user
+from grader.workflow.staff import ProgressListener, current_user
 
 if TYPE_CHECKING:
-    from grader.engine.cluster_link import Scheduler
+    from grader.cluster.connection import Scheduler
     from grader.gradebook.ledger import Ledger
     from grader.gradebook.store import Gradebook
-    from grader.workflow.marking import Grades
-    from grader.workflow.moves import Move
+    from grader.workflow.due_attempts import Grades
+    from grader.workflow.grade_changes import GradeChange
     from grader.workflow.summary import Summary
 
 
@@ -43,12 +43,12 @@ def grade_class(
     dry_run: bool = False,
     scheduler: "Scheduler | None" = None,
     pool: "Grades | None" = None,
-    progress: Progress | None = None,
+    progress: ProgressListener | None = None,
 ) -> "Summary":
     """Safe to repeat, and to stop at any moment. Without `pool`, judges are started if there is work:
     on the workers of `scheduler`, or else on this machine."""
     _check_places(course, assignment, submissions, out)
-    progress = progress or Progress()
+    progress = progress or ProgressListener()
     secret = course_secret(course)
     folder = out / assignment.name
     with ExitStack() as resources:
@@ -74,7 +74,7 @@ def grade_class(
                 if path and path.exists()
             ]
             if scheduler:
-                from grader.engine.cluster import Cluster
+                from grader.cluster.pool import Cluster
 
                 cluster = partial(Cluster, scheduler, frozen, assignment, secret, tell=progress.notice)
                 return judges.enter_context(cluster(jobs=jobs, sandbox=sandbox, protect=protect))
@@ -93,17 +93,17 @@ def grade_class(
             graders()
 
         from grader.gradebook.ledger import Ledger
-        from grader.workflow.arriving import store_class
-        from grader.workflow.marking import Due
-        from grader.workflow.moves import Moves
+        from grader.workflow.due_attempts import DueAttempts
+        from grader.workflow.grade_changes import GradeChanges
         from grader.workflow.outputs import Outputs
+        from grader.workflow.storing import store_class
         from grader.workflow.summary import Tally
 
         book = resources.enter_context(_open_book(out, book_folder))
         book.require_secret(secret.fingerprint, secret_path(course))
         store_class(book, course, assignment, submissions, roster=roster, times=times, ignore=[out])
         ledger = Ledger(book, course, assignment)
-        due = Due(ledger, now, sandbox=sandbox, regrade=regrade)
+        due = DueAttempts(ledger, now, sandbox=sandbox, regrade=regrade)
         outputs = None
         if not dry_run:
             outputs = resources.enter_context(
@@ -118,16 +118,16 @@ def grade_class(
                 yield from ledger.students()
             judges.close()
 
-        moves, tally = Moves(last, now), Tally(ledger)
+        grade_changes, tally = GradeChanges(last, now), Tally(ledger)
         for standing in map(ledger.standing, students()):
-            moves.add(standing)
+            grade_changes.add(standing)
             tally.add(standing)
             if outputs:
                 outputs.add(standing)
         if outputs:
-            _log_run(ledger, due.reasons, moves.found)
+            _log_run(ledger, due.reasons, grade_changes.found)
             outputs.finish()
-        return tally.summary(moves.found, graded=due.reasons, folder=None if dry_run else folder)
+        return tally.summary(grade_changes.found, graded=due.reasons, folder=None if dry_run else folder)
 
 
 def _check_places(course: Course, assignment: Assignment, submissions: Path, out: Path) -> None:
@@ -149,14 +149,14 @@ def _open_book(out: Path, folder: Path) -> "Gradebook":
     return Gradebook(folder)
 
 
-def _log_run(ledger: "Ledger", reasons: Counter[str], moves: "list[Move]") -> None:
+def _log_run(ledger: "Ledger", reasons: Counter[str], grade_changes: "list[GradeChange]") -> None:
     from grader.gradebook.stored import Change
 
     line = partial(Change, kind="grading", assignment=ledger.assignment.name, who=current_user())
     ledger.book.record(
         *(line(reason=f"graded {number} ({reason})") for reason, number in reasons.items()),
         *(
-            line(student=move.student, reason=f"{move.before} to {move.after} ({move.reason})")
-            for move in moves
+            line(student=change.student, reason=f"{change.before} to {change.after} ({change.reason})")
+            for change in grade_changes
         ),
     )

@@ -17,7 +17,7 @@ from grader.records import pack, unpack
 MANIFEST_FILE = ".manifest"
 
 
-class Written(Struct, frozen=True, array_like=True):
+class WrittenFile(Struct, frozen=True, array_like=True):
     stamp: bytes  # Of all that went into the file.
     # A file that was edited, or replaced by a run that was then killed, no longer has these.
     modified: int
@@ -35,23 +35,23 @@ class Announced(Struct, frozen=True, array_like=True):
     by_staff: str
 
 
-class Entry(Struct, frozen=True, array_like=True):
+class StudentOutputs(Struct, frozen=True, array_like=True):
     student: str
     grade: Announced
-    files: dict[str, Written] = {}  # The student's own pages.
+    files: dict[str, WrittenFile] = {}  # The student's own pages.
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
     reveal: bool = False
     conditions: dict[str, str] = {}
-    files: dict[str, Written] = {}  # By path within the assignment's folder.
+    files: dict[str, WrittenFile] = {}  # By path within the assignment's folder.
     entries: list[bytes] = []  # The pages of an `entry_list`, by student id.
     # An older manifest has these in place of entries, and the students' pages among its `files`.
     announced: dict[str, Announced] = {}
 
 
-def entry_list(pages: Iterable[bytes] = ()) -> PackedList[Entry]:
-    return PackedList(pack, partial(unpack, kind=list[Entry]), pages)
+def entry_list(pages: Iterable[bytes] = ()) -> PackedList[StudentOutputs]:
+    return PackedList(pack, partial(unpack, kind=list[StudentOutputs]), pages)
 
 
 class EntryReader:
@@ -60,9 +60,9 @@ class EntryReader:
     def __init__(self, manifest: Manifest) -> None:
         self._entries = _entries(manifest)
         self._next = next(self._entries, None)
-        self._passed: list[Entry] = []
+        self._passed: list[StudentOutputs] = []
 
-    def take(self, student: str) -> Entry | None:
+    def take(self, student: str) -> StudentOutputs | None:
         """Ask in order of id."""
         while (entry := self._next) and entry.student <= student:
             self._next = next(self._entries, None)
@@ -71,13 +71,15 @@ class EntryReader:
             self._passed.append(entry)
         return None
 
-    def untaken(self) -> list[Entry]:
+    def untaken(self) -> list[StudentOutputs]:
         """Those of students who have left the class."""
         return [*self._passed, *filter(None, [self._next]), *self._entries]
 
 
-def _entries(manifest: Manifest) -> Iterator[Entry]:
-    yield from (Entry(student, manifest.announced[student]) for student in sorted(manifest.announced))
+def _entries(manifest: Manifest) -> Iterator[StudentOutputs]:
+    yield from (
+        StudentOutputs(student, manifest.announced[student]) for student in sorted(manifest.announced)
+    )
     with suppress(zlib.error, msgspec.MsgspecError):  # From the damage on, pages are written afresh.
         yield from entry_list(manifest.entries)
 

@@ -11,8 +11,15 @@ from grader.files import BUNDLE, safe_name, write_file
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing
 from grader.records import pack
-from grader.workflow.manifest import MANIFEST_FILE, Entry, EntryReader, Manifest, Written, entry_list
-from grader.workflow.moves import announce
+from grader.workflow.grade_changes import announce
+from grader.workflow.manifest import (
+    MANIFEST_FILE,
+    EntryReader,
+    Manifest,
+    StudentOutputs,
+    WrittenFile,
+    entry_list,
+)
 
 if TYPE_CHECKING:
     from grader.workflow.class_files import ClassFiles
@@ -81,7 +88,7 @@ class Outputs:
             )
         elif not kept or staff_page in self._earlier_files:
             (self._folder / staff_page).unlink(missing_ok=True)
-        self._entries.append(Entry(standing.student, announce(standing), files))
+        self._entries.append(StudentOutputs(standing.student, announce(standing), files))
         self._class_digest.update(stamp)
         if self._gathered:
             self._gathered.add(standing, reveal=reveal)
@@ -116,7 +123,7 @@ class Outputs:
     def _reveals_to(self, student: str) -> bool:
         return self._reveal and not self._ledger.policy(student).in_extension(self._now)
 
-    def _kept(self, name: str, stamp: bytes) -> Written | None:
+    def _kept(self, name: str, stamp: bytes) -> WrittenFile | None:
         """None unless the file is as the last run left it, and was made from the same things."""
         earlier = self._earlier_files.pop(name, None)
         try:
@@ -128,11 +135,11 @@ class Outputs:
         except FileNotFoundError:
             return None
 
-    def _written(self, name: str, stamp: bytes) -> Written:
+    def _written(self, name: str, stamp: bytes) -> WrittenFile:
         status = (self._folder / name).stat()
-        return Written(stamp, status.st_mtime_ns, status.st_size)
+        return WrittenFile(stamp, status.st_mtime_ns, status.st_size)
 
-    def _report(self, name: str, stamp: bytes, standing: Standing, **audience: bool) -> Written:
+    def _report(self, name: str, stamp: bytes, standing: Standing, **audience: bool) -> WrittenFile:
         from grader.report.student import render_report
 
         ledger = self._ledger

@@ -3,7 +3,7 @@
 import getpass
 
 
-class Progress:
+class ProgressListener:
     """Hears how a job is going. This one shows nothing."""
 
     def waiting(self) -> None:

@@ -10,14 +10,14 @@ from msgspec import Struct
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing
 from grader.insight.concerns import Concern, Concerns
-from grader.workflow.moves import Move
+from grader.workflow.grade_changes import GradeChange
 
 
 class Summary(Struct, frozen=True, kw_only=True):
     unmatched: list[str]
     notices: list[str]
     concerns: list[Concern]  # The most urgent first.
-    moves: list[Move]
+    grade_changes: list[GradeChange]
     graded: dict[str, int]  # How many attempts this run graded, by reason.
     statuses: dict[str, int]  # How many students have each.
     scores: list[Fraction]  # Lowest first.
@@ -42,12 +42,14 @@ class Tally:
             self._scores[standing.score] += 1
         self._max_score = max(self._max_score, standing.max_score)
 
-    def summary(self, moves: list[Move], *, graded: Mapping[str, int], folder: Path | None) -> Summary:
+    def summary(
+        self, grade_changes: list[GradeChange], *, graded: Mapping[str, int], folder: Path | None
+    ) -> Summary:
         return Summary(
             unmatched=[str(each) for each in self._ledger.unmatched],
             notices=self._ledger.notices(),
             concerns=self._concerns.listed(),
-            moves=moves,
+            grade_changes=grade_changes,
             graded=dict(graded),
             statuses=self._statuses,
             scores=[score for score, number in sorted(self._scores.items()) for _ in range(number)],

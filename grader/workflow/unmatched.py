@@ -3,15 +3,15 @@
 from collections.abc import Collection
 
 from grader.gradebook.store import Gradebook
-from grader.gradebook.stored import Attempt, Unmatched
+from grader.gradebook.stored import Attempt, StoredUnmatched
 from grader.records import Submission
 from grader.workflow.staff import current_user
 
 
-def clear_matched(book: Gradebook, waiting: Collection[Unmatched], candidates: list[Attempt]) -> None:
+def clear_matched(book: Gradebook, waiting: Collection[StoredUnmatched], candidates: list[Attempt]) -> None:
     """Takes work off the list once it has come in as a student's, through a better roster or file name."""
     by_label = {each.label: each for each in waiting if each.digest is None}
-    by_content: dict[int, list[Unmatched]] = {}
+    by_content: dict[int, list[StoredUnmatched]] = {}
     for each in waiting:
         if each.digest is not None:
             by_content.setdefault(_content(book.work(each.digest)), []).append(each)

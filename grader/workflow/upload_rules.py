@@ -13,7 +13,7 @@ from grader.errors import GraderError
 from grader.files import decode_text
 from grader.quiz.answer_file import AnswerFile
 from grader.records import Submission
-from grader.runner.picking import Candidate, Work
+from grader.submission.picking import Candidate, Work
 
 Files = dict[str, bytes]
 

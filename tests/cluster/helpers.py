@@ -9,9 +9,9 @@ import time
 
 import pytest
 
+from grader.cluster.connection import Scheduler
+from grader.cluster.pool import Cluster
 from grader.course.secret import course_secret
-from grader.engine.cluster import Cluster
-from grader.engine.cluster_link import Scheduler
 
 
 def wait_until(condition, seconds=60):

@@ -59,7 +59,7 @@ def test_each_submission_is_graded_once_and_by_a_fit_worker(machines, course, tm
 
         # With another worker to hand, Dask moves the work itself.
         machines.add_worker()
-        wait_until(lambda: len(remote._crew.ready()) == 2)
+        wait_until(lambda: len(remote._workers.ready()) == 2)
         results = remote.grade((student, submission(work, student)) for student in students)
         graded = [next(results)]
         machines.kill(*second)

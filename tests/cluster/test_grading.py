@@ -9,12 +9,12 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
+from grader.cluster import connection, workers
+from grader.cluster import pool as cluster_module
+from grader.cluster.connection import Scheduler, is_private
+from grader.cluster.on_worker import stretched
 from grader.course.config import Limits
 from grader.course.secret import course_secret
-from grader.engine import cluster as cluster_module
-from grader.engine import cluster_crew, cluster_link
-from grader.engine.cluster_link import Scheduler, is_private
-from grader.engine.cluster_worker import stretched
 from grader.errors import GraderError
 from tests.cluster.helpers import wait_until, write_certificates
 from tests.engine import test_snapshot
@@ -90,11 +90,11 @@ def test_a_worker_needs_no_shared_disk_and_keeps_all_from_students(machines, wor
 
 def test_a_silent_run_is_cleared_away_and_carries_on_when_it_wakes(machines, worker, course, monkeypatch):
     monkeypatch.setattr(cluster_module, "LEASE_SECONDS", 0.5)
-    monkeypatch.setattr(cluster_crew, "RENEW_SECONDS", 1.5)
+    monkeypatch.setattr(workers, "RENEW_SECONDS", 1.5)
     with machines.cluster(course) as remote:
         (first,) = wait_until(machines.copies)
         wait_until(lambda: not first.exists())
-        monkeypatch.setattr(cluster_crew, "RENEW_SECONDS", 0.1)
+        monkeypatch.setattr(workers, "RENEW_SECONDS", 0.1)
         assert scores(grade_one(remote, script())) == FULL
 
 
@@ -139,7 +139,7 @@ def test_unsafe_and_mistyped_addresses_are_refused(machines, course, tmp_path):
 
 
 def test_a_strangers_certificate_and_an_absent_scheduler_are_explained(machines, tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster_link, "CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.5)
     strangers = write_certificates(tmp_path / "tls")
     for files in (strangers, (machines.files[0], *strangers[1:]), (*machines.files[:2], strangers[2])):
         with pytest.raises(GraderError, match="Could not connect"):

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from grader.course.decorators import Mistake, marks_in
 from grader.course.folder import Course
-from grader.course.marks import Mistake, marks_in
 from grader.course.stubs import stub_script
 from grader.files import BUNDLE
 from grader.quiz.bank import topic_questions

@@ -9,13 +9,13 @@ import pytest
 
 from grader.course.secret import course_secret
 from grader.engine.pool import Pool
-from grader.runner.layout import gather_code
+from grader.sandbox.child.layout import gather_code
 from tests.engine.helpers import CONFIG, FULL, SOLUTION, grading, scores, script, submission, write_course
 
 CONSOLIDATING = """
 from pathlib import Path
 import numpy as np, scipy.linalg
-from grader.runner.layout import consolidate, gather_free_memory, reserve_arenas
+from grader.sandbox.child.layout import consolidate, gather_free_memory, reserve_arenas
 
 def observe():
     mappings = Path("/proc/self/maps").read_text().splitlines()

@@ -197,6 +197,6 @@ def test_wrong_answers_fail(grade_odd, name, after, words):
 def test_arguments_that_cannot_be_rebuilt_are_no_exception_of_the_students(grade_odd):
     result = grade_odd(
         f"{RIGHT}\nimport numpy\ndel numpy._core.numeric._frombuffer\n"
-        "import grader.runner.arguments as a\na._found.clear()"
+        "import grader.sandbox.protocol.arguments as a\na._found.clear()"
     )
     assert task(result, "line").status == "grader_error"

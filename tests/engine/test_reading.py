@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from grader.files import decode_text
 from grader.insight.fingerprint import fingerprint_of
-from grader.runner.picking import Work
-from grader.runner.source import read_source
+from grader.submission.picking import Work
+from grader.submission.source import read_source
 from tests.engine.helpers import RIGHT, notebook, scores, script, told
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)

@@ -5,11 +5,11 @@ import random
 import pytest
 
 from grader.course.secret import course_secret
+from grader.engine.code_grading import CodeGrader
 from grader.engine.worker import make_launcher
-from grader.judge import exam
+from grader.judge import suite
 from grader.judge.collection import with_checks
-from grader.judge.judge import Judge
-from grader.judge.trial import Memory, Trial
+from grader.judge.trial import MemoryBudget, Trial
 from tests.engine.helpers import submission, write_course
 
 SOLUTION = '''
@@ -133,15 +133,15 @@ def test_remembering_changes_no_result(tmp_path, monkeypatch, seed):
     launcher = make_launcher(course, assignment, tmp_path, confined=False)
 
     def grade_class(cases, memory):
-        monkeypatch.setattr(exam, "Memory", memory)
-        judge = Judge(course, assignment, cases, launcher, secret)
+        monkeypatch.setattr(suite, "MemoryBudget", memory)
+        judge = CodeGrader(course, assignment, cases, launcher, secret)
         runs.clear()
         return {work: judge.judge(submission(work)).tasks for work in rng.sample(works, len(works))}, len(
             runs
         )
 
     def both(cases):
-        return grade_class(cases, Memory), grade_class(cases, lambda: Memory(bytes_left=0))
+        return grade_class(cases, MemoryBudget), grade_class(cases, lambda: MemoryBudget(bytes_left=0))
 
     (remembered, few_runs), (fresh, many_runs) = with_checks(course, ["basics"], both)
     assert remembered == fresh

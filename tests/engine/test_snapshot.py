@@ -12,7 +12,7 @@ from grader.engine.pool import Pool
 from grader.errors import GraderError
 from grader.files import write_file
 from grader.workflow.grading import grade_class
-from grader.workflow.staff import Progress
+from grader.workflow.staff import ProgressListener
 from tests.engine.helpers import grading, scores, submission
 from tests.engine.test_data import make
 
@@ -39,7 +39,7 @@ def test_files_that_vanish_or_change_in_a_run_change_no_grade(tmp_path):
     for number in range(6):
         write_file(tmp_path / "class" / f"s{number}.py", SOLUTION)
 
-    class Meddler(Progress):
+    class Meddler(ProgressListener):
         def start(self, total):
             (course.root / "data/sales.csv").unlink()
             (course.root / "data/key.csv").write_text("8")
@@ -51,7 +51,7 @@ def test_files_that_vanish_or_change_in_a_run_change_no_grade(tmp_path):
         lines = (tmp_path / "out/basics/results.jsonl").read_text().splitlines()
         return [json.loads(line)["score"] for line in lines]
 
-    class Counter(Progress):
+    class Counter(ProgressListener):
         total = 0
 
         def start(self, total):

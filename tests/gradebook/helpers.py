@@ -6,7 +6,7 @@ from fractions import Fraction
 from grader.course.folder import Course
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.stored import Arrival, Download
+from grader.gradebook.stored import Arrival, DownloadRecord
 from grader.records import PartResult, Result, Submission
 
 SOLUTION = '''"""Small sums
@@ -97,7 +97,7 @@ def download(book, *submissions, assignment="hw"):
     by_student = {}
     for submission in submissions:
         by_student.setdefault(submission.student, []).append(Arrival(submission))
-    book.add_download(assignment, Download(), by_student.values())
+    book.add_download(assignment, DownloadRecord(), by_student.values())
 
 
 class Classroom:

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from grader.errors import GraderError
-from grader.gradebook.stored import Arrival, Change, Download, Sheet
+from grader.gradebook.stored import Arrival, Change, DownloadRecord, Sheet
 from grader.gradebook.term import term_totals
 from grader.records import Note, PartResult
 from tests.gradebook.helpers import CONDITIONS, LATE_RULES, at, download, marked, work
@@ -170,7 +170,7 @@ def test_an_absurd_time_is_refused_and_a_stored_one_does_no_harm(room, action, t
 def from_canvas(book, text, upload, late=False):
     label = f"leeann_{'LATE_' * late}48211_{upload}_sums.py"
     arrival = Arrival(work("ann", text, marked_late=late), address=f"canvas:{label}", label=label)
-    book.add_download("hw", Download("canvas", students=1), [[arrival]])
+    book.add_download("hw", DownloadRecord("canvas", students=1), [[arrival]])
 
 
 def test_going_back_to_an_old_file_in_canvas_is_a_new_attempt(room):
@@ -182,7 +182,7 @@ def test_going_back_to_an_old_file_in_canvas_is_a_new_attempt(room):
 def test_an_emailed_file_leaves_what_canvas_said_alone(room):
     from_canvas(room.book, "a", 9001, late=True)
     emailed = [[Arrival(work(student, "a"), label=f"{student}.py")] for student in ("ann", "bo")]
-    room.book.add_download("hw", Download("plain", students=2), emailed)
+    room.book.add_download("hw", DownloadRecord("plain", students=2), emailed)
     grade_all(room)
     assert (room.ledger().download.source, room.standing("ann").marked_late) == ("canvas", True)
     assert held(room) == ["ann", "bo"]
@@ -242,7 +242,7 @@ def test_grades_that_staff_alone_set_count_in_the_term(room):
 def test_an_old_download_under_a_newer_sheet_of_times_changes_nothing(room, source):
     later = "2026-10-26T12:00Z"
     for text, time in (("old", ON_TIME), ("new", later), ("old", later)):
-        room.book.add_download("hw", Download(source), [[Arrival(work("ann", text, time))]])
+        room.book.add_download("hw", DownloadRecord(source), [[Arrival(work("ann", text, time))]])
     grade_all(room)
     assert [each.submitted_at for each in room.ledger().attempts("ann")] == [at(ON_TIME), at(later)]
     assert held(room) == []
@@ -251,6 +251,8 @@ def test_an_old_download_under_a_newer_sheet_of_times_changes_nothing(room, sour
 @pytest.mark.parametrize(("disputed", "waiting"), [(ON_TIME, ["ann"]), ("2026-10-20T07:00Z", [])])
 def test_a_stored_time_is_dropped_once_it_is_disputed(room, disputed, waiting):
     download(room.book, work("ann", time=ON_TIME))
-    room.book.add_download("hw", Download("moodle"), [[Arrival(work("ann"), disputed_time=at(disputed))]])
+    room.book.add_download(
+        "hw", DownloadRecord("moodle"), [[Arrival(work("ann"), disputed_time=at(disputed))]]
+    )
     grade_all(room)
     assert held(room) == waiting

@@ -12,7 +12,7 @@ from grader.gradebook.drafts import Drafts
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.links import Links, Person
 from grader.gradebook.store import Gradebook
-from grader.gradebook.stored import GRADEBOOK_FILE, Arrival, Download, Sheet
+from grader.gradebook.stored import GRADEBOOK_FILE, Arrival, DownloadRecord, Sheet
 from grader.gradebook.term import term_totals
 from grader.records import pack
 from tests.gradebook.helpers import LATE_RULES, at, work, write_course
@@ -41,7 +41,7 @@ def test_the_roster_links_and_drafts(saved):
 
 def test_the_attempts_and_their_results(saved):
     assert saved.assignment_names() == ["exam", "hw"]
-    assert saved.download("hw") == Download("plain")
+    assert saved.download("hw") == DownloadRecord("plain")
     attempts = saved.attempts("hw") + saved.attempts("exam")
     assert [
         (each.student, each.submitted_at, saved.submission(each).files, each.outcome.score)

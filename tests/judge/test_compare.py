@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from grader import close_to, frequencies, same_partition, up_to_sign
-from grader.judge.showing import as_code
+from grader.judge.formatting import as_code
 
 SERIES = pd.Series([1.0, 2.0], ["a", "b"])
 FRAME = pd.DataFrame({"x": [1, 2], "y": ["p", None]}, ["a", "b"])

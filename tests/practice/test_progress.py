@@ -11,7 +11,7 @@ from grader.course.folder import open_course
 from grader.errors import CourseError, GraderError
 from grader.files import BUNDLE
 from grader.practice import progress as store
-from grader.practice.progress import Answer, History, Progress, TaskState
+from grader.practice.progress import History, PastAnswer, Progress, TaskState
 from grader.practice.schedule import due_at, mastery, next_due, next_step, prerequisites
 from grader.quiz.bank import topic_questions
 from grader.records import PartResult
@@ -22,7 +22,7 @@ SAVED = Path(__file__).parent / "progress-1.sqlite"
 NOW, MINUTE, DAY = 1_800_000_000.0, 60, 86400
 QUESTIONS = [source.name for source in topic_questions(SMALL, "spread")]
 SAVED_HISTORY = History(
-    {("spread", "steps"): [Answer(NOW, 0.5), Answer(NOW + DAY, 1)]},
+    {("spread", "steps"): [PastAnswer(NOW, 0.5), PastAnswer(NOW + DAY, 1)]},
     {("spread", "average"): TaskState(True, 2), ("spread", "variance"): TaskState(False, 0, NOW + DAY)},
     ["spread"],
     {"spread": Path("/home/ana/spread.py")},
@@ -43,7 +43,7 @@ def answer(credit):
 
 def history(passed=(), answers=None, topic="spread", recent=()):
     return History(
-        {(topic, name): [Answer(*pair) for pair in pairs] for name, pairs in (answers or {}).items()},
+        {(topic, name): [PastAnswer(*pair) for pair in pairs] for name, pairs in (answers or {}).items()},
         {(topic, name): TaskState(passed=True) for name in passed},
         list(recent),
         {},
@@ -106,13 +106,13 @@ def test_learners_and_courses_are_kept_apart(desk):
 
 
 def test_a_miss_comes_back_soon_and_right_answers_ever_later():
-    assert due_at([Answer(NOW, 0.5)]) == NOW + 10 * MINUTE
-    answers, gaps = [Answer(NOW, 1)], []
+    assert due_at([PastAnswer(NOW, 0.5)]) == NOW + 10 * MINUTE
+    answers, gaps = [PastAnswer(NOW, 1)], []
     for _ in range(3):
         gaps.append(due_at(answers) - answers[-1].at)
-        answers.append(Answer(due_at(answers), 1))
+        answers.append(PastAnswer(due_at(answers), 1))
     assert DAY <= gaps[0] < gaps[1] < gaps[2]
-    assert due_at([*answers, Answer(answers[-1].at + 1, 0)]) == answers[-1].at + 1 + 10 * MINUTE
+    assert due_at([*answers, PastAnswer(answers[-1].at + 1, 0)]) == answers[-1].at + 1 + 10 * MINUTE
 
 
 def test_reviews_come_before_tasks_and_tasks_before_new_questions():

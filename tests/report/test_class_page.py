@@ -52,7 +52,7 @@ def test_an_empty_class_and_a_quiet_one(course):
 
 def test_the_distribution():
     scores = distribution(Counter(map(Fraction, (0, 3, 3, 9, 10))), Fraction(10))
-    assert (scores.mean, scores.median, scores.middle_half, scores.full_marks) == (5, 3, (3, 9), 1)
+    assert (scores.mean, scores.median, scores.middle_half, scores.full_points) == (5, 3, (3, 9), 1)
     assert scores.chart.layers[0].y == (1, 0, 0, 2, 0, 0, 0, 0, 0, 2)
 
 
@@ -127,7 +127,8 @@ def test_students_text_stays_text(course):
 
 def test_an_unclear_answer_needs_a_person_only_until_it_is_given_points(course):
     unclear = result(
-        question(status="unclear"), notes=[Note("attention", "Question 1 is unclear.", part="lines/quiz/slope")]
+        question(status="unclear"),
+        notes=[Note("attention", "Question 1 is unclear.", part="lines/quiz/slope")],
     )
     assert "is unclear" in render_class_page(overview(course, [unclear]))
     decided = {"ada": {"part_scores": {"lines/quiz/slope": Fraction(0)}}}

@@ -10,7 +10,7 @@ import pytest
 from grader.course.stubs import stub_notebook, stub_script
 from grader.gradebook.ledger import Ledger
 from grader.practice.submit import zipped
-from grader.practice.submit_remote import Verdict
+from grader.practice.submit_remote import ServerVerdict
 from grader.records import unpack
 from tests.web.helpers import HALF, RIGHT, words
 
@@ -142,7 +142,7 @@ def test_quiz_attempts_are_limited_and_keys_wait_for_the_release(server):
 
     explanation, practice = "The squared deviations average", "/practice/spread/variance_by_hand/1"
     api = student.client.get(f"/api{report.removeprefix('/assignments')}", headers=bearer(student))
-    assert [question.key for question in unpack(api.data, Verdict).result.questions] == [""] * 7
+    assert [question.key for question in unpack(api.data, ServerVerdict).result.questions] == [""] * 7
     for page in (student.get(report), student.get("/assignments/quiz/quiz"), student.post(practice, show="")):
         assert explanation not in page.text
     with released(server, "quiz"):
@@ -189,7 +189,7 @@ def test_code_and_quiz_count_together_and_endless_attempts_tell_nothing_of_the_q
     assert "Question 1" not in words(student.get(report))
     assert "4 of 6" not in words(student.get("/assignments")) + words(student.get("/assignments/both"))
     api = student.client.get(f"/api{report.removeprefix('/assignments')}", headers=bearer(student))
-    shown = unpack(api.data, Verdict).result
+    shown = unpack(api.data, ServerVerdict).result
     assert (shown.score, shown.questions) == (1, [])
     student.upload("both", RIGHT)
     assert "No task has been started" in words(student.upload("both", "def average(values): ...\n"))

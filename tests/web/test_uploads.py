@@ -110,7 +110,7 @@ def test_one_half_of_the_work_does_not_erase_the_other(server):
 
 def test_the_servers_own_process_parses_no_students_code(server, monkeypatch):
     student, parsed = server.student(), []
-    monkeypatch.setattr("grader.runner.source._add_code", lambda *details: parsed.append(details))
+    monkeypatch.setattr("grader.submission.source._add_code", lambda *details: parsed.append(details))
     student.upload("hw", HALF + "%matplotlib inline\n# A remark of my own\n")
     assert standing(server, "hw", student).score == 1
     assert "A remark of my own" in server.staff.get("/staff/assignments/hw/student", student=student.id).text

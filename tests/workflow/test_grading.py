@@ -11,8 +11,8 @@ from tests.gradebook.helpers import LATE_RULES, write_course
 from tests.workflow.helpers import RIGHT, SCORED_INPUT, WRONG, ScriptedPool
 
 
-def moves(summary):
-    return [astuple(move) for move in summary.moves]
+def grade_changes(summary):
+    return [astuple(grade_change) for grade_change in summary.grade_changes]
 
 
 def test_the_outputs(desk):
@@ -64,7 +64,7 @@ def test_only_what_changed_is_graded_and_written(desk):
     desk.grade()
     before = desk.files()
     desk.hand_in(bo=RIGHT)
-    assert moves(desk.grade()) == [("bo", "4", "10", "new work")]
+    assert grade_changes(desk.grade()) == [("bo", "4", "10", "new work")]
     assert desk.pool.asked == ["bo"]
     assert {name for name, _ in desk.files().items() & before.items()} == {"reports/ann.html"}
     assert "staff/bo.html" not in desk.files()
@@ -85,7 +85,7 @@ def test_edited_checks_regrade_stored_work_and_decisions_stay(desk):
     desk.run("adjust", "override", "hw", "cy", "5", "--reason", "Appeal", "--comment", "Close enough")
     (desk.work / "bo.py").unlink()
     desk.edit_checks()
-    assert moves(desk.grade(ScriptedPool(worth_of_wrong=3))) == [("bo", "4", "7", "checks changed")]
+    assert grade_changes(desk.grade(ScriptedPool(worth_of_wrong=3))) == [("bo", "4", "7", "checks changed")]
     assert desk.scores() == {"ann": "10", "bo": "7", "cy": "5"}
     assert "reports/cy.html" in desk.containing("Close enough")
     assert "bo - 4 to 7 (checks changed)" in desk.run("adjust", "log", "hw")
@@ -97,10 +97,12 @@ def test_a_dry_run_stores_nothing(desk):
     desk.grade()
     desk.edit_checks()
     before = desk.files(), (desk.out / GRADEBOOK_FILE).read_bytes()
-    predicted = moves(desk.grade(ScriptedPool(worth_of_wrong=3), dry_run=True))
+    predicted = grade_changes(desk.grade(ScriptedPool(worth_of_wrong=3), dry_run=True))
     assert (desk.files(), (desk.out / GRADEBOOK_FILE).read_bytes()) == before
     assert (
-        predicted == moves(desk.grade(ScriptedPool(worth_of_wrong=3))) == [("bo", "4", "7", "checks changed")]
+        predicted
+        == grade_changes(desk.grade(ScriptedPool(worth_of_wrong=3)))
+        == [("bo", "4", "7", "checks changed")]
     )
 
 
@@ -129,11 +131,11 @@ def test_times_from_a_sheet_and_a_moved_deadline(desk):
     assert (concern.students, "--times" in concern.text) == (["ann", "bo"], True)
     sheet = "id,submitted at\nann,2026-10-{} 12:00\nbo,2026-10-20 12:00\n"
     summary = desk.grade(times=desk.sheet(sheet.format(25)))
-    assert (moves(summary), summary.concerns) == ([("ann", "10", "9", "late penalty 0% to 10%")], [])
+    assert (grade_changes(summary), summary.concerns) == ([("ann", "10", "9", "late penalty 0% to 10%")], [])
     desk.grade(times=desk.sheet(sheet.format(26)))  # A correction, not a second attempt.
     assert (desk.scores()["ann"], len(desk.attempts())) == ("8", 2)
     write_course(desk.course, LATE_RULES.replace("10-24", "10-30"))
-    assert moves(desk.grade()) == [("ann", "8", "10", "late penalty 20% to 0%")]
+    assert grade_changes(desk.grade()) == [("ann", "8", "10", "late penalty 20% to 0%")]
     assert desk.pool.asked == []
 
 
@@ -205,7 +207,7 @@ def test_installing_a_library_regrades_those_who_needed_it(desk, monkeypatch, tm
 
 def test_everything_can_be_graded_again_on_request(desk):
     desk.grade()
-    assert moves(desk.grade(ScriptedPool(worth_of_wrong=3), regrade=True)) == [
+    assert grade_changes(desk.grade(ScriptedPool(worth_of_wrong=3), regrade=True)) == [
         ("bo", "4", "7", "graded again")
     ]
     assert desk.pool.asked == ["ann", "bo"]

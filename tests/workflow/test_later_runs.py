@@ -103,7 +103,7 @@ def test_the_first_command_again_leaves_the_resubmission_counting(desk):
     desk.grade()
     by_email(desk, bo=RIGHT)
     summary = desk.grade()
-    assert (desk.scores()["bo"], summary.moves) == ("10", [])
+    assert (desk.scores()["bo"], summary.grade_changes) == ("10", [])
     assert "is stored for bo" in summary.notices[0]
 
 

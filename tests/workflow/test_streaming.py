@@ -51,10 +51,10 @@ def test_small_pages_give_the_same_outputs(tmp_path_factory, monkeypatch, pool):
         for student in ("s12", "z"):
             desk.run("adjust", "drop", "hw", student, "--reason", "Left")
         desk.hand_in(s03=RIGHT, s19=WRONG)
-        return first, desk.grade(pool()).moves, contents(desk)
+        return first, desk.grade(pool()).grade_changes, contents(desk)
 
-    expected = _, moves, last = story(ScriptedPool)
-    assert [move.student for move in moves] == ["s03", "s19"]
+    expected = _, grade_changes, last = story(ScriptedPool)
+    assert [grade_change.student for grade_change in grade_changes] == ["s03", "s19"]
     assert not {"reports/s12.html", "staff/s12.html", "reports/z.html", "staff/s03.html"} & last.keys()
     shrink_pages(monkeypatch)
     assert story(pool) == expected
@@ -93,7 +93,9 @@ def test_an_older_manifest_is_read(desk):
     }
     (desk.hw / MANIFEST_FILE).write_bytes(pack(older))
     desk.hand_in(bo=RIGHT)
-    assert [astuple(move) for move in desk.grade().moves] == [("bo", "4", "10", "new work")]
+    assert [astuple(grade_change) for grade_change in desk.grade().grade_changes] == [
+        ("bo", "4", "10", "new work")
+    ]
     assert desk.files()["reports/ann.html"] == before["reports/ann.html"]
     assert "staff/bo.html" not in desk.files()
 

@@ -1,0 +1,175 @@
+"""What runs in a Dask worker: for each grading run, a private copy of the course and a warm pool of judges."""
+
+import asyncio
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import mkdtemp
+from timeit import repeat
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.course.config import Assignment, Limits
+from grader.course.folder import Course
+from grader.course.secret import Secret
+from grader.engine.conditions import library_versions
+from grader.engine.pool import Pool
+from grader.engine.worker import Response
+from grader.errors import GraderError
+from grader.files import write_file
+from grader.records import Submission, pack, unpack
+
+if TYPE_CHECKING:
+    from distributed import Worker
+
+# Its input ends when the worker closes it or dies, even by SIGKILL.
+_JANITOR = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
+# A smaller difference between two machines cannot be told from the noise of measuring it.
+_CLEARLY_SLOWER = 1.5
+
+
+class CourseBundle(Struct, frozen=True, kw_only=True):
+    """All that a worker needs, so that it shares no disk with anyone."""
+
+    origin: str  # The course's folder on the instructor's machine, for messages.
+    files: dict[str, bytes]
+    assignment: Assignment
+    secret: bytes  # It is never written to the worker's disk.
+    sandbox: bool
+    jobs: int | None
+    protect: list[str]  # On the instructor's machine, whose disk the worker may share after all.
+    lease_seconds: float  # A run that is silent for this long has died, and is cleared away.
+    pace: float  # Of the instructor's machine.
+
+
+def pace() -> float:
+    """The processor seconds that this machine takes for a fixed piece of work."""
+    return min(
+        repeat("sorted(str(n * n) for n in range(20_000))", timer=time.thread_time, number=5, repeat=5)
+    )
+
+
+def stretched(limits: Limits, slowness: float) -> Limits:
+    """Time limits are set for the instructor's machine. A slow worker must not cost a student points."""
+    if slowness < _CLEARLY_SLOWER:
+        return limits
+    return replace(
+        limits,
+        cpu_seconds=min(limits.cpu_seconds * slowness, 1e6),
+        load_seconds=min(limits.load_seconds * slowness, 1e6),
+    )
+
+
+class Station:
+    def __init__(self, bundle: CourseBundle) -> None:
+        self._bundle = bundle
+        self._resources = ExitStack()
+        self._pool: Pool | None = None
+        self.lease_seconds = bundle.lease_seconds
+        self.expiry: asyncio.TimerHandle | None = None
+
+    def open(self, worker: "Worker") -> int:
+        """Returns the number of judges, once they have collected the checks and proved their confinement."""
+        bundle = self._bundle
+        # Should the whole machine stop, Dask removes this with the rest when a worker next starts there.
+        folder = Path(mkdtemp(prefix="grader-", dir=worker.local_directory)).resolve()
+        janitor = [sys.executable, "-I", "-S", "-c", _JANITOR, str(folder)]
+        self._resources.enter_context(
+            subprocess.Popen(janitor, stdin=subprocess.PIPE, start_new_session=True)
+        )
+        root = folder / "course"
+        for name, content in bundle.files.items():
+            write_file(root / name, content)
+        course = Course(root, origin=Path(bundle.origin))
+        limits = stretched(bundle.assignment.limits, pace() / bundle.pace)
+        pool = Pool(
+            course,
+            replace(bundle.assignment, limits=limits),
+            Secret(bundle.secret),
+            jobs=min(worker.state.nthreads, bundle.jobs or sys.maxsize),
+            sandbox=bundle.sandbox,
+            protect=[*_private_paths(worker), *map(Path, bundle.protect)],
+        )
+        self._pool = self._resources.enter_context(pool)
+        if refusal := self.grade(Submission(student="", files={})).refusal:
+            raise GraderError(refusal)
+        return pool.jobs
+
+    def grade(self, submission: Submission) -> Response:
+        """Empty if the station has closed meanwhile: then nothing that the judges said counts."""
+        if (pool := self._pool) is None:
+            return Response()
+        try:
+            response = Response(pool.submit(submission).result())
+        except (GraderError, OSError) as error:
+            response = Response(refusal=str(error))
+        return response if self._pool else Response()
+
+    def close(self) -> None:
+        self._pool = None
+        self._resources.close()
+
+
+_stations: dict[str, Station] = {}  # By run.
+
+
+def grade_remotely(run: str, submission: bytes) -> bytes:
+    """The task for one submission. It only waits for a judge, so student code never enters the worker."""
+    station = _stations.get(run)
+    return pack(station.grade(unpack(submission, Submission)) if station else Response())
+
+
+# The rest is called on the worker's event loop, which must not be kept waiting.
+
+
+async def versions(modules: list[str]) -> str:
+    return await asyncio.to_thread(library_versions, modules)
+
+
+async def open_station(run: str, bundle: bytes, dask_worker: "Worker") -> int | str:
+    """The number of judges, or why there are none. Were this to raise, Dask would log the parcel."""
+    station = Station(unpack(bundle, CourseBundle))
+    try:
+        jobs = await asyncio.to_thread(station.open, dask_worker)
+    except Exception as error:
+        await asyncio.to_thread(station.close)
+        return str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}."
+    await close_station(run)
+    _stations[run] = station
+    renew(run)
+    return jobs
+
+
+def renew(run: str) -> bool:
+    """Whether the run has a station here. If so, its lease starts again."""
+    if station := _stations.get(run):
+        if station.expiry:
+            station.expiry.cancel()
+        loop = asyncio.get_running_loop()
+        station.expiry = loop.call_later(station.lease_seconds, lambda: loop.create_task(close_station(run)))
+    return station is not None
+
+
+async def close_station(run: str) -> None:
+    if station := _stations.pop(run, None):
+        if station.expiry:
+            station.expiry.cancel()
+        await asyncio.to_thread(station.close)
+
+
+def _private_paths(worker: "Worker") -> list[Path]:
+    """Where this machine's workers spill other students' work, and the keys that would let code join them."""
+    scratch = Path(worker.local_directory).parent
+    with suppress(OSError):
+        scratch.chmod(0o700)  # Where a child is confined as another user, only modes keep it out.
+    security = worker.security
+    keys = (
+        security.tls_worker_key or security.tls_worker_cert,  # One file may hold both.
+        security.tls_scheduler_key or security.tls_scheduler_cert,
+        security.tls_client_key or security.tls_client_cert,
+    )
+    return [scratch, *(Path(key) for key in keys if key and "\n" not in key)]  # Else it is the key itself.

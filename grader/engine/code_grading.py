@@ -1,0 +1,118 @@
+"""Grades the code of one submission after another."""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from msgspec.structs import replace
+
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.course.secret import Secret
+from grader.engine.file_grading import FileGrader, GradedFile
+from grader.errors import MachineFault
+from grader.feedback import unanswered
+from grader.judge.collection import Cases
+from grader.judge.reference_limits import scaled_limits
+from grader.judge.suite import Suite
+from grader.records import Note, PartResult, Submission
+from grader.sandbox.parent.launcher import Launcher
+from grader.sandbox.parent.program import prepare, prepare_script
+from grader.submission.picking import Candidate, Work
+
+TRIES = 3  # Of work during which the machine failed.
+
+
+@dataclass
+class Judgement:
+    tasks: list[PartResult] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)
+
+
+class CodeGrader:
+    def __init__(
+        self, course: Course, assignment: Assignment, cases: Cases, launcher: Launcher, secret: Secret
+    ) -> None:
+        self._course, self._assignment, self._launcher = course, assignment, launcher
+        self._libraries = course.libraries(assignment)
+        self._suite = cache(lambda topic, draw: Suite(course, assignment, topic, cases[topic], secret, draw))
+        self.suites: dict[str, Suite] = {topic: self._suite(topic, 0) for topic in cases}
+        self._grader = cache(self._make_grader)
+
+    def warm_up(self) -> None:
+        """Runs the reference through every check now, instead of during the first submission."""
+        for topic in self.suites:
+            self._grader(topic, 0)
+
+    def judge(self, submission: Submission) -> Judgement:
+        """Raises MachineFault where the machine may have cost points on every try."""
+        work = Work(submission.files)
+        for _ in range(TRIES - 1):
+            try:
+                return self._judge(work, submission.draw)
+            except MachineFault:
+                continue
+        return self._judge(work, submission.draw)
+
+    def _judge(self, work: Work, draw: int) -> Judgement:
+        judgement = Judgement(unreadable=work.unreadable)
+        for topic in self.suites:
+            judgement.tasks += self._judge_topic(self._grader(topic, draw), work, judgement)
+        judgement.notes = list(dict.fromkeys(judgement.notes))
+        return judgement
+
+    def _judge_topic(self, grader: FileGrader, work: Work, judgement: Judgement) -> list[PartResult]:
+        """Grades the topic's file; and then any other that answers tasks which it leaves out."""
+        topic = wanted = grader.suite.topic
+
+        @cache
+        def graded(candidate: Candidate) -> GradedFile:
+            data = self._launcher.data
+            return grader.grade(
+                lambda may_skip: prepare(work, candidate, topic, self._libraries, data, may_skip=may_skip)
+            )
+
+        def tasks_of(candidate: Candidate) -> list[PartResult]:
+            return graded(candidate).tasks
+
+        nowhere = f"No file defines any task of {topic.id}."
+        results = {task.name: unanswered.unanswered(topic, task, nowhere) for task in topic.tasks}
+        staff_notes: dict[str, list[Note]] = {}
+        candidate, notes = work.pick(topic, len(self.suites) == 1 and not self._assignment.quizzes, tasks_of)
+        while candidate:
+            file, name = graded(candidate), candidate.source.name
+            answered, taken = work.attempted(candidate, wanted), file.tasks
+            if judgement.files.setdefault(topic.id, name) != name:
+                taken = [result for result in taken if result.name in answered]
+                notes.append(Note("repair", f"Graded {', '.join(sorted(answered))} from {name}."))
+            results |= {result.name: result for result in taken}
+            staff_notes |= {result.name: file.staff_notes.get(result.name, []) for result in taken}
+            judgement.used |= file.used
+            judgement.notes += sorted([*notes, *file.notes], key=_position)
+            left = (task for task in wanted.tasks if task.name not in answered)
+            wanted = replace(topic, tasks=[task for task in left if not results[task.name].score])
+            candidate, notes = work.pick(wanted, False, tasks_of) if wanted.tasks else (None, [])
+            if candidate and not work.attempted(candidate, wanted):
+                break
+        judgement.notes += [note for own in staff_notes.values() for note in own]
+        return list(results.values())
+
+    def _make_grader(self, topic: str, draw: int) -> FileGrader:
+        suite = self._suite(topic, draw)
+        for trials in suite.scored.values():
+            for trial in trials:
+                _ = trial.baseline
+        if suite.reference is None:
+            return FileGrader(suite, self._launcher, suite.limits, None)
+        content = (self._course.reference / topic / "solution.py").read_bytes()
+        reference = prepare_script(content, suite.topic, self._libraries, self._launcher.data)
+        limits = scaled_limits(suite, self._launcher, reference)
+        return FileGrader(
+            suite, self._launcher, limits, reference, follow_through=self._assignment.follow_through
+        )
+
+
+def _position(note: Note) -> tuple[int, int]:
+    return (note.place.cell or 0, note.place.line) if note.place else (0, 0)

@@ -1,0 +1,149 @@
+"""Builds a task's result: its points, and what teaches the student without giving the scored inputs away."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from hashlib import blake2b
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from grader.course.topic import Task
+from grader.feedback.diagnosis import diagnose
+from grader.feedback.examples import describe, form_problem, illustrate
+from grader.judge.conversation import Target
+from grader.judge.cpu_limit import cpu_limit
+from grader.judge.formatting import as_answer
+from grader.judge.outcome import Outcome
+from grader.judge.scoring import score
+from grader.judge.suite import Suite, TrialOutcomes
+from grader.judge.trial import Trial
+from grader.records import CheckResult, Example, PartResult, PartStatus
+from grader.sandbox.parent.supervision import Stopped
+from grader.submission.source import Source
+
+EXPLAINING_SECONDS = 20.0
+
+Value = TypeVar("Value")
+Failure = tuple[Trial, Outcome]
+
+
+def task_result(suite: Suite, task: Task, by_trial: TrialOutcomes) -> PartResult:
+    """The points alone. Full marks are the same for everyone, so they are worked out once."""
+    passed = [outcome for outcome in by_trial.values() if outcome and outcome.passed]
+    if len(passed) < len(by_trial) or all(outcome.is_empty for outcome in passed):
+        return _marked(suite, task, by_trial)
+    if task.name not in suite.full_points:
+        suite.full_points[task.name] = _marked(suite, task, by_trial)
+    return suite.full_points[task.name]
+
+
+def _marked(suite: Suite, task: Task, by_trial: TrialOutcomes) -> PartResult:
+    checks = score(task, by_trial)
+    points = sum((check.score for check in checks), Fraction(0))
+    stops = {outcome.stopped.kind if outcome.stopped else None for outcome in by_trial.values() if outcome}
+    status: PartStatus = "partial" if points else "not_attempted" if stops == {"unfinished"} else "failed"
+    if any(check.status == "grader_error" for check in checks):
+        status = "grader_error"
+    elif not checks:
+        status = "not_checked"
+    elif all(check.status == "passed" for check in checks):
+        status = "passed"
+    return PartResult.of(suite.topic.part(task), status, score=points, checks=checks)
+
+
+def find_example(
+    suite: Suite, task: Task, by_trial: TrialOutcomes, target: Target
+) -> tuple[list[Failure], TrialOutcomes]:
+    """Runs failed checks on open draws until one fails again. Also gives all that it observed."""
+    if suite.reference is None:
+        return _failures(by_trial), {}
+    observed: TrialOutcomes = {}
+    retried = [trial for trial, outcome in _failures(by_trial) if not outcome.stopped]
+    groups = [suite.showable_draws(trial) for trial in retried]
+    if retried and task.name in suite.examples and not suite.examples[task.name].fault:
+        groups.append(iter([suite.examples[task.name]]))
+    for draws in groups:
+        tried: TrialOutcomes = {}
+        for trial in draws:
+            tried[trial] = outcome = trial.put_to(target)
+            if outcome.stopped:
+                return [], observed
+        observed |= tried
+        if failures := _failures(tried):
+            return failures, observed
+    return [], observed
+
+
+def explained(
+    suite: Suite,
+    task: Task,
+    result: PartResult,
+    by_trial: TrialOutcomes,
+    source: Source,
+    found: tuple[list[Failure], TrialOutcomes],
+) -> PartResult:
+    open_failures, observed = found
+    failures = _failures(by_trial)
+
+    def placed(example: Example | None, outcome: Outcome) -> Example | None:
+        return example and replace(example, place=source.place(outcome.line))
+
+    def with_evidence(check: CheckResult) -> CheckResult:
+        trial, outcome = next((pair for pair in failures if pair[0].case.check == check.name), (None, None))
+        if trial is None or outcome is None:
+            return check
+        if outcome.grader_error:
+            return replace(
+                check, evidence=Example(call="", got="", expected="", explanation=outcome.grader_error)
+            )
+        evidence = placed(_safely(lambda: describe(trial, outcome)), outcome)
+        if evidence and outcome.check_line:
+            evidence = replace(evidence, explanation=f"{evidence.explanation} ({outcome.check_line})")
+        problem = _safely(lambda: form_problem(trial, outcome)) if outcome.is_unusable else None
+        return replace(check, evidence=evidence, problem=problem or check.problem)
+
+    checks = [with_evidence(check) for check in result.checks]
+    if result.status == "grader_error":
+        return replace(result, checks=checks)
+    mistake = _safely(lambda: diagnose(suite, task, by_trial | observed))
+    example = (
+        placed(_safely(lambda: illustrate(suite, open_failures)), open_failures[0][1])
+        if open_failures
+        else None
+    )
+    # Where the code stopped says more than a wrong value does.
+    line = next((outcome.line for _, outcome in (*open_failures, *failures) if outcome.line), None)
+    stop = next((outcome.stopped for _, outcome in failures if outcome.stopped), None)
+    return replace(
+        result,
+        checks=checks,
+        mistake=mistake and mistake.name,
+        feedback=mistake.says if mistake else stop.text if stop else "",
+        example=example,
+        place=source.place(line),
+        behaviour=_safely(lambda: _behaviour(by_trial)),
+    )
+
+
+def _failures(by_trial: TrialOutcomes) -> list[Failure]:
+    return [(trial, outcome) for trial, outcome in by_trial.items() if outcome and not outcome.passed]
+
+
+def _behaviour(by_trial: TrialOutcomes) -> str:
+    """The same for solutions that give the same wrong answers, to six digits."""
+    parts = []
+    for trial, outcome in _failures(by_trial):
+        if "behaviour" not in outcome.remembered:
+            answers = [as_answer(call.value()) for call in outcome.calls[-2:]]
+            outcome.remembered["behaviour"] = f"{trial.case.id} {outcome.problem} {answers}"
+        parts.append(outcome.remembered["behaviour"])
+    return blake2b("\n".join(parts).encode(), digest_size=6).hexdigest()
+
+
+def _safely(explain: Callable[[], Value]) -> Value | None:
+    """The points are settled by now. An answer too strange to explain goes without, and changes nothing."""
+    try:
+        with cpu_limit(EXPLAINING_SECONDS):
+            return explain()
+    except (Exception, Stopped):
+        return None

@@ -1,1 +1,0 @@
-"""The untrusted side: what runs student code, and the only ways to talk to it."""

@@ -1,0 +1,159 @@
+"""The process that runs one student's code, one request at a time."""
+
+import faulthandler
+import os
+import random
+import signal
+import socket
+import sys
+import threading
+from traceback import walk_stack
+from types import FrameType, ModuleType
+from typing import Any, Literal, NoReturn
+
+import grader
+from grader.sandbox.child import host as hosting
+from grader.sandbox.child.file_access import FILES
+from grader.sandbox.child.forbidding import WATCH, chose_to_call
+from grader.sandbox.child.host import Host
+from grader.sandbox.child.loading import StudentLoader
+from grader.sandbox.child.resources import ResourceLimits
+from grader.sandbox.protocol.messages import (
+    BEFORE_ANY_STEP,
+    Answer,
+    CallBack,
+    Channel,
+    Forbidden,
+    Load,
+    Loaded,
+    Message,
+    Noticed,
+    Opened,
+    Probe,
+    Request,
+    Step,
+    StepStarted,
+    decode_order,
+)
+
+MAX_REPORTED_FAILURES = 200
+
+
+class Child:
+    """Making one fits this process for student code. A fork server makes one, and each of its forks serves."""
+
+    def __init__(self, *, is_confined: bool) -> None:
+        module = sys.modules["__main__"] = ModuleType("__main__")
+        self._host = Host(vars(module), "", self._ask_judge)
+        self._forbidden: dict[str, list[str]] = {}
+        self._own_files: set[str] = set()
+        self._task: str | None = None  # None while loading.
+        self._told: set[object] = set()  # What has been noticed since the last order or step.
+        self._sending = threading.Lock()
+        sys.stdout = sys.stderr = self._host.printed
+        vars(grader)["check"] = lambda *args, **kwargs: (
+            None
+        )  # A notebook's self-check must not start another.
+        vars(sys.modules["builtins"]).setdefault("display", print)  # Jupyter provides it.
+        WATCH.on_call = self._on_watched_call
+        if is_confined:
+            vars(socket)["getaddrinfo"] = self._refuse_host
+
+    def serve(self, channel: Channel, limits: ResourceLimits) -> NoReturn:
+        """The working folder is the scratch folder."""
+        try:
+            self._channel, self._limits = channel, limits
+            self._move_in()
+            while True:
+                order = decode_order(channel.receive())
+                self._told.clear()
+                if isinstance(order, Request):
+                    self._task, FILES.arguments = order.task, order.arguments
+                    self._send(self._host.answer(order))
+                elif isinstance(order, Load):
+                    self._send(self._load(order))
+                elif isinstance(order, Probe):
+                    self._send(Opened([path for path in order.paths if _can_open(path)]))
+        finally:
+            os._exit(1)  # Never back into the fork server's loop, nor through exit handlers.
+
+    def _move_in(self) -> None:
+        self._folder = os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()  # noqa: PTH109
+        sys.dont_write_bytecode = True
+        if tempfile := sys.modules.get("tempfile"):
+            vars(tempfile)["tempdir"] = self._folder
+        random.seed(0)  # A fork may reseed it; numpy's global generator is seeded in the fork server.
+        self._host.sending = self._limits.room_to_send
+        if sys.platform != "win32":  # The supervisor asks by this signal where the code is.
+            faulthandler.register(signal.SIGUSR1, self._channel.connection.fileno(), all_threads=False)
+
+    def _load(self, load: Load) -> Loaded:
+        def before_step(index: int, step: Step) -> None:
+            if not step.is_quick:
+                self._told.clear()
+                self._send(StepStarted(index))
+
+        host = self._host
+        host.file_name = load.file_name
+        self._forbidden, self._own_files = load.forbidden, {load.file_name, *load.modules, "<string>"}
+        for names in load.forbidden.values():
+            WATCH.add(names)
+        loader = StudentLoader(host, load, self._folder)
+        if failure := loader.lay_out():
+            return Loaded([(BEFORE_ANY_STEP, failure)])
+        FILES.begin(self._folder, load.data, list(load.files), self._notice)
+        self._limits.impose(load.memory_mb, load.file_mb)
+        self._send(StepStarted(BEFORE_ANY_STEP))
+        failures = loader.run(before_step)
+        host.printed.take()
+        return Loaded(failures[:MAX_REPORTED_FAILURES])
+
+    def _on_watched_call(self, name: str, function: object, caller: FrameType) -> None:
+        if self._task is not None and name not in self._forbidden.get(self._task, ()):
+            return
+        if not chose_to_call(function, caller, self._is_students):
+            return
+        if self._task is None:  # The judge will find out whether an answer depends on it.
+            self._notice("forbidden", name)
+            return
+        # It is said at once, so that no `except` can hide it.
+        self._send(Forbidden(name, self._host.innermost_line(walk_stack(caller))))
+        os._exit(1)
+
+    def _is_students(self, frame: FrameType) -> bool:
+        """The host counts too: it calls whatever the student has bound to a task's name."""
+        file_name = frame.f_code.co_filename
+        return (
+            file_name in self._own_files
+            or file_name.startswith(self._folder)
+            or frame.f_globals is vars(hosting)
+        )
+
+    def _refuse_host(self, host: object, *args: Any, **kwargs: Any) -> NoReturn:
+        """Confinement would refuse the connection anyway, with an error that does not name the host."""
+        self._notice("download", ascii(host).removeprefix("b").strip("'"))
+        raise socket.gaierror(socket.EAI_NONAME, "Nothing can be downloaded where your work is graded")
+
+    def _notice(self, kind: Literal["opened", "wrong_path", "download", "forbidden"], name: str) -> None:
+        frames = walk_stack(sys._getframe())
+        lines = [line for frame, line in frames if frame.f_code.co_filename == self._host.file_name]
+        if (key := (kind, name, *lines[-1:])) not in self._told:
+            self._told.add(key)
+            self._send(Noticed(kind, name, lines))
+
+    def _ask_judge(self, call: CallBack) -> Answer:
+        self._send(call)
+        answer: Answer = decode_order(self._channel.receive())
+        return answer
+
+    def _send(self, message: Message) -> None:
+        with self._sending, self._limits.room_to_send():
+            self._channel.send_reply(message)
+
+
+def _can_open(path: bytes) -> bool:
+    try:
+        os.close(os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)))
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,165 @@
+"""The process from which children are forked. It has the libraries imported, and has never seen a secret.
+
+A child pays for every page of memory that it is first to write to, and merely using a Python object writes to
+it. So all that is the same for every child is done here, and the way from fork to student code is kept short.
+"""
+
+import ctypes
+import gc
+import os
+import signal
+import socket
+import sys
+import warnings
+from contextlib import suppress
+from importlib import import_module
+from typing import TYPE_CHECKING, NoReturn
+
+import msgspec
+
+from grader.processes import stay_on
+from grader.sandbox.child import layout
+from grader.sandbox.child.file_access import FILES
+from grader.sandbox.child.resources import ResourceLimits
+from grader.sandbox.protocol.messages import Channel, encode
+from grader.sandbox.protocol.setup import Clone, Order, Pin, Ready, Reap, Setup
+
+if TYPE_CHECKING:
+    from grader.sandbox.child.confinement import Confinement
+
+MAX_ORDER_BYTES = 1 << 14
+DESCRIPTOR_BYTES = 4
+# Roughly what importing each package adds to Python's own memory.
+ARENA_MB = {"numpy": 4, "pandas": 16, "scipy": 12, "sklearn": 30, "matplotlib": 18}
+
+_decode_order = msgspec.msgpack.Decoder(Order).decode
+
+
+def main(connections: list[socket.socket]) -> None:
+    control = Channel(connections[0])
+    with suppress(EOFError, ConnectionError):
+        setup = msgspec.msgpack.decode(control.receive(), type=Setup)
+        confinement = None
+        if setup.confined:
+            from grader.sandbox.child.confinement import Confinement, Unavailable
+
+            try:
+                confinement = Confinement(setup.readable, setup.hidden, os.curdir)
+            except Unavailable as reason:
+                control.send(encode(Ready("none", str(reason))))
+                return
+        FILES.install()
+        preload(setup, setup.preload)
+        fork_server = ForkServer(setup, confinement)
+        stop_reporting_errors()
+        control.send(encode(Ready(confinement.kind if confinement else "none")))
+        fork_server.serve(control)
+    os._exit(0)
+
+
+def stop_reporting_errors() -> None:
+    """Until now standard error was kept, to explain a failed start. Students' code must not fill that file."""
+    os.dup2(1, 2)
+
+
+def preload(setup: Setup, modules: list[str]) -> None:
+    gc.disable()
+    warnings.simplefilter("ignore")
+    if setup.for_a_class:
+        packages = {module.partition(".")[0] for module in modules}
+        layout.reserve_arenas(sum(ARENA_MB.get(package, 0) for package in packages))
+    for module in modules:
+        with suppress(Exception):  # A student who needs it gets the same error, and staff are told.
+            import_module(module)
+    from grader.sandbox.child import (
+        dispatch,  # noqa: F401
+        magics,  # noqa: F401
+    )
+    from grader.sandbox.child.forbidding import WATCH
+    from grader.sandbox.child.warm_up import warm_up
+
+    WATCH.add(setup.forbidden)
+    warm_up(for_a_class=setup.for_a_class)
+    gc.freeze()  # Else a child's first collection would copy every page that the libraries fill.
+    gc.enable()
+    if setup.for_a_class:
+        layout.gather_free_memory()
+        layout.consolidate()
+
+
+class ForkServer:
+    def __init__(self, setup: Setup, confinement: "Confinement | None") -> None:
+        from grader.sandbox.child.confinement import die_with_parent
+        from grader.sandbox.child.dispatch import Child
+
+        self._setup = setup
+        self._confinement = confinement
+        self._die_with_parent = die_with_parent
+        self._child = Child(is_confined=confinement is not None)
+        self._plain_fork = ctypes.PyDLL(None).fork
+        os.umask(0o077)
+
+    def serve(self, control: Channel) -> None:
+        """Takes orders until its judge is gone."""
+        limits = ResourceLimits()
+        self._has_threads = len(os.listdir("/proc/self/task")) > 1  # noqa: PTH208
+        receive, reply = control.connection.recvmsg, control.connection.send
+        room_for_a_socket = socket.CMSG_SPACE(DESCRIPTOR_BYTES)
+        while True:
+            # The judge awaits the answer to each order, so they arrive one by one.
+            message, attached, _, _ = receive(MAX_ORDER_BYTES, room_for_a_socket)
+            if not message:
+                return
+            order = _decode_order(message)
+            if isinstance(order, Reap):
+                os.kill(order.pid, signal.SIGKILL)
+                reply(encode(os.waitstatus_to_exitcode(os.waitpid(order.pid, 0)[1])))
+                continue
+            if isinstance(order, Pin):
+                stay_on(order.core)
+                reply(encode(0))
+                continue
+            descriptor = int.from_bytes(attached[0][2], sys.byteorder)
+            if isinstance(order, Clone):
+                pid = self._clone(control, descriptor, order)
+            elif (pid := self._fork()) == 0:
+                self._become_child(control.connection.fileno(), descriptor, order.scratch, limits)
+            os.close(descriptor)
+            reply(encode(pid))
+
+    def _fork(self) -> int:
+        """`os.fork` has every library renew the locks that other threads may hold, which is slow."""
+        pid: int = os.fork() if self._has_threads else self._plain_fork()
+        if pid < 0:
+            raise OSError("no process can be started")
+        return pid
+
+    def _become_child(self, control: int, descriptor: int, scratch: str, limits: ResourceLimits) -> NoReturn:
+        try:
+            os.close(control)
+            self._die_with_parent()
+            os.chdir(scratch)
+            limits.impose_fixed()
+            if self._confinement:
+                self._confinement.enter(scratch)
+            self._child.serve(_channel(descriptor), limits)
+        finally:
+            os._exit(1)
+
+    def _clone(self, control: Channel, descriptor: int, order: Clone) -> int:
+        if pid := self._fork():
+            os.waitpid(pid, 0)
+            return pid
+        try:
+            control.connection.close()
+            # Orphaned, so that it needs no reaping and outlives the judge that asked for it.
+            if not self._fork():
+                if order.modules:
+                    preload(self._setup, order.modules)
+                self.serve(_channel(descriptor))
+        finally:
+            os._exit(1)
+
+
+def _channel(descriptor: int) -> Channel:
+    return Channel(socket.socket(socket.AF_UNIX, socket.SOCK_STREAM, 0, descriptor))

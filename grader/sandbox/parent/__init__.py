@@ -1,0 +1,1 @@
+"""The trusted side: starts children, holds them to their limits, and believes nothing that they say."""

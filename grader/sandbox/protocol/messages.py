@@ -1,0 +1,163 @@
+"""The messages between a judge and a child.
+
+Each is msgpack behind its length. The judge sends `Load` once and then `Request`s, and each gets one final
+reply. Before that reply the child may send `StepStarted` (while loading), `Noticed`, or `CallBack`, which is answered.
+Pickles travel only towards the child; whatever comes back is untrusted, and is read as typed, plain data.
+"""
+
+import socket
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+HEADER_BYTES = 8
+BEFORE_ANY_STEP = (
+    -2
+)  # In place of a step's index, once the child is set up and no code of the student's has run.
+IN_A_MODULE = -1  # In place of a step's index, for a step of an imported file.
+
+
+class Message(Struct, tag=True, array_like=True, frozen=True):
+    pass
+
+
+class Step(Struct, array_like=True, frozen=True):
+    """One top-level statement."""
+
+    line: int
+    code: bytes  # Marshalled; empty when the statement is not to run.
+    replaces: list[str]  # Names that are unbound if it fails, so that no earlier definition lives on.
+    restores: list[str]  # Functions that come back if it overwrites them with data.
+    is_quick: bool
+
+
+class Load(Message, frozen=True):
+    file_name: str  # Like all paths here, it is within the scratch folder. The code runs in its folder.
+    steps: list[Step]
+    imports: list[str]  # Imported first, uncharged.
+    files: dict[str, bytes]
+    modules: dict[str, list[Step]]  # Those of the files that it imports.
+    data: list[str]  # The course's files, which are there already.
+    helpers: dict[str, bytes | None]  # Names that the judge answers for, by a pickle or by calling back.
+    forbidden: dict[str, list[str]]  # By task.
+    memory_mb: int
+    file_mb: int
+
+
+class Request(Message, frozen=True):
+    task: str
+    action: Literal["call", "read"]
+    target: str | int  # A global name, or a handle.
+    attribute: str | None = None
+    arguments: bytes = b""  # Pickled `(args, kwargs)`.
+    times: int | None = None  # Repeats the call, and returns a list.
+    watch: bool = False  # Also returns the arguments as the call left them.
+    first: bool = False  # In its check: earlier handles are dropped.
+    lazy: bool = False  # An iterator in the reply stays behind a handle, and is not read to its end.
+
+
+class Probe(Message, frozen=True):
+    paths: list[bytes]  # Not every name is text.
+
+
+class Answer(Message, frozen=True):
+    """To a `CallBack`: a pickled value, or a pickled exception to raise."""
+
+    content: bytes
+    is_error: bool
+
+
+class Returned(Message, frozen=True):
+    value: bytes  # In the wire format, like `arguments`.
+    printed: str = ""
+    arguments: bytes | None = None
+
+
+class Raised(Message, frozen=True):
+    kind: str
+    builtin: str  # The nearest class that the judge can know.
+    text: str
+    line: int | None = None
+    printed: str = ""
+    # These come from the exception itself, or from one that caused it.
+    missing_module: str | None = None
+    errno: int | None = None
+    filename: str | None = None
+
+
+class Undefined(Message, frozen=True):
+    pass
+
+
+class Forbidden(Message, frozen=True):
+    name: str
+    line: int | None
+
+
+class Noticed(Message, frozen=True):
+    """Something that the code did, which is told at once because an `except` might hide it."""
+
+    # It opened one of the student's own files; opened a file by a wrong path; tried to reach a host; or
+    # called a forbidden function while loading.
+    kind: Literal["opened", "wrong_path", "download", "forbidden"]
+    name: str
+    lines: list[int]  # Those of the graded file that were running, innermost first.
+
+
+class CallBack(Message, frozen=True):
+    target: str | int  # A helper's name, or the number of a function that was an argument.
+    arguments: bytes
+
+
+class StepStarted(Message, frozen=True):
+    step: int
+
+
+class Loaded(Message, frozen=True):
+    failures: list[tuple[int, Raised]]  # By step.
+
+
+class Opened(Message, frozen=True):
+    paths: list[bytes]
+
+
+Reply = Returned | Raised | Undefined | Forbidden | Noticed | CallBack | StepStarted | Loaded | Opened
+
+_ENCODER = msgspec.msgpack.Encoder()
+encode = _ENCODER.encode
+decode_order = msgspec.msgpack.Decoder(Load | Request | Probe | Answer).decode
+decode_reply = msgspec.msgpack.Decoder(Reply).decode
+
+
+def frame(message: bytes) -> bytes:
+    return len(message).to_bytes(HEADER_BYTES) + message
+
+
+class Channel:
+    """Blocking messages over a socket whose other end is trusted."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self.connection = connection
+
+    def send(self, message: bytes) -> None:
+        self.connection.sendall(frame(message))
+
+    def send_reply(self, reply: Message) -> None:
+        """Makes one copy of a large answer. Where `encode` would crash for want of memory, this raises."""
+        framed = bytearray(HEADER_BYTES)
+        _ENCODER.encode_into(reply, framed, HEADER_BYTES)
+        framed[:HEADER_BYTES] = (len(framed) - HEADER_BYTES).to_bytes(HEADER_BYTES)
+        self.connection.sendall(framed)
+
+    def receive(self) -> bytes:
+        return self._read(int.from_bytes(self._read(HEADER_BYTES)))
+
+    def _read(self, size: int) -> bytes:
+        parts = []
+        while size:
+            parts.append(self.connection.recv(size, socket.MSG_WAITALL))
+            if not parts[-1]:
+                raise EOFError
+            size -= len(parts[-1])
+        return b"".join(parts)
