@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-# A task is code that checks judge; a question belongs to a quiz. `templates/report/parts.html` has a macro
-# of the same name for each kind.
-PartKind = Literal["task", "question"]
+# A task is code that checks judge; a question belongs to a quiz; a written answer is marked by a person.
+# `templates/report/parts.html` has a macro of the same name for each kind.
+PartKind = Literal["task", "question", "written"]
 _QUIZ = "quiz/"  # Keeps a question's id apart from that of a task with the same name.
 
 

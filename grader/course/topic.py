@@ -11,12 +11,13 @@ from msgspec import Meta, Struct
 
 from grader.errors import CourseError, did_you_mean
 from grader.files import decode_text
-from grader.parts import Part
+from grader.parts import Part, PartKind
 
 
 class Task(Struct, frozen=True, kw_only=True):
     name: str
-    kind: Literal["function", "class", "variable"]
+    # A notebook's question is answered in `cells`, which checks judge, or is `written`, for a person to mark.
+    kind: Literal["function", "class", "variable", "cells", "written"]
     points: Fraction
     doc: str
     uses: list[str]
@@ -25,6 +26,18 @@ class Task(Struct, frozen=True, kw_only=True):
     line: int
     rtol: float | None = None
     atol: float | None = None
+
+    # Of a notebook's question.
+    title: str = ""  # Its own number and title.
+    names: list[str] = []  # Those that its checks read and its cells set.
+    sets: list[str] = []  # Those that its solution sets or changes. A handout has none.
+    seed: int | None = None
+    has_prompt: bool = True  # False where there is nothing to fill in.
+
+    @property
+    def answer_names(self) -> set[str]:
+        """The global names that hold a student's answer."""
+        return set(self.names) if self.kind in ("cells", "written") else {self.name}
 
 
 class Topic(Struct, frozen=True, kw_only=True):
@@ -36,12 +49,20 @@ class Topic(Struct, frozen=True, kw_only=True):
     tasks: list[Task]
     libraries: list[str]  # What the solution imports, outside the standard library.
 
+    is_notebook: bool = False
+    has_solution: bool = True  # An imported notebook may hold only prompts.
+    files: list[str] = []  # Those beside the notebook that students get, by their paths from it.
+    downloads: dict[str, str] = {}  # The file beside the notebook that answers each URL.
+
     @property
     def parts(self) -> list[Part]:
         return [self.part(task) for task in self.tasks]
 
     def part(self, task: Task) -> Part:
-        return Part(topic=self.id, name=task.name, kind="task", title=task.name, max_score=task.points)
+        kind: PartKind = "written" if task.kind == "written" else "task"
+        return Part(
+            topic=self.id, name=task.name, kind=kind, title=task.title or task.name, max_score=task.points
+        )
 
     def task(self, name: str) -> Task | None:
         return next((task for task in self.tasks if task.name == name), None)

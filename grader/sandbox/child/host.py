@@ -112,13 +112,21 @@ class Host:
         self.printed = Printed()
         # Entered while a reply is encoded, which is the grader's cost and not the solution's.
         self.sending: Callable[[], AbstractContextManager[object]] = nullcontext
+        # What checks can ask for besides the solution's names. Each has a name that no variable can have.
+        self.services: dict[str, Callable[..., Any]] = {}
+        self.after_cell: list[Callable[[], None]] = []
+        self.after_place: list[
+            Callable[[], None]
+        ] = []  # Called when a notebook goes on from a question's place.
         self._handles: list[Any] = []
 
     def answer(self, request: Request) -> Returned | Raised | Undefined:
         if request.first:
             self._handles.clear()
             close_figures()
-        if isinstance(request.target, str) and request.target not in self.namespace:
+        if isinstance(request.target, str) and not (
+            request.target in self.namespace or request.target in self.services
+        ):
             return Undefined()
         try:
             return self._perform(request)
@@ -174,7 +182,11 @@ class Host:
 
     def _perform(self, request: Request) -> Returned:
         target = request.target
-        value = self.namespace[target] if isinstance(target, str) else self._handles[target]
+        value = (
+            self._handles[target]
+            if isinstance(target, int)
+            else self.services.get(target) or self.namespace[target]
+        )
         if request.attribute in _OPERATIONS:
             value = partial(_OPERATIONS[request.attribute], value)
         elif request.attribute is not None:

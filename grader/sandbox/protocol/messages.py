@@ -43,6 +43,7 @@ class Load(Message, frozen=True):
     forbidden: dict[str, list[str]]  # By task.
     memory_mb: int
     file_mb: int
+    downloads: dict[str, str] = msgspec.field(default_factory=dict)  # The file that answers each URL.
 
 
 class Request(Message, frozen=True):
