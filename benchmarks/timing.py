@@ -100,7 +100,7 @@ def timed_submissions(
     _reap_orphans()
     results, cpu_before, start = [], _living_cpu(), perf_counter()
     with Pool(
-        course, course.assignment(topic), Secret.fresh(), jobs=1, sandbox=sandbox, for_a_class=sandbox
+        course, course.assignment(topic), Secret.fresh(), jobs=1, sandbox=sandbox, copy_course=sandbox
     ) as pool:
         for script in scripts:
             result = pool.submit(Submission(student="s", files={f"{topic}.py": script.encode()})).result()

@@ -48,8 +48,8 @@ def in_order_of_completion(
 class Pool:
     """Entering it starts the judges and returns at once. `protect` names more that student code must not read.
 
-    Once it is entered, `course` is the private copy that its judges work from. Unless it is `for_a_class`,
-    it makes no copy, starts a little sooner and takes less memory, but each submission costs more.
+    Once it is entered, `course` is the private copy that its judges work from. Without `copy_course`,
+    they work from the course's own folder.
     """
 
     def __init__(
@@ -61,11 +61,12 @@ class Pool:
         jobs: int | None = None,
         sandbox: bool = True,
         protect: Sequence[Path] = (),
+        copy_course: bool = True,
         for_a_class: bool = True,
     ) -> None:
         self.course, self._assignment, self._secret = course, assignment, secret
         self._sandbox, self._protect = sandbox, [str(Path(path).resolve()) for path in protect]
-        self._for_a_class = for_a_class
+        self._copy_course = copy_course and for_a_class
         self.jobs = jobs or processes.usable_cores()
         self._queue: SimpleQueue[tuple[Submission, Future[Result]] | None] = SimpleQueue()
         self._leaders: list[subprocess.Popen[bytes]] = []
@@ -76,7 +77,7 @@ class Pool:
 
     def __enter__(self) -> "Pool":
         try:
-            if self._for_a_class:
+            if self._copy_course:
                 self.course = self._folders.enter_context(snapshot(self.course, self._assignment))
             self._folder = self._folders.enter_context(temporary_folder())
             self._folder.chmod(0o711)  # A child that becomes another user must reach its own scratch folder.
@@ -126,7 +127,6 @@ class Pool:
             self._assignment,
             self._secret.key,
             self._sandbox,
-            self._for_a_class,
             self._protect,
             str(self._folder),
         )

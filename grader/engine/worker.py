@@ -44,7 +44,6 @@ class JudgeSettings(Struct, frozen=True):
     assignment: Assignment
     secret: bytes
     confined: bool
-    for_a_class: bool
     protect: list[str]
     folder: str  # For scratch folders. It is shared by all judges of a pool.
 
@@ -90,7 +89,6 @@ def make_launcher(
     confined: bool,
     protect: Sequence[Path] = (),
     *,
-    for_a_class: bool = False,
     data: dict[str, Path] | None = None,
 ) -> Launcher:
     """`data` takes the place of the files that students' code may open."""
@@ -126,7 +124,6 @@ def make_launcher(
         passed=passed,
         hidden=hidden,
         confined=confined,
-        for_a_class=for_a_class,
     )
 
 
@@ -135,12 +132,7 @@ def _start(settings: JudgeSettings, channels: list[Channel]) -> None:
     confined = settings.confined and bool(settings.assignment.topics)
     # First, so that the fork server imports its libraries while this process imports its own.
     launcher = make_launcher(
-        course,
-        settings.assignment,
-        Path(settings.folder),
-        confined,
-        [*map(Path, settings.protect)],
-        for_a_class=settings.for_a_class,
+        course, settings.assignment, Path(settings.folder), confined, [*map(Path, settings.protect)]
     )
     os.chdir(course.root)
     warnings.simplefilter("ignore")

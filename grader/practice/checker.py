@@ -38,7 +38,7 @@ class Checker(ExitStack):
         self.assignment = own_assignment(course, topics)
 
     def __enter__(self) -> Self:
-        pool = Pool(self.course, self.assignment, Secret.fresh(), jobs=1, sandbox=False, for_a_class=False)
+        pool = Pool(self.course, self.assignment, Secret.fresh(), jobs=1, sandbox=False, copy_course=False)
         self._pool = self.enter_context(pool)
         return self
 

@@ -1,33 +1,13 @@
 """What makes a child cheap changes nothing that its code computes."""
 
 import os
-import subprocess
-import sys
 
 import psutil
 import pytest
 
 from grader.course.secret import course_secret
 from grader.engine.pool import Pool
-from grader.sandbox.child.layout import gather_code
 from tests.engine.helpers import CONFIG, FULL, SOLUTION, grading, scores, script, submission, write_course
-
-CONSOLIDATING = """
-from pathlib import Path
-import numpy as np, scipy.linalg
-from grader.sandbox.child.layout import consolidate, gather_free_memory, reserve_arenas
-
-def observe():
-    mappings = Path("/proc/self/maps").read_text().splitlines()
-    print(len(mappings), scipy.linalg.svdvals(np.arange(9.0).reshape(3, 3)).tobytes().hex())
-
-observe()
-reserve_arenas(4)
-gather_free_memory()
-consolidate()
-observe()
-import scipy.optimize  # A library that is loaded afterwards links to the earlier ones.
-"""
 
 THREADED_LIBRARY = """
 import os, threading
@@ -48,26 +28,6 @@ os.register_at_fork(after_in_child=renew)
 threading.Thread(target=hold, daemon=True).start()
 taken.wait()
 """
-
-
-def test_consolidated_libraries_have_fewer_mappings_and_give_the_same_answers():
-    before, after = map(
-        str.split, subprocess.check_output([sys.executable, "-c", CONSOLIDATING], text=True).splitlines()
-    )
-    assert int(after[0]) < int(before[0])
-    assert after[1] == before[1]
-
-
-def test_gathered_functions_keep_their_closures_and_defaults():
-    def adder(step):
-        return lambda value, scale=2: value * scale + step
-
-    called, sibling, other = adder(1), adder(10), lambda: None
-    codes = called.__code__, other.__code__
-    gather_code(lambda: called(0))
-    assert called.__code__ is not codes[0]
-    assert other.__code__ is codes[1]
-    assert (called(3), sibling(3)) == (7, 16)
 
 
 def test_a_librarys_locks_are_renewed_if_it_has_started_a_thread(tmp_path, monkeypatch):

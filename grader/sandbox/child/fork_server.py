@@ -4,7 +4,6 @@ A child pays for every page of memory that it is first to write to, and merely u
 it. So all that is the same for every child is done here, and the way from fork to student code is kept short.
 """
 
-import ctypes
 import gc
 import os
 import signal
@@ -18,7 +17,6 @@ from typing import TYPE_CHECKING, NoReturn
 import msgspec
 
 from grader.processes import stay_on
-from grader.sandbox.child import layout
 from grader.sandbox.child.file_access import FILES
 from grader.sandbox.child.resources import ResourceLimits
 from grader.sandbox.protocol.messages import Channel, encode
@@ -29,8 +27,6 @@ if TYPE_CHECKING:
 
 MAX_ORDER_BYTES = 1 << 14
 DESCRIPTOR_BYTES = 4
-# Roughly what importing each package adds to Python's own memory.
-ARENA_MB = {"numpy": 4, "pandas": 16, "scipy": 12, "sklearn": 30, "matplotlib": 18}
 
 _decode_order = msgspec.msgpack.Decoder(Order).decode
 
@@ -65,9 +61,6 @@ def stop_reporting_errors() -> None:
 def preload(setup: Setup, modules: list[str]) -> None:
     gc.disable()
     warnings.simplefilter("ignore")
-    if setup.for_a_class:
-        packages = {module.partition(".")[0] for module in modules}
-        layout.reserve_arenas(sum(ARENA_MB.get(package, 0) for package in packages))
     for module in modules:
         with suppress(Exception):  # A student who needs it gets the same error, and staff are told.
             import_module(module)
@@ -79,12 +72,9 @@ def preload(setup: Setup, modules: list[str]) -> None:
     from grader.sandbox.child.warm_up import warm_up
 
     WATCH.add(setup.forbidden)
-    warm_up(for_a_class=setup.for_a_class)
+    warm_up()
     gc.freeze()  # Else a child's first collection would copy every page that the libraries fill.
     gc.enable()
-    if setup.for_a_class:
-        layout.gather_free_memory()
-        layout.consolidate()
 
 
 class ForkServer:
@@ -96,13 +86,11 @@ class ForkServer:
         self._confinement = confinement
         self._die_with_parent = die_with_parent
         self._child = Child(is_confined=confinement is not None)
-        self._plain_fork = ctypes.PyDLL(None).fork
         os.umask(0o077)
 
     def serve(self, control: Channel) -> None:
         """Takes orders until its judge is gone."""
         limits = ResourceLimits()
-        self._has_threads = len(os.listdir("/proc/self/task")) > 1  # noqa: PTH208
         receive, reply = control.connection.recvmsg, control.connection.send
         room_for_a_socket = socket.CMSG_SPACE(DESCRIPTOR_BYTES)
         while True:
@@ -122,17 +110,10 @@ class ForkServer:
             descriptor = int.from_bytes(attached[0][2], sys.byteorder)
             if isinstance(order, Clone):
                 pid = self._clone(control, descriptor, order)
-            elif (pid := self._fork()) == 0:
+            elif (pid := os.fork()) == 0:
                 self._become_child(control.connection.fileno(), descriptor, order.scratch, limits)
             os.close(descriptor)
             reply(encode(pid))
-
-    def _fork(self) -> int:
-        """`os.fork` has every library renew the locks that other threads may hold, which is slow."""
-        pid: int = os.fork() if self._has_threads else self._plain_fork()
-        if pid < 0:
-            raise OSError("no process can be started")
-        return pid
 
     def _become_child(self, control: int, descriptor: int, scratch: str, limits: ResourceLimits) -> NoReturn:
         try:
@@ -147,13 +128,13 @@ class ForkServer:
             os._exit(1)
 
     def _clone(self, control: Channel, descriptor: int, order: Clone) -> int:
-        if pid := self._fork():
+        if pid := os.fork():
             os.waitpid(pid, 0)
             return pid
         try:
             control.connection.close()
             # Orphaned, so that it needs no reaping and outlives the judge that asked for it.
-            if not self._fork():
+            if not os.fork():
                 if order.modules:
                     preload(self._setup, order.modules)
                 self.serve(_channel(descriptor))

@@ -19,20 +19,10 @@ from grader import processes
 from grader.errors import CannotConfine, GraderError
 from grader.files import PACKAGE, printable
 from grader.records import Sandbox
+from grader.sandbox.parent.environment import library_path, readable_paths, scrubbed_environment
 from grader.sandbox.parent.process import Process
 from grader.sandbox.protocol.messages import Channel, encode
-from grader.sandbox.protocol.setup import (
-    Clone,
-    Fork,
-    Order,
-    Pin,
-    Ready,
-    Reap,
-    Setup,
-    library_path,
-    readable_paths,
-    scrubbed_environment,
-)
+from grader.sandbox.protocol.setup import Clone, Fork, Order, Pin, Ready, Reap, Setup
 
 MAX_FORK_SERVERS = 6
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
@@ -60,7 +50,6 @@ class Launcher:
         passed: dict[str, Path],
         hidden: list[Path],
         confined: bool,
-        for_a_class: bool,
     ) -> None:
         self._folder, self._optional, self.data, self.hidden = folder, optional, data, hidden
         self.passed = passed  # Files whose paths only the checks know. No child has them from the start.
@@ -72,7 +61,6 @@ class Launcher:
             confined,
             readable_paths(libraries, data.values()),
             [str(path) for path in hidden],
-            for_a_class and self._forks,
         )
         cache = user_cache_path("exercise-grader", appauthor=False) / "matplotlib"
         self._environment = scrubbed_environment(folder, libraries, cache)
