@@ -80,7 +80,7 @@ def tried_first(result: Result) -> Result:
     if all(task.status in ("passed", "not_checked", "not_attempted") for task in result.tasks):
         return result
     tasks = [replace(task, feedback="") if task.status == "not_attempted" else task for task in result.tasks]
-    return replace(result, tasks=tasks)
+    return replace(result, parts=tasks)
 
 
 def exit_code(result: Result) -> int:

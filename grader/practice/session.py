@@ -188,7 +188,7 @@ def _narrowed(result: Result, name: str) -> Result:
     task = next((task for task in result.tasks if task.name == name), None)
     if task is None or result.score is None:
         return result
-    return replace(result, tasks=[task], score=task.score, max_score=task.max_score)
+    return replace(result, parts=[task], score=task.score, max_score=task.max_score)
 
 
 def _short(path: Path) -> str:

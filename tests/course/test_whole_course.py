@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from grader.course.decorators import Mistake, marks_in
+from grader.course.decorators import Mistake, labels_in
 from grader.course.folder import Course
 from grader.course.stubs import stub_script
 from grader.files import BUNDLE
@@ -27,7 +27,7 @@ def test_a_topic_is_complete(topic_id):
         assert 2 <= len(task.hints) <= 3, task.name
         assert ">>>" in task.doc, task.name
         assert hasattr(alternatives, task.name)
-    assert len(marks_in(COURSE.load(topic_id, "mistakes"), Mistake)) >= 4
+    assert len(labels_in(COURSE.load(topic_id, "mistakes"), Mistake)) >= 4
     questions = topic_questions(COURSE, topic_id)
     generated = [source for source in questions if source.generated]
     assert len(questions) >= 8
