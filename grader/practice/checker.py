@@ -38,7 +38,7 @@ class Checker(ExitStack):
         self.assignment = own_assignment(course, topics)
 
     def __enter__(self) -> Self:
-        pool = Pool(self.course, self.assignment, Secret.fresh(), jobs=1, sandbox=False, for_a_class=False)
+        pool = Pool(self.course, self.assignment, Secret.fresh(), jobs=1, sandbox=False, copy_course=False)
         self._pool = self.enter_context(pool)
         return self
 
@@ -80,7 +80,7 @@ def tried_first(result: Result) -> Result:
     if all(task.status in ("passed", "not_checked", "not_attempted") for task in result.tasks):
         return result
     tasks = [replace(task, feedback="") if task.status == "not_attempted" else task for task in result.tasks]
-    return replace(result, tasks=tasks)
+    return replace(result, parts=tasks)
 
 
 def exit_code(result: Result) -> int:
