@@ -4,9 +4,11 @@ It climbs from missing, through type, shape, columns and index, to values. Nothi
 compared, never printed forms or dtypes: a list serves for an array, and `np.float64` for a float.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -86,6 +88,10 @@ def numbers_of(value: Any) -> np.ndarray | None:
 def _unwrapped(value: Any) -> Any:
     if isinstance(value, Stream):
         return value.rest()
+    if isinstance(value, Fraction | Decimal):  # These, too, cross as themselves only from a notebook.
+        return float(value)
+    if isinstance(value, deque):
+        return list(value)
     if isinstance(value, Mapping) and not isinstance(value, dict):  # As the same answer would cross.
         return {key: value[key] for key in value}
     if isinstance(value, np.ndarray):

@@ -19,6 +19,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from grader.sandbox.protocol.wire_exact import build_exact, flatten_exact
 from grader.sandbox.protocol.wire_pandas import build_pandas, flatten_pandas
 
 MAX_DEPTH = 100
@@ -104,10 +105,13 @@ def decode(content: bytes, fetch: Fetch) -> Any:
 
 
 class Encoder:
-    def __init__(self, keep: Keep, read: Read | None, stays: type | None = None) -> None:
+    def __init__(
+        self, keep: Keep, read: Read | None, stays: type | None = None, *, exact: bool = False
+    ) -> None:
         """`keep` stores an object that is not data, and gives its handle. `read` lists an iterator's items;
-        without it, an iterator is kept too. So is every instance of the class `stays`."""
-        self._keep, self._read, self._stays = keep, read, stays
+        without it, an iterator is kept too. So is every instance of the class `stays`. With `exact`, a value
+        such as an `np.int64` or a `Counter` keeps its type."""
+        self._keep, self._read, self._stays, self._exact = keep, read, stays, exact
         self._yielded_error: Exception | None = None
 
     def encode(self, value: Any) -> bytearray:
@@ -138,6 +142,8 @@ class Encoder:
     def _data(self, value: Any, depth: int) -> Any:
         if isinstance(value, np.ndarray):
             return self._array(value, depth)
+        if self._exact and (flat := flatten_exact(self, value, depth + 1)) is not None:
+            return flat
         # A subclass crosses as the plain value that it holds, whatever its methods claim.
         if isinstance(value, float):
             return float.__float__(value)
@@ -261,6 +267,8 @@ class Decoder:
                 with suppress(WireError):  # Where a handle cannot be used, the items still can.
                     return Snapshot(plain, self.build(handle, depth))
                 return plain
+            case ["exact", *parts]:
+                return build_exact(self, parts, depth + 1)
             case ["refused", str(limit)]:
                 raise TooLarge(_REFUSALS[limit])
             case ["text", bytes(content)]:
