@@ -9,7 +9,7 @@ from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 from msgspec import Struct
@@ -22,9 +22,14 @@ from grader.errors import CourseError, GraderError, did_you_mean
 from grader.files import BUNDLE
 from grader.records import unpack
 
+if TYPE_CHECKING:
+    from grader.course.master import Master
+
 # The course's own modules are imported under this prefix, so that two courses can share a process.
 MODULE_PREFIX = "grader_course_"
 HANDOUT_FILE = ".grader/handout"
+PUBLIC_CHECKS = ".grader/reference"  # A handout's stand-in for `reference/`.
+_SOURCES = ("solution.py", "solution.ipynb")
 
 
 class Handout(Struct, frozen=True):
@@ -51,6 +56,7 @@ class Course:
         self.reference = root / "reference"
         self._file = ConfigFile(root / "course.toml")
         self._topics: dict[str, Topic] = {}
+        self._masters: dict[str, Master] = {}
 
     @property
     def is_built_in(self) -> bool:
@@ -70,7 +76,7 @@ class Course:
         """In teaching order: as the units list them, then the rest by name."""
         if self.handout:
             return [topic.id for topic in self.handout.topics]
-        present = sorted(path.parent.name for path in self.reference.glob("*/solution.py"))
+        present = sorted({path.parent.name for name in _SOURCES for path in self.reference.glob(f"*/{name}")})
         listed = [topic for unit in self.config.units for topic in unit.topics]
         return list(dict.fromkeys([topic for topic in listed if topic in present] + present))
 
@@ -87,8 +93,46 @@ class Course:
         if self.handout:
             return self.handout.topics[self.topic_ids.index(topic_id)]
         if topic_id not in self._topics:
-            self._topics[topic_id] = read_topic(self.reference / topic_id)
+            if self.solution_path(topic_id).suffix == ".py":
+                self._topics[topic_id] = read_topic(self.reference / topic_id)
+            else:
+                from grader.course.notebook_topic import read_notebook_topic
+
+                self._topics[topic_id] = read_notebook_topic(self.master(topic_id))
         return self._topics[topic_id]
+
+    def solution_path(self, topic_id: str) -> Path:
+        script, notebook = (self.reference / topic_id / name for name in _SOURCES)
+        if script.is_file() and notebook.is_file():
+            # A notebook without questions is an author's scratch work.
+            if b"BEGIN QUESTION" not in notebook.read_bytes():
+                return script
+            raise CourseError(
+                notebook, None, "solution.py is the source of this topic too. Rename one of them."
+            )
+        return notebook if notebook.is_file() else script
+
+    def master(self, topic_id: str) -> "Master":
+        """A notebook topic's source, cell by cell."""
+        from grader.course.master import read_master
+
+        if topic_id not in self._masters:
+            self._masters[topic_id] = read_master(self.solution_path(topic_id))
+        return self._masters[topic_id]
+
+    def checks_path(self, topic_id: str) -> Path:
+        """In a handout, the file has only the public checks, and is absent if there are none."""
+        return self._modules / topic_id / "checks.py"
+
+    def topic_files(self, topic_id: str) -> dict[str, Path]:
+        """What lies beside a topic's notebook, stored downloads included, by its path from there."""
+        topic = self.topic(topic_id)
+        folder = self.root if self.handout else self.reference / topic_id
+        return {name: folder / name for name in sorted({*topic.files, *topic.downloads.values()})}
+
+    @property
+    def _modules(self) -> Path:
+        return self.root / PUBLIC_CHECKS if self.handout else self.reference
 
     def question_names(self, topic_id: str) -> list[str]:
         """A topic's quiz questions: the functions of `quiz.py` that are marked `@question`."""
@@ -152,13 +196,13 @@ class Course:
 
     def load(self, topic_id: str, part: str) -> ModuleType | None:
         """Imports one of a topic's files, such as `mistakes`; None if it has no such file."""
-        path = self.reference / topic_id / f"{part}.py"
+        path = self._modules / topic_id / f"{part}.py"
         if not path.is_file():
             return None
         package = f"{MODULE_PREFIX}{crc32(bytes(self.root)):08x}"
         if package not in sys.modules:
             spec = ModuleSpec(package, None, is_package=True)
-            spec.submodule_search_locations = [str(self.reference)]
+            spec.submodule_search_locations = [str(self._modules)]
             sys.modules[package] = module_from_spec(spec)
         name = f"{package}.{topic_id}.{part}"
         try:
@@ -178,7 +222,7 @@ class Course:
         if isinstance(error, SyntaxError):
             return CourseError(error.filename or path, error.lineno, f"{error.msg}. Correct the Python.")
         frames = extract_tb(error.__traceback__)
-        own = [frame for frame in frames if Path(frame.filename).is_relative_to(self.reference)]
+        own = [frame for frame in frames if Path(frame.filename).is_relative_to(self._modules)]
         remedy = (
             "Install it where you grade." if isinstance(error, ModuleNotFoundError) else "Correct this line."
         )

@@ -14,7 +14,9 @@ Listing = dict[str, Any]  # `title`, and lists of `topics` and `assignments`.
 def listing(root: Path) -> Listing:
     sources = [Path(__file__), root / "course.toml", *root.glob(".grader/*")]
     sources += sorted(
-        path for name in ("solution.py", "quiz.py") for path in root.glob(f"reference/*/{name}")
+        path
+        for name in ("solution.py", "solution.ipynb", "quiz.py")
+        for path in root.glob(f"reference/*/{name}")
     )
     stamp = [f"{path} {status.st_mtime_ns} {status.st_size}" for path in sources for status in [path.stat()]]
     kept = user_folder() / "listings" / f"{crc32(bytes(root)):08x}.json"

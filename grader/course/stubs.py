@@ -4,11 +4,11 @@ Nothing else of the solution is copied, so a helper is secret unless it is marke
 """
 
 import ast
-import json
 import re
 from textwrap import fill, indent
 
 from grader.course.folder import Course
+from grader.course.notebook_stubs import code_of, notebook_text, written_out
 from grader.course.topic import Task, Topic, docstring_of, find_decorator, parse_file
 from grader.records import format_points
 
@@ -21,6 +21,9 @@ _ALWAYS_IMPORTED = ("numpy", "pandas")
 
 
 def stub_script(course: Course, topic_id: str) -> str:
+    """Of a notebook topic, the code of its cells."""
+    if course.topic(topic_id).is_notebook:
+        return code_of(stub_notebook(course, topic_id))
     if course.handout:
         return course.handout.stubs[course.topic(topic_id).id]
     topic = course.topic(topic_id)
@@ -34,8 +37,12 @@ def stub_script(course: Course, topic_id: str) -> str:
 
 
 def stub_notebook(course: Course, topic_id: str) -> str:
-    """The script's blocks as cells, under the lesson and above a cell that checks them."""
+    """Of a script topic, its blocks as cells, under the lesson and above a cell that checks them."""
     topic = course.topic(topic_id)
+    if topic.is_notebook:
+        if course.handout:
+            return course.handout.stubs[topic_id]
+        return written_out(course.master(topic_id), topic_id, solved=False)
     script = stub_script(course, topic_id)
     lesson = ast.parse(script).body[0]
     code = "\n".join(script.split("\n")[lesson.end_lineno :]).strip()
@@ -44,13 +51,27 @@ def stub_notebook(course: Course, topic_id: str) -> str:
     ]
     for block in [*re.split(r"\n\n\n(?=\S)", code), f'from grader import check\n\ncheck("{topic_id}")']:
         cells.append({"cell_type": "code", "source": block, "execution_count": None, "outputs": []})
-    notebook = {
-        "cells": [{"id": f"cell-{number}", "metadata": {}, **cell} for number, cell in enumerate(cells, 1)],
-        "metadata": {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}},
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+    return notebook_text([{"id": f"cell-{at}", "metadata": {}, **cell} for at, cell in enumerate(cells, 1)])
+
+
+def solution_notebook(course: Course, topic_id: str) -> str:
+    """A notebook topic's handout, with the solutions in place of the prompts."""
+    course.require_reference()
+    return written_out(course.master(topic_id), topic_id, solved=True)
+
+
+def stub_file(course: Course, topic_id: str) -> tuple[str, str]:
+    """The name and text of the file in which a topic is meant to be done."""
+    if course.topic(topic_id).is_notebook:
+        return f"{topic_id}.ipynb", stub_notebook(course, topic_id)
+    return f"{topic_id}.py", stub_script(course, topic_id)
+
+
+def solution_file(course: Course, topic_id: str) -> tuple[str, bytes]:
+    """The name and content of the reference, as a student would hand it in."""
+    if course.topic(topic_id).is_notebook:
+        return f"{topic_id}.ipynb", solution_notebook(course, topic_id).encode()
+    return f"{topic_id}.py", course.solution_path(topic_id).read_bytes()
 
 
 def _block(statement: ast.stmt, topic: Topic, lines: list[str]) -> str | None:
