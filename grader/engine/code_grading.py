@@ -1,5 +1,7 @@
 """Grades the code of one submission after another."""
 
+from grader.engine.notebook_grading import NotebookGrader
+from grader.judge.notebook_suite import NotebookSuite
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -37,7 +39,13 @@ class CodeGrader:
     ) -> None:
         self._course, self._assignment, self._launcher = course, assignment, launcher
         self._libraries = course.libraries(assignment)
-        self._suite = cache(lambda topic, draw: Suite(course, assignment, topic, cases[topic], secret, draw))
+
+        def suite(topic: str, draw: int) -> Suite:
+            if course.topic(topic).is_notebook:
+                return NotebookSuite(course, assignment, topic, cases[topic], secret, launcher, draw)
+            return Suite(course, assignment, topic, cases[topic], secret, draw)
+
+        self._suite = cache(suite)
         self.suites: dict[str, Suite] = {topic: self._suite(topic, 0) for topic in cases}
         self._grader = cache(self._make_grader)
 
@@ -63,16 +71,11 @@ class CodeGrader:
         judgement.notes = list(dict.fromkeys(judgement.notes))
         return judgement
 
-    def _judge_topic(self, grader: FileGrader, work: Work, judgement: Judgement) -> list[PartResult]:
+    def _judge_topic(self, grader: FileGrader | NotebookGrader, work: Work, judgement: Judgement) -> list[PartResult]:
         """Grades the topic's file; and then any other that answers tasks which it leaves out."""
         topic = wanted = grader.suite.topic
 
-        @cache
-        def graded(candidate: Candidate) -> GradedFile:
-            data = self._launcher.data
-            return grader.grade(
-                lambda may_skip: prepare(work, candidate, topic, self._libraries, data, may_skip=may_skip)
-            )
+        graded = cache(lambda candidate: grader.grade(work, candidate))
 
         def tasks_of(candidate: Candidate) -> list[PartResult]:
             return graded(candidate).tasks
@@ -99,18 +102,20 @@ class CodeGrader:
         judgement.notes += [note for own in staff_notes.values() for note in own]
         return list(results.values())
 
-    def _make_grader(self, topic: str, draw: int) -> FileGrader:
+    def _make_grader(self, topic: str, draw: int) -> FileGrader | NotebookGrader:
         suite = self._suite(topic, draw)
+        if isinstance(suite, NotebookSuite):
+            return NotebookGrader(suite, self._launcher, follow_through=self._assignment.follow_through)
         for trials in suite.scored.values():
             for trial in trials:
                 _ = trial.baseline
         if suite.reference is None:
-            return FileGrader(suite, self._launcher, suite.limits, None)
+            return FileGrader(suite, self._launcher, self._libraries, suite.limits, None)
         content = (self._course.reference / topic / "solution.py").read_bytes()
         reference = prepare_script(content, suite.topic, self._libraries, self._launcher.data)
         limits = scaled_limits(suite, self._launcher, reference)
         return FileGrader(
-            suite, self._launcher, limits, reference, follow_through=self._assignment.follow_through
+            suite, self._launcher, self._libraries, limits, reference, follow_through=self._assignment.follow_through
         )
 
 

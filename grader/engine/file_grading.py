@@ -1,5 +1,8 @@
 """Grades one file on one topic: its points, then follow-through, then the feedback."""
 
+from functools import partial
+from grader.sandbox.parent.program import prepare
+from grader.submission.picking import Candidate, Work
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -49,43 +52,41 @@ class FileGrader:
         self,
         suite: Suite,
         launcher: Launcher,
+        libraries: list[str],
         limits: Limits,
         reference: Program | None,
         *,
         follow_through: bool = False,
     ) -> None:
         self.suite, self._launcher, self._limits, self._reference = suite, launcher, limits, reference
-        self._follows_through = follow_through
+        self._libraries, self._follows_through = libraries, follow_through
         self._sessions: list[Session] = []  # Those of the file that is being graded.
 
-    def grade(self, prepare: Callable[[bool], Program]) -> GradedFile:
-        """`prepare` makes the file's program, and is told whether it may skip statements."""
-        topic, program, self._sessions = self.suite.topic, prepare(True), []
+    def grade(self, work: Work, candidate: Candidate) -> GradedFile:
+        topic, self._sessions = self.suite.topic, []
+        prepared = partial(prepare, work, candidate, topic, self._libraries, self._launcher.data)
+        program = prepared(may_skip=True)
         stubs = {task.name: unanswered.untouched(topic, task, program) for task in topic.tasks}
         runs, session = self._run_all([task for task in topic.tasks if not stubs[task.name]], program)
         if not program.is_whole and (
-            doubtful := [run.task for run in runs.values() if _has_lost(run.result)]
+            doubtful := [run.task for run in runs.values() if has_lost(run.result)]
         ):
             # Skipping statements may only confirm a pass.
-            again, session = self._run_all(doubtful, program := prepare(False))
+            again, session = self._run_all(doubtful, program := prepared())
             runs |= again
         notes = [*program.notes, *load_notes(program, session.observed)]
 
         results = {name: stub or runs[name].result for name, stub in stubs.items()}
-        failed = {name for name, result in results.items() if _has_lost(result)}
+        failed = {name for name, result in results.items() if has_lost(result)}
         lost = [run for name, run in runs.items() if name in failed]
         if self._follows_through:
             lost = [self._follow_through(program, run, failed) for run in lost]
         results |= self._explain(program, lost, failed)
 
         sessions, self._sessions = self._sessions, []
-        if lost and (fault := next(filter(None, (each.observed.machine_fault for each in sessions)), None)):
-            raise MachineFault(fault)
-        used = {
-            program.source.name,
-            *program.modules,
-            *(name for each in sessions for name in each.observed.opened),
-        }
+        if lost:
+            require_sound_machine(sessions)
+        used = used_files(program, sessions)
         return GradedFile(
             list(results.values()), notes, {run.task.name: run.staff_notes for run in lost}, used
         )
@@ -194,5 +195,15 @@ class FileGrader:
             yield stack.enter_context(self._sessions[-1])
 
 
-def _has_lost(result: PartResult) -> bool:
+def require_sound_machine(sessions: list[Session]) -> None:
+    """For work that lost points."""
+    if fault := next(filter(None, (each.observed.machine_fault for each in sessions)), None):
+        raise MachineFault(fault)
+
+
+def used_files(program: Program, sessions: list[Session]) -> set[str]:
+    return {program.source.name, *program.modules, *(name for each in sessions for name in each.observed.opened)}
+
+
+def has_lost(result: PartResult) -> bool:
     return result.status not in _SETTLED

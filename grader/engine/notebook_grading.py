@@ -1,5 +1,8 @@
 """Grades one notebook on one topic: each question at its place, then follow-through, then the feedback."""
 
+from grader.judge.follow_through import REPLY_BYTES
+from grader.sandbox.parent.supervision import Allowance
+from grader.sandbox.parent.session import OnCallBack
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -110,7 +113,7 @@ class NotebookGrader:
                 try:
                     reference = self.suite.at_place(self.suite.second, task.name)
                     assert reference.child
-                    reference.child.allow(session.allowance_for_lent_calls)
+                    reference.child.allow(Allowance(self._limits.cpu_seconds, REPLY_BYTES))
                     return getattr(Solution(Conversation(topic, task.name, reference)), str(call.target))(*args, **kwargs)
                 except Stopped as stop:
                     raise Stopped(stop.kind, stop.text) from None  # Its line is not the student's.

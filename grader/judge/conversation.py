@@ -159,7 +159,7 @@ class Conversation:
     ) -> Any:
         if self.stopped:
             raise self.stopped
-        task = target if isinstance(target, str) and self.topic.task(target) else self._task
+        task = target if isinstance(target, str) and self.topic.task(target) and not self.topic.is_notebook else self._task
         packed = b"" if arguments is None else Packer(self._refer).pack(arguments)
         lazy = self.is_lazy if lazy is None else lazy
         request = Request(

@@ -36,7 +36,7 @@ class ReferenceHelpers:
 
     def _pickled(self, variable: str) -> bytes:
         try:
-            return Packer(_data_only).pack(self._get(variable, self._reading))
+            return Packer(data_only).pack(self._get(variable, self._reading))
         except Stopped as stop:
             raise MachineFault(f"The reference could not give {variable}. {stop.text}") from None
 
@@ -52,9 +52,9 @@ class ReferenceHelpers:
             except Stopped as stop:
                 raise Stopped(stop.kind, stop.text) from None  # Its line is not the student's.
 
-        return answer_with(perform, _data_only)
+        return answer_with(perform, data_only)
 
 
-def _data_only(value: Any) -> None:
+def data_only(value: Any) -> None:
     if type(value).__module__.startswith("grader."):
         raise TypeError("this helper's result cannot be passed on")

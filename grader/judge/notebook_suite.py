@@ -52,8 +52,7 @@ class NotebookSuite(Suite):
         self._launcher, self._libraries = launcher, course.libraries(assignment)
         self._has_reference = topic.has_solution and not course.handout
         super().__init__(course, assignment, topic_id, cases, secret, draw)
-        self.reference, self.examples = {} if self._has_reference else None, {}
-        self.scored = {name: [each for each in trials if not each.is_open] for name, trials in self.scored.items()}
+        self.reference = {} if self._has_reference else None
         self.handout = read_handout(topic, stub_notebook(course, topic_id))
         # What follow-through lends, by question: each name's pickled value, or None for a function.
         self.lendable: dict[str, dict[str, bytes | None]] = {}

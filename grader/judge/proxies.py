@@ -22,7 +22,7 @@ class Solution:
         if name.startswith("_"):
             raise AttributeError(name)
         task = self._conversation.topic.task(name)
-        if task and task.kind != "variable":
+        if task and task.kind in ("function", "class"):
             return RemoteFunction(self._conversation, name)
         return self._conversation.ask("read", name)
 

@@ -100,6 +100,8 @@ def _withheld(task: Task, by_trial: TrialOutcomes) -> set[Trial]:
         # `np.allclose` and `all` pass on nothing at all, so the checks alone cannot be trusted to refuse it.
         is_empty = all(outcome.is_empty for outcome in earning.values())
         return set(earning) if is_empty and not all(trial.baseline.is_empty for trial in by_trial) else set()
+    if task.kind == "cells":  # A question that was left as it was handed out never gets this far.
+        return set()
     has_main = any(_is_main(task, trial) for trial in earning)
     return set() if has_main and not does_nothing(by_trial) else set(earning)
 

@@ -65,7 +65,7 @@ class Suite:
         self.examples = {
             task.name: self._trial(case, 0, is_open=True)
             for task in self.topic.tasks
-            if (case := docstring_case(task))
+            if not self.topic.is_notebook and (case := docstring_case(task))
         }
         self.scored: dict[str, list[Trial]] = {name: [] for name in names}
         for case in cases:

@@ -59,6 +59,8 @@ class Trial:
     def __post_init__(self) -> None:
         self._tree: _Fork | None = None
         self._reference_answers: dict[bytes, bytes] = {}
+        self._reference_calls: list[Call] = []  # What the `reference` fixture was asked in the baseline.
+        self._has_drawn = False
         self.reference_seconds = 0.0
         self._local: dict[object, Outcome] = {}
 
@@ -68,8 +70,10 @@ class Trial:
         if self.reference is None:
             return Outcome(credit=Fraction(1))
         started = time.process_time()
-        outcome, check_run = self._converse(Local(self.reference), [], REFERENCE_SECONDS)
-        self.reference_seconds = time.process_time() - started
+        outcome, check_run = self._converse(self._reference_as_student(), [], REFERENCE_SECONDS)
+        self.reference_seconds = time.process_time() - started + self._reference_child_seconds()
+        self._reference_calls = check_run.reference.calls
+        self._has_drawn = check_run.rng.bit_generator.state != Draws(self.seed).bit_generator.state
         if not check_run.reference.has_state:
             self._reference_answers = {call.sent: call.received for call in check_run.reference.calls}
         if outcome.passed and not outcome.calls:
@@ -89,7 +93,12 @@ class Trial:
             cause or (baseline.problem if not baseline.message else ""),
             baseline.check_line,
         )
-        return "The check fails on the reference too. " + " ".join(str(part) for part in parts if part)
+        return "The check fails on the reference too. " + " ".join(str(part) for part in parts if part) + self._why_the_reference_fails()
+
+    @property
+    def has_drawn(self) -> bool:
+        """Whether the check took any of its inputs from `rng`."""
+        return self.baseline.passed and self._has_drawn
 
     def put_to(self, target: Target, *, hurried: bool = False) -> Outcome:
         """`hurried` is for a task that has timed out already: it does not pay the whole limit again."""
@@ -101,6 +110,20 @@ class Trial:
             target = Local({**(self.reference or {}), **replaced})
             self._local[key] = self._converse(target, [], self._judge_seconds)[0]
         return self._local[key]
+
+    # A script's reference runs in this process. A notebook's runs in a child, and replaces these four.
+
+    def _reference_as_student(self) -> Target:
+        return Local(self.reference or {})
+
+    def _reference_fixture(self) -> Target:
+        return Local(self.reference or {}, self._reference_answers)
+
+    def _reference_child_seconds(self) -> float:
+        return 0.0
+
+    def _why_the_reference_fails(self) -> str:
+        return ""
 
     @property
     def _judge_seconds(self) -> float:
@@ -140,7 +163,7 @@ class Trial:
         task = self.case.task
         check_run = CheckRun(
             Conversation(self.topic, task, target, watch=self.is_open, earlier=earlier),
-            Conversation(self.topic, task, Local(self.reference or {}, self._reference_answers)),
+            Conversation(self.topic, task, self._reference_fixture()),
             Draws(self.seed, small=self.is_open),
         )
         # For a check that draws without `rng`.
@@ -156,7 +179,7 @@ class Trial:
 
     def _remember(self, outcome: Outcome) -> None:
         # With a function among the arguments, the replies are not all that the check has seen.
-        if outcome.stopped or not outcome.calls or any(call.callbacks for call in outcome.calls):
+        if outcome.stopped or outcome.grader_error or not outcome.calls or any(call.callbacks for call in outcome.calls):
             return
         size = OUTCOME_BYTES + sum(len(call.sent) + len(call.received) for call in outcome.calls)
         if size > self.memory.bytes_left:

@@ -110,12 +110,12 @@ class Work:
 
     def attempted(self, candidate: Candidate, topic: Topic) -> set[str]:
         """The topic's tasks that a file attempts, itself or by importing the student's other files."""
-        tasks = {task.name for task in topic.tasks}
+        tasks = _answer_names(topic)
         names = candidate.attempted & tasks
         for other in self.candidates:
             if taken := candidate.borrowed.get(other.stem):
                 names |= other.attempted & (tasks if "*" in taken else tasks & taken)
-        return names
+        return {task.name for task in topic.tasks if task.answer_names & names}
 
     def pick(
         self, topic: Topic, only_topic: bool = True, grade: Grade | None = None
@@ -124,12 +124,12 @@ class Work:
 
         Without `grade` it is the first choice. `grade` may be asked twice about a file, so it should remember.
         """
-        tasks = {task.name for task in topic.tasks}
+        tasks = _answer_names(topic)
         answers = {candidate: self.attempted(candidate, topic) for candidate in self.candidates}
 
         def merit(candidate: Candidate) -> tuple[int, ...]:
             name, own = candidate.path.name, candidate.attempted & tasks
-            is_named = name.casefold() in (f"{topic.id}.py".casefold(), f"{topic.id}.ipynb".casefold())
+            is_named = _named_as_code(name) and _letters(candidate.stem) == _letters(topic.id)
             return (
                 is_named and bool(answers[candidate]),
                 len(answers[candidate]),
@@ -144,13 +144,13 @@ class Work:
             return None, []
         versions = _versions(ranked[0], ranked[1:], answers)
         chosen, doubts = _best(versions, answers, grade) if grade and versions[1:] else (ranked[0], [])
-        code = _code(chosen, answers[chosen]) if versions[1:] else None
+        code = _code(chosen, _answer_names(topic, answers[chosen])) if versions[1:] else None
         ties = [
             other
             for other in versions
             if other is not chosen and other not in doubts and len(answers[other]) == len(answers[chosen])
             if len(other.attempted & tasks) >= max(len(chosen.attempted & tasks), 1)
-            if _code(other, answers[other]) != code
+            if _code(other, _answer_names(topic, answers[other])) != code
         ]
         notes = []
         if chosen is not ranked[0]:
@@ -166,6 +166,15 @@ class Work:
                 notes.append(Note("attention", f"{text} Decide which counts."))
                 notes.append(Note("advice", f"{text} Hand in only one."))
         return chosen, notes
+
+
+def _answer_names(topic: Topic, tasks: set[str] | None = None) -> set[str]:
+    return {name for task in topic.tasks if tasks is None or task.name in tasks for name in task.answer_names}
+
+
+def _letters(name: str) -> str:
+    """So that `Problem 1.ipynb` is named after the topic problem_1."""
+    return "".join(filter(str.isalnum, name.casefold()))
 
 
 def _written(notebook: Candidate) -> dict[str, tuple[bool, list[str]]]:

@@ -18,6 +18,7 @@ from grader.submission.statements import Statement
 
 SET_UP_COMMENT = "# Sets up check()"
 _CHECKER_NAMES = {"grader", "otter"}
+_CHECKER_WORDS = {"Notebook", "check", "check_all", "export", "to_pdf", "run_plugin", "add_plugin_files"}
 
 
 class Span(NamedTuple):
@@ -188,9 +189,6 @@ def _runs_a_checker(statement: Statement) -> bool:
         case ast.Expr() | ast.Assign():
             return not _CHECKER_NAMES.isdisjoint(statement.looks_into) and not _CHECKER_WORDS.isdisjoint(statement.words)
     return False
-
-
-_CHECKER_WORDS = {"Notebook", "check", "check_all", "export", "to_pdf", "run_plugin", "add_plugin_files"}
 
 
 def _checked_question(statement: Statement) -> str | None:

@@ -34,6 +34,13 @@ class Source:
     def text(self) -> str:
         return "\n".join(self.lines)
 
+    def cell_of(self, line: int) -> int:
+        """The number of the cell that holds a line of `text`; 0 in a script."""
+        return self._cell_at(line)[1] if self.cells else 0
+
+    def _cell_at(self, line: int) -> tuple[int, int]:
+        return self.cells[bisect_right(self.cells, line - 1, key=lambda cell: cell[0]) - 1]
+
     def place(self, line: int | None) -> Place | None:
         """Where a line of `text` stands in the student's file."""
         if line is None or not 1 <= line <= len(self.typed):
@@ -41,7 +48,7 @@ class Source:
         code = printable(self.typed[line - 1][:1000].strip(), 200)
         if not self.cells:
             return Place(self.name, line, code=code)
-        before, number = self.cells[bisect_right(self.cells, line - 1, key=lambda cell: cell[0]) - 1]
+        before, number = self._cell_at(line)
         return Place(self.name, line - before, number, code)
 
 

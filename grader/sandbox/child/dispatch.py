@@ -1,5 +1,9 @@
 """The process that runs one student's code, one request at a time."""
 
+import pickle
+from types import FunctionType
+from grader.sandbox.child.undo import Undo
+from grader.sandbox.protocol.messages import LEND, Run
 import faulthandler
 import os
 import random
@@ -45,6 +49,8 @@ class Child:
     def __init__(self, *, is_confined: bool) -> None:
         module = sys.modules["__main__"] = ModuleType("__main__")
         self._host = Host(vars(module), "", self._ask_judge)
+        self._host.services[LEND] = self._pickled
+        self._undo: Undo | None = None
         self._forbidden: dict[str, list[str]] = {}
         self._own_files: set[str] = set()
         self._task: str | None = None  # None while loading.
@@ -68,10 +74,11 @@ class Child:
                 order = decode_order(channel.receive())
                 self._told.clear()
                 if isinstance(order, Request):
-                    self._task, FILES.arguments = order.task, order.arguments
-                    self._send(self._host.answer(order))
+                    self._send(self._answer(order))
+                elif isinstance(order, Run):
+                    self._send(self._run(order))
                 elif isinstance(order, Load):
-                    self._send(self._load(order))
+                    self._load(order)
                 elif isinstance(order, Probe):
                     self._send(Opened([path for path in order.paths if _can_open(path)]))
         finally:
@@ -87,26 +94,50 @@ class Child:
         if sys.platform != "win32":  # The supervisor asks by this signal where the code is.
             faulthandler.register(signal.SIGUSR1, self._channel.connection.fileno(), all_threads=False)
 
-    def _load(self, load: Load) -> Loaded:
+    def _answer(self, request: Request) -> Message:
+        self._task, FILES.arguments = request.task, request.arguments
+        if self._undo and request.first:
+            self._undo.begin()
+        if self._undo and isinstance(request.target, str):
+            self._undo.protect(request.target)
+        return self._host.answer(request)
+
+    def _run(self, run: Run) -> Loaded:
         def before_step(index: int, step: Step) -> None:
             if not step.is_quick:
                 self._told.clear()
                 self._send(StepStarted(index))
 
+        self._task, FILES.arguments = None, b""
+        if self._undo:
+            self._undo.restore()
+        for hook in self._host.after_place if run.first else ():
+            hook()
+        failures = self._loader.run(run, before_step)
+        self._host.printed.take()
+        return Loaded(failures[:MAX_REPORTED_FAILURES])
+
+    def _pickled(self, name: str) -> bytes | None:
+        """None for a function or class of the notebook's own, which cannot travel and is called back instead."""
+        value = self._host.namespace[name]
+        is_code = isinstance(value, FunctionType | type) and value.__module__ == "__main__"
+        return None if is_code else pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+
+    def _load(self, load: Load) -> None:
         host = self._host
         host.file_name = load.file_name
         self._forbidden, self._own_files = load.forbidden, {load.file_name, *load.modules, "<string>"}
         for names in load.forbidden.values():
             WATCH.add(names)
-        loader = StudentLoader(host, load, self._folder)
-        if failure := loader.lay_out():
-            return Loaded([(BEFORE_ANY_STEP, failure)])
+        self._undo = Undo(host.namespace) if load.undoes_checks else None
+        self._loader = StudentLoader(host, load, self._folder)
+        if failure := self._loader.lay_out():
+            self._send(Loaded([(BEFORE_ANY_STEP, failure)]))
+            return
         FILES.begin(self._folder, load.data, list(load.files), self._notice)
         self._limits.impose(load.memory_mb, load.file_mb)
         self._send(StepStarted(BEFORE_ANY_STEP))
-        failures = loader.run(before_step)
-        host.printed.take()
-        return Loaded(failures[:MAX_REPORTED_FAILURES])
+        self._loader.import_libraries()
 
     def _on_watched_call(self, name: str, function: object, caller: FrameType) -> None:
         if self._task is not None and name not in self._forbidden.get(self._task, ()):

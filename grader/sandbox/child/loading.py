@@ -1,5 +1,7 @@
 """Runs a student's top-level statements in the child, going on past those that fail."""
 
+import random
+import numpy as np
 import builtins
 import errno
 import marshal
@@ -18,7 +20,7 @@ from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 from grader.sandbox.child.host import Callback, Host
-from grader.sandbox.protocol.messages import IN_A_MODULE, Load, Raised, Step
+from grader.sandbox.protocol.messages import IN_A_MODULE, Load, Raised, Run, Step
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
@@ -34,10 +36,7 @@ class StudentLoader(Loader):
         self._host, self._load, self._root = host, load, Path(root)
         self._folder = str(Path(root, load.file_name).parent)
         self._modules = {str(Path(root, name)): steps for name, steps in load.modules.items()}
-        self._helpers = {
-            name: pickle.loads(value) if value else Callback(host, name)
-            for name, value in load.helpers.items()
-        }
+        self._helpers = {name: self._stand_in(name, value) for name, value in load.helpers.items()}
         self._failures: list[tuple[int, Raised]] = []
         self._displaced: dict[str, ModuleType] = {}
 
@@ -59,7 +58,7 @@ class StudentLoader(Loader):
         self._host.namespace["__file__"] = str(self._root / self._load.file_name)
         return None
 
-    def run(self, before_step: Callable[[int, Step], None]) -> list[tuple[int, Raised]]:
+    def import_libraries(self) -> None:
         if self._modules:
             sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
             self._make_way()
@@ -70,13 +69,27 @@ class StudentLoader(Loader):
             if module not in sys.modules:
                 with suppress(BaseException):  # The statement that names it reports the failure.
                     import_module(module)
-        namespace = self._host.namespace
+
+    def run(self, run: Run, before_step: Callable[[int, Step], None]) -> list[tuple[int, Raised]]:
+        namespace, self._failures = self._host.namespace, []
         namespace.update(self._helpers)
-        for index, step in enumerate(self._load.steps):
+        for index, step in enumerate(run.steps, run.first):
+            for name, value in step.lent.items():
+                with suppress(Exception):  # It may be of a class that this notebook lacks.
+                    namespace[name] = self._stand_in(name, value)
+            if step.seed is not None:
+                random.seed(step.seed)
+                np.random.seed(step.seed)
             before_step(index, step)
             self._run_step(index, step, namespace)
             namespace.update(self._helpers)
+            for hook in self._host.after_cell if step.ends_cell else ():
+                with suppress(Exception):
+                    hook()
         return self._failures
+
+    def _stand_in(self, name: str, pickled: bytes | None) -> Any:
+        return pickle.loads(pickled) if pickled else Callback(self._host, name)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None

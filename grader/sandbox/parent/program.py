@@ -1,5 +1,7 @@
 """Makes a student's file into steps that a child can run, and notes what is amiss in it."""
 
+from msgspec import structs
+from grader.submission.places import Span
 import ast
 import marshal
 import sys
@@ -32,6 +34,9 @@ class Program:
     is_whole: bool  # False when statements are skipped.
     # What stopped a child while it loaded, by step. That code is left out from then on.
     stops: list[tuple[int, Stopped]] = field(default_factory=list)
+    # For a notebook topic: where each question is checked, and those for which any code was written.
+    spans: dict[str, Span] = field(default_factory=dict)
+    attempted: set[str] = field(default_factory=set)
 
     @property
     def folder(self) -> str:
@@ -40,7 +45,7 @@ class Program:
     @cached_property
     def needed(self) -> set[int]:
         """The steps that the text shows a graded name to depend on."""
-        found = set(map(id, reached_by([task.name for task in self.topic.tasks], self.statements)[1]))
+        found = set(map(id, reached_by({name for task in self.topic.tasks for name in task.answer_names}, self.statements)[1]))
         return {index for index, statement in enumerate(self.statements) if id(statement) in found}
 
     def may_use(self, name: str, helper: str) -> bool:
@@ -53,12 +58,16 @@ class Program:
         """One from which code can be left out without changing this one."""
         return replace(self, statements=[*self.statements], steps=[*self.steps], stops=[*self.stops])
 
+    def lend(self, index: int, values: dict[str, bytes | None]) -> None:
+        """Has names set before a step: each to a pickled value, or with None to a function that is called back."""
+        self.steps[index] = structs.replace(self.steps[index], lent=self.steps[index].lent | values)
+
     def leave_out(self, index: int, line: int | None, *, within_loops: bool = False) -> None:
         """Takes out of a step the statement that runs a line. Without a line, the whole step goes."""
         statement = without_line(self.statements[index], line, within_loops) if line else None
         self.statements[index] = statement or self.statements[index]
         step, code = self.steps[index], _marshalled(statement)
-        self.steps[index] = Step(step.line, code, step.replaces, step.restores, step.is_quick or not code)
+        self.steps[index] = structs.replace(step, code=code, is_quick=step.is_quick or not code)
 
 
 def prepare(
@@ -77,7 +86,7 @@ def prepare(
         name: content for name, content in work.files.items() if name not in courses and name != source.name
     }
     own_modules = {
-        part.removesuffix(".py") for name in files if name.endswith(".py") for part in name.split("/")
+        part.removesuffix(".py") for name in (*files, *data) if name.endswith(".py") for part in name.split("/")
     }
     packages = set(map(package_of, libraries))
     selected = (
@@ -86,7 +95,7 @@ def prepare(
         else statements
     )
 
-    others = _imported(selected, [other for other in work.candidates if other is not candidate])
+    others = _imported(selected, [other for other in work.candidates if other.source.name in files])
     provided = {*packages, *own_modules, *sys.stdlib_module_names, "grader"}
     notes = _skipped(source, statements, selected, data)
     for each in (candidate, *others.values()):

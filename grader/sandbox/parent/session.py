@@ -1,5 +1,7 @@
 """One student's program, loaded in a child that is replaced whenever it dies."""
 
+import builtins
+from grader.sandbox.protocol.messages import Run
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -46,7 +48,7 @@ _NOT_STARTED = BEFORE_ANY_STEP - 1
 class Observed:
     """What a session has seen besides answers."""
 
-    # These come from loading, by step. No input has reached the child by then, so they give nothing away.
+    # These come from loading, by step.
     failures: list[tuple[int, Raised]] = field(default_factory=list)
     load_incidents: list[tuple[int, Incident]] = field(default_factory=list)
     forbidden_calls: list[tuple[int, Noticed]] = field(default_factory=list)
@@ -82,8 +84,20 @@ class Session(ExitStack):
         self.slowest_step = 0.0  # In seconds.
         self._step: int | None = None  # While loading.
         self._hopeless: Stopped | None = None
-        self._offences: dict[str, Stopped | None] = {}  # By variable.
+        self._offences: dict[tuple[str, str], Stopped | None] = {}  # By task and variable.
+        self._until = len(program.steps)  # Checks are answered once this many steps have run.
+        self._steps_run = 0
+        # Once the child has seen scored inputs or the reference's values, its words are not passed on.
+        self.knows_secrets = False
         self.callback(self._end_child)
+
+    def go_to(self, place: int) -> None:
+        """Has the next checks answered before that step. Going back means running the notebook again."""
+        self._until = place
+        if self.child and place < self._steps_run:
+            self.child.end()
+        if self._hopeless and self._hopeless.kind == "machine":
+            self._hopeless = None
 
     def begin(self, allowance: Allowance) -> None:
         """Starts a check."""
@@ -91,7 +105,7 @@ class Session(ExitStack):
         try:
             if self._hopeless:
                 raise self._hopeless
-            if not (self.child and self.child.is_alive):
+            if not (self.child and self.child.is_alive and self._steps_run == self._until):
                 self._load()
         except Stopped as stop:
             self._hopeless = stop
@@ -146,7 +160,8 @@ class Session(ExitStack):
                 continue
             if not isinstance(reply, CallBack):
                 return reply, content
-            answer = self._answer_helper if self.helpers.get(str(reply.target), b"") is None else on_call_back
+            # A helper is known by its name, and a function that was an argument by a number.
+            answer = self._answer_helper if self._is_called_back(reply.target) else on_call_back
             if answer is None:
                 return reply, content
             started = time.process_time()
@@ -157,6 +172,10 @@ class Session(ExitStack):
                 raise
             child.charge(time.process_time() - started)
             child.send(message)
+
+    def _is_called_back(self, name: str | int) -> bool:
+        stand_ins = (self.helpers, *(step.lent for step in self.program.steps))
+        return isinstance(name, str) and any(each.get(name, b"") is None for each in stand_ins)
 
     def _take_notice(self, notice: Noticed) -> None:
         """Only names that we know are kept, so that a child cannot write to a report."""
@@ -183,16 +202,17 @@ class Session(ExitStack):
 
     def _require_allowed(self, request: bytes, content: bytes) -> None:
         """A variable rests on a forbidden call if it is not the same when the statements that call are left out."""
-        task = self.program.topic.task(str(decode_order(request).target))
-        if task is None or task.kind != "variable":
+        asked = decode_order(request)
+        task, key = self.program.topic.task(asked.task), (asked.task, asked.target)
+        if task is None or task.kind not in ("variable", "cells") or asked.target not in task.answer_names:
             return
-        if task.name not in self._offences:
-            calls = [(step, call) for step, call in self.observed.forbidden_calls if call.name in task.forbid]
-            is_clean = not calls or _value(self._reply_without(calls, request)) == _value(content)
-            self._offences[task.name] = (
-                None if is_clean else _forbidden(calls[0][1].name, [*calls[0][1].lines, None][0])
-            )
-        if offence := self._offences[task.name]:
+        if key not in self._offences:
+            start = self.program.spans[task.name].start if self.program.spans else 0
+            calls = [(at, call) for at, call in self.observed.forbidden_calls if call.name in task.forbid and at >= start]
+            alone = encode(replace(asked, first=True))
+            is_clean = not calls or _value(self._reply_without(calls, alone)) == _value(content)
+            self._offences[key] = None if is_clean else _forbidden(calls[0][1].name, [*calls[0][1].lines, None][0])
+        if offence := self._offences[key]:
             raise offence
 
     def _reply_without(self, calls: list[tuple[int, Noticed]], request: bytes) -> bytes | None:
@@ -201,6 +221,7 @@ class Session(ExitStack):
             program.leave_out(step, line, within_loops=True)
         with Session(self._launcher, program, self._limits, self.helpers, self._answer_helper) as other:
             try:
+                other.go_to(self._until)
                 other.begin(self._allowance)
                 return other._ask(request, None)
             except Stopped as stop:
@@ -213,7 +234,7 @@ class Session(ExitStack):
         program = self.program
         for stops in range(1, 2 * MAX_STOPPED_STATEMENTS + 2):
             try:
-                return self._run_steps(self._start_child())
+                return self._run_steps(self.child if self.child and self.child.is_alive else self._start_child())
             except Stopped as stop:
                 step, last = self._step, stop
                 assert step is not None or stop.kind == "machine"
@@ -240,20 +261,12 @@ class Session(ExitStack):
         with _laying_out():
             process = self._launcher.launch(self.program.imports, self.program.folder)
         self._lacks_passed_files = self._is_scored and bool(self._launcher.passed)
-        self.child = Supervisor(process, self._limits, self.program.source.name)
-        return self.child
-
-    def _end_child(self) -> None:
-        if self.child:
-            if self._launcher.free_bytes() < incidents.NO_ROOM_BYTES:
-                self.observed.machine_fault = incidents.DISK_IS_FULL
-            self.child.end()
-
-    def _run_steps(self, child: Supervisor) -> None:
         program, limits, observed = self.program, self._limits, self.observed
+        self.child = child = Supervisor(process, limits, program.source.name)
+        observed.failures, observed.load_incidents, observed.forbidden_calls = [], [], []
+        self._budget, self._steps_run, self._step = LoadBudget(program, limits), 0, _NOT_STARTED
         load = Load(
             program.source.name,
-            program.steps,
             program.imports,
             program.files,
             program.modules,
@@ -262,11 +275,24 @@ class Session(ExitStack):
             {task.name: task.forbid for task in program.topic.tasks if task.forbid},
             limits.memory_mb,
             limits.file_mb,
+            undoes_checks=program.topic.is_notebook,
+            downloads=program.topic.downloads,
         )
-        observed.load_incidents, observed.forbidden_calls = [], []
-        budget, self._step = LoadBudget(program, limits), _NOT_STARTED
         child.allow(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))
         child.send(encode(load))
+        return child
+
+    def _end_child(self) -> None:
+        if self.child:
+            if self._launcher.free_bytes() < incidents.NO_ROOM_BYTES:
+                self.observed.machine_fault = incidents.DISK_IS_FULL
+            self.child.end()
+
+    def _run_steps(self, child: Supervisor) -> None:
+        first, budget = self._steps_run, self._budget
+        self._step = BEFORE_ANY_STEP if self._step is None else self._step
+        child.allow(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))
+        child.send(encode(Run(first, self.program.steps[first : self._until])))
         while True:
             reply, _ = self._next_reply(child, None)
             if self._step >= 0:
@@ -274,20 +300,26 @@ class Session(ExitStack):
                 self.slowest_step = max(self.slowest_step, seconds)
             if isinstance(reply, Loaded):
                 break
-            if not (isinstance(reply, StepStarted) and self._step < reply.step < len(program.steps)):
+            if not (isinstance(reply, StepStarted) and self._step < reply.step < self._until):
                 child.reject_reply()
             self._step = reply.step
             if reply.step >= 0:
                 child.allow(Allowance(budget.seconds_for(reply.step), LOAD_REPLY_BYTES))
         if self._step == _NOT_STARTED:
             child.stop(Stopped("machine", incidents.DISK_IS_FULL))
-        observed.failures = [
-            pair for pair in reply.failures[:MAX_OBSERVED] if IN_A_MODULE <= pair[0] < len(program.steps)
-        ]
-        for step, failure in observed.failures:
-            self._record(incidents.of_error(failure, limits, self._launcher), step)
-        for step, stop in program.stops:
-            self._record(incidents.of_stop(stop), step)
+        self._steps_run = self._until
+        self._note_failures(reply.failures[: MAX_OBSERVED - len(self.observed.failures)], first)
+
+    def _note_failures(self, failures: list[tuple[int, Raised]], first: int) -> None:
+        for step, failure in failures:
+            if IN_A_MODULE <= step < self._until:
+                self._record(incidents.of_error(failure, self._limits, self._launcher), step)
+                if self.knows_secrets:
+                    failure = Raised(_known_class(failure), _known_class(failure), "", failure.line)
+                self.observed.failures.append((step, failure))
+        for step, stop in self.program.stops:
+            if first <= step < self._until:
+                self._record(incidents.of_stop(stop), step)
 
     def _leave_out(self, step: int, stop: Stopped) -> None:
         self.program.stops.append((step, Stopped(stop.kind, stop.text, top_line=stop.top_line)))
@@ -307,6 +339,10 @@ def _laying_out() -> Iterator[None]:
         raise  # The fork server has died, and the pool starts another.
     except OSError as error:
         raise Stopped("machine", f"The code's folder could not be laid out: {error.strerror}.") from None
+
+
+def _known_class(failure: Raised) -> str:
+    return failure.builtin if isinstance(getattr(builtins, failure.builtin, None), type) else "Exception"
 
 
 def _forbidden(name: str, line: int | None) -> Stopped:

@@ -1,6 +1,6 @@
 """The messages between a judge and a child.
 
-Each is msgpack behind its length. The judge sends `Load` once and then `Request`s, and each gets one final
+Each is msgpack behind its length. The judge sends `Load` once, and then `Run`s and `Request`s, which each get one final
 reply. Before that reply the child may send `StepStarted` (while loading), `Noticed`, or `CallBack`, which is answered.
 Pickles travel only towards the child; whatever comes back is untrusted, and is read as typed, plain data.
 """
@@ -15,6 +15,7 @@ HEADER_BYTES = 8
 BEFORE_ANY_STEP = (
     -2
 )  # In place of a step's index, once the child is set up and no code of the student's has run.
+LEND = "<lend>"  # The service that pickles one of the reference's values, for follow-through.
 IN_A_MODULE = -1  # In place of a step's index, for a step of an imported file.
 
 
@@ -30,11 +31,14 @@ class Step(Struct, array_like=True, frozen=True):
     replaces: list[str]  # Names that are unbound if it fails, so that no earlier definition lives on.
     restores: list[str]  # Functions that come back if it overwrites them with data.
     is_quick: bool
+    # These are for a notebook topic.
+    ends_cell: bool = False
+    seed: int | None = None  # Set before it runs.
+    lent: dict[str, bytes | None] = {}  # Names that are set before it runs, as `Load.helpers` are.
 
 
 class Load(Message, frozen=True):
     file_name: str  # Like all paths here, it is within the scratch folder. The code runs in its folder.
-    steps: list[Step]
     imports: list[str]  # Imported first, uncharged.
     files: dict[str, bytes]
     modules: dict[str, list[Step]]  # Those of the files that it imports.
@@ -43,7 +47,15 @@ class Load(Message, frozen=True):
     forbidden: dict[str, list[str]]  # By task.
     memory_mb: int
     file_mb: int
+    undoes_checks: bool = False  # Whether each check's effects are undone.
     downloads: dict[str, str] = msgspec.field(default_factory=dict)  # The file that answers each URL.
+
+
+class Run(Message, frozen=True):
+    """The next top-level statements. It is answered with `Loaded`."""
+
+    first: int
+    steps: list[Step]
 
 
 class Request(Message, frozen=True):
@@ -127,7 +139,7 @@ Reply = Returned | Raised | Undefined | Forbidden | Noticed | CallBack | StepSta
 
 _ENCODER = msgspec.msgpack.Encoder()
 encode = _ENCODER.encode
-decode_order = msgspec.msgpack.Decoder(Load | Request | Probe | Answer).decode
+decode_order = msgspec.msgpack.Decoder(Load | Run | Request | Probe | Answer).decode
 decode_reply = msgspec.msgpack.Decoder(Reply).decode
 
 
