@@ -1,7 +1,5 @@
 """Grades the code of one submission after another."""
 
-from grader.engine.notebook_grading import NotebookGrader
-from grader.judge.notebook_suite import NotebookSuite
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -10,15 +8,17 @@ from msgspec.structs import replace
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret
-from grader.engine.file_grading import FileGrader, GradedFile
+from grader.engine.file_grading import FileGrader
+from grader.engine.notebook_grading import NotebookGrader
 from grader.errors import MachineFault
 from grader.feedback import unanswered
 from grader.judge.collection import Cases
+from grader.judge.notebook_suite import NotebookSuite
 from grader.judge.reference_limits import scaled_limits
 from grader.judge.suite import Suite
 from grader.records import Note, PartResult, Submission
 from grader.sandbox.parent.launcher import Launcher
-from grader.sandbox.parent.program import prepare, prepare_script
+from grader.sandbox.parent.program import prepare_script
 from grader.submission.picking import Candidate, Work
 
 TRIES = 3  # Of work during which the machine failed.
@@ -71,7 +71,9 @@ class CodeGrader:
         judgement.notes = list(dict.fromkeys(judgement.notes))
         return judgement
 
-    def _judge_topic(self, grader: FileGrader | NotebookGrader, work: Work, judgement: Judgement) -> list[PartResult]:
+    def _judge_topic(
+        self, grader: FileGrader | NotebookGrader, work: Work, judgement: Judgement
+    ) -> list[PartResult]:
         """Grades the topic's file; and then any other that answers tasks which it leaves out."""
         topic = wanted = grader.suite.topic
 
@@ -115,7 +117,12 @@ class CodeGrader:
         reference = prepare_script(content, suite.topic, self._libraries, self._launcher.data)
         limits = scaled_limits(suite, self._launcher, reference)
         return FileGrader(
-            suite, self._launcher, self._libraries, limits, reference, follow_through=self._assignment.follow_through
+            suite,
+            self._launcher,
+            self._libraries,
+            limits,
+            reference,
+            follow_through=self._assignment.follow_through,
         )
 
 

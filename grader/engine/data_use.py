@@ -100,7 +100,9 @@ def data_use(course: Course, assignment: Assignment) -> DataUse:
     if (record := course.root / RECORD_FILE).is_file():
         return unpack(record.read_bytes(), DataUse)
     own = course_files(course, assignment)
-    if not _has_other_files(course, own):
+    # A notebook's files are declared, and lie in its topic's folder.
+    scripts = [topic for topic in assignment.topics if not course.topic(topic).is_notebook]
+    if not (scripts or assignment.quizzes) or not _has_other_files(course, own):
         return DataUse()
     secret = secret_path(course)
     grounds = (
@@ -114,7 +116,7 @@ def data_use(course: Course, assignment: Assignment) -> DataUse:
         use = unpack(kept.read_bytes(), DataUse)
         if digests(course, use.digests) == use.digests:
             return use
-    use = _survey(course, assignment)
+    use = _survey(course, replace(assignment, topics=scripts))
     if not (use.fault or use.is_partial):
         with suppress(OSError):
             write_file(kept, pack(use))
@@ -156,7 +158,7 @@ def digests(course: Course, names: Iterable[str]) -> dict[str, str]:
 
 def _has_other_files(course: Course, own: list[Path]) -> bool:
     """Whether the course holds anything that its checks could open, besides what they are known to need."""
-    if any(course.reference / topic / "solution.py" not in own for topic in course.topic_ids):
+    if any(course.solution_path(topic) not in own for topic in course.topic_ids):
         return True
     others = (entry for entry in course.root.glob("[!.]*") if entry.name not in {*_NOT_DATA, "reference"})
     return any(not entry.is_dir() or any(entry.glob("*")) for entry in others)

@@ -1,11 +1,9 @@
 """Grades one file on one topic: its points, then follow-through, then the feedback."""
 
-from functools import partial
-from grader.sandbox.parent.program import prepare
-from grader.submission.picking import Candidate, Work
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -19,8 +17,9 @@ from grader.judge.follow_through import ReferenceHelpers
 from grader.judge.suite import Suite, TrialOutcomes
 from grader.records import Note, PartResult
 from grader.sandbox.parent.launcher import Launcher
-from grader.sandbox.parent.program import Program
+from grader.sandbox.parent.program import Program, prepare
 from grader.sandbox.parent.session import Session
+from grader.submission.picking import Candidate, Work
 from grader.submission.selection import reached_by
 
 _SETTLED = ("passed", "not_checked")
@@ -68,9 +67,7 @@ class FileGrader:
         program = prepared(may_skip=True)
         stubs = {task.name: unanswered.untouched(topic, task, program) for task in topic.tasks}
         runs, session = self._run_all([task for task in topic.tasks if not stubs[task.name]], program)
-        if not program.is_whole and (
-            doubtful := [run.task for run in runs.values() if has_lost(run.result)]
-        ):
+        if not program.is_whole and (doubtful := [run.task for run in runs.values() if has_lost(run.result)]):
             # Skipping statements may only confirm a pass.
             again, session = self._run_all(doubtful, program := prepared())
             runs |= again
@@ -202,7 +199,11 @@ def require_sound_machine(sessions: list[Session]) -> None:
 
 
 def used_files(program: Program, sessions: list[Session]) -> set[str]:
-    return {program.source.name, *program.modules, *(name for each in sessions for name in each.observed.opened)}
+    return {
+        program.source.name,
+        *program.modules,
+        *(name for each in sessions for name in each.observed.opened),
+    }
 
 
 def has_lost(result: PartResult) -> bool:

@@ -1,8 +1,5 @@
 """Grades one notebook on one topic: each question at its place, then follow-through, then the feedback."""
 
-from grader.judge.follow_through import REPLY_BYTES
-from grader.sandbox.parent.supervision import Allowance
-from grader.sandbox.parent.session import OnCallBack
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -15,15 +12,15 @@ from grader.feedback.load_notes import load_notes
 from grader.feedback.questions import public_example, with_cause
 from grader.feedback.unanswered import unanswered
 from grader.judge.conversation import Conversation, answer_with, call_back_arguments
-from grader.judge.follow_through import data_only
+from grader.judge.follow_through import REPLY_BYTES, data_only
 from grader.judge.notebook_suite import NotebookSuite
 from grader.judge.proxies import Solution
 from grader.judge.suite import TrialOutcomes
 from grader.records import Example, Note, PartResult
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.parent.program import Program
-from grader.sandbox.parent.session import Session
-from grader.sandbox.parent.supervision import Stopped
+from grader.sandbox.parent.session import OnCallBack, Session
+from grader.sandbox.parent.supervision import Allowance, Stopped
 from grader.sandbox.protocol.messages import Answer, CallBack
 from grader.submission.picking import Candidate, Work
 
@@ -49,9 +46,15 @@ class NotebookGrader:
     def grade(self, work: Work, candidate: Candidate) -> GradedFile:
         topic, program, self._sessions = self.suite.topic, self.suite.program(work, candidate), []
         with self._session(program) as session:
-            runs = {task.name: self._run(task, session) for task in self._in_order(program) if task.name in program.attempted}
+            runs = {
+                task.name: self._run(task, session)
+                for task in self._in_order(program)
+                if task.name in program.attempted
+            }
         results = {
-            task.name: PartResult.of(topic.part(task), "unmarked") if task.kind == "written" else unanswered(topic, task, "")
+            task.name: PartResult.of(topic.part(task), "unmarked")
+            if task.kind == "written"
+            else unanswered(topic, task, "")
             for task in topic.tasks
         }
         results |= {name: run.result for name, run in runs.items()}
@@ -98,11 +101,15 @@ class NotebookGrader:
             name: helpers
             for name, run in lost.items()
             if run.result.status != "grader_error"
-            if (helpers := [
-                helper
-                for helper in topic.helpers_of(name)
-                if helper in failed and lendable.get(helper) and program.spans[helper].end < program.spans[name].end
-            ])
+            if (
+                helpers := [
+                    helper
+                    for helper in topic.helpers_of(name)
+                    if helper in failed
+                    and lendable.get(helper)
+                    and program.spans[helper].end < program.spans[name].end
+                ]
+            )
         }
         for helper in {helper for helpers in wrong_helpers.values() for helper in helpers}:
             program.lend(program.spans[helper].end, lendable[helper])
@@ -114,7 +121,9 @@ class NotebookGrader:
                     reference = self.suite.at_place(self.suite.second, task.name)
                     assert reference.child
                     reference.child.allow(Allowance(self._limits.cpu_seconds, REPLY_BYTES))
-                    return getattr(Solution(Conversation(topic, task.name, reference)), str(call.target))(*args, **kwargs)
+                    return getattr(Solution(Conversation(topic, task.name, reference)), str(call.target))(
+                        *args, **kwargs
+                    )
                 except Stopped as stop:
                     raise Stopped(stop.kind, stop.text) from None  # Its line is not the student's.
 
@@ -124,8 +133,15 @@ class NotebookGrader:
         with self._session(program, answer) as session:
             session.knows_secrets = True
             for task in self._in_order(program):
-                if task.name in wrong_helpers and (run := self._run(task, session)).result.score > lost[task.name].result.score:
-                    titles = [helper.title or name for name in wrong_helpers[task.name] if (helper := topic.task(name))]
+                if (
+                    task.name in wrong_helpers
+                    and (run := self._run(task, session)).result.score > lost[task.name].result.score
+                ):
+                    titles = [
+                        helper.title or name
+                        for name in wrong_helpers[task.name]
+                        if (helper := topic.task(name))
+                    ]
                     run.result = replace(run.result, follow_through=titles)
                     better[task.name] = run
         return better
@@ -140,7 +156,11 @@ class NotebookGrader:
                     continue
                 found: tuple[list[Failure], TrialOutcomes] = ([], {})
                 # The expected value would give away the answer to a failed question that this one uses.
-                if suite.reference is not None and result.status != "grader_error" and failed.isdisjoint(suite.topic.helpers_of(name)):
+                if (
+                    suite.reference is not None
+                    and result.status != "grader_error"
+                    and failed.isdisjoint(suite.topic.helpers_of(name))
+                ):
                     session.go_to(program.spans[name].end)
                     found = find_example(suite, run.task, run.by_trial, session)
                 result = explained(suite, run.task, result, run.by_trial, program.source, found)
@@ -149,6 +169,10 @@ class NotebookGrader:
                 results[name] = replace(result, example=result.example or run.example)
         return results
 
-    def _session(self, program: Program, answer: OnCallBack | None = None, *, is_scored: bool = True) -> Session:
-        self._sessions.append(Session(self._launcher, program, self._limits, None, answer, is_scored=is_scored))
+    def _session(
+        self, program: Program, answer: OnCallBack | None = None, *, is_scored: bool = True
+    ) -> Session:
+        self._sessions.append(
+            Session(self._launcher, program, self._limits, None, answer, is_scored=is_scored)
+        )
         return self._sessions[-1]

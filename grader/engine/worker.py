@@ -112,6 +112,7 @@ def make_launcher(
         private += [
             course.origin / name for name in data_use(course, assignment).private if name.startswith("data/")
         ]
+    data = data | {name: path for topic in topics for name, path in course.topic_files(topic.id).items()}
     hidden = list(dict.fromkeys(path.resolve() for path in private))
     libraries = course.libraries(assignment)
     packages = {"numpy", *(library.partition(".")[0] for topic in topics for library in topic.libraries)}

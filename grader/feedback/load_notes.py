@@ -26,7 +26,7 @@ def load_notes(program: Program, observed: Observed) -> list[Note]:
         notes.append(Note("repair", text, place(line)))
 
     # After one failure, the undefined names that follow are the same accident.
-    failures = observed.failures
+    failures = observed.showable_failures
     causes = [pair for at, pair in enumerate(failures) if at == 0 or pair[1].builtin != "NameError"][
         :MAX_NOTES
     ]
@@ -47,7 +47,7 @@ def why_undefined(program: Program, observed: Observed) -> dict[str, tuple[str, 
     causes += [(step, stop.text, stop.top_line or steps[step].line) for step, stop in program.stops]
     causes += [
         (step, f"{failure.kind}: {failure.text}", failure.line or steps[step].line)
-        for step, failure in observed.failures
+        for step, failure in observed.showable_failures
         if step != IN_A_MODULE
     ]
     found: dict[str, tuple[str, int]] = {}

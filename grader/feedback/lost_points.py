@@ -37,7 +37,9 @@ def _in_loading(
     task: Task, by_trial: TrialOutcomes, program: Program, observed: Observed
 ) -> Iterator[Incident]:
     statements = program.statements[: program.spans[task.name].end] if program.spans else program.statements
-    failed = {step for step, _ in (*observed.failures, *program.stops) if IN_A_MODULE < step < len(statements)}
+    failed = {
+        step for step, _ in (*observed.failures, *program.stops) if IN_A_MODULE < step < len(statements)
+    }
     lost = {step: _names_lost(statements, step, failed) for step in failed}
     reached = reached_by(task.answer_names, statements)[0]
     outcomes = [outcome for outcome in by_trial.values() if outcome]
@@ -53,15 +55,17 @@ def _in_loading(
     )
 
     effects = {step for step in failed if any(_would_prevent(statements[step], error) for error in errors)}
-    wanted = reached_by([*task.answer_names, *(name for at in effects for name in statements[at].reads)], statements)[
-        0
-    ]
+    wanted = reached_by(
+        [*task.answer_names, *(name for at in effects for name in statements[at].reads)], statements
+    )[0]
     all_errors = [*errors, *(error for step, error in observed.failures if step in effects)]
     modules = {name for statement in statements if statement.is_import for name in statement.binds}
 
     for step, incident in observed.load_incidents:
         if step < 0 or statements[step].has_star_import:  # The text does not show which names these lose.
-            matters = lacks_a_name or (is_undefined and (step < 0 or not task.answer_names <= program.defined.keys()))
+            matters = lacks_a_name or (
+                is_undefined and (step < 0 or not task.answer_names <= program.defined.keys())
+            )
         else:
             names = lost.get(step, statements[step].binds)  # A `try` may have hidden the failure.
             if statements[step].is_import:  # The code that reads its name may never have run.

@@ -28,9 +28,13 @@ def with_cause(result: PartResult, task: Task, program: Program, observed: Obser
             return not reached.isdisjoint(statement.binds | statement.alters)
         return any(last_set[name] == step for name in statement.binds & reached) and not statement.is_import
 
-    causes = [(step, each.line, f"This is not valid Python ({each.error}).") for step, each in enumerate(statements) if each.error]
+    causes = [
+        (step, each.line, f"This is not valid Python ({each.error}).")
+        for step, each in enumerate(statements)
+        if each.error
+    ]
     causes += [(step, stop.top_line or steps[step].line, stop.text) for step, stop in program.stops]
-    for step, failure in observed.failures:
+    for step, failure in observed.showable_failures:
         error = printable(f"{failure.kind}: {failure.text}".removesuffix(": "), 300)
         causes.append((step, failure.line or steps[max(step, 0)].line, f"This line raised {error}"))
     causes += [
@@ -39,7 +43,11 @@ def with_cause(result: PartResult, task: Task, program: Program, observed: Obser
         if each.is_stub and steps[step].code and any(last_set[name] == step for name in each.binds)
     ]
     if found := min((cause for cause in causes if matters(cause[0])), default=None):
-        return replace(result, feedback=result.feedback if result.mistake else found[2], place=program.source.place(found[1]))
+        return replace(
+            result,
+            feedback=result.feedback if result.mistake else found[2],
+            place=program.source.place(found[1]),
+        )
     setters = [each.line for each in statements if not task.answer_names.isdisjoint(each.binds | each.alters)]
     return replace(result, place=result.place or program.source.place(setters[-1] if setters else None))
 
@@ -47,7 +55,12 @@ def with_cause(result: PartResult, task: Task, program: Program, observed: Obser
 def public_example(by_trial: TrialOutcomes, *, shows_values: bool) -> Example | None:
     """A failed check that the handout has too, with the student's own value. The reference's is never shown."""
     for trial, outcome in by_trial.items():
-        if trial.case.is_public and outcome and not (outcome.passed or outcome.stopped) and outcome.check_line:
+        if (
+            trial.case.is_public
+            and outcome
+            and not (outcome.passed or outcome.stopped)
+            and outcome.check_line
+        ):
             got, explanation = "", outcome.problem
             if shows_values and outcome.calls:
                 got = "" if outcome.raised else as_answer(outcome.calls[-1].value())

@@ -37,6 +37,7 @@ class Case:
     task: str
     weight: Fraction  # Of the whole check.
     run: Callable[[CheckRun], BaseException | None]  # Gives what the check raised.
+    is_public: bool = False  # A notebook's handout has it too.
 
 
 Cases = dict[str, list[Case]]  # By topic.
@@ -54,29 +55,38 @@ def raised_by(check: Callable[[], object]) -> BaseException | None:
 
 def with_checks(course: Course, topics: Sequence[str], use: Callable[[Cases], Value]) -> Value:
     """Calls `use` while pytest's session is open, as the cases need it to be."""
-    if course.handout or not topics:
+    # A handout has only a notebook's public checks, and a notebook that people mark needs none.
+    paths = {topic: course.checks_path(topic) for topic in topics}
+    for topic in topics:
+        if not paths[topic].is_file() and (course.handout or not _scored_by_checks(course, topic)):
+            del paths[topic]
+    if not paths:
         return use({topic: [] for topic in topics})
     pytest.approx = strict_approx  # type: ignore[assignment]
     for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):  # A stray `-k` would drop checks silently.
         os.environ.pop(variable, None)
-    paths = [course.reference / topic / "checks.py" for topic in topics]
-    for topic, path in zip(topics, paths, strict=True):
+    for topic, path in paths.items():
         course.load(topic, "solution")
         if course.load(topic, "checks") is None:
             raise CourseError(path, None, "this file is missing. Write the topic's checks in it.")
     driver = _Driver(course, topics, use)
-    options = ["-c", os.devnull, f"--rootdir={course.reference}", f"--confcutdir={course.reference}"]
+    root = course.checks_path(topics[0]).parent.parent
+    options = ["-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}"]
     options += [
         "--disable-plugin-autoload",
         "--import-mode=importlib",
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()),
     ]
-    pytest.main([*options, *map(str, paths)], plugins=[discovery, driver])
+    pytest.main([*options, *map(str, paths.values())], plugins=[discovery, driver])
     if driver.error or not driver.results:
         raise driver.error or CourseError(
             course.reference, None, "pytest could not start. Run: pytest reference"
         )
     return driver.results[0]
+
+
+def _scored_by_checks(course: Course, topic_id: str) -> list[str]:
+    return [task.name for task in course.topic(topic_id).tasks if task.kind != "written"]
 
 
 class _Driver(Generic[Value]):
@@ -133,9 +143,10 @@ class _Driver(Generic[Value]):
     def _cases(self, topic_id: str, session: pytest.Session) -> list[Case]:
         items = [item for item in session.items if item.path.parent.name == topic_id]
         names = [task.name for task in self._course.topic(topic_id).tasks]
+        worth = {task.name: task.points for task in self._course.topic(topic_id).tasks}
         cases = [self._case(item, names) for item in items if isinstance(item, pytest.Function)]
-        for name in names:
-            if not any(case.task == name and case.weight for case in cases):
+        for name in _scored_by_checks(self._course, topic_id) if not self._course.handout else ():
+            if not any(case.task == name and (case.weight or not worth[name]) for case in cases):
                 path = self._course.reference / topic_id / "checks.py"
                 raise CourseError(
                     path,
@@ -185,4 +196,12 @@ class _Driver(Generic[Value]):
             return self._raised
 
         check = f"{item.cls.__name__}.{name}" if item.cls else name
-        return Case(item.nodeid.partition("::")[2], check, title, task, Fraction(repr(weight)), run)
+        return Case(
+            item.nodeid.partition("::")[2],
+            check,
+            title,
+            task,
+            Fraction(repr(weight)),
+            run,
+            bool(item.get_closest_marker("public")),
+        )

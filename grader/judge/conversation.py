@@ -159,11 +159,16 @@ class Conversation:
     ) -> Any:
         if self.stopped:
             raise self.stopped
-        task = target if isinstance(target, str) and self.topic.task(target) and not self.topic.is_notebook else self._task
+        task = (
+            target
+            if isinstance(target, str) and self.topic.task(target) and not self.topic.is_notebook
+            else self._task
+        )
         packed = b"" if arguments is None else Packer(self._refer).pack(arguments)
-        lazy = self.is_lazy if lazy is None else lazy
+        exact = self.topic.is_notebook  # Its checks may have come from tools that see the values themselves.
+        lazy = (self.is_lazy or exact) if lazy is None else lazy
         request = Request(
-            task, action, target, attribute, packed, times, watch or self._watch, not self.calls, lazy=lazy
+            task, action, target, attribute, packed, times, watch or self._watch, not self.calls, lazy, exact
         )
         try:
             return self._interpret(request, self._exchange(encode(request)))

@@ -31,7 +31,10 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
     reference = module_path.parent.parent
     if (module_path.name, reference.name) != ("checks.py", "reference"):
         return None
-    if not (reference.parent / "course.toml").is_file():
+    root = (
+        reference.parent.parent if reference.parent.name == ".grader" else reference.parent
+    )  # Of a handout.
+    if not (root / "course.toml").is_file():
         return None
     from grader.course.folder import Course
     from grader.judge.ready_made import add_ready_made_checks
@@ -42,9 +45,10 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
             "markers", "task(name): the task that a check scores, if its name does not say"
         )
         config.addinivalue_line("markers", "weight(number): a check's share of its task; 1 by default")
+        config.addinivalue_line("markers", "public: a check of a notebook that goes into its handout")
         config.pluginmanager.import_plugin(_FIXTURES)
     module = pytest.Module.from_parent(parent, path=module_path)
-    module.stash[COURSE] = course = Course(reference.parent)
+    module.stash[COURSE] = course = Course(root)
     module.obj = course.load(module_path.parent.name, "checks")
     add_ready_made_checks(course, module_path.parent.name, vars(module.obj))
     return module

@@ -67,7 +67,9 @@ class NotebookSuite(Suite):
         return self.program(work, work.candidates[0])
 
     def program(self, work: Work, candidate: Candidate) -> Program:
-        return prepare_notebook(work, candidate, self.topic, self.handout, self._libraries, self._launcher.data)
+        return prepare_notebook(
+            work, candidate, self.topic, self.handout, self._libraries, self._launcher.data
+        )
 
     def run_reference(self) -> Limits:
         """Works out all that needs the reference in one pass through it. Returns the limits for students."""
@@ -126,7 +128,9 @@ class NotebookTrial(Trial):
             if function := replaced.get(self.case.task):
                 wrong = function(*(names[name] for name in signature(function).parameters))
                 if not isinstance(wrong, dict):
-                    raise GraderError(f'The mistake {function.__name__} must return a dict, as in {{"total": 0}}.')
+                    raise GraderError(
+                        f'The mistake {function.__name__} must return a dict, as in {{"total": 0}}.'
+                    )
                 names.update(wrong)
             self._local[key] = self._converse(Local(names), [], self._judge_seconds)[0]
         return self._local[key]
@@ -148,7 +152,9 @@ class NotebookTrial(Trial):
         program, observed = self.suite.solution.program, self.suite.solution.observed
         start, end = program.spans[self.case.task]
         failures = [(step, failure) for step, failure in observed.failures if 0 <= step < end]
-        failures = [pair for pair in failures if pair[0] >= start and pair[1].builtin != "NameError"] or failures
+        failures = [
+            pair for pair in failures if pair[0] >= start and pair[1].builtin != "NameError"
+        ] or failures
         causes = (
             f" In the solution, `{place.code}` raised {failure.kind}: {failure.text[:200]}."
             for step, failure in failures
@@ -159,7 +165,9 @@ class NotebookTrial(Trial):
     def _allowance(self, hurried: bool) -> Allowance:
         allowance = super()._allowance(hurried)
         if self.reference is None:
-            return Allowance(allowance.cpu_seconds if hurried else self.limits.load_seconds, UNMEASURED_REPLY_BYTES)
+            return Allowance(
+                allowance.cpu_seconds if hurried else self.limits.load_seconds, UNMEASURED_REPLY_BYTES
+            )
         return allowance
 
 
@@ -167,7 +175,13 @@ class _Reference:
     """The reference at a question's place. While it is asked what it was asked before, it need not run."""
 
     def __init__(
-        self, suite: NotebookSuite, session: Session, task: str, recorded: list[Call], *, is_the_student: bool = False
+        self,
+        suite: NotebookSuite,
+        session: Session,
+        task: str,
+        recorded: list[Call],
+        *,
+        is_the_student: bool = False,
     ) -> None:
         self._go_live: Callable[[], Session] = lambda: suite.at_place(session, task)
         self._recorded, self._is_the_student = recorded, is_the_student

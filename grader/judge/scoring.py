@@ -60,7 +60,7 @@ def score(task: Task, by_trial: TrialOutcomes) -> list[CheckResult]:
         )
         share = sum(earned, Fraction(0)) / len(trials)
         status, problem = _verdict(outcomes, share, _is_forbidden(by_trial))
-        points = task.points * case.weight / total_weight
+        points = task.points * case.weight / (total_weight or 1)
         results.append(
             CheckResult(
                 name=name,

@@ -93,7 +93,11 @@ class Trial:
             cause or (baseline.problem if not baseline.message else ""),
             baseline.check_line,
         )
-        return "The check fails on the reference too. " + " ".join(str(part) for part in parts if part) + self._why_the_reference_fails()
+        return (
+            "The check fails on the reference too. "
+            + " ".join(str(part) for part in parts if part)
+            + self._why_the_reference_fails()
+        )
 
     @property
     def has_drawn(self) -> bool:
@@ -179,7 +183,12 @@ class Trial:
 
     def _remember(self, outcome: Outcome) -> None:
         # With a function among the arguments, the replies are not all that the check has seen.
-        if outcome.stopped or outcome.grader_error or not outcome.calls or any(call.callbacks for call in outcome.calls):
+        if (
+            outcome.stopped
+            or outcome.grader_error
+            or not outcome.calls
+            or any(call.callbacks for call in outcome.calls)
+        ):
             return
         size = OUTCOME_BYTES + sum(len(call.sent) + len(call.received) for call in outcome.calls)
         if size > self.memory.bytes_left:

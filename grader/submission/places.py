@@ -40,7 +40,9 @@ class Notebook:
 
     source: Source
     statements: list[Statement]
-    check_calls: dict[str, list[tuple[int, int]]]  # By question: each call's cell, and the statements before it.
+    check_calls: dict[
+        str, list[tuple[int, int]]
+    ]  # By question: each call's cell, and the statements before it.
 
     @classmethod
     def of(cls, source: Source, statements: list[Statement]) -> "Notebook":
@@ -128,7 +130,7 @@ class Handout:
         return is_own and not names.isdisjoint(statement.binds | statement.alters)
 
     def _late_answer(self, task: Task, notebook: Notebook, spans: dict[str, Span]) -> int | None:
-        """A later place, for a question whose only answer stands below its own. This is settled before any check runs."""
+        """A later place, for a question whose only answer stands below its own. No check has run by then."""
         statements, (start, end) = notebook.statements, spans[task.name]
         shared = {name for other in self._tasks if other is not task for name in other.names}
         lacking = set(task.answer_names)
@@ -161,14 +163,21 @@ def _place(
     prompt = max(above, key=lambda each: each.in_handout, default=_Landmark(0, 0, True))
     below = [each for each in landmarks if each.cell > prompt.cell]
     # The question ends where the prose of another begins.
-    others = (each for each in below if each.is_prose and not min(before, prompt.in_handout) <= each.in_handout < own)
+    others = (
+        each
+        for each in below
+        if each.is_prose and not min(before, prompt.in_handout) <= each.in_handout < own
+    )
     fence = next(others, None)
     within = [place for cell, place in calls if prompt.cell <= cell and (fence is None or cell < fence.cell)]
     if within:
         return within[-1]
     # A given cell that follows the check in the handout may change the answer, so it ends the question too.
     last = fence.in_handout if fence else float("inf")
-    fence = next((each for each in below if own < each.in_handout <= last and (not fence or each.cell < fence.cell)), fence)
+    fence = next(
+        (each for each in below if own < each.in_handout <= last and (not fence or each.cell < fence.cell)),
+        fence,
+    )
     if fence:
         return notebook.start_of(fence.cell)
     return calls[-1][1] if calls and not above else len(notebook.statements)
@@ -187,7 +196,9 @@ def _runs_a_checker(statement: Statement) -> bool:
         case ast.Expr(ast.Call(ast.Name("check"), [] | [ast.Constant(str())], _)):
             return True
         case ast.Expr() | ast.Assign():
-            return not _CHECKER_NAMES.isdisjoint(statement.looks_into) and not _CHECKER_WORDS.isdisjoint(statement.words)
+            return not _CHECKER_NAMES.isdisjoint(statement.looks_into) and not _CHECKER_WORDS.isdisjoint(
+                statement.words
+            )
     return False
 
 

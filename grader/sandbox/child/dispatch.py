@@ -1,18 +1,15 @@
 """The process that runs one student's code, one request at a time."""
 
-import pickle
-from types import FunctionType
-from grader.sandbox.child.undo import Undo
-from grader.sandbox.protocol.messages import LEND, Run
 import faulthandler
 import os
+import pickle
 import random
 import signal
 import socket
 import sys
 import threading
 from traceback import walk_stack
-from types import FrameType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any, Literal, NoReturn
 
 import grader
@@ -22,8 +19,10 @@ from grader.sandbox.child.forbidding import WATCH, chose_to_call
 from grader.sandbox.child.host import Host
 from grader.sandbox.child.loading import StudentLoader
 from grader.sandbox.child.resources import ResourceLimits
+from grader.sandbox.child.undo import Undo
 from grader.sandbox.protocol.messages import (
     BEFORE_ANY_STEP,
+    LEND,
     Answer,
     CallBack,
     Channel,
@@ -35,6 +34,7 @@ from grader.sandbox.protocol.messages import (
     Opened,
     Probe,
     Request,
+    Run,
     Step,
     StepStarted,
     decode_order,

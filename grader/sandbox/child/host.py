@@ -224,7 +224,10 @@ class Host:
         with ExitStack() as room:
             room.enter_context(self.sending())
             encoder = wire.Encoder(
-                self._keep, None if request.lazy else read, self._graded_class(request.task)
+                self._keep,
+                None if request.lazy else read,
+                self._graded_class(request.task),
+                exact=request.exact,
             )
             content = cast(bytes, encoder.encode(value))  # A buffer serves, and spares a copy.
             left = None if watched is None else wire.encode(watched, lambda other: 0, None)

@@ -1,12 +1,11 @@
 """Runs a student's top-level statements in the child, going on past those that fail."""
 
-import random
-import numpy as np
 import builtins
 import errno
 import marshal
 import os
 import pickle
+import random
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -18,6 +17,8 @@ from inspect import CO_COROUTINE
 from pathlib import Path, PurePosixPath
 from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from grader.sandbox.child.host import Callback, Host
 from grader.sandbox.protocol.messages import IN_A_MODULE, Load, Raised, Run, Step

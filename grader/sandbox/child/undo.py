@@ -56,16 +56,26 @@ class Undo:
             return value
         pandas = sys.modules.get("pandas")
         # From version 3, pandas copies a frame's data only when it is written to.
-        if pandas and isinstance(value, pandas.DataFrame | pandas.Series) and not pandas.__version__.startswith("2."):
+        if (
+            pandas
+            and isinstance(value, pandas.DataFrame | pandas.Series)
+            and not pandas.__version__.startswith("2.")
+        ):
             return self._copies.setdefault(id(value), value.copy(deep=False))
         return deepcopy(value, self._copies)
 
     def _mentioned_by(self, value: Any) -> Iterator[str]:
         """The global names in a function, or in the methods of a class or of an object's class."""
         classes = (value if isinstance(value, type) else type(value)).__mro__
-        members = [member for kind in classes if kind.__module__ == "__main__" for member in vars(kind).values()]
+        members = [
+            member for kind in classes if kind.__module__ == "__main__" for member in vars(kind).values()
+        ]
         for each in (value, *members):
-            inner = (getattr(each, "__dict__", {}).get("__wrapped__"), getattr(each, "__func__", None)) if callable(each) else ()
+            inner = (
+                (getattr(each, "__dict__", {}).get("__wrapped__"), getattr(each, "__func__", None))
+                if callable(each)
+                else ()
+            )
             for function in (each, *inner):
                 if isinstance(function, FunctionType) and function.__globals__ is self._namespace:
                     yield from _names_in(function.__code__)
@@ -73,7 +83,9 @@ class Undo:
 
 def _is_table(value: Any) -> bool:
     pandas = sys.modules.get("pandas")
-    return isinstance(value, np.ndarray) or bool(pandas and isinstance(value, pandas.DataFrame | pandas.Series))
+    return isinstance(value, np.ndarray) or bool(
+        pandas and isinstance(value, pandas.DataFrame | pandas.Series)
+    )
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

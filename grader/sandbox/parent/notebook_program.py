@@ -17,7 +17,12 @@ def read_handout(topic: Topic, text: str) -> Handout:
 
 
 def prepare_notebook(
-    work: Work, candidate: Candidate, topic: Topic, handout: Handout, libraries: Collection[str], data: Collection[str]
+    work: Work,
+    candidate: Candidate,
+    topic: Topic,
+    handout: Handout,
+    libraries: Collection[str],
+    data: Collection[str],
 ) -> Program:
     notebook = Notebook.of(candidate.source, candidate.statements)
     program = prepare(work, replace(candidate, statements=notebook.statements), topic, libraries, data)

@@ -1,7 +1,5 @@
 """Makes a student's file into steps that a child can run, and notes what is amiss in it."""
 
-from msgspec import structs
-from grader.submission.places import Span
 import ast
 import marshal
 import sys
@@ -9,12 +7,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from msgspec import structs
+
 from grader.course.topic import Topic
 from grader.records import Note
 from grader.sandbox.parent.cutting import without_line
 from grader.sandbox.parent.supervision import Stopped
 from grader.sandbox.protocol.messages import Step
 from grader.submission.picking import Candidate, Work
+from grader.submission.places import Span
 from grader.submission.selection import package_of, reached_by, select
 from grader.submission.source import Source
 from grader.submission.statements import Statement
@@ -45,7 +46,14 @@ class Program:
     @cached_property
     def needed(self) -> set[int]:
         """The steps that the text shows a graded name to depend on."""
-        found = set(map(id, reached_by({name for task in self.topic.tasks for name in task.answer_names}, self.statements)[1]))
+        found = set(
+            map(
+                id,
+                reached_by(
+                    {name for task in self.topic.tasks for name in task.answer_names}, self.statements
+                )[1],
+            )
+        )
         return {index for index, statement in enumerate(self.statements) if id(statement) in found}
 
     def may_use(self, name: str, helper: str) -> bool:
@@ -86,7 +94,10 @@ def prepare(
         name: content for name, content in work.files.items() if name not in courses and name != source.name
     }
     own_modules = {
-        part.removesuffix(".py") for name in (*files, *data) if name.endswith(".py") for part in name.split("/")
+        part.removesuffix(".py")
+        for name in (*files, *data)
+        if name.endswith(".py")
+        for part in name.split("/")
     }
     packages = set(map(package_of, libraries))
     selected = (

@@ -1,7 +1,6 @@
 """One student's program, loaded in a child that is replaced whenever it dies."""
 
 import builtins
-from grader.sandbox.protocol.messages import Run
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -28,6 +27,7 @@ from grader.sandbox.protocol.messages import (
     Raised,
     Reply,
     Returned,
+    Run,
     StepStarted,
     Undefined,
     decode_order,
@@ -50,6 +50,7 @@ class Observed:
 
     # These come from loading, by step.
     failures: list[tuple[int, Raised]] = field(default_factory=list)
+    showable_failures: list[tuple[int, Raised]] = field(default_factory=list)  # The same, for the student.
     load_incidents: list[tuple[int, Incident]] = field(default_factory=list)
     forbidden_calls: list[tuple[int, Noticed]] = field(default_factory=list)
 
@@ -208,10 +209,16 @@ class Session(ExitStack):
             return
         if key not in self._offences:
             start = self.program.spans[task.name].start if self.program.spans else 0
-            calls = [(at, call) for at, call in self.observed.forbidden_calls if call.name in task.forbid and at >= start]
+            calls = [
+                (at, call)
+                for at, call in self.observed.forbidden_calls
+                if call.name in task.forbid and at >= start
+            ]
             alone = encode(replace(asked, first=True))
             is_clean = not calls or _value(self._reply_without(calls, alone)) == _value(content)
-            self._offences[key] = None if is_clean else _forbidden(calls[0][1].name, [*calls[0][1].lines, None][0])
+            self._offences[key] = (
+                None if is_clean else _forbidden(calls[0][1].name, [*calls[0][1].lines, None][0])
+            )
         if offence := self._offences[key]:
             raise offence
 
@@ -234,7 +241,9 @@ class Session(ExitStack):
         program = self.program
         for stops in range(1, 2 * MAX_STOPPED_STATEMENTS + 2):
             try:
-                return self._run_steps(self.child if self.child and self.child.is_alive else self._start_child())
+                return self._run_steps(
+                    self.child if self.child and self.child.is_alive else self._start_child()
+                )
             except Stopped as stop:
                 step, last = self._step, stop
                 assert step is not None or stop.kind == "machine"
@@ -263,7 +272,8 @@ class Session(ExitStack):
         self._lacks_passed_files = self._is_scored and bool(self._launcher.passed)
         program, limits, observed = self.program, self._limits, self.observed
         self.child = child = Supervisor(process, limits, program.source.name)
-        observed.failures, observed.load_incidents, observed.forbidden_calls = [], [], []
+        observed.failures, observed.showable_failures = [], []
+        observed.load_incidents, observed.forbidden_calls = [], []
         self._budget, self._steps_run, self._step = LoadBudget(program, limits), 0, _NOT_STARTED
         load = Load(
             program.source.name,
@@ -314,9 +324,10 @@ class Session(ExitStack):
         for step, failure in failures:
             if IN_A_MODULE <= step < self._until:
                 self._record(incidents.of_error(failure, self._limits, self._launcher), step)
+                self.observed.failures.append((step, failure))
                 if self.knows_secrets:
                     failure = Raised(_known_class(failure), _known_class(failure), "", failure.line)
-                self.observed.failures.append((step, failure))
+                self.observed.showable_failures.append((step, failure))
         for step, stop in self.program.stops:
             if first <= step < self._until:
                 self._record(incidents.of_stop(stop), step)

@@ -68,6 +68,7 @@ class Request(Message, frozen=True):
     watch: bool = False  # Also returns the arguments as the call left them.
     first: bool = False  # In its check: earlier handles are dropped.
     lazy: bool = False  # An iterator in the reply stays behind a handle, and is not read to its end.
+    exact: bool = False  # Whether values keep types such as np.int64.
 
 
 class Probe(Message, frozen=True):
