@@ -5,12 +5,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from grader.course.config import COURSE_FORMAT, Assignment
-from grader.course.folder import HANDOUT_FILE, Course, Handout
+from grader.course.folder import HANDOUT_FILE, PUBLIC_CHECKS, Course, Handout
+from grader.course.notebook_files import beside_notebooks, public_checks
 from grader.course.secret import course_secret
-from grader.course.stubs import stub_notebook, stub_script
+from grader.course.stubs import stub_file, stub_notebook
 from grader.engine.results import total_points
 from grader.errors import GraderError
 from grader.files import safe_name, write_file
@@ -30,12 +31,14 @@ class Released(NamedTuple):
 def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """By relative path. The handout is itself a small course, which `grader check` can open."""
     course.require_reference()
-    stubs = {topic: stub_script(course, topic) for topic in assignment.topics}
+    stubs = {topic: stub_file(course, topic) for topic in assignment.topics}
+    topics = [course.topic(topic) for topic in assignment.topics]
     data = course.data_files(assignment)
     handout = Handout(
         assignment.name,
-        [course.topic(topic) for topic in assignment.topics],
-        stubs,
+        # The names that a solution sets could give its method away.
+        [replace(topic, tasks=[replace(task, sets=[]) for task in topic.tasks]) for topic in topics],
+        {topic: text for topic, (_, text) in stubs.items()},
         course.libraries(assignment),
         str(total_points(course, assignment)),
         course_id=course.config.id or f"{course_secret(course).seed('course id'):032x}",
@@ -43,12 +46,20 @@ def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     )
     texts = {
         "README.md": render(
-            course.root, "handout/README.md", assignment=assignment, server=course.config.server
+            course.root,
+            "handout/README.md",
+            assignment=assignment,
+            topics=topics,
+            server=course.config.server,
         ),
         "course.toml": _settings(course, assignment),
-        **{f"{topic}.py": stub for topic, stub in stubs.items()},
+        **dict(stubs.values()),
         **{f"{topic}.ipynb": stub_notebook(course, topic) for topic in stubs},
     }
+    for topic in topics:
+        if topic.is_notebook and (checks := public_checks(course, topic)):
+            texts[f"{PUBLIC_CHECKS}/{topic.id}/checks.py"] = checks
+    data |= beside_notebooks(course, assignment.topics, data, taken={*texts, HANDOUT_FILE})
     return {
         **{name: text.encode() for name, text in texts.items()},
         **{name: path.read_bytes() for name, path in data.items()},
@@ -60,7 +71,8 @@ def release(course: Course, assignment: Assignment, out: Path, roster: Path | No
     """Writes the handout and, for each student on the roster, a quiz."""
     _require_free(out, assignment)
     files = handout_files(course, assignment)
-    data = [name for name in files if name.startswith("data/")]
+    beside = {name for topic in assignment.topics for name in course.topic_files(topic)}
+    data = [name for name in files if name.startswith("data/") or name in beside]
     students = []
     if roster and assignment.quizzes:
         from grader.intake.roster import read_roster
@@ -87,8 +99,16 @@ def _remove_stale(out: Path, files: dict[str, bytes]) -> list[str]:
     for folder in (out, out / COMMON_FOLDER):
         if earlier := Course(folder).handout:
             stubs = [folder / f"{topic}{ending}" for topic in earlier.stubs for ending in (".py", ".ipynb")]
+            data = {
+                path
+                for name in ("data", PUBLIC_CHECKS)
+                if not (folder / name).is_symlink()
+                for path in (folder / name).rglob("*")
+            }
+            for topic in earlier.stubs:
+                for beside in map(Path, Course(folder).topic_files(topic)):
+                    data.update(folder / part for part in (beside, *beside.parents[:-1]))
             # In reverse order, a folder comes after what it holds.
-            data = [] if (folder / "data").is_symlink() else (folder / "data").rglob("*")
             for path in (*stubs, *sorted(data, reverse=True)):
                 name = path.relative_to(out).as_posix()
                 if path.is_dir() and not path.is_symlink():

@@ -15,7 +15,7 @@ from grader.files import BUNDLE, write_file
 _SKELETON = BUNDLE / "templates" / "new"
 
 
-def scaffold(folder: Path, topic: str) -> list[Path]:
+def scaffold(folder: Path, topic: str, *, notebook: bool = False) -> list[Path]:
     """Returns the files that it made. It never overwrites one."""
     if not re.fullmatch(r"[a-z][a-z0-9_]*", topic) or keyword.iskeyword(topic):
         raise GraderError(
@@ -26,9 +26,11 @@ def scaffold(folder: Path, topic: str) -> list[Path]:
     if Course(folder).handout:
         raise GraderError(f"{folder} is a handout. Name a new folder, or a course's own.")
     topic_folder = folder / "reference" / topic
-    if topic_folder.exists() or (folder / "exercises" / f"{topic}.py").exists():
+    stub = folder / "exercises" / f"{topic}.{'ipynb' if notebook else 'py'}"
+    if topic_folder.exists() or stub.exists():
         raise GraderError(f"{folder} has a topic {topic} already. Name another with --topic.")
-    plan = {topic_folder / path.name: (path, topic) for path in sorted((_SKELETON / "topic").glob("*.py"))}
+    skeletons = sorted((_SKELETON / ("notebook" if notebook else "topic")).glob("[!.]*.*"))
+    plan = {topic_folder / path.name: (path, topic) for path in skeletons}
     for name, skeleton in (("course.toml", "course.toml"), (".gitignore", "gitignore")):
         if not (folder / name).exists():
             plan[folder / name] = (_SKELETON / skeleton, folder.resolve().name)
@@ -36,6 +38,7 @@ def scaffold(folder: Path, topic: str) -> list[Path]:
         title = " ".join(re.findall(r"[^\W_]+", name)).capitalize()
         template = Template(skeleton_path.read_text("utf-8"))
         write_file(path, template.substitute(title=title, topic=topic, id=secrets.token_hex(8)))
-    (folder / "data").mkdir(exist_ok=True)
+    if not notebook:  # A notebook's data lies beside it.
+        (folder / "data").mkdir(exist_ok=True)
     write_stubs(Course(folder.resolve()), [topic])
-    return [*plan, folder / "exercises" / f"{topic}.py"]
+    return [*plan, stub]

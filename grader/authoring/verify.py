@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from grader import processes
 from grader.authoring.findings import Finding, Verdict, VerifyRequest
 from grader.course.folder import Course
-from grader.course.stubs import stub_script
+from grader.course.stubs import stub_file
 from grader.engine.failures import ending, temporary_folder
 from grader.files import write_file
 from grader.records import pack, unpack
@@ -16,7 +16,8 @@ from grader.sandbox.protocol.messages import Channel
 
 def write_stubs(course: Course, topics: Sequence[str]) -> None:
     for topic in topics:
-        write_file(course.root / "exercises" / f"{topic}.py", stub_script(course, topic))
+        name, text = stub_file(course, topic)
+        write_file(course.root / "exercises" / name, text)
 
 
 def verify(

@@ -36,7 +36,11 @@ def command(topic: str, notebook: bool, course: "Course") -> None:
         terminal.say(
             f"{path.name} is here already, and is left as it is. For a fresh one, rename it first.", "bold"
         )
-    if notebook:
+    if beside := course.topic_files(topic):
+        terminal.say(f"It needs these files, which are now beside it: {', '.join(beside)}")
+    if course.topic(topic).is_notebook:
+        terminal.say("Open it in Jupyter, answer each question, and run the check cell below your answer.")
+    elif notebook:
         terminal.say("Open it in Jupyter, fill in the tasks, and run its last cell to check them.")
     else:
         terminal.say("Fill in its tasks in your editor. To have each save checked: grader check --watch")

@@ -1,10 +1,14 @@
 """Which of the files beside a notebook students get. All the others are private."""
 
 import re
+from collections.abc import Collection, Iterable
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
+from grader.course.checks_file import ChecksFile
+from grader.course.folder import Course
 from grader.course.master import Master
+from grader.course.topic import Topic
 from grader.errors import CourseError, did_you_mean
 
 _OWN = re.compile(r"solution\.ipynb|alternatives[^/]*\.ipynb|(checks|mistakes|quiz|cases|conftest)\.py")
@@ -60,8 +64,36 @@ def stored_downloads(master: Master) -> dict[str, str]:
     return downloads
 
 
-def private_files(folder: Path, public: list[str]) -> list[str]:
-    return sorted(set(_files(folder, folder)).difference(public))
+def private_files(course: Course, topic_id: str) -> list[str]:
+    folder = course.reference / topic_id
+    return sorted(set(_files(folder, folder)).difference(course.topic_files(topic_id)))
+
+
+def public_checks(course: Course, topic: Topic) -> str:
+    """The handout's `checks.py`; empty if no check is public."""
+    return ChecksFile(course.checks_path(topic.id)).public_text(private_files(course, topic.id))
+
+
+def beside_notebooks(
+    course: Course, topics: Iterable[str], data: dict[str, Path], taken: Collection[str] = ()
+) -> dict[str, Path]:
+    """The files of some topics, which share one folder with each other, with `data` and with the `taken` names."""
+    found: dict[str, Path] = {}
+    for topic in topics:
+        for name, path in course.topic_files(topic).items():
+            if not path.is_file():
+                raise CourseError(path, None, "students need this file, but it is missing. Save it here.")
+            if name in taken:
+                raise CourseError(
+                    path, None, f"the handout has its own {name}. Rename this one, or take it out of files."
+                )
+            other = found.get(name) or data.get(name)
+            if other and other.read_bytes() != path.read_bytes():
+                raise CourseError(
+                    path, None, f"{other} differs, and would have the same name in the handout. Rename one."
+                )
+            found[name] = path
+    return found
 
 
 def _within(master: Master, name: str) -> str:

@@ -60,6 +60,13 @@ def solution_notebook(course: Course, topic_id: str) -> str:
     return written_out(course.master(topic_id), topic_id, solved=True)
 
 
+def solution_script(course: Course, topic_id: str) -> str:
+    """Of a notebook topic, the code of its cells."""
+    if course.topic(topic_id).is_notebook:
+        return code_of(solution_notebook(course, topic_id))
+    return parse_file(course.solution_path(topic_id))[0]
+
+
 def stub_file(course: Course, topic_id: str) -> tuple[str, str]:
     """The name and text of the file in which a topic is meant to be done."""
     if course.topic(topic_id).is_notebook:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import course_secret
+from grader.course.stubs import solution_file
 from grader.engine.pool import Pool, ungraded
 from grader.errors import GraderError
 from grader.files import decode_text, printable, write_file
@@ -167,16 +168,16 @@ def _standing(assignment: Assignment, metadata: _Metadata, result: Result) -> St
 
 
 def _rehearse(course: Course, assignment: Assignment) -> None:
-    if not assignment.topics:
+    topics = [topic for topic in assignment.topics if course.topic(topic).has_solution]
+    if not topics:
         return
-    files = {
-        f"{topic}.py": (course.reference / topic / "solution.py").read_bytes() for topic in assignment.topics
-    }
+    files = dict(solution_file(course, topic) for topic in topics)
     # Images are built elsewhere than they run, and this code is the course's own.
     with Pool(course, replace(assignment, quizzes=[]), course_secret(course), jobs=1, sandbox=False) as pool:
         result = pool.submit(Submission(student="reference", files=files)).result()
-    if result.score != result.max_score:
-        failing = [f"{task.name}: {task.feedback}" for task in result.tasks if task.status != "passed"]
+    checked = [task for task in result.tasks if task.topic in topics and task.kind != "written"]
+    failing = [f"{task.name}: {task.feedback}" for task in checked if task.score != task.max_score]
+    if failing or result.status != "graded":
         raise click.ClickException(" ".join(["The reference falls short here.", result.problem, *failing]))
     click.echo("The reference earns full marks.")
 

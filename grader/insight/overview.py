@@ -129,7 +129,7 @@ class Overview:
 
     @cached_property
     def reference_code(self) -> dict[str, str]:
-        from grader.course.topic import parse_file
+        from grader.course.stubs import solution_script
 
-        names = [f"{topic}/solution.py" for topic in self.assignment.topics]
-        return {name: parse_file(self.course.reference / name)[0] for name in names}
+        paths = {topic: self.course.solution_path(topic) for topic in self.assignment.topics}
+        return {f"{topic}/{path.name}": solution_script(self.course, topic) for topic, path in paths.items()}

@@ -190,12 +190,15 @@ def with_modules(folder: Path, files: dict[str, bytes]) -> dict[str, bytes]:
 
 def start_work(course: Course, topic_id: str, folder: Path, *, notebook: bool = False) -> tuple[Path, bool]:
     """Writes a topic's stub and data where they are not there yet. Returns the file, and whether it is new."""
+    from grader.course.notebook_files import beside_notebooks
     from grader.course.stubs import stub_notebook, stub_script
 
-    course.topic(topic_id)
+    notebook |= course.topic(topic_id).is_notebook
+    data = course.data_files(own_assignment(course, [topic_id]))
+    data |= beside_notebooks(course, [topic_id], data)
     path = folder / f"{topic_id}{_ENDINGS[notebook]}"
     is_new = _create(path, (stub_notebook if notebook else stub_script)(course, topic_id).encode())
-    for name, source in course.data_files(own_assignment(course, [topic_id])).items():
+    for name, source in data.items():
         _create(folder / name, source.read_bytes())
     return path, is_new
 

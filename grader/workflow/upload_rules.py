@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
-from grader.course.stubs import stub_script
+from grader.course.stubs import stub_file
 from grader.course.topic import Topic
 from grader.errors import GraderError
 from grader.files import decode_text
 from grader.quiz.answer_file import AnswerFile
 from grader.records import Submission
 from grader.submission.picking import Candidate, Work
+from grader.workflow.started_notebook import is_started
 
 Files = dict[str, bytes]
 
@@ -68,7 +69,7 @@ def expected_for(course: Course, assignment: Assignment) -> Expected:
             other_tasks.append({task.name for task in course.topic(topic).tasks})
     return Expected(
         [course.topic(topic) for topic in assignment.topics],
-        tuple(stub_script(course, topic) for topic in assignment.topics),
+        tuple(stub_file(course, topic)[1] for topic in assignment.topics),
         bool(assignment.quizzes),
         other_tasks,
     )
@@ -79,8 +80,11 @@ def look_through(files: Files, expected: Expected) -> Findings:
     work = Work(files if expected.topics else {})
     gaps = [
         f"No task of {topic.id} is attempted."
-        for topic in expected.topics
-        if not any(work.attempted(candidate, topic) for candidate in work.candidates)
+        for topic, stub in zip(expected.topics, expected.stubs, strict=True)
+        if not any(
+            is_started(each, topic, stub) if topic.is_notebook else work.attempted(each, topic)
+            for each in work.candidates
+        )
     ]
     answers = {name: _answers(name, content) for name, content in files.items() if expected.has_quiz}
     filled = {name: {number for number, lines in own if any(lines)} for name, own in answers.items()}
@@ -96,7 +100,10 @@ def look_through(files: Files, expected: Expected) -> Findings:
 
 def _is_for(expected: Expected, candidate: Candidate) -> bool:
     """Whether a file tries a task. A misspelt task is work too, and its report says so."""
-    tasks = {task.name for topic in expected.topics for task in topic.tasks}
+    pairs = zip(expected.topics, expected.stubs, strict=True)
+    if any(topic.is_notebook and is_started(candidate, topic, stub) for topic, stub in pairs):
+        return True
+    tasks = {task.name for topic in expected.topics if not topic.is_notebook for task in topic.tasks}
     imported = {name for statement in candidate.statements if statement.is_import for name in statement.binds}
     own = (candidate.attempted - _given(expected.stubs)) | (imported & tasks)
     lower_case = [task.lower() for task in tasks]
