@@ -29,7 +29,7 @@ from benchmarks.workload import ASSIGNMENT, SIGNATURES, cells, copy_course, scri
 from grader.course.folder import Course
 from grader.processes import usable_cores
 from grader.records import Result, Submission
-from grader.workflow.grading import grade_class
+from grader.workflow.grading import GradingOptions, grade_class
 
 COMMAND_RUNS = 9
 STUDENTS = 100
@@ -107,7 +107,7 @@ def outputs(folder: Path) -> Iterator[Row]:
     roster.write_text("\n".join([header, f"Points Possible,,,,{len(SIGNATURES)}", *rows]), "utf-8")
     real = timed_submissions(course, ASSIGNMENT, [script(cells(number)) for number in range(30)])
     replay = _Replay([result for result, _ in real])
-    grade_class(course, assignment, folder / "class", out, roster=roster, pool=replay)
+    grade_class(course, assignment, folder / "class", out, GradingOptions(roster=roster), pool=replay)
 
     where: Command = ["--course", course.root, "--out", out]
     again: Command = [*GRADER, "grade", ASSIGNMENT, folder / "class", *where]

@@ -5,6 +5,12 @@ from pathlib import Path
 import click
 
 from grader.cli import options
+from grader.cli.staff_view import ProgressBar, show_summary
+from grader.course.folder import Course
+from grader.errors import CannotConfine
+from grader.files import BUNDLE
+from grader.workflow.demo import TOPIC, write_class
+from grader.workflow.grading import GradingOptions, grade_class
 
 
 @click.command("demo")
@@ -16,13 +22,6 @@ def command(out: Path) -> None:
     Example:
       grader demo --out grader-demo
     """
-    from grader.cli.staff_view import ProgressBar, show_summary
-    from grader.course.folder import Course
-    from grader.errors import CannotConfine
-    from grader.files import BUNDLE
-    from grader.workflow.demo import TOPIC, write_class
-    from grader.workflow.grading import grade_class
-
     course, submissions = Course(BUNDLE), write_class(out)
     assignment, graded = course.assignment(TOPIC), out / "graded"
     with ProgressBar() as progress:
@@ -30,7 +29,8 @@ def command(out: Path) -> None:
             summary = grade_class(course, assignment, submissions, graded, progress=progress)
         except CannotConfine:  # This code is our own, so the demo runs anywhere.
             click.echo("This machine cannot confine students' code, so the demo runs without the sandbox.")
-            summary = grade_class(course, assignment, submissions, graded, progress=progress, sandbox=False)
+            unconfined = GradingOptions(sandbox=False)
+            summary = grade_class(course, assignment, submissions, graded, unconfined, progress=progress)
     show_summary(summary)
     report = graded.resolve() / TOPIC / "reports" / "slope-upside-down.html"
     click.echo(f"\nOpen a student's report: {report.as_uri()}")

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from click.core import ParameterSource
 
 from grader.cli.options import complete_assignment, course_option, out_option, roster_option
-
-if TYPE_CHECKING:
-    from grader.course.config import Assignment
-    from grader.course.folder import Course
-    from grader.export.grades import ExportedFiles
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.export import moodle_xml, qti
+from grader.export.grades import ExportedFiles, SheetOptions, export_grades, export_term
+from grader.export.gradescope import write_autograder
+from grader.files import printable
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.store import Gradebook
+from grader.intake.roster import read_roster
 
 SHEETS = ("canvas", "moodle", "blackboard", "brightspace")
 TABLES = ("csv", "xlsx")
@@ -79,20 +82,12 @@ def command(
         _write_bank(course, course.assignment(assignment), to, variants, out)
         return
     if assignment and to == "gradescope":
-        from grader.export.gradescope import write_autograder
-
         _show([write_autograder(course, course.assignment(assignment), out, roster)])
         return
 
-    from grader.export.grades import SheetOptions, export_grades, export_term
-    from grader.gradebook.ledger import Ledger
-    from grader.gradebook.store import Gradebook
-    from grader.gradebook.term import term_totals
-    from grader.intake.roster import read_roster
-
     with Gradebook(out, create=False) as book:
         if assignment is None:
-            _show([export_term(out, term_totals(book, course), to or "csv")])
+            _show([export_term(book, course, to or "csv")])
             return
         options = SheetOptions(
             roster=read_roster(roster) if roster else None,
@@ -115,8 +110,6 @@ def _require_sense(ctx: click.Context) -> None:
 
 
 def _write_bank(course: "Course", assignment: "Assignment", to: str, variants: int, out: Path) -> None:
-    from grader.export import moodle_xml, qti
-
     if to == "qti":
         write, name, place = qti.write_bank, "quiz-qti.zip", "Canvas: Settings > Import Course Content"
     else:
@@ -128,8 +121,6 @@ def _write_bank(course: "Course", assignment: "Assignment", to: str, variants: i
 
 
 def _show(files: "Iterable[ExportedFiles]") -> None:
-    from grader.files import printable
-
     for written in files:
         if written.first:
             _show([written.first])

@@ -1,18 +1,16 @@
 """`grader grade`"""
 
-import atexit
-import gc
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from grader.cli import options
+from grader.cli.staff_view import ProgressBar, show_summary
+from grader.cluster.connection import Scheduler
+from grader.course.folder import Course
+from grader.workflow.grading import GradingOptions, grade_class
 
-if TYPE_CHECKING:
-    from grader.course.folder import Course
-
-OBJECTS_PER_COLLECTION = 10_000
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -44,30 +42,16 @@ def command(
     Example:
       grader grade simple_regression submissions.zip --roster class.csv
     """
-    # Most objects here are imported code, which the collector would search again and again, and at exit.
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
-    atexit.register(gc.freeze)
-
-    from grader.cli.staff_view import ProgressBar, show_summary
-    from grader.workflow.grading import grade_class
-
     tls_files = [settings.pop(name) for name in ("tls_ca_file", "tls_cert", "tls_key")]
     if settings["scheduler"] is not None:
-        from grader.cluster.connection import Scheduler
-
         settings["scheduler"] = Scheduler(settings["scheduler"], *tls_files)
     elif any(tls_files):
         raise click.UsageError("The --tls options are for a cluster. Name it with --scheduler.")
     try:
         with ProgressBar() as progress:
+            chosen = GradingOptions(sandbox=not no_sandbox, **settings)
             summary = grade_class(
-                course,
-                course.assignment(assignment),
-                submissions,
-                out,
-                sandbox=not no_sandbox,
-                progress=progress,
-                **settings,
+                course, course.assignment(assignment), submissions, out, chosen, progress=progress
             )
     except KeyboardInterrupt:
         kept = "Nothing was stored." if settings["dry_run"] else "Run the same command to carry on from here."

@@ -1,14 +1,16 @@
 """`grader hint`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli.options import course_option
-
-if TYPE_CHECKING:
-    from grader.course.folder import Course
+from grader.course.folder import Course
+from grader.practice.checker import Checker
+from grader.practice.hints import task_in_need, task_named
+from grader.practice.progress import Progress
+from grader.practice.terminal import Terminal
+from grader.practice.work import find_work
 
 
 @click.command("hint")
@@ -22,11 +24,6 @@ def command(what: str | None, course: "Course") -> None:
       grader hint
       grader hint correlation
     """
-    from grader.practice.checker import Checker
-    from grader.practice.hints import task_in_need, task_named
-    from grader.practice.progress import Progress
-    from grader.practice.work import find_work
-
     progress = Progress(course)
     if what is None or what in course.topic_ids or Path(what).exists():
         work = find_work(course, what)
@@ -41,7 +38,5 @@ def command(what: str | None, course: "Course") -> None:
     if found is None:
         click.echo("Every task passes, so you need no hint. Go on with: grader practice")
         return
-    from grader.practice.terminal import Terminal
-
     topic, task = found
     Terminal().hints(task, progress.take_hint((topic, task.name)))

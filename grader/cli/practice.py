@@ -1,13 +1,10 @@
 """`grader practice`"""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from grader.cli.options import complete_topic, course_option
-
-if TYPE_CHECKING:
-    from grader.course.folder import Course
+from grader.course.folder import Course
+from grader.practice.session import PracticeSession
 
 
 @click.command("practice")
@@ -27,7 +24,5 @@ def command(topic: str | None, questions: int, no_exercises: bool, course: "Cour
     Example:
       grader practice
     """
-    from grader.practice.session import PracticeSession
-
     with PracticeSession(course) as session:
         session.practise(topic, questions, exercises=not no_exercises)

@@ -1,14 +1,16 @@
 """`grader progress`"""
 
 import time
-from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli.options import course_option, json_option
-
-if TYPE_CHECKING:
-    from grader.course.folder import Course
+from grader.course.folder import Course
+from grader.practice.overview import show_mastery
+from grader.practice.progress import Progress
+from grader.practice.schedule import mastery_by_unit, next_step
+from grader.practice.terminal import Terminal
+from grader.records import to_json
 
 
 @click.command("progress")
@@ -21,17 +23,9 @@ def command(as_json: bool, course: "Course") -> None:
     Example:
       grader progress
     """
-    from grader.practice.progress import Progress
-    from grader.practice.schedule import mastery_by_unit, next_step
-
     history, now = Progress(course).history(), time.time()
     units = mastery_by_unit(course, history, now)
     if as_json:
-        from grader.records import to_json
-
         click.echo(to_json([{"unit": unit, **row._asdict()} for unit, rows in units.items() for row in rows]))
         return
-    from grader.practice.overview import show_mastery
-    from grader.practice.terminal import Terminal
-
     show_mastery(Terminal(), units, next_step(course, history, now))

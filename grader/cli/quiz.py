@@ -1,13 +1,10 @@
 """`grader quiz`"""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from grader.cli.options import complete_topic, course_option
-
-if TYPE_CHECKING:
-    from grader.course.folder import Course
+from grader.course.folder import Course
+from grader.practice.session import PracticeSession, chosen_questions
 
 
 @click.command("quiz")
@@ -24,8 +21,6 @@ def command(topic: str, seed: int | None, key: bool, course: "Course") -> None:
     Example:
       grader quiz simple_regression
     """
-    from grader.practice.session import PracticeSession, chosen_questions
-
     sources = chosen_questions(course, topic)
     with PracticeSession(course, seed) as session:
         if key:

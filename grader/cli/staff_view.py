@@ -2,19 +2,19 @@
 
 import sys
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Self
+from statistics import mean, median
+from typing import Self
 
 import click
 
 from grader.files import printable
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.stored import Change
+from grader.insight.concerns import LABELS
 from grader.records import format_points
+from grader.workflow.grade_changes import GradeChange
 from grader.workflow.staff import ProgressListener
-
-if TYPE_CHECKING:
-    from grader.gradebook.ledger import Ledger
-    from grader.gradebook.stored import Change
-    from grader.workflow.grade_changes import GradeChange
-    from grader.workflow.summary import Summary
+from grader.workflow.summary import Summary
 
 CONCERNS_OF_A_KIND = 10
 STUDENTS_NAMED = 5
@@ -49,8 +49,6 @@ class ProgressBar(ProgressListener):
 
 
 def show_summary(summary: "Summary") -> None:
-    from statistics import mean, median
-
     _show_concerns(summary)
     if summary.grade_changes:
         click.secho("Scores that moved" if summary.folder else "Scores that would move", bold=True)
@@ -126,8 +124,6 @@ def one_line(text: str) -> str:
 
 
 def _show_concerns(summary: "Summary") -> None:
-    from grader.insight.concerns import LABELS
-
     sections: dict[str, list[str]] = {label: [] for label in LABELS.values()}
     for concern in summary.concerns:
         sections[concern.label].append(one_line(_who(concern.students)) + one_line(concern.text))

@@ -2,17 +2,20 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from rich.console import Console
 
 from grader.cli.options import complete_assignment, course_option
-
-if TYPE_CHECKING:
-    from grader.course.config import Assignment
-    from grader.course.folder import Course
-    from grader.practice.submit import Files, ReceiptLine
-    from grader.records import Result
+from grader.course.config import Assignment
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.files import printable
+from grader.practice.submit import Files, ReceiptLine, choose_assignment, gather, items_of, write_package
+from grader.practice.submit_remote import NotSignedIn, Server
+from grader.records import Result, Submission
+from grader.report.terminal import show_result
+from grader.workflow.upload_rules import require_work
 
 
 @click.command("submit")
@@ -41,10 +44,6 @@ def command(
     Example:
       grader submit
     """
-    from grader.practice.submit import choose_assignment, gather
-    from grader.records import Submission
-    from grader.workflow.upload_rules import require_work
-
     assignment = choose_assignment(course, name, paths)
     files, result, remarks = gather(course, assignment, paths)
     if address := server or course.config.server:
@@ -56,8 +55,6 @@ def command(
 
 
 def _pack(assignment: "Assignment", files: "Files", result: "Result | None", gaps: list[str]) -> None:
-    from grader.practice.submit import items_of, write_package
-
     package = write_package(assignment, files, Path.cwd())
     if result:
         _show_result(result, first_failure_only=True)
@@ -71,10 +68,6 @@ def _pack(assignment: "Assignment", files: "Files", result: "Result | None", gap
 
 
 def _send(address: str, assignment: "Assignment", files: "Files", sign_in: bool, remarks: list[str]) -> None:
-    from grader.errors import GraderError
-    from grader.files import printable
-    from grader.practice.submit_remote import NotSignedIn, Server
-
     server = Server(address)
     given = os.environ.get("GRADER_LINK")
     if given or sign_in or not server.token:
@@ -104,22 +97,14 @@ def _send(address: str, assignment: "Assignment", files: "Files", sign_in: bool,
 
 
 def _show_result(result: "Result", *, first_failure_only: bool = False) -> None:
-    from rich.console import Console
-
-    from grader.report.terminal import show_result
-
     show_result(Console(highlight=False), result, first_failure_only=first_failure_only)
 
 
 def _show_items(items: "list[ReceiptLine]") -> None:
-    from grader.files import printable
-
     for item in items:
         click.echo(printable(f"  {item.name}, {item.size:,} bytes\n    SHA-256 {item.sha256}"))
 
 
 def _show_remarks(remarks: list[str]) -> None:
-    from grader.files import printable
-
     for remark in remarks:
         click.secho(printable(remark), fg="yellow")

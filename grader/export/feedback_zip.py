@@ -12,6 +12,8 @@ from grader.files import printable, replacing
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing, shown_to_student
 from grader.records import Result, format_points
+from grader.report.student import render_report
+from grader.report.terminal import plain_result
 
 REPORT_NAME = "feedback.html"
 _CANVAS_ENDINGS = (".ipynb", ".py", ".zip", ".txt", ".md")
@@ -68,8 +70,6 @@ def _entry_name(address: str, lms: str) -> str | None:
 
 
 def _page(ledger: Ledger, result: Result, standing: Standing | None, reveal: bool) -> str:
-    from grader.report.student import render_report
-
     return render_report(ledger.course, ledger.assignment, result, standing=standing, reveal=reveal)
 
 
@@ -95,8 +95,6 @@ def _in_kind(name: str, report: str) -> str:
 
 
 def _plain_report(title: str, result: Result, standing: Standing | None) -> str:
-    from grader.report.terminal import plain_result
-
     paragraphs = [
         f"Feedback on {title}. This file is not your work, although it has the same name.",
         *(printable(line, 20_000) for line in (_staff_lines(standing) if standing else ())),

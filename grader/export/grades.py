@@ -7,15 +7,18 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.course.folder import Course
+from grader.engine.conditions import conditions
 from grader.errors import GraderError
+from grader.export.feedback_zip import write_feedback
 from grader.export.grades_columns import choose_column
 from grader.export.grades_sheet import fill_sheet
-from grader.export.grades_table import write_csv, write_csv_rows, write_xlsx, write_xlsx_rows
-from grader.export.grades_term import term_table
+from grader.export.grades_table import Cell, write_csv, write_csv_rows, write_xlsx, write_xlsx_rows
 from grader.files import write_file
 from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.term import TermTotal
+from grader.gradebook.store import Gradebook
+from grader.gradebook.term import TermTotal, term_totals
 from grader.insight.concerns import LABELS
 from grader.intake.roster import Roster
 from grader.records import format_points
@@ -54,6 +57,7 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
     book, name = ledger.book, ledger.assignment.name
     if name not in book.assignment_names():
         raise GraderError(f"The gradebook in {book.folder} has nothing for {name}. Run grader grade first.")
+    _require_current_grades(ledger)
     folder = book.folder / name
     source = ledger.download.source
     roster = options.roster or book.read_roster(name)
@@ -79,14 +83,48 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
         )
 
 
-def export_term(folder: Path, totals: list[TermTotal], to: str) -> ExportedFiles:
-    path = folder / f"term.{to}"
-    (write_xlsx_rows if to == "xlsx" else write_csv_rows)(path, *term_table(totals))
+def export_term(book: Gradebook, course: Course, to: str) -> ExportedFiles:
+    for name in book.assignment_names():
+        if name in course.config.assignments or name in course.topic_ids:
+            _require_current_grades(Ledger(book, course, course.assignment(name)))
+    path, totals = book.folder / f"term.{to}", term_totals(book, course)
+    (write_xlsx_rows if to == "xlsx" else write_csv_rows)(path, *_term_table(totals))
     remarks = defaultdict(list)
     for total in totals:
         for cause in total.causes:
             remarks[f"Have no total until a grade is settled ({cause})"].append(total.student)
     return ExportedFiles(path, f"Term totals of {count(len(totals), 'student')}.", dict(remarks))
+
+
+def _require_current_grades(ledger: Ledger) -> None:
+    """Library versions are not compared, so that grades can be exported after an upgrade or on another machine."""
+    now = conditions(ledger.course, ledger.assignment)
+    graded_under = [
+        attempt.outcome.conditions
+        for student in ledger.students()
+        for attempt in ledger.attempts(student)
+        if attempt.outcome and attempt.error is None  # A failed regrade already holds that one grade.
+    ]
+    labels = {"checks": "checks or points", "data": "data", "limits": "limits"}
+    if changed := [labels[key] for key in labels if any(then.get(key) != now[key] for then in graded_under)]:
+        raise GraderError(
+            f"The grades of {ledger.assignment.name} are out of date: its {' and '.join(changed)} changed "
+            "after the work was graded. Run grader grade again, then export."
+        )
+
+
+def _term_table(totals: list[TermTotal]) -> tuple[list[str], list[list[Cell]]]:
+    """An assignment without a score shows why, so that no sum takes it for zero unnoticed."""
+    worth = {name: each.max_score for total in totals for name, each in total.standings.items()}
+    header = [f"{name} (out of {format_points(points)})" for name, points in worth.items()]
+    rows: list[list[Cell]] = []
+    for total in totals:
+        standings = [total.standings.get(name) for name in worth]
+        scores: list[Cell] = [
+            None if each is None else each.status if each.score is None else each.score for each in standings
+        ]
+        rows.append([total.student, total.name, *scores, total.percent, ", ".join(total.unsettled)])
+    return ["student", "name", *header, "percent", "unsettled"], rows
 
 
 def _sheet(
@@ -142,8 +180,6 @@ def _may_be_another_assignments(ledger: Ledger) -> bool:
 
 
 def _feedback(path: Path, ledger: Ledger, lms: str) -> ExportedFiles:
-    from grader.export.feedback_zip import write_feedback
-
     reports, unreachable = write_feedback(path, ledger, lms)
     remark = f"Get no feedback file, since {lms.title()} has no place for one beside their work"
     summary = f"{count(reports, 'report')}. Upload it at {_FEEDBACK_UPLOADS[lms]}."

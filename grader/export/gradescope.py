@@ -11,6 +11,7 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import SECRET_FILE, course_secret
 from grader.engine.conditions import library_versions
+from grader.engine.data_use import released_files
 from grader.engine.results import total_points
 from grader.engine.snapshot import snapshot_contents
 from grader.errors import GraderError
@@ -35,7 +36,7 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
     students = read_roster(roster) if roster and assignment.quizzes else None
     settings = Settings(assignment.name, (students.file_name, students.content) if students else None)
     secret = course_secret(course)
-    course.data_files(assignment)  # If students would lack a file, it is said here and not in Gradescope.
+    released_files(course, assignment)  # Reports a missing data file here and not in Gradescope.
     own = snapshot_contents(course, assignment)
     wheel_name, wheel = own_wheel()
     files = {

@@ -93,7 +93,7 @@ def _grade(
 ) -> tuple[Result, _Metadata]:
     metadata_file = root / "submission_metadata.json"  # It has earlier results, with their hidden tests.
     protect = [root / "source", root / "submission", root / "results", metadata_file]
-    with Pool(course, assignment, course_secret(course), jobs=1, protect=protect, for_a_class=False) as pool:
+    with Pool(course, assignment, course_secret(course), jobs=1, protect=protect, copy_course=False) as pool:
         metadata = msgspec.json.decode(metadata_file.read_bytes(), type=_Metadata)
         submission = read_path("", root / "submission")
         student = ""

@@ -14,8 +14,8 @@ from grader.quiz.bank import QuestionSource, assignment_questions, topic_questio
 from grader.quiz.base import LETTERS, Question
 from grader.quiz.lettered import Match, Order
 from grader.quiz.typed import Numeric, Text
-from grader.report.chart import to_svg
 from grader.report.markup import to_html
+from grader.report.templates import to_svg
 
 # An LMS has none of our style sheet, and its own lets table cells touch.
 _CELL_STYLE = "border: 1px solid #999; padding: 0.25em 0.75em"

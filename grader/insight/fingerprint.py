@@ -2,13 +2,10 @@
 
 from array import array
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from grader.insight.statements import read_blocks, whole_shape
 from grader.records import Result
-
-if TYPE_CHECKING:
-    from grader.submission.source import Source
+from grader.submission.source import Source, Unreadable, read_source
 
 # Raise it when a change here or in `statements` alters a fingerprint, so that stored ones are made again.
 FINGERPRINT_FORMAT = 2
@@ -19,8 +16,6 @@ Entry = tuple[int, int, int]  # A shape, the block that holds it, and its size.
 
 def graded_sources(graded: Iterable[str], files: Files, *, parse: bool = True) -> dict[str, "Source"]:
     """The code of the files that were graded, by name."""
-    from grader.submission.source import Unreadable, read_source
-
     sources = {}
     for name in sorted(set(graded) & files.keys()):
         try:

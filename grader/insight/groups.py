@@ -23,7 +23,7 @@ class Group:
     behaviour: str
     students: list[str]
     comments: list[str]  # Those that every member has on this task.
-    # One member's work. A group of one has none, since a class may have thousands of those.
+    # The second member's work, to show on the page. A group of one is not shown, and has none.
     sample: PartResult | None = None
     sample_student: str = ""
     sample_file: str = ""
@@ -64,6 +64,6 @@ class WrongAnswers:
         shared = [group for group in self._groups.values() if group.sample]
         return sorted(shared, key=lambda group: (-len(group.students), group.key, group.behaviour))
 
-    def loners(self) -> int:
+    def ungrouped(self) -> int:
         """How many unnamed wrong answers are like no other."""
         return sum(group.sample is None for group in self._groups.values())

@@ -1,26 +1,18 @@
-"""All that the class page says, gathered one student at a time so that no class is held in memory.
+"""All that the class page says. Add each student, then pass it to `render_class_page`."""
 
-overview = Overview(course, assignment, files_of)
-for standing, result in ledger.results():
-    overview.add(standing, result)
-page = render_class_page(overview)
-"""
-
-import pickle
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from fractions import Fraction
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
+from grader.course.stubs import stub_script
+from grader.course.topic import parse_file
 from grader.gradebook.standing import Standing
 from grader.insight.concerns import Concerns
 from grader.insight.fingerprint import Files, fingerprint, fingerprint_of, graded_sources, is_current
 from grader.insight.groups import WrongAnswers
 from grader.insight.items import ItemAnalysis
-from grader.insight.packed_list import PackedList
 from grader.insight.similarity import SimilarPair, find_matches
 from grader.records import Result
 
@@ -31,27 +23,9 @@ class StudentRow(NamedTuple):
     graded_files: tuple[str, ...]
 
 
-class Rows:
-    """A row for each student, read by id. It is quickest if they were added in that order."""
-
-    def __init__(self) -> None:
-        self.students: list[str] = []  # As they were added.
-        self._rows: PackedList[StudentRow] = PackedList(pickle.dumps, pickle.loads)
-
-    def add(self, row: StudentRow) -> None:
-        self.students.append(row.standing.student)
-        self._rows.append(row)
-
+class Rows(list[StudentRow]):
     def of(self, student: str) -> StudentRow:
-        return self._rows[self.students.index(student)]
-
-    def __len__(self) -> int:
-        return len(self.students)
-
-    def __iter__(self) -> Iterator[StudentRow]:
-        if self.students == sorted(self.students):
-            return iter(self._rows)
-        return iter(sorted(self._rows, key=lambda row: row.standing.student))
+        return next(row for row in self if row.standing.student == student)
 
 
 class Overview:
@@ -67,9 +41,6 @@ class Overview:
         self.course = course
         self.assignment = assignment
         self.rows = Rows()
-        self.statuses: Counter[str] = Counter()
-        self.scores: Counter[Fraction] = Counter()
-        self.has_names = False
         self.labels: dict[str, str] = {}  # For ids that are bare numbers, which tell staff nothing.
         self.items = ItemAnalysis()
         self.wrong_answers = WrongAnswers()
@@ -88,14 +59,9 @@ class Overview:
             stored = fingerprint(result, self._files_of(standing) if result.files else {})
         self._fingerprints[student] = stored
         lost_on = [part.name for part in result.parts if part.status != "passed" and result.score is not None]
-        self.rows.add(StudentRow(standing, tuple(lost_on), tuple(result.files.values())))
-        self.statuses[standing.status] += 1
-        if standing.score is not None:
-            self.scores[standing.score] += 1
-        if standing.name:
-            self.has_names = True
-            if student.isdigit():
-                self.labels[student] = f"{standing.name} ({student})"
+        self.rows.append(StudentRow(standing, tuple(lost_on), tuple(result.files.values())))
+        if standing.name and student.isdigit():
+            self.labels[student] = f"{standing.name} ({student})"
         if standing.status != "excused":
             self.items.add(result)
             self.wrong_answers.add(standing, result)
@@ -116,8 +82,6 @@ class Overview:
     @cached_property
     def given_code(self) -> tuple[bytes, bytes]:
         """The fingerprints of the stub and of the reference."""
-        from grader.course.stubs import stub_script
-
         stub = fingerprint_of(stub_script(self.course, topic) for topic in self.assignment.topics)
         return stub, fingerprint_of(self.reference_code.values())
 
@@ -129,7 +93,5 @@ class Overview:
 
     @cached_property
     def reference_code(self) -> dict[str, str]:
-        from grader.course.topic import parse_file
-
         names = [f"{topic}/solution.py" for topic in self.assignment.topics]
         return {name: parse_file(self.course.reference / name)[0] for name in names}

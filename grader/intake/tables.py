@@ -71,15 +71,6 @@ def squash(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFC", text).casefold())
 
 
-def read_table(path: Path, headings: Iterable[str]) -> Table:
-    """The table in a CSV, TSV, xlsx, xls or ods file.
-
-    `headings` are those that the caller knows. They tell the header from a title above it, and the right
-    sheet of a workbook from the others.
-    """
-    return parse_table(path.name, read_bounded(path), headings)
-
-
 def read_bounded(path: Path) -> bytes:
     with path.open("rb") as file:
         content = file.read(MAX_TABLE_BYTES + 1)
@@ -89,6 +80,10 @@ def read_bounded(path: Path) -> bytes:
 
 
 def parse_table(name: str, content: bytes, headings: Iterable[str]) -> Table:
+    """The table in a CSV, TSV, xlsx, xls or ods file.
+
+    The expected `headings` tell the header from a title above it, and the right sheet from the others.
+    """
     known = set(map(squash, headings))
     delimiter, encoding = ",", "utf-8"
     if content.startswith(_WORKBOOK_SIGNATURES):  # Not by its name: Blackboard's .xls is text.

@@ -19,8 +19,8 @@ from grader.quiz.bank import Variant
 from grader.quiz.base import LETTERS
 from grader.quiz.marking import mark_answer
 from grader.records import PartResult
-from grader.report.markup import to_terminal
 from grader.report.spelling import to_ascii
+from grader.report.terminal_markdown import TerminalMarkdown
 
 _READABLE_WIDTH = 100
 _BLOCK_MARK = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)(?:>|[-+*#](?= |$)))")  # As in the option `> 5`.
@@ -43,7 +43,7 @@ class Terminal:
             self.console.print(Text(line, style), soft_wrap=True)
 
     def markdown(self, text: str, indent: int = 0) -> None:
-        self._print(Padding(to_terminal(text), (0, 0, 0, indent)))
+        self._print(Padding(TerminalMarkdown(text), (0, 0, 0, indent)))
 
     def listen(self, prompt: str) -> str:
         """A line of input. Raises Stop at `quit`, Ctrl-C or the end of the input."""
@@ -126,7 +126,7 @@ class Terminal:
         grid = Table.grid(padding=(0, 1, 0, 0))
         for label, text in zip(labels, texts, strict=False):
             inline = text if "\n" in text else _BLOCK_MARK.sub(r"\1\\\2", text)
-            grid.add_row(Text(f"  {label}", "bold"), to_terminal(inline))
+            grid.add_row(Text(f"  {label}", "bold"), TerminalMarkdown(inline))
         if texts:
             self.say()
             self._print(grid)

@@ -4,13 +4,10 @@ All the marks of a layer make one path, and colours are attributes, so the pictu
 """
 
 from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple
 
-from markupsafe import Markup
-
 from grader.charts import Chart, Layer, Style
-from grader.files import BUNDLE, printable
+from grader.files import printable
 from grader.report.axis import FARTHEST, Span
 
 WIDTH = 440
@@ -63,10 +60,8 @@ class _Frame(NamedTuple):
         return [self.bottom - (value - low) / width * length for value in values]
 
 
-def to_svg(chart: Chart, course_root: Path = BUNDLE) -> Markup:
-    """One `<svg>` element, to put in a page or to save as a file."""
-    from grader.report.templates import render
-
+def lay_out(chart: Chart) -> dict[str, object]:
+    """The values that `shared/chart.svg` draws."""
     layers = [_drawable(layer) for layer in chart.layers]
     looks = _looks(layers)
     swatches, legend, top = _legend(layers, looks)
@@ -105,24 +100,20 @@ def to_svg(chart: Chart, course_root: Path = BUNDLE) -> Markup:
             path = _path(layer.style, frame.xs(layer.x), frame.ys(layer.y), marker)
         marks.append(Marks(layer.style, colour, path))
         texts += _captions(layer, frame)
-    return Markup(
-        render(
-            course_root,
-            "shared/chart.svg",
-            description=printable(chart.description),
-            x_label=printable(chart.x_label),
-            y_label=printable(chart.y_label),
-            width=WIDTH,
-            height=bottom + (46 if chart.x_label else 28),
-            frame=frame,
-            grid="".join(
-                [f"M{x:.1f} {top}V{bottom}" for x in columns if not bars]
-                + [f"M{left} {y:.1f}H{right}" for y in rows]
-            ),
-            marks=[mark for mark in marks if mark.path] + swatches,
-            texts=[(f"{x:.1f}", f"{y:.1f}", text, anchor) for x, y, text, anchor in texts],
-        )
-    )
+    return {
+        "description": printable(chart.description),
+        "x_label": printable(chart.x_label),
+        "y_label": printable(chart.y_label),
+        "width": WIDTH,
+        "height": bottom + (46 if chart.x_label else 28),
+        "frame": frame,
+        "grid": "".join(
+            [f"M{x:.1f} {top}V{bottom}" for x in columns if not bars]
+            + [f"M{left} {y:.1f}H{right}" for y in rows]
+        ),
+        "marks": [mark for mark in marks if mark.path] + swatches,
+        "texts": [(f"{x:.1f}", f"{y:.1f}", text, anchor) for x, y, text, anchor in texts],
+    }
 
 
 def _drawable(layer: Layer) -> Layer:

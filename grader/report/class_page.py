@@ -1,10 +1,10 @@
 """The staff's page for one assignment, as a file or as a part of the server's page."""
 
-import os
 import shlex
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -18,7 +18,7 @@ from grader.insight.overview import Overview
 from grader.insight.similarity import SimilarPair
 from grader.parts import PartPath
 from grader.report.distribution import distribution
-from grader.report.templates import environment, located_faults, render, render_to
+from grader.report.templates import render
 
 # For `grader.report.templates.asset`.
 STYLES = ("shared/base.css", "class/class.css")
@@ -27,13 +27,6 @@ SCRIPTS = ("class/class.js",)
 # Beyond these, groups and pairs are listed without code, so that the page stays small.
 GROUPS_WITH_CODE = 25
 PAIRS_WITH_CODE = 40
-
-_PAGE = "class/page.html"
-_TEMPLATES = (
-    _PAGE,
-    *(f"class/{part}.html" for part in ("body", "parts", "scores", "mistakes", "similarity", "students")),
-    "shared/chart.svg",
-)
 
 
 class CommentForm(NamedTuple):
@@ -52,41 +45,22 @@ def render_class_page(
     been written, and else to the same name in `reports/`. `unmatched` are sentences about work that is
     nobody's, and `notices` about anything else that concerns no one student.
     """
-    return render(overview.course.root, _PAGE, **_page_values(overview, unmatched, notices, out))
-
-
-def write_class_page(
-    path: Path, overview: Overview, *, unmatched: Sequence[str], notices: Sequence[str], out: Path
-) -> None:
-    """The same page, which is never held in memory."""
-    render_to(path, overview.course.root, _PAGE, **_page_values(overview, unmatched, notices, out))
-
-
-def prepare_class_page(overview: Overview) -> None:
-    """Does what needs no results, such as compiling. Call it while the judges start."""
-    with located_faults(overview.course.root):
-        for name in _TEMPLATES:
-            environment(overview.course.root).get_template(name)
-    _ = overview.given_code
-
-
-def _page_values(
-    overview: Overview, unmatched: Sequence[str], notices: Sequence[str], out: Path | None
-) -> dict[str, Any]:
     staff_folder = out / overview.assignment.name / "staff" if out else None
-    staff_pages = set(os.listdir(staff_folder) if staff_folder and staff_folder.is_dir() else ())  # noqa: PTH208
+    staff_pages = {path.name for path in staff_folder.glob("*")} if staff_folder else set()
 
     def link(student: str) -> str:
         name = f"{safe_name(student)}.html"
         return f"{'staff' if name in staff_pages else 'reports'}/{quote(name)}"
 
-    return {
+    return render(
+        overview.course.root,
+        "class/page.html",
         **_values(overview, unmatched, notices, link),
-        "form": None,
-        "command": lambda group: comment_command(overview, group, out),
-        "styles": STYLES,
-        "scripts": SCRIPTS,
-    }
+        form=None,
+        command=lambda group: _comment_command(overview, group, out),
+        styles=STYLES,
+        scripts=SCRIPTS,
+    )
 
 
 def render_class_fragment(
@@ -108,17 +82,9 @@ def render_class_fragment(
     )
 
 
-def comment_command(overview: Overview, group: Group, out: Path | None) -> str:
-    words = [
-        "grader",
-        "adjust",
-        "comment",
-        overview.assignment.name,
-        "--task",
-        group.key,
-        "--group",
-        group.behaviour,
-    ]
+def _comment_command(overview: Overview, group: Group, out: Path | None) -> str:
+    words = ["grader", "adjust", "comment", overview.assignment.name]
+    words += ["--task", group.key, "--group", group.behaviour]
     if not overview.course.is_built_in:
         words += ["--course", str(overview.course.root)]
     return shlex.join([*words, *(["--out", str(out)] if out else [])])
@@ -127,8 +93,10 @@ def comment_command(overview: Overview, group: Group, out: Path | None) -> str:
 def _values(
     overview: Overview, unmatched: Sequence[str], notices: Sequence[str], link: Callable[[str], str]
 ) -> dict[str, Any]:
-    max_score = next((row.standing.max_score for row in overview.rows), Fraction(0))
-    code_of = lru_cache(maxsize=8)(overview.code_of)
+    rows = sorted(overview.rows, key=lambda row: row.standing.student)
+    standings = [row.standing for row in rows]
+    max_score = standings[0].max_score if standings else Fraction(0)
+    code_of = cache(overview.code_of)
 
     def sample_code(group: Group) -> Excerpt | None:
         text = code_of(group.sample_student).get(group.sample_file, "")
@@ -142,15 +110,17 @@ def _values(
     return {
         "course_title": overview.course.config.title,
         "title": overview.assignment.title or overview.assignment.name,
-        "rows": overview.rows,
+        "rows": rows,
         "labels": overview.labels,
-        "statuses": overview.statuses,
+        "statuses": Counter(each.status for each in standings),
         "max_score": max_score,
         "unmatched": unmatched,
         "notices": notices,
         "concerns": overview.concerns.listed(),
         "suspects": overview.items.suspects(),
-        "scores": distribution(overview.scores, max_score),
+        "scores": distribution(
+            Counter(each.score for each in standings if each.score is not None), max_score
+        ),
         "items": items,
         "mistakes": overview.wrong_answers.mistakes(),
         "groups": [
@@ -158,13 +128,13 @@ def _values(
             for place, group in enumerate(groups)
         ],
         "groups_with_code": GROUPS_WITH_CODE,
-        "loners": overview.wrong_answers.loners(),
+        "loners": overview.wrong_answers.ungrouped(),
         "matches": [
             (match, compared(match) if place < PAIRS_WITH_CODE else []) for place, match in enumerate(matches)
         ],
-        "has_names": overview.has_names,
+        "has_names": any(each.name for each in standings),
         "has_code": bool(overview.assignment.topics),
         "part_path": PartPath.parse,
         "many_topics": len({PartPath.parse(item.key).topic for item in items}) > 1,
-        "link": lru_cache(maxsize=1024)(link),
+        "link": cache(link),
     }

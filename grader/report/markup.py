@@ -1,4 +1,4 @@
-"""Markdown with tables and `$formulas$`, for a page or a terminal. Raw HTML in it stays text."""
+"""Markdown with tables and `$formulas$`, for a page. Raw HTML in it stays text."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,6 @@ from markupsafe import Markup, escape
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
-    from rich.console import RenderableType
 
 CODE_SPAN = re.compile(r"`([^`\n]+)`")
 
@@ -23,13 +22,6 @@ def to_html(markdown: str, *, inline: bool = False) -> Markup:
     formed is shown as typed, in an element of class `bad-formula`.
     """
     return Markup(parser().renderInline(markdown) if inline else parser().render(markdown))
-
-
-def to_terminal(markdown: str) -> "RenderableType":
-    """Something for a rich console to print, with formulas in Unicode or, where it must be, in ASCII."""
-    from grader.report.terminal_markdown import TerminalMarkdown
-
-    return TerminalMarkdown(markdown)
 
 
 @lru_cache(maxsize=4096)

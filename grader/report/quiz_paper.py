@@ -6,7 +6,7 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.quiz.bank import Variant
-from grader.quiz.paper import write_paper
+from grader.quiz.paper import Paper
 from grader.report.templates import render
 
 STYLES = ("shared/base.css", "quiz/paper.css")
@@ -14,7 +14,7 @@ STYLES = ("shared/base.css", "quiz/paper.css")
 
 def student_files(course: Course, assignment: Assignment, secret: Secret, student: str) -> dict[str, str]:
     """What one student is given, by file name: a paper and an answer file. Nothing if there is no quiz."""
-    paper = write_paper(course, assignment, secret, student)
+    paper = Paper(course, assignment, secret, student)
     if not paper.questions:
         return {}
     page = render_questions(

@@ -1,9 +1,10 @@
 """The Jinja environment behind every page. A course's own `templates/` folder is searched before ours."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from traceback import extract_tb
 
 from jinja2 import (
     BytecodeCache,
@@ -19,14 +20,15 @@ from jinja2.bccache import Bucket
 from jinja2.loaders import split_template_path
 from markupsafe import Markup
 
+from grader.charts import Chart
 from grader.errors import CourseError
-from grader.files import BUNDLE, decode_text, replacing
+from grader.files import BUNDLE, decode_text
 from grader.records import format_points, pack
 from grader.report import markup, wording
+from grader.report.chart import lay_out
 
 # Jinja keys compiled templates by their source alone: raise the number when an option below changes.
 _COMPILED_NAME = "grader-1-%s.cache"
-_PIECES_PER_WRITE = 256
 _OUTPUTS_KEPT = 256
 _outputs: dict[tuple[object, bytes], Markup] = {}
 
@@ -51,8 +53,6 @@ def _read(course_root: Path, name: str) -> tuple[str, str, None] | None:
 @cache
 def environment(course_root: Path = BUNDLE) -> Environment:
     """The templates of the course in a folder, with the filters and functions that they may use."""
-    from grader.report.chart import to_svg
-
     compiled: BytecodeCache | None = None
     with suppress(OSError, RuntimeError):  # There is no private temporary folder.
         compiled = _CompiledTemplates(pattern=_COMPILED_NAME)
@@ -101,30 +101,19 @@ def asset(course_root: Path, *names: str) -> Markup:
     return Markup("\n".join(jinja.loader.get_source(jinja, name)[0] for name in names))
 
 
+def to_svg(chart: Chart, course_root: Path = BUNDLE) -> Markup:
+    """One `<svg>` element, to put in a page or to save as a file."""
+    return Markup(render(course_root, "shared/chart.svg", **lay_out(chart)))
+
+
 def render(course_root: Path, name: str, **values: object) -> str:
-    with located_faults(course_root):
-        return environment(course_root).get_template(name).render(values)
-
-
-def render_to(path: Path, course_root: Path, name: str, **values: object) -> None:
-    """Writes a page as it is made, whole or not at all."""
-    with located_faults(course_root), replacing(path) as partial, partial.open("wb") as file:
-        stream = environment(course_root).get_template(name).stream(values)
-        stream.enable_buffering(_PIECES_PER_WRITE)
-        stream.dump(file, "utf-8")
-
-
-@contextmanager
-def located_faults(course_root: Path) -> Iterator[None]:
-    """Turns a fault in a course's own template into an error at its line."""
+    """A fault in a course's own template becomes an error that names its line."""
     remedy = "Correct the template, or delete it to use the built-in one."
     try:
-        yield
+        return environment(course_root).get_template(name).render(values)
     except TemplateSyntaxError as error:
         raise CourseError(error.filename, error.lineno, f"{error.message} {remedy}") from None
     except (TemplateError, TypeError, ValueError, ArithmeticError) as error:
-        from traceback import extract_tb
-
         folder = course_root / "templates"
         own = [frame for frame in extract_tb(error.__traceback__) if folder in Path(frame.filename).parents]
         if not own or course_root == BUNDLE:

@@ -212,10 +212,10 @@ class _OnConsole(_Printer):
             self.console.print(Text.assemble(" " * indent, line), soft_wrap=True)
 
     def markdown(self, text: str) -> None:
-        from grader.report.markup import to_terminal
+        from grader.report.terminal_markdown import TerminalMarkdown
 
         if text:
-            self.console.print(Padding(to_terminal(text), (0, 0, 0, 2)))
+            self.console.print(Padding(TerminalMarkdown(text), (0, 0, 0, 2)))
 
 
 class _AsText(_Printer):

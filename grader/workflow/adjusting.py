@@ -8,10 +8,10 @@ from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
-from grader.workflow.grade_changes import GradeChange, GradeChanges
+from grader.workflow.grade_changes import GradeChange, grade_changes
 from grader.workflow.lock import exclusive
 from grader.workflow.manifest import read_manifest
-from grader.workflow.outputs import Outputs
+from grader.workflow.outputs import write_outputs
 from grader.workflow.staff import ProgressListener, current_user
 
 
@@ -30,13 +30,6 @@ def adjust(
         if assignment.name not in book.assignment_names():
             return line, None
         ledger = Ledger(book, course, assignment)
-        last = read_manifest(folder)
-        grade_changes = GradeChanges(last, last.conditions)
-        with Outputs(
-            ledger, folder, last, reveal=last.reveal, conditions=last.conditions, has_news=True
-        ) as outputs:
-            for standing in ledger.standings():
-                grade_changes.add(standing)
-                outputs.add(standing)
-            outputs.finish()
-        return line, grade_changes.found
+        last, standings = read_manifest(folder), list(ledger.standings())
+        write_outputs(ledger, standings, last, reveal=last.reveal, conditions=last.conditions)
+        return line, grade_changes(last, standings, last.conditions)

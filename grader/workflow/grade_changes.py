@@ -5,7 +5,7 @@ from msgspec import Struct
 from grader.gradebook.standing import Standing
 from grader.gradebook.stored import changed_conditions
 from grader.records import format_points
-from grader.workflow.manifest import Announced, EntryReader, Manifest
+from grader.workflow.manifest import Manifest, ReportedGrade
 
 
 class GradeChange(Struct, frozen=True):
@@ -15,10 +15,10 @@ class GradeChange(Struct, frozen=True):
     reason: str
 
 
-def announce(standing: Standing) -> Announced:
+def reported_grade(standing: Standing) -> ReportedGrade:
     scores = sorted(standing.part_scores.items())
     by_staff = standing.status == "excused" or standing.overridden or scores
-    return Announced(
+    return ReportedGrade(
         standing.exported().status,
         standing.score,
         standing.raw_score,
@@ -28,23 +28,18 @@ def announce(standing: Standing) -> Announced:
     )
 
 
-class GradeChanges:
-    """Takes in the class by id."""
-
-    def __init__(self, last: Manifest, conditions: dict[str, str]) -> None:
-        self.found: list[GradeChange] = []
-        self._last = EntryReader(last)
-        self._regraded = ", ".join(changed_conditions(last.conditions, conditions)) or "graded again"
-
-    def add(self, standing: Standing) -> None:
-        entry = self._last.take(standing.student)
-        if entry and (entry.grade.status, entry.grade.score) != (standing.exported().status, standing.score):
-            before, after = entry.grade, announce(standing)
-            reason = ", ".join(_reasons(before, after, self._regraded)) or self._regraded
-            self.found.append(GradeChange(standing.student, _shown(before), _shown(after), reason))
+def grade_changes(last: Manifest, standings: list[Standing], conditions: dict[str, str]) -> list[GradeChange]:
+    regraded = ", ".join(changed_conditions(last.conditions, conditions)) or "graded again"
+    changes = []
+    for standing in standings:
+        before, after = last.grades.get(standing.student), reported_grade(standing)
+        if before and (before.status, before.score) != (after.status, after.score):
+            reason = ", ".join(_reasons(before, after, regraded)) or regraded
+            changes.append(GradeChange(standing.student, _shown(before), _shown(after), reason))
+    return changes
 
 
-def _reasons(before: Announced, after: Announced, regraded: str) -> list[str]:
+def _reasons(before: ReportedGrade, after: ReportedGrade, regraded: str) -> list[str]:
     reasons = []
     if before.attempt != after.attempt:
         reasons.append("new work" if (after.attempt or 0) > (before.attempt or 0) else "other work counts")
@@ -61,7 +56,7 @@ def _reasons(before: Announced, after: Announced, regraded: str) -> list[str]:
     return reasons
 
 
-def _shown(grade: Announced) -> str:
+def _shown(grade: ReportedGrade) -> str:
     if grade.score is None:
         return grade.status.replace("_", " ")
     return format_points(grade.score) + (" held" if grade.status == "held" else "")

@@ -1,31 +1,46 @@
-"""Grading a class: store the work, grade what has no current result, and bring the outputs up to date.
-
-The judges take a second or two to start, so this module imports little until they have been set going.
-"""
+"""Grading a class: store the work, grade what has no current result, and bring the outputs up to date."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
+from grader.cluster.connection import Scheduler
+from grader.cluster.pool import Cluster
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import course_secret, secret_path
+from grader.engine.conditions import conditions
+from grader.engine.pool import Pool
 from grader.engine.snapshot import snapshot
 from grader.errors import GraderError
+from grader.gradebook.database import copy_database
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.store import Gradebook
+from grader.gradebook.stored import GRADEBOOK_FILE, Attempt, Change
+from grader.workflow.grade_changes import GradeChange, grade_changes
 from grader.workflow.lock import exclusive
 from grader.workflow.manifest import read_manifest
+from grader.workflow.outputs import write_outputs
 from grader.workflow.staff import ProgressListener, current_user
+from grader.workflow.storing import store_class
+from grader.workflow.summary import Summary, summarise
 
-if TYPE_CHECKING:
-    from grader.cluster.connection import Scheduler
-    from grader.gradebook.ledger import Ledger
-    from grader.gradebook.store import Gradebook
-    from grader.workflow.due_attempts import Grades
-    from grader.workflow.grade_changes import GradeChange
-    from grader.workflow.summary import Summary
+
+class GradingOptions(NamedTuple):
+    """The options of `grader grade`."""
+
+    roster: Path | None = None
+    times: Path | None = None
+    jobs: int | None = None
+    sandbox: bool = True
+    reveal: bool = False
+    regrade: bool = False
+    dry_run: bool = False
+    scheduler: Scheduler | None = None
 
 
 def grade_class(
@@ -33,101 +48,66 @@ def grade_class(
     assignment: Assignment,
     submissions: Path,
     out: Path,
+    options: GradingOptions | None = None,
     *,
-    roster: Path | None = None,
-    times: Path | None = None,
-    jobs: int | None = None,
-    sandbox: bool = True,
-    reveal: bool = False,
-    regrade: bool = False,
-    dry_run: bool = False,
-    scheduler: "Scheduler | None" = None,
-    pool: "Grades | None" = None,
+    pool: Pool | None = None,
     progress: ProgressListener | None = None,
-) -> "Summary":
-    """Safe to repeat, and to stop at any moment. Without `pool`, judges are started if there is work:
-    on the workers of `scheduler`, or else on this machine."""
+) -> Summary:
+    """Safe to repeat, and to stop at any moment. Without `pool`, one is started if there is work to grade."""
     _check_places(course, assignment, submissions, out)
-    progress = progress or ProgressListener()
-    secret = course_secret(course)
-    folder = out / assignment.name
+    options, progress = options or GradingOptions(), progress or ProgressListener()
+    secret, folder = course_secret(course), out / assignment.name
     with ExitStack() as resources:
-        if dry_run:
-            from tempfile import TemporaryDirectory
-
+        if options.dry_run:  # It does all that a real run does, on a copy of the gradebook.
             book_folder = Path(resources.enter_context(TemporaryDirectory(prefix="grader-dry-run-")))
+            if (out / GRADEBOOK_FILE).is_file():
+                copy_database(out / GRADEBOOK_FILE, book_folder / GRADEBOOK_FILE)
         else:
             book_folder = out
             resources.enter_context(exclusive(folder, progress.waiting))
         last = read_manifest(folder)
-        # Results are graded by this copy and stored under its conditions, whatever happens to the course.
+        # Grading uses a copy of the course, so that an edit during the run changes no result.
         frozen = resources.enter_context(snapshot(course, assignment))
+        now = conditions(frozen, assignment)
         judges = resources.enter_context(ExitStack())
 
         @cache
-        def graders() -> "Grades":
+        def started_pool() -> Pool | Cluster:
             if pool:
                 return pool
-            protect = [
-                path.resolve()
-                for path in (submissions, out, book_folder, roster, times)
-                if path and path.exists()
-            ]
-            if scheduler:
-                from grader.cluster.pool import Cluster
-
-                cluster = partial(Cluster, scheduler, frozen, assignment, secret, tell=progress.notice)
-                return judges.enter_context(cluster(jobs=jobs, sandbox=sandbox, protect=protect))
-            from grader.engine.pool import Pool
-
+            private = (submissions, out, book_folder, options.roster, options.times)
+            protect = [path.resolve() for path in private if path and path.exists()]
+            start: Callable[..., Pool | Cluster] = Pool
+            if options.scheduler:
+                start = partial(Cluster, options.scheduler, tell=progress.notice)
             return judges.enter_context(
-                Pool(frozen, assignment, secret, jobs=jobs, sandbox=sandbox, protect=protect)
+                start(frozen, assignment, secret, jobs=options.jobs, sandbox=options.sandbox, protect=protect)
             )
 
-        if regrade or not last.conditions:
-            graders()
-        from grader.engine.conditions import conditions
-
-        now = conditions(frozen, assignment)
-        if last.conditions != now:
-            graders()
-
-        from grader.gradebook.ledger import Ledger
-        from grader.workflow.due_attempts import DueAttempts
-        from grader.workflow.grade_changes import GradeChanges
-        from grader.workflow.outputs import Outputs
-        from grader.workflow.storing import store_class
-        from grader.workflow.summary import Tally
-
-        book = resources.enter_context(_open_book(out, book_folder))
+        if options.regrade or last.conditions != now:
+            started_pool()  # The judges need a second or two, and can start while the work is stored.
+        book = resources.enter_context(Gradebook(book_folder))
         book.require_secret(secret.fingerprint, secret_path(course))
-        store_class(book, course, assignment, submissions, roster=roster, times=times, ignore=[out])
+        store_class(
+            book, course, assignment, submissions, roster=options.roster, times=options.times, ignore=[out]
+        )
         ledger = Ledger(book, course, assignment)
-        due = DueAttempts(ledger, now, sandbox=sandbox, regrade=regrade)
-        outputs = None
-        if not dry_run:
-            outputs = resources.enter_context(
-                Outputs(ledger, folder, last, reveal=reveal, conditions=now, has_news=bool(due.reasons))
-            )
+        if to_grade := _attempts_to_grade(ledger, now, options):
+            progress.start(len(to_grade))
+            for attempt, result in started_pool().grade(
+                (each, book.submission(each)) for each, _ in to_grade
+            ):
+                book.store_result(attempt, result, now)
+                progress.advance()
+            ledger = Ledger(book, course, assignment)
+        judges.close()
 
-        def students() -> Iterator[str]:
-            if due.reasons:
-                progress.start(due.reasons.total())
-                yield from due.grade(graders(), progress.advance)
-            else:
-                yield from ledger.students()
-            judges.close()
-
-        grade_changes, tally = GradeChanges(last, now), Tally(ledger)
-        for standing in map(ledger.standing, students()):
-            grade_changes.add(standing)
-            tally.add(standing)
-            if outputs:
-                outputs.add(standing)
-        if outputs:
-            _log_run(ledger, due.reasons, grade_changes.found)
-            outputs.finish()
-        return tally.summary(grade_changes.found, graded=due.reasons, folder=None if dry_run else folder)
+        standings, reasons = list(ledger.standings()), Counter(reason for _, reason in to_grade)
+        changes = grade_changes(last, standings, now)
+        if not options.dry_run:
+            _log_run(ledger, reasons, changes)
+            write_outputs(ledger, standings, last, reveal=options.reveal, conditions=now)
+        return summarise(ledger, standings, changes, reasons, None if options.dry_run else folder)
 
 
 def _check_places(course: Course, assignment: Assignment, submissions: Path, out: Path) -> None:
@@ -138,25 +118,25 @@ def _check_places(course: Course, assignment: Assignment, submissions: Path, out
         )
 
 
-def _open_book(out: Path, folder: Path) -> "Gradebook":
-    """A dry run does everything that a real one does, on a copy."""
-    from grader.gradebook.database import copy_database
-    from grader.gradebook.store import Gradebook
-    from grader.gradebook.stored import GRADEBOOK_FILE
+def _attempts_to_grade(
+    ledger: Ledger, now: dict[str, str], options: GradingOptions
+) -> list[tuple[Attempt, str]]:
+    """Each with its reason. Attempts from earlier downloads are included."""
+    otherwise = "on request" if options.regrade else ""
+    return [
+        (attempt, reason)
+        for student in ledger.students()
+        for attempt in ledger.attempts(student)
+        if (reason := ", ".join(attempt.reasons_to_grade(now, sandbox=options.sandbox)) or otherwise)
+    ]
 
-    if folder != out and (out / GRADEBOOK_FILE).is_file():
-        copy_database(out / GRADEBOOK_FILE, folder / GRADEBOOK_FILE)
-    return Gradebook(folder)
 
-
-def _log_run(ledger: "Ledger", reasons: Counter[str], grade_changes: "list[GradeChange]") -> None:
-    from grader.gradebook.stored import Change
-
+def _log_run(ledger: Ledger, reasons: Counter[str], changes: list[GradeChange]) -> None:
     line = partial(Change, kind="grading", assignment=ledger.assignment.name, who=current_user())
     ledger.book.record(
         *(line(reason=f"graded {number} ({reason})") for reason, number in reasons.items()),
         *(
             line(student=change.student, reason=f"{change.before} to {change.after} ({change.reason})")
-            for change in grade_changes
+            for change in changes
         ),
     )

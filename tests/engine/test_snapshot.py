@@ -11,7 +11,7 @@ from grader.engine import failures
 from grader.engine.pool import Pool
 from grader.errors import GraderError
 from grader.files import write_file
-from grader.workflow.grading import grade_class
+from grader.workflow.grading import GradingOptions, grade_class
 from grader.workflow.staff import ProgressListener
 from tests.engine.helpers import grading, scores, submission
 from tests.engine.test_data import make
@@ -46,7 +46,12 @@ def test_files_that_vanish_or_change_in_a_run_change_no_grade(tmp_path):
 
     def grade(**options):
         grade_class(
-            course, course.assignment("basics"), tmp_path / "class", tmp_path / "out", jobs=1, **options
+            course,
+            course.assignment("basics"),
+            tmp_path / "class",
+            tmp_path / "out",
+            GradingOptions(jobs=1),
+            **options,
         )
         lines = (tmp_path / "out/basics/results.jsonl").read_text().splitlines()
         return [json.loads(line)["score"] for line in lines]

@@ -95,4 +95,4 @@ def test_wrong_answers_are_grouped_by_name_or_else_by_behaviour():
         ("rare", ["a"]),
     ]
     assert [(each.students, each.comments) for each in wrong.groups()] == [(["d", "e"], ["For all."])]
-    assert wrong.loners() == 1
+    assert wrong.ungrouped() == 1

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from grader.charts import Chart, Layer
 from grader.report.axis import Span
-from grader.report.chart import to_svg
+from grader.report.templates import to_svg
 from tests.report.helpers import HOSTILE
 
 SVG = "{http://www.w3.org/2000/svg}"

@@ -6,13 +6,14 @@ from hypothesis import strategies as st
 from rich.console import Console
 
 from grader.report.formula_text import to_text
-from grader.report.markup import advice_to_html, prose_to_html, to_html, to_terminal
+from grader.report.markup import advice_to_html, prose_to_html, to_html
+from grader.report.terminal_markdown import TerminalMarkdown
 from tests.report.helpers import Parsed
 
 
 def printed(markdown, encoding="utf-8"):
     stream = io.TextIOWrapper(io.BytesIO(), encoding=encoding)
-    Console(file=stream, width=70).print(to_terminal(markdown))
+    Console(file=stream, width=70).print(TerminalMarkdown(markdown))
     stream.flush()
     return stream.buffer.getvalue().decode(encoding)
 

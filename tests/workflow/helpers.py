@@ -10,7 +10,7 @@ from grader.cli import main
 from grader.course.folder import Course
 from grader.gradebook.store import Gradebook
 from grader.records import CheckResult, Example, Note
-from grader.workflow.grading import grade_class
+from grader.workflow.grading import GradingOptions, grade_class
 from tests.gradebook.helpers import marked, write_course
 
 RIGHT = "def double(x):\n    return 2 * x\n\n\ndef square(x):\n    return x * x\n"
@@ -80,7 +80,9 @@ class Desk:
     def grade(self, pool=None, **options):
         self.pool = pool or ScriptedPool()
         course = Course(self.course)
-        return grade_class(course, course.assignment("hw"), self.work, self.out, pool=self.pool, **options)
+        return grade_class(
+            course, course.assignment("hw"), self.work, self.out, GradingOptions(**options), pool=self.pool
+        )
 
     def run(self, *words, exit_code=0, typed=None):
         ran = CliRunner().invoke(main, [*map(str, words), *self.where], input=typed, catch_exceptions=False)

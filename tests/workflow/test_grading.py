@@ -55,7 +55,7 @@ def test_a_revealing_run_that_was_stopped_leaves_nothing_revealed_after_the_next
 def test_nothing_changed_so_nothing_is_graded_or_written(desk, monkeypatch):
     desk.grade()
     before = desk.files()
-    monkeypatch.setattr("grader.engine.pool.Pool", None)
+    monkeypatch.setattr("grader.workflow.grading.Pool", None)
     assert "Nothing needed grading" in desk.run("grade", "hw", desk.work)
     assert desk.files() == before
 

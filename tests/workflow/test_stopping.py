@@ -61,19 +61,18 @@ def test_after_ctrl_c_and_kill_9_two_runs_at_once_finish_the_class(tmp_path):
     expected = fill(desk, 40, SLOW)
 
     run = start(desk)
-    wait_until(lambda: len(reports(desk)) >= 3)
+    wait_until(lambda: (desk.out / GRADEBOOK_FILE).exists() and graded(desk) >= 3)
     family = run.children(recursive=True)
     os.killpg(run.pid, signal.SIGINT)  # As a terminal does.
     said = run.communicate()[0]
     assert (run.returncode, said.strip()) == (130, "Stopped. Run the same command to carry on from here.")
     assert family and not any(map(is_running, family))
     assert not list(desk.out.rglob("*.partial"))
-    assert all(path.read_text().rstrip().endswith("</html>") for path in reports(desk))
     assert not any(attempt.error for attempt in desk.attempts())
 
-    written = len(reports(desk))
+    stored = graded(desk)
     run = start(desk)
-    wait_until(lambda: len(reports(desk)) >= written + 3)
+    wait_until(lambda: graded(desk) >= stored + 3)
     family = run.children(recursive=True)
     run.kill()
     run.communicate()

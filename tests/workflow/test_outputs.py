@@ -1,12 +1,11 @@
-"""A class passes through a page at a time. Where the pages end, and the order of results, change nothing."""
+"""The outputs folder, whatever the order of results and whoever wrote it last."""
 
-import pytest
-from msgspec.structs import astuple, replace
+import zlib
 
 from grader.gradebook.store import Gradebook
 from grader.insight.fingerprint import fingerprint_of
 from grader.records import pack
-from grader.workflow.manifest import MANIFEST_FILE, entry_list, read_manifest
+from grader.workflow.manifest import MANIFEST_FILE, read_manifest
 from tests.workflow.helpers import RIGHT, WRONG, Desk, ScriptedPool
 
 CLASS = {f"s{number:02}": RIGHT if number % 3 else WRONG for number in range(20)}
@@ -23,25 +22,11 @@ class UnrulyPool(ScriptedPool):
         yield first
 
 
-def shrink_pages(monkeypatch):
-    for name, size in {
-        "gradebook.ledger.STUDENTS_PER_PAGE": 3,
-        "gradebook.ledger.PAGES_KEPT": 1,
-        "gradebook.ledger.RESULTS_KEPT": 1,
-        "gradebook.store.STUDENTS_PER_TRANSACTION": 7,
-        "insight.packed_list.RECORDS_PER_PAGE": 4,
-        "workflow.marking.BURST_RESULTS": 2,
-        "workflow.class_files.FINGERPRINTS_PER_TRANSACTION": 6,
-    }.items():
-        monkeypatch.setattr(f"grader.{name}", size)
-
-
 def contents(desk):
     return {name: (desk.hw / name).read_text("utf-8").replace(str(desk.folder), "") for name in desk.files()}
 
 
-@pytest.mark.parametrize("pool", [ScriptedPool, UnrulyPool])
-def test_small_pages_give_the_same_outputs(tmp_path_factory, monkeypatch, pool):
+def test_the_order_of_results_changes_no_output(tmp_path_factory):
     def story(pool):
         desk = Desk(tmp_path_factory.mktemp("desk"))
         desk.hand_in(**CLASS)
@@ -56,8 +41,7 @@ def test_small_pages_give_the_same_outputs(tmp_path_factory, monkeypatch, pool):
     expected = _, grade_changes, last = story(ScriptedPool)
     assert [grade_change.student for grade_change in grade_changes] == ["s03", "s19"]
     assert not {"reports/s12.html", "staff/s12.html", "reports/z.html", "staff/s03.html"} & last.keys()
-    shrink_pages(monkeypatch)
-    assert story(pool) == expected
+    assert story(UnrulyPool) == expected
 
 
 def test_each_result_is_stored_before_the_next_is_asked_for(desk):
@@ -81,29 +65,35 @@ def test_fingerprints_are_kept(desk):
     assert stored == [fingerprint_of([RIGHT]), fingerprint_of([WRONG])]
 
 
-def test_an_older_manifest_is_read(desk):
+def test_a_manifest_of_version_0_1_0_is_taken_over(desk):
+    desk.hand_in(cy=WRONG)
     desk.grade()
-    manifest, before = read_manifest(desk.hw), desk.files()
-    entries = list(entry_list(manifest.entries))
+    manifest = read_manifest(desk.hw)
+    entries = [
+        (student, grade, {name: file for name, file in manifest.files.items() if f"/{student}." in name})
+        for student, grade in manifest.grades.items()
+    ]
+    pages = [zlib.compress(pack(page)) for page in (entries[:2], entries[2:])]
     older = {
         "reveal": False,
         "conditions": manifest.conditions,
-        "files": manifest.files | {name: each for entry in entries for name, each in entry.files.items()},
-        "announced": {entry.student: entry.grade for entry in entries},
+        "files": {},
+        "entries": pages,
+        "announced": {},
     }
     (desk.hw / MANIFEST_FILE).write_bytes(pack(older))
-    desk.hand_in(bo=RIGHT)
-    assert [astuple(grade_change) for grade_change in desk.grade().grade_changes] == [
-        ("bo", "4", "10", "new work")
-    ]
-    assert desk.files()["reports/ann.html"] == before["reports/ann.html"]
-    assert "staff/bo.html" not in desk.files()
+    assert "4 -> 5" in desk.run("adjust", "override", "hw", "cy", "5", "--reason", "Appeal")
+
+    (desk.hw / MANIFEST_FILE).write_bytes(pack(older))
+    desk.run("adjust", "drop", "hw", "cy", "--reason", "Left")
+    assert not {"reports/cy.html", "staff/cy.html"} & desk.files().keys()
 
 
-def test_a_damaged_page_of_the_manifest_has_its_files_written_again(desk):
+def test_after_damage_to_the_manifest_every_file_is_put_right(desk):
     desk.grade()
-    manifest, before = read_manifest(desk.hw), contents(desk)
-    (desk.hw / MANIFEST_FILE).write_bytes(pack(replace(manifest, entries=[manifest.entries[0][:-9]])))
+    before = contents(desk)
+    (desk.hw / MANIFEST_FILE).write_bytes((desk.hw / MANIFEST_FILE).read_bytes()[:-9])
     (desk.hw / "reports/ann.html").write_text("Edited")
+    (desk.hw / "staff/ann.html").write_text("Left by a killed run")
     desk.grade()
     assert contents(desk) == before
