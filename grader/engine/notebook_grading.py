@@ -138,9 +138,9 @@ class NotebookGrader:
                     and (run := self._run(task, session)).result.score > lost[task.name].result.score
                 ):
                     titles = [
-                        helper.title or name
-                        for name in wrong_helpers[task.name]
-                        if (helper := topic.task(name))
+                        topic.part(each).title
+                        for each in topic.tasks
+                        if each.name in wrong_helpers[task.name]
                     ]
                     run.result = replace(run.result, follow_through=titles)
                     better[task.name] = run

@@ -118,7 +118,9 @@ def make_launcher(
     packages = {"numpy", *(library.partition(".")[0] for topic in topics for library in topic.libraries)}
     return Launcher(
         folder=folder,
-        preload=[module for module in libraries if module.partition(".")[0] in packages],
+        # A helper module may import requests only when it downloads, which would be too late to answer it.
+        preload=[module for module in libraries if module.partition(".")[0] in packages]
+        + ["requests"] * any(topic.is_notebook for topic in topics),
         optional=libraries,
         forbidden=sorted({name for topic in topics for task in topic.tasks for name in task.forbid}),
         data=data,

@@ -5,15 +5,17 @@ import os
 import pickle
 import random
 import signal
-import socket
 import sys
 import threading
+from functools import partial
+from pathlib import Path
 from traceback import walk_stack
 from types import FrameType, FunctionType, ModuleType
-from typing import Any, Literal, NoReturn
+from typing import Literal, NoReturn
 
 import grader
 from grader.sandbox.child import host as hosting
+from grader.sandbox.child.downloads import Downloads
 from grader.sandbox.child.file_access import FILES
 from grader.sandbox.child.forbidding import WATCH, chose_to_call
 from grader.sandbox.child.host import Host
@@ -46,7 +48,7 @@ MAX_REPORTED_FAILURES = 200
 class Child:
     """Making one fits this process for student code. A fork server makes one, and each of its forks serves."""
 
-    def __init__(self, *, is_confined: bool) -> None:
+    def __init__(self) -> None:
         module = sys.modules["__main__"] = ModuleType("__main__")
         self._host = Host(vars(module), "", self._ask_judge)
         self._host.services[LEND] = self._pickled
@@ -62,8 +64,7 @@ class Child:
         )  # A notebook's self-check must not start another.
         vars(sys.modules["builtins"]).setdefault("display", print)  # Jupyter provides it.
         WATCH.on_call = self._on_watched_call
-        if is_confined:
-            vars(socket)["getaddrinfo"] = self._refuse_host
+        self._downloads = Downloads(partial(self._notice, "download"))
 
     def serve(self, channel: Channel, limits: ResourceLimits) -> NoReturn:
         """The working folder is the scratch folder."""
@@ -138,6 +139,7 @@ class Child:
         self._limits.impose(load.memory_mb, load.file_mb)
         self._send(StepStarted(BEFORE_ANY_STEP))
         self._loader.import_libraries()
+        self._downloads.begin({url: Path(self._folder, name) for url, name in load.downloads.items()})
 
     def _on_watched_call(self, name: str, function: object, caller: FrameType) -> None:
         if self._task is not None and name not in self._forbidden.get(self._task, ()):
@@ -159,11 +161,6 @@ class Child:
             or file_name.startswith(self._folder)
             or frame.f_globals is vars(hosting)
         )
-
-    def _refuse_host(self, host: object, *args: Any, **kwargs: Any) -> NoReturn:
-        """Confinement would refuse the connection anyway, with an error that does not name the host."""
-        self._notice("download", ascii(host).removeprefix("b").strip("'"))
-        raise socket.gaierror(socket.EAI_NONAME, "Nothing can be downloaded where your work is graded")
 
     def _notice(self, kind: Literal["opened", "wrong_path", "download", "forbidden"], name: str) -> None:
         frames = walk_stack(sys._getframe())

@@ -85,7 +85,7 @@ class ForkServer:
         self._setup = setup
         self._confinement = confinement
         self._die_with_parent = die_with_parent
-        self._child = Child(is_confined=confinement is not None)
+        self._child = Child()
         os.umask(0o077)
 
     def serve(self, control: Channel) -> None:

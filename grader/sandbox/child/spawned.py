@@ -26,4 +26,4 @@ def main(connections: list[socket.socket]) -> None:
         os._exit(0)
     from grader.sandbox.child.dispatch import Child
 
-    Child(is_confined=False).serve(channel, limits)
+    Child().serve(channel, limits)

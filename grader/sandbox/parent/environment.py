@@ -49,6 +49,7 @@ def scrubbed_environment(home: Path, libraries: list[str], cache: Path) -> dict[
         "HOME": str(home),
         "USERPROFILE": str(home),
         "TZ": "UTC",
+        "PLOTLY_RENDERER": "json",  # Otherwise `show` would start a web server and a browser.
         "MPLCONFIGDIR": str(cache),
         "PYTHONPATH": os.pathsep.join(libraries),
     }

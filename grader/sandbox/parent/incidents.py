@@ -69,5 +69,6 @@ def missing_name(error: Raised) -> str:
     return PureWindowsPath(error.filename or error.text.removesuffix(" not found.")).name
 
 
-def of_download(host: str) -> Incident:
-    return Incident("refused", f"A download from {printable(host, 100)}.")
+def of_download(address: str) -> Incident:
+    """`address` is a URL, or only a host where the code did not go through `urllib` or `requests`."""
+    return Incident("refused", f"A download {'of' if '/' in address else 'from'} {printable(address, 200)}.")

@@ -123,6 +123,15 @@ class Launcher:
     def free_bytes(self) -> int:
         return shutil.disk_usage(self._folder).free
 
+    def close(self) -> None:
+        """For a process that outlives its launcher. A fork server ends when its connection does."""
+        if self._forks:
+            for fork_server in (self._root, *self._fork_servers.values()):
+                fork_server.connection.close()
+        else:
+            self._spare.end()
+        self._errors.close()
+
     def branch(self) -> Channel:
         """A fork server of its own for a judge that is about to be forked from this one."""
         return Channel(self._connect(self._fork_server_for(()), Clone([]))[0])

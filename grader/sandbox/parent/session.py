@@ -59,6 +59,7 @@ class Observed:
     )  # Those of calls, since the list was last emptied.
     opened: set[str] = field(default_factory=set)  # The student's own files.
     wrong_paths: dict[str, int | None] = field(default_factory=dict)  # The file that was meant, and the line.
+    downloads: set[str] = field(default_factory=set)  # Those that were refused.
     machine_fault: str = ""
 
 
@@ -186,6 +187,7 @@ class Session(ExitStack):
         elif notice.kind == "wrong_path" and (is_own or notice.name in self._launcher.data):
             observed.wrong_paths.setdefault(notice.name, next(iter(notice.lines), None))
         elif notice.kind == "download":
+            observed.downloads.update([notice.name][: MAX_OBSERVED - len(observed.downloads)])
             self._record(incidents.of_download(notice.name))
         elif notice.kind == "forbidden" and self._step is not None and self._step >= 0:
             observed.forbidden_calls += [(self._step, notice)][: MAX_OBSERVED - len(observed.forbidden_calls)]

@@ -1,0 +1,117 @@
+"""Stores with a notebook topic each file that its solution downloads, so that grading needs no network."""
+
+import json
+import re
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+from urllib.request import urlopen
+
+import yaml
+
+from grader.course.folder import Course
+from grader.course.stubs import solution_notebook, stub_notebook
+from grader.engine.failures import temporary_folder
+from grader.engine.worker import make_launcher
+from grader.errors import GraderError
+from grader.files import decode_text, safe_name, write_file
+from grader.judge.reference_limits import UNLIMITED
+from grader.sandbox.parent.notebook_program import prepare_notebook, read_handout
+from grader.sandbox.parent.session import IMPORT_SECONDS, LOAD_REPLY_BYTES, Session
+from grader.sandbox.parent.supervision import Allowance, Stopped
+from grader.submission.picking import Work
+
+FOLDER = "downloads"
+MAX_ROUNDS = 10  # One download may lead to the next.
+MAX_BYTES = 1 << 30
+_SECONDS_TO_ANSWER = 30
+_SETTINGS = "# ASSIGNMENT CONFIG"
+
+
+class StoredDownloads(NamedTuple):
+    stored: dict[str, str]  # The file beside the notebook, by URL.
+    missing: dict[str, str]  # What to do, by URL.
+
+
+def store_downloads(
+    root: Path, topic_id: str, copies: Path | None = None, *, confined: bool = True
+) -> StoredDownloads:
+    """With `copies`, nothing is fetched: each file is taken from that folder, by the name that its URL ends in."""
+    found = StoredDownloads({}, {})
+    for _ in range(MAX_ROUNDS):
+        course = Course(root.resolve())
+        path, new = course.solution_path(topic_id), {}
+        for url in sorted(_refused_urls(course, topic_id, confined) - found.missing.keys()):
+            name = _free_name(path.parent, url)
+            try:
+                write_file(path.parent / name, _copy(url, copies) if copies else _fetched(url))
+                new[url] = name
+            except (OSError, GraderError) as error:
+                found.missing[url] = (
+                    f"{str(getattr(error, 'reason', error)).rstrip('.')}. Save it as reference/{topic_id}/{name}, and "
+                    f"add it to `downloads` in the notebook's first cell."
+                )
+        if not new:
+            break
+        _declare(path, new)
+        found.stored.update(new)
+    return found
+
+
+def _refused_urls(course: Course, topic_id: str, confined: bool) -> set[str]:
+    topic, assignment = course.topic(topic_id), course.assignment_of(topic_id)
+    work = Work({f"{topic_id}.ipynb": solution_notebook(course, topic_id).encode()})
+    handout = read_handout(topic, stub_notebook(course, topic_id))
+    with temporary_folder() as folder:
+        folder.chmod(0o711)
+        launcher = make_launcher(course, assignment, folder, confined)
+        program = prepare_notebook(work, work.candidates[0], topic, handout, topic.libraries, launcher.data)
+        try:
+            with Session(launcher, program, UNLIMITED) as session:
+                session.begin(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))
+        except Stopped as stop:
+            raise GraderError(f"The solution of {topic_id} could not be run. {stop.text}") from None
+        finally:
+            launcher.close()
+    return {url for url in session.observed.downloads if re.match("https?://", url)}
+
+
+def _file_name(url: str) -> str:
+    return PurePosixPath(unquote(urlsplit(url).path)).name or "index.html"
+
+
+def _free_name(folder: Path, url: str) -> str:
+    name = _file_name(url) if re.fullmatch(r"\w[\w. -]*", _file_name(url)) else safe_name(_file_name(url))
+    options = (f"{FOLDER}/{f'{number}/' if number > 1 else ''}{name}" for number in range(1, 1000))
+    return next(option for option in options if not (folder / option).exists())
+
+
+def _copy(url: str, copies: Path) -> bytes:
+    found = [path for path in copies.rglob("*") if path.name == _file_name(url) and path.is_file()]
+    if len(found) != 1:
+        raise GraderError(f"{copies} has {len(found) or 'no'} files named {_file_name(url)}")
+    return found[0].read_bytes()
+
+
+def _fetched(url: str) -> bytes:
+    with urlopen(url, timeout=_SECONDS_TO_ANSWER) as response:
+        content: bytes = response.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise GraderError(f"It is larger than {MAX_BYTES >> 20} MB")
+    return content
+
+
+def _declare(path: Path, downloads: dict[str, str]) -> None:
+    """Adds them to the notebook's settings, and changes no other cell."""
+    notebook = json.loads(decode_text(path.read_bytes()) or "")
+    cells = notebook["cells"]
+    cell = next((each for each in cells if "".join(each["source"]).lstrip().startswith(_SETTINGS)), None)
+    if cell is None:
+        ids = {"id": "settings"} if notebook.get("nbformat_minor", 0) >= 5 else {}
+        cells.insert(0, cell := {"cell_type": "raw", **ids, "metadata": {}, "source": ""})
+    settings = yaml.safe_load("".join(cell["source"])) or {}
+    settings["downloads"] = settings.get("downloads", {}) | downloads
+    cell["source"] = (
+        f"{_SETTINGS}\n{yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, width=1000)}".rstrip()
+    )
+    write_file(path, json.dumps(notebook, indent=1, ensure_ascii=False) + "\n")
