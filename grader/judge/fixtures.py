@@ -10,6 +10,7 @@ from zlib import crc32
 import pytest
 
 from grader.course.topic import Task
+from grader.judge import probing
 from grader.judge.compare import Tolerance
 from grader.judge.conversation import Conversation, Local
 from grader.judge.discovery import COURSE, task_of
@@ -54,6 +55,11 @@ class CheckRun:
             "reference": Solution(self.reference),
             "rng": self.rng,
             "credit": partial(setattr, self, "credit"),
+            "printed": probing.printed,
+            "written": partial(probing.written, self.student),
+            "seed": partial(probing.seed, (self.student, self.reference)),
+            "without": partial(probing.without, self.student),
+            "calls": probing.calls,
         }
 
 
@@ -99,4 +105,34 @@ def rng(request: pytest.FixtureRequest) -> Any:
 @pytest.fixture
 def credit(request: pytest.FixtureRequest) -> Any:
     """`credit(0.5)` makes a check that passes earn that share of its points."""
+    return _provided(request)
+
+
+@pytest.fixture
+def printed(request: pytest.FixtureRequest) -> Any:
+    """`printed(student.f, x)` is the text that the call prints."""
+    return _provided(request)
+
+
+@pytest.fixture
+def seed(request: pytest.FixtureRequest) -> Any:
+    """`seed(1)` seeds `random` and `np.random`, for the student and for the reference."""
+    return _provided(request)
+
+
+@pytest.fixture
+def without(request: pytest.FixtureRequest) -> Any:
+    """Inside `with without("helper"):` the student's code lacks that name."""
+    return _provided(request)
+
+
+@pytest.fixture
+def calls(request: pytest.FixtureRequest) -> Any:
+    """`calls(student.outer, "helper", x)` tells whether `outer(x)` calls the helper and uses its result."""
+    return _provided(request)
+
+
+@pytest.fixture
+def written(request: pytest.FixtureRequest) -> Any:
+    """`written("out.npz")` is the content of that file in the student's working folder, as bytes."""
     return _provided(request)
