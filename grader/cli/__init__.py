@@ -31,6 +31,7 @@ COMMANDS = {
     },
     "Authors": {
         "new": "Make a course, or add a topic to one.",
+        "import": "Move an assignment over from Otter or nbgrader.",
         "verify": "Prove that a course's checks and quizzes are sound.",
         "release": "Write an assignment's handout.",
     },

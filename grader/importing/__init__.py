@@ -1,0 +1,1 @@
+"""Moves assignments over from Otter and nbgrader."""

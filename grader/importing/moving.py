@@ -1,0 +1,157 @@
+"""Puts imported notebooks into a course: all of them, or nothing."""
+
+import json
+import keyword
+import re
+import secrets
+import shutil
+import sys
+from collections import defaultdict
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+from tempfile import TemporaryDirectory
+
+from grader.course.folder import Course
+from grader.course.stubs import stub_file
+from grader.errors import CourseError, GraderError
+from grader.files import BUNDLE, decode_text, write_file
+from grader.importing.checks import QuestionTests, convert
+from grader.importing.code import imports_in
+from grader.importing.draft import Draft, notebook_text
+from grader.importing.sources import read_drafts
+
+_SKELETON = BUNDLE / "templates" / "new"
+_LIBRARIES = {*sys.stdlib_module_names, "numpy", "pandas", "scipy", "sklearn", "matplotlib", "grader"}
+
+
+@dataclass
+class Imported:
+    draft: Draft
+    checks: dict[str, list[str]]  # By question, the name of each case's check.
+    unconverted: int
+
+
+def import_into(
+    folder: Path, path: Path, topic: str | None = None, filled: Path | None = None
+) -> list[Imported]:
+    drafts = read_drafts(path, topic, filled)
+    _require_room(folder, drafts)
+    with TemporaryDirectory(prefix="grader-import-") as temporary:
+        stage = Path(temporary).resolve()
+        settings = _settings(drafts)
+        write_file(stage / "course.toml", _new_settings(folder))
+        imported = [_build(stage, draft) for draft in drafts]
+        _move(stage, folder, settings)
+    return imported
+
+
+def _require_room(folder: Path, drafts: list[Draft]) -> None:
+    course = Course(folder)
+    if course.handout:
+        raise GraderError(f"{folder} is a handout. Name a new folder, or a course's own.")
+    assignments = course.config.assignments if (folder / "course.toml").exists() else {}
+    topics = [draft.topic for draft in drafts]
+    for draft in drafts:
+        topic = draft.topic
+        if not re.fullmatch(r"[a-z][a-z0-9_]*", topic) or keyword.iskeyword(topic) or topic in _LIBRARIES:
+            raise GraderError(
+                f"{topic!r} cannot be a topic's id. Give one with --topic: lower-case letters, digits and _, "
+                "and not the name of a library."
+            )
+        if topics.count(topic) > 1:
+            raise GraderError(
+                f"{draft.source} and another notebook would both be the topic {topic}. Rename one."
+            )
+        if (
+            topic in assignments
+            or any(folder.glob(f"reference/{topic}"))
+            or any(folder.glob(f"exercises/{topic}.*"))
+        ):
+            raise GraderError(f"{folder} has {topic} already. Remove it, or give another id with --topic.")
+        if draft.assignment in assignments or (
+            draft.assignment and (course.reference / draft.assignment).exists()
+        ):
+            raise GraderError(
+                f"{folder} has {draft.assignment} already. Remove it, or import into another course."
+            )
+
+
+def _new_settings(folder: Path) -> str:
+    title = " ".join(re.findall(r"[^\W_]+", folder.resolve().name)).capitalize()
+    template = Template((_SKELETON / "course.toml").read_text("utf-8"))
+    return template.substitute(title=title, topic="hw1", id=secrets.token_hex(8))
+
+
+def _settings(drafts: list[Draft]) -> str:
+    """What is to be added to the course's `course.toml`."""
+    topics = defaultdict(list)
+    for draft in drafts:
+        if draft.assignment not in ("", draft.topic):
+            topics[draft.assignment].append(draft.topic)
+    keys = {name: name if re.fullmatch(r"[\w-]+", name, re.ASCII) else json.dumps(name) for name in topics}
+    return "".join(
+        f"\n[assignments.{keys[name]}]\ntopics = {json.dumps(ids)}\n" for name, ids in topics.items()
+    )
+
+
+def _build(stage: Path, draft: Draft) -> Imported:
+    folder = stage / "reference" / draft.topic
+    for name, file in (draft.files | draft.private_files).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, folder / name)
+    code = [cell.source for cell in draft.cells if cell.kind == "code"]
+    tests = [QuestionTests(question.name, question.cases) for question in draft.questions if question.cases]
+    converted = convert(tests, list(dict.fromkeys([*imports_in(code), *draft.test_imports])))
+    questions = {question.name: question for question in draft.questions}
+    for name, number, reason in converted.failures:
+        questions[name].set_aside.append(
+            f"{converted.tests[name][number - 1]} could not be converted: {reason}"
+        )
+    write_file(folder / "checks.py", converted.text)
+    _write(stage, draft)
+    return Imported(draft, converted.tests, len(converted.failures))
+
+
+def _write(stage: Path, draft: Draft) -> None:
+    """Writes the notebook, and proves that a handout can be made of it."""
+    text, numbers = notebook_text(draft)
+    write_file(stage / "reference" / draft.topic / "solution.ipynb", text)
+    try:
+        name, handout = stub_file(Course(stage), draft.topic)
+    except CourseError as error:
+        where, _, message = error.args
+        found = re.search(r", cell (\d+)$", str(where))
+        cell = f", cell {numbers[int(found[1]) - 1]}" if found else ""
+        raise GraderError(f"{draft.source}{cell}: {message}") from None
+    write_file(stage / "exercises" / name, handout)
+
+
+def _move(stage: Path, folder: Path, settings: str) -> None:
+    with ExitStack() as undo:
+        for inner in ("reference", "exercises"):
+            target = folder / inner
+            for parent in (*reversed(target.parents), target):
+                if not parent.exists():
+                    parent.mkdir()
+                    undo.callback(shutil.rmtree, parent, ignore_errors=True)
+            for made in (stage / inner).iterdir():
+                undo.callback(_remove, target / made.name)
+                shutil.move(made, target / made.name)
+        if not (folder / ".gitignore").exists():
+            undo.callback(_remove, folder / ".gitignore")
+            shutil.copyfile(_SKELETON / "gitignore", folder / ".gitignore")
+        config = folder / "course.toml"
+        if not config.exists():
+            write_file(config, _new_settings(folder) + settings)
+        elif settings:
+            write_file(config, (decode_text(config.read_bytes()) or "") + settings)
+        undo.pop_all()
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
