@@ -167,7 +167,8 @@ def _grade(
 def _kept_columns(roster: Roster, column: GradeColumn) -> list[int]:
     table = roster.table
     if roster.kind == "moodle":
-        # Moodle checks the date of the grade. In every language, the feedback that it overwrites comes after.
+        # Moodle needs the grade's date. The feedback column, which an upload would overwrite, comes after
+        # that date in every language, so the sheet is cut there.
         dates = [table.column("last modified (grade)") or 0, *moodle_time_columns(table)]
         last = max(*dates, column.index, table.column("identifier") or 0)
         return [index for index in range(last + 1) if index != table.column("feedback comments")]

@@ -43,7 +43,7 @@ def definition(file: str, text: str, name: str) -> Excerpt | None:
 def side_by_side(
     left: Mapping[str, str], right: Mapping[str, str], shapes: frozenset[int]
 ) -> list[tuple[Excerpt, Excerpt]]:
-    """Each function on the left that has shared statements, beside its likest on the right."""
+    """Each function on the left that has shared statements, beside the most similar one on the right."""
     theirs = [(block.shapes() & shapes, block) for block in _blocks(right)]
     rows = []
     for block in [block for block in _blocks(left) if block.shapes() & shapes][:MOST_BLOCKS]:

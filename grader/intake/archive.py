@@ -16,7 +16,7 @@ MAX_FILES = 2000
 MAX_FOLDER_DEPTH = 20
 MAX_ZIP_DEPTH = 4
 MAX_NAME_BYTES = 255
-# For its zips as they are, clutter included: a virtual environment must fit.
+# For a submission's zips before unpacking. Clutter counts, so a virtual environment must fit.
 MAX_PACKED_BYTES = 300 * MB
 MAX_PACKED_ENTRIES = 100_000
 

@@ -33,7 +33,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     student: str
     name: str = ""
     submitted_at: datetime | None = None  # With its offset. Never a file's date.
-    disputed_time: datetime | None = None  # What a worksheet says but cannot be right, even if stored before.
+    disputed_time: datetime | None = None  # A worksheet's wrong time, to be dropped if it was stored.
     marked_late: bool = False
     address: str = ""  # Opaque: where a feedback zip must put its file.
     label: str = ""  # Where staff find it in the download.
@@ -115,7 +115,6 @@ def open_class(
             )
         entries, unmatched = _assign(source, pieces, roster, zone, notices)
         unmatched += [_stray(node, source) for node in strays]
-        del nodes, pieces  # Else they would stay for as long as the class is open.
         untimed = {entry.student for entry in entries if entry.submitted_at is None}
         sheets = SheetTimes(untimed, zone, deadline, notices)
         if roster:
@@ -287,7 +286,7 @@ def _with_earlier_code(earlier: Entry, entry: Entry) -> Entry:
 
 
 def _has_code(entry: Entry) -> bool:
-    """Or may have, in a folder or zip."""
+    """A folder or zip is assumed to hold code."""
     return any(
         node.is_folder or any(ending in name.lower() for ending in (*CODE_ENDINGS, ".zip"))
         for name, node in _top_level(entry)

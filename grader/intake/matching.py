@@ -1,4 +1,4 @@
-"""Whose work a piece of a download is. Where the roster does not settle it, the answer is a doubt."""
+"""Whose work a piece of a download is. Where the roster does not settle it, the match says why."""
 
 from collections import defaultdict
 
@@ -14,7 +14,7 @@ from grader.intake.tables import squash
 class RosterMatch(Struct, frozen=True):
     students: list[Student]  # Its authors or, when there is a doubt, those who might be.
     doubt: str = ""
-    firm: bool = False  # By an exact id, which prevails over a likeness of name or spelling.
+    firm: bool = False  # Matched by an exact id, which wins over a similar name or spelling.
     notice: str = ""
 
 

@@ -79,7 +79,7 @@ class SheetTimes:
             except GraderError as error:
                 if sheet.kind != "moodle":
                     raise table.fault(str(error), row) from None
-                unread[student] = table.fault(str(error), row)  # Nobody typed it, so nobody can correct it.
+                unread[student] = table.fault(str(error), row)  # Moodle wrote it, so staff cannot fix it.
                 continue
             due = self._due(student)
             if due and not agrees(status, moment.astimezone(UTC) - due.astimezone(UTC)):

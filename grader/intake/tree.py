@@ -32,8 +32,6 @@ class Damaged(Refused):
 class Node(ABC):
     """A file or a folder."""
 
-    __slots__ = ("is_folder", "is_special", "name", "size")
-
     name: str
     size: int
     is_folder: bool
@@ -65,12 +63,10 @@ def _is_clutter(name: str) -> bool:
 
 
 class OnDisk(Node):
-    __slots__ = ("_folder", "_own_name")
-
-    def __init__(self, folder: str, name: str, status: os.stat_result) -> None:
-        self._folder, self._own_name = folder, name  # A class's files share the one string for their folder.
+    def __init__(self, path: Path, status: os.stat_result) -> None:
+        self.path = path
         # Bytes that are no text are spelled out, so that names stay distinct and can be stored.
-        self.name = name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+        self.name = os.fsencode(path.name).decode(errors="backslashreplace")
         self.size = status.st_size
         self.is_folder = stat.S_ISDIR(status.st_mode)
         self.is_special = not (self.is_folder or stat.S_ISREG(status.st_mode))
@@ -78,26 +74,17 @@ class OnDisk(Node):
     @classmethod
     def given(cls, path: Path) -> "OnDisk":
         """A path that the user named. It alone may be a link."""
-        return cls(*os.path.split(os.path.abspath(path)), path.stat())  # noqa: PTH100 - resolve() renames.
-
-    @property
-    def path(self) -> Path:
-        return Path(self._folder, self._own_name)
+        return cls(Path(os.path.abspath(path)), path.stat())  # noqa: PTH100 - resolve() would follow the link.
 
     def _list(self) -> list[Node]:
-        folder = str(self.path)
-        with os.scandir(folder) as found:
-            return [OnDisk(folder, item.name, item.stat(follow_symlinks=False)) for item in found]
+        return [OnDisk(path, path.lstat()) for path in self.path.iterdir()]
 
     def read(self) -> bytes:
-        # Path would intern each name, in a table that never shrinks.
-        with open(os.path.join(self._folder, self._own_name), "rb") as file:  # noqa: PTH118, PTH123
+        with self.path.open("rb") as file:
             return file.read(self.size)
 
 
 class InMemory(Node):
-    __slots__ = ("_content",)
-
     def __init__(self, name: str, content: bytes) -> None:
         self.name, self.size, self._content = name, len(content), content
         self.is_folder = self.is_special = False
@@ -110,8 +97,6 @@ class InMemory(Node):
 
 
 class _ZipFolder(Node):
-    __slots__ = ("inside",)
-
     def __init__(self, name: str) -> None:
         self.name, self.size, self.is_folder, self.is_special = name, 0, True, False
         self.inside: dict[str, Node] = {}  # A folder's key ends in `/`, since a file may share its name.
@@ -130,8 +115,6 @@ class _ZipFolder(Node):
 
 
 class _InZip(Node):
-    __slots__ = ("_archive", "_info")
-
     def __init__(self, name: str, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> None:
         self.name, self.size, self._archive, self._info = name, info.file_size, archive, info
         self.is_folder = False
@@ -180,5 +163,5 @@ def _parts(info: zipfile.ZipInfo) -> list[str]:
     *folders, last = (part[:_LONGEST_NAME] for part in path.split("/"))
     if path.startswith(("/", "\\")) or path[1:3] in (":/", ":\\"):
         return [OUTSIDE, last]
-    # The cut only bounds the work: anything near that deep is refused when it is read.
+    # Cutting the path short only saves time: anything nearly that deep is refused when it is read.
     return [*[folder for folder in folders if folder not in ("", ".")][:100], last]

@@ -4,12 +4,8 @@ Everything is printed as `Text`, never as rich's markup, and through `printable`
 neither style the output nor send escapes to the terminal. Words, not only colours, carry each verdict.
 """
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable
-from functools import lru_cache
 from io import StringIO
 
-from rich.cells import cell_len
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
@@ -41,36 +37,44 @@ _SIGNS = {
 _OPEN = ("○", "-", "dim")
 PLAIN_WIDTH = 96
 
-Piece = tuple[str, str]  # Printable text and its style.
+StyledText = tuple[str, str]  # Printable text and its style.
 
 
 def show_result(console: Console, result: Result, *, first_failure_only: bool = False) -> None:
     """Lists every task and explains those that fail; with `first_failure_only`, only the first of them."""
     with console:  # One write, so that a watched screen does not flicker.
-        _OnConsole(console).result(for_student(result), first_failure_only)
+        _Printer(console).result(for_student(result), first_failure_only)
 
 
 def plain_result(result: Result) -> str:
-    """What `show_result` prints without colour at PLAIN_WIDTH. It is quick enough for a whole class."""
-    printer = _AsText()
-    printer.result(for_student(result), first_failure_only=False)
-    return "".join(printer.written)
+    """What `show_result` prints without colour at PLAIN_WIDTH."""
+    text = StringIO()
+    show_result(Console(file=text, width=PLAIN_WIDTH, color_system=None, force_jupyter=False), result)
+    return text.getvalue()
 
 
-class _Printer(ABC):
+class _Printer:
     """What is said, and in which order."""
 
-    ascii_only = False
+    def __init__(self, console: Console) -> None:
+        self.console = console
+        self.ascii_only = console.options.ascii_only
 
-    @abstractmethod
-    def line(self, *pieces: Piece, wraps: bool = True) -> None: ...
+    def line(self, *pieces: StyledText, wraps: bool = True) -> None:
+        # What is not wrapped is code or a value, where a backtick means nothing.
+        texts = [_highlighted(piece) if wraps else Text(*piece) for piece in pieces]
+        self.console.print(Text.assemble(*texts), soft_wrap=not wraps)
 
-    @abstractmethod
-    def paragraph(self, words: Piece, indent: int) -> None:
-        """Wrapped, with every line indented."""
+    def paragraph(self, words: StyledText, indent: int) -> None:
+        for line in _highlighted(words).wrap(self.console, max(self.console.width - indent, 20)):
+            line.rstrip()
+            self.console.print(Text.assemble(" " * indent, line), soft_wrap=True)
 
-    @abstractmethod
-    def markdown(self, text: str) -> None: ...
+    def markdown(self, text: str) -> None:
+        from grader.report.terminal_markdown import TerminalMarkdown
+
+        if text:
+            self.console.print(Padding(TerminalMarkdown(text), (0, 0, 0, 2)))
 
     def result(self, result: Result, first_failure_only: bool) -> None:
         parts = result.parts if result.status in ("graded", "grader_error") else []
@@ -187,73 +191,16 @@ class _Printer(ABC):
         if words:
             self.paragraph(self.text(words, style), indent)
 
-    def text(self, words: str, style: str = "") -> Piece:
+    def text(self, words: str, style: str = "") -> StyledText:
         cleaned = printable(words, _LONGEST_TEXT)
         return to_ascii(cleaned) if self.ascii_only else cleaned, style
 
-    def sign(self, status: str) -> Piece:
+    def sign(self, status: str) -> StyledText:
         sign, plain, style = _sign(status)
         return plain if self.ascii_only else sign, style
 
 
-class _OnConsole(_Printer):
-    def __init__(self, console: Console) -> None:
-        self.console = console
-        self.ascii_only = console.options.ascii_only
-
-    def line(self, *pieces: Piece, wraps: bool = True) -> None:
-        # What is not wrapped is code or a value, where a backtick means nothing.
-        texts = [_highlighted(piece) if wraps else Text(*piece) for piece in pieces]
-        self.console.print(Text.assemble(*texts), soft_wrap=not wraps)
-
-    def paragraph(self, words: Piece, indent: int) -> None:
-        for line in _highlighted(words).wrap(self.console, max(self.console.width - indent, 20)):
-            line.rstrip()
-            self.console.print(Text.assemble(" " * indent, line), soft_wrap=True)
-
-    def markdown(self, text: str) -> None:
-        from grader.report.terminal_markdown import TerminalMarkdown
-
-        if text:
-            self.console.print(Padding(TerminalMarkdown(text), (0, 0, 0, 2)))
-
-
-class _AsText(_Printer):
-    """Leaves to rich, which is slow, only what needs laying out."""
-
-    def __init__(self) -> None:
-        self.written: list[str] = []
-
-    def line(self, *pieces: Piece, wraps: bool = True) -> None:
-        text = "".join(words for words, _ in pieces)
-        is_ready = _fits(text) if wraps else "\t" not in text
-        self.written.append(text + "\n" if is_ready else _laid_out(_OnConsole.line, (text, ""), wraps=wraps))
-
-    def paragraph(self, words: Piece, indent: int) -> None:
-        margin, (text, _) = " " * indent, words
-        if _fits(margin + text):
-            self.written.append(f"{margin}{text.rstrip()}\n")
-        else:
-            self.written.append(_laid_out(_OnConsole.paragraph, words, indent))
-
-    def markdown(self, text: str) -> None:
-        self.written.append(_laid_out(_OnConsole.markdown, text))
-
-
-def _fits(text: str) -> bool:
-    return text.isprintable() and cell_len(text) <= PLAIN_WIDTH
-
-
-@lru_cache(maxsize=1024)
-def _laid_out(method: Callable[..., None], *arguments: object, **options: object) -> str:
-    """Much of what a class is told is the same."""
-    text = StringIO()
-    console = Console(file=text, width=PLAIN_WIDTH, color_system=None, force_jupyter=False)
-    method(_OnConsole(console), *arguments, **options)
-    return text.getvalue()
-
-
-def _highlighted(piece: Piece) -> Text:
+def _highlighted(piece: StyledText) -> Text:
     text = Text(*piece)
     text.highlight_regex(r"`[^`\n]+`", "cyan")
     return text

@@ -1,12 +1,12 @@
 """Grading a class: store the work, grade what has no current result, and bring the outputs up to date."""
 
 from collections import Counter
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from grader.cluster.connection import Scheduler
 from grader.cluster.pool import Cluster
@@ -21,6 +21,7 @@ from grader.gradebook.database import copy_database
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import GRADEBOOK_FILE, Attempt, Change
+from grader.records import Result, Submission
 from grader.workflow.grade_changes import GradeChange, grade_changes
 from grader.workflow.lock import exclusive
 from grader.workflow.manifest import read_manifest
@@ -28,6 +29,14 @@ from grader.workflow.outputs import write_outputs
 from grader.workflow.staff import ProgressListener, current_user
 from grader.workflow.storing import store_class
 from grader.workflow.summary import Summary, summarise
+
+Key = TypeVar("Key")
+
+
+class GradingPool(Protocol):
+    """A local pool, or a cluster."""
+
+    def grade(self, pairs: Iterable[tuple[Key, Submission]]) -> Iterator[tuple[Key, Result]]: ...
 
 
 class GradingOptions(NamedTuple):
@@ -50,7 +59,7 @@ def grade_class(
     out: Path,
     options: GradingOptions | None = None,
     *,
-    pool: Pool | None = None,
+    pool: GradingPool | None = None,
     progress: ProgressListener | None = None,
 ) -> Summary:
     """Safe to repeat, and to stop at any moment. Without `pool`, one is started if there is work to grade."""
@@ -72,12 +81,12 @@ def grade_class(
         judges = resources.enter_context(ExitStack())
 
         @cache
-        def started_pool() -> Pool | Cluster:
+        def started_pool() -> GradingPool:
             if pool:
                 return pool
             private = (submissions, out, book_folder, options.roster, options.times)
             protect = [path.resolve() for path in private if path and path.exists()]
-            start: Callable[..., Pool | Cluster] = Pool
+            start: Callable[..., AbstractContextManager[GradingPool]] = Pool
             if options.scheduler:
                 start = partial(Cluster, options.scheduler, tell=progress.notice)
             return judges.enter_context(

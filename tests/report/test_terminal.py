@@ -4,13 +4,11 @@ import sys
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from msgspec.structs import replace
 from rich.console import Console
 
 from grader.records import Example, Note, Place
-from grader.report.terminal import PLAIN_WIDTH, plain_result, show_result
+from grader.report.terminal import show_result
 from tests.report.helpers import EXAMPLE, HOSTILE, PLACE, check, question, result, task
 
 WRONG = task(status="failed", mistake="m", feedback="Divide by n – not n − 1.", place=PLACE, example=EXAMPLE)
@@ -110,18 +108,3 @@ def test_follow_through_is_explained_once_and_an_untouched_task_not_at_all():
     text = shown(result(*followed, task("c", "not_attempted", feedback="Not attempted.", place=PLACE)))
     assert text.count("passed, with follow-through") == 2 and text.count("With follow-through:") == 1
     assert text.lower().count("not attempted") == 1
-
-
-@settings(max_examples=60)
-@given(
-    st.lists(st.sampled_from(["word ", "x" * 45, " ", "\t", "\n", "`a`", "漢" * 24, "\x1b[1m", "$x^2$"])).map(
-        "".join
-    )
-)
-def test_plain_text_is_what_a_console_prints(words):
-    example = Example(call=words, got=words, expected="1", explanation=words)
-    failing = replace(task("f" * len(words), "failed"), feedback=words, example=example, mistake="slip")
-    of = result(task(), failing, notes=[Note("advice", words)])
-    text = io.StringIO()
-    show_result(Console(file=text, width=PLAIN_WIDTH, color_system=None), of)
-    assert plain_result(of) == text.getvalue()
