@@ -85,6 +85,11 @@ def prepare(
         if may_skip
         else statements
     )
+    # Every child has the topic's libraries already. Skipping only those would cost a second run for nothing.
+    at_hand, kept = {"numpy", *topic.libraries}, set(map(id, selected))
+    skipped = (each for each in statements if id(each) not in kept)
+    if all(isinstance(each.node, ast.Import) and each.imports <= at_hand for each in skipped):
+        selected = statements
 
     others = _imported(selected, [other for other in work.candidates if other is not candidate])
     provided = {*packages, *own_modules, *sys.stdlib_module_names, "grader"}
