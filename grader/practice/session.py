@@ -1,4 +1,4 @@
-"""A sitting in the terminal: a topic's quiz, or whatever is most useful next."""
+"""Practice in the terminal: a topic's quiz, or whatever is most useful next."""
 
 import secrets
 import time
@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from grader.course.deferring import deferred_imports
 from grader.course.folder import Course
 from grader.errors import GraderError, did_you_mean
 from grader.parts import PartPath
@@ -103,8 +102,7 @@ class PracticeSession(ExitStack):
         self._tally()
 
     def _ask(self, source: QuestionSource, heading: str) -> None:
-        with deferred_imports():
-            variant = source.draw(secrets.randbits(64) if self._seed is None else self._seed)
+        variant = source.draw(secrets.randbits(64) if self._seed is None else self._seed)
         if self._is_explaining and self.terminal.is_person:  # Or a long question would scroll it away.
             self.terminal.listen("Enter for the next question > ")
         self.terminal.question(self.course, variant, heading)
