@@ -35,7 +35,7 @@ from grader.gradebook.store import Gradebook
 from grader.practice.submit_remote import Server
 
 FILE_NAME = "work.py"
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 AWAY = (GraderError, OSError, HTTPException)
 
 
@@ -55,7 +55,7 @@ class ByCommand:
         return self._receipt.attempt
 
     def read_report(self) -> None:
-        assert self._server.verdict(ASSIGNMENT, self._receipt, PATIENCE_SECONDS).result
+        assert self._server.verdict(ASSIGNMENT, self._receipt, TIMEOUT_SECONDS).result
 
 
 class ByForm:
@@ -107,7 +107,7 @@ def visit(student: ByCommand | ByForm, code: bytes, at: float) -> Visit:
     """Tries again for as long as the server is away, but never hands in again once there is a receipt."""
     time.sleep(max(0, at - time.monotonic()))
     attempt, receipt_seconds = 0, 0.0
-    while time.monotonic() < at + PATIENCE_SECONDS:
+    while time.monotonic() < at + TIMEOUT_SECONDS:
         with suppress(*AWAY):
             if not attempt:
                 attempt, receipt_seconds = student.hand_in(code), time.monotonic() - at
@@ -176,7 +176,7 @@ def show_cost(pid: int, machine_percent: float) -> None:
     judges = []
     for process in psutil.process_iter():
         with suppress(OSError):
-            judges += [process] * (os.getsid(process.pid) in leaders)  # Templates are nobody's children.
+            judges += [process] * (os.getsid(process.pid) in leaders)  # Fork servers are nobody's children.
     memory = sum(member.memory_full_info().pss for member in (server, *judges)) / 1e6
     grading = sum(sum(judge.cpu_times()[:4]) for judge in judges)
     click.echo(

@@ -40,7 +40,7 @@ def peak_memory() -> Iterator[dict[str, float]]:
                 with suppress(psutil.Error):
                     memory, command = process.memory_full_info(), " ".join(process.cmdline())
                     total += memory.pss
-                    # A student's child has its template's command line, but is gone by the next sample.
+                    # A student's child has its fork server's command line, but is gone by the next sample.
                     for module, role in ROLES.items() if process.pid in seen else ():
                         if module in command:
                             peaks[role] = max(peaks[role], memory.rss / MEGABYTE)

@@ -189,7 +189,7 @@ class Proof:
                 if task_result(suite, task, suite.run(task, session)).score:
                     yield f"The stub earns points for {task.name}", "Add a check that only real work passes."
             for note in load_notes(session.program, session.observed):
-                yield "The stub does not run", f"{note.text} Mark what it needs with `given`."
+                yield "The stub does not run", f"{note.text} Label what it needs with `given`."
         path = self._course.root / "exercises" / f"{self._topic.id}.py"
         if not path.is_file() or path.read_text(encoding="utf-8") != stub:
             yield f"exercises/{path.name} is out of date", "Run: grader verify --write-stubs"

@@ -11,6 +11,7 @@ from grader.course.config import COURSE_FORMAT, Assignment
 from grader.course.folder import HANDOUT_FILE, Course, Handout
 from grader.course.secret import course_secret
 from grader.course.stubs import stub_notebook, stub_script
+from grader.engine.data_use import released_files
 from grader.engine.results import total_points
 from grader.errors import GraderError
 from grader.files import safe_name, write_file
@@ -31,7 +32,7 @@ def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """By relative path. The handout is itself a small course, which `grader check` can open."""
     course.require_reference()
     stubs = {topic: stub_script(course, topic) for topic in assignment.topics}
-    data = course.data_files(assignment)
+    data = released_files(course, assignment)
     handout = Handout(
         assignment.name,
         [course.topic(topic) for topic in assignment.topics],

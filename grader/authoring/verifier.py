@@ -1,11 +1,9 @@
 """The process that verifies one topic, apart from the command so that topics share neither cores nor state."""
 
-import faulthandler
 import os
 import socket
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,10 +12,8 @@ from msgspec.structs import replace
 from grader.authoring.findings import Finding, Verdict, VerifyRequest
 from grader.course.folder import Course
 from grader.engine.failures import described
-from grader.engine.worker import leave_with_command, make_launcher
-from grader.records import pack, unpack
+from grader.engine.worker import answer_once, make_launcher
 from grader.sandbox.parent.launcher import Launcher
-from grader.sandbox.protocol.messages import Channel
 
 if TYPE_CHECKING:
     from grader.judge.collection import Cases
@@ -26,18 +22,16 @@ QUIZ_SEEDS = 200
 
 
 def main(connections: list[socket.socket]) -> None:
-    faulthandler.enable()
-    channel = Channel(connections[0])
-    with suppress(EOFError, ConnectionError):
-        request = unpack(channel.receive(), VerifyRequest)
-        leave_with_command(channel)
-        verdict = Verdict(request.topic)
-        try:
-            _verify(request, verdict)
-        except Exception as error:
-            verdict.findings.append(Finding("problem", described(error)))
-        channel.send(pack(verdict))
-    os._exit(0)
+    answer_once(connections[0], VerifyRequest, _answer)
+
+
+def _answer(request: VerifyRequest) -> Verdict:
+    verdict = Verdict(request.topic)
+    try:
+        _verify(request, verdict)
+    except Exception as error:
+        verdict.findings.append(Finding("problem", described(error)))
+    return verdict
 
 
 def _verify(request: VerifyRequest, verdict: Verdict) -> None:

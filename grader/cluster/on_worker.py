@@ -26,8 +26,8 @@ from grader.records import Submission, pack, unpack
 if TYPE_CHECKING:
     from distributed import Worker
 
-# Its input ends when the worker closes it or dies, even by SIGKILL.
-_JANITOR = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
+# Removes a run's folder once its input ends, which is when the worker closes it or dies, even by SIGKILL.
+_CLEANER = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 # A smaller difference between two machines cannot be told from the noise of measuring it.
 _CLEARLY_SLOWER = 1.5
 
@@ -64,7 +64,7 @@ def stretched(limits: Limits, slowness: float) -> Limits:
     )
 
 
-class Station:
+class WorkerRun:
     def __init__(self, bundle: CourseBundle) -> None:
         self._bundle = bundle
         self._resources = ExitStack()
@@ -77,9 +77,9 @@ class Station:
         bundle = self._bundle
         # Should the whole machine stop, Dask removes this with the rest when a worker next starts there.
         folder = Path(mkdtemp(prefix="grader-", dir=worker.local_directory)).resolve()
-        janitor = [sys.executable, "-I", "-S", "-c", _JANITOR, str(folder)]
+        cleaner = [sys.executable, "-I", "-S", "-c", _CLEANER, str(folder)]
         self._resources.enter_context(
-            subprocess.Popen(janitor, stdin=subprocess.PIPE, start_new_session=True)
+            subprocess.Popen(cleaner, stdin=subprocess.PIPE, start_new_session=True)
         )
         root = folder / "course"
         for name, content in bundle.files.items():
@@ -100,7 +100,7 @@ class Station:
         return pool.jobs
 
     def grade(self, submission: Submission) -> Response:
-        """Empty if the station has closed meanwhile: then nothing that the judges said counts."""
+        """Empty if the run has closed meanwhile: then nothing that the judges said counts."""
         if (pool := self._pool) is None:
             return Response()
         try:
@@ -114,13 +114,13 @@ class Station:
         self._resources.close()
 
 
-_stations: dict[str, Station] = {}  # By run.
+_runs: dict[str, WorkerRun] = {}  # By id.
 
 
 def grade_remotely(run: str, submission: bytes) -> bytes:
     """The task for one submission. It only waits for a judge, so student code never enters the worker."""
-    station = _stations.get(run)
-    return pack(station.grade(unpack(submission, Submission)) if station else Response())
+    state = _runs.get(run)
+    return pack(state.grade(unpack(submission, Submission)) if state else Response())
 
 
 # The rest is called on the worker's event loop, which must not be kept waiting.
@@ -130,35 +130,35 @@ async def versions(modules: list[str]) -> str:
     return await asyncio.to_thread(library_versions, modules)
 
 
-async def open_station(run: str, bundle: bytes, dask_worker: "Worker") -> int | str:
-    """The number of judges, or why there are none. Were this to raise, Dask would log the parcel."""
-    station = Station(unpack(bundle, CourseBundle))
+async def open_run(run: str, bundle: bytes, dask_worker: "Worker") -> int | str:
+    """The number of judges, or why there are none. Were this to raise, Dask would log the secret."""
+    state = WorkerRun(unpack(bundle, CourseBundle))
     try:
-        jobs = await asyncio.to_thread(station.open, dask_worker)
+        jobs = await asyncio.to_thread(state.open, dask_worker)
     except Exception as error:
-        await asyncio.to_thread(station.close)
+        await asyncio.to_thread(state.close)
         return str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}."
-    await close_station(run)
-    _stations[run] = station
+    await close_run(run)
+    _runs[run] = state
     renew(run)
     return jobs
 
 
 def renew(run: str) -> bool:
-    """Whether the run has a station here. If so, its lease starts again."""
-    if station := _stations.get(run):
-        if station.expiry:
-            station.expiry.cancel()
+    """Whether the run is open here. If so, its lease starts again."""
+    if state := _runs.get(run):
+        if state.expiry:
+            state.expiry.cancel()
         loop = asyncio.get_running_loop()
-        station.expiry = loop.call_later(station.lease_seconds, lambda: loop.create_task(close_station(run)))
-    return station is not None
+        state.expiry = loop.call_later(state.lease_seconds, lambda: loop.create_task(close_run(run)))
+    return state is not None
 
 
-async def close_station(run: str) -> None:
-    if station := _stations.pop(run, None):
-        if station.expiry:
-            station.expiry.cancel()
-        await asyncio.to_thread(station.close)
+async def close_run(run: str) -> None:
+    if state := _runs.pop(run, None):
+        if state.expiry:
+            state.expiry.cancel()
+        await asyncio.to_thread(state.close)
 
 
 def _private_paths(worker: "Worker") -> list[Path]:

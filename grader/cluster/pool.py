@@ -17,6 +17,7 @@ from grader.cluster.workers import LOOK_SECONDS, LOST_SCHEDULER, Workers
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret, secret_path
+from grader.engine.pool import AHEAD_OF_EACH_JUDGE
 from grader.engine.results import ungraded
 from grader.engine.snapshot import snapshot_contents
 from grader.engine.worker import Response
@@ -24,7 +25,6 @@ from grader.errors import GraderError
 from grader.records import Result, Submission, pack, unpack
 
 LEASE_SECONDS = 60.0
-AHEAD_OF_EACH_JUDGE = 4
 # Student code can import these whether or not the course names them.
 _ALWAYS_INSTALLED = ("pandas", "scipy", "sklearn", "matplotlib")
 
@@ -32,7 +32,7 @@ Key = TypeVar("Key")
 
 
 @dataclass
-class _Errand(Generic[Key]):
+class _Job(Generic[Key]):
     key: Key
     submission: Submission
     workers: frozenset[str] = frozenset()  # Those that Dask may give it to.
@@ -90,9 +90,9 @@ class Cluster:
 
     def grade(self, pairs: Iterable[tuple[Key, Submission]]) -> Iterator[tuple[Key, Result]]:
         """Reads only as far ahead as the cluster's present size needs, and yields in order of completion."""
-        unread = (_Errand(key, submission) for key, submission in pairs)
-        waiting: deque[_Errand[Key]] = deque()
-        under_way: dict[Future[bytes], _Errand[Key]] = {}
+        unread = (_Job(key, submission) for key, submission in pairs)
+        waiting: deque[_Job[Key]] = deque()
+        under_way: dict[Future[bytes], _Job[Key]] = {}
         finished: SimpleQueue[Future[bytes]] = SimpleQueue()
         workers: frozenset[str] = frozenset()
         while True:
@@ -100,7 +100,7 @@ class Cluster:
             if workers != judges.keys():
                 workers = frozenset(judges)
                 # Dask moves work from a lost worker, but only to one that was ready when the work was sent.
-                for future in [each for each, errand in under_way.items() if not errand.workers & workers]:
+                for future in [each for each, job in under_way.items() if not job.workers & workers]:
                     waiting.append(under_way.pop(future))
                     future.cancel()
             room = max(AHEAD_OF_EACH_JUDGE * sum(judges.values()), 1) - len(under_way) - len(waiting)
@@ -115,17 +115,17 @@ class Cluster:
                 future = finished.get(timeout=LOOK_SECONDS / 5)
             except Empty:
                 continue
-            if errand := under_way.pop(future, None):
-                if result := self._result(errand, future):
-                    yield errand.key, result
+            if job := under_way.pop(future, None):
+                if result := self._result(job, future):
+                    yield job.key, result
                 else:
-                    waiting.append(errand)
+                    waiting.append(job)
 
-    def _send(self, errand: _Errand[Key], workers: frozenset[str]) -> Future[bytes]:
-        errand.workers = workers
+    def _send(self, job: _Job[Key], workers: frozenset[str]) -> Future[bytes]:
+        job.workers = workers
         try:
             task = self._client.submit(
-                grade_remotely, self._workers.run, pack(errand.submission), pure=False, workers=list(workers)
+                grade_remotely, self._workers.run, pack(job.submission), pure=False, workers=list(workers)
             )
         except Exception:
             # Dask has no public class for a closed client's error.
@@ -136,22 +136,23 @@ class Cluster:
         loop = self._client.loop.asyncio_loop
         return asyncio.run_coroutine_threadsafe(_outcome(task), loop)
 
-    def _result(self, errand: _Errand[Key], future: Future[bytes]) -> Result | None:
+    def _result(self, job: _Job[Key], future: Future[bytes]) -> Result | None:
         """None if it must be sent again."""
         from distributed import KilledWorker
 
         try:
             response = unpack(future.result(), Response)
-        except (CancelledError, OSError):  # A connection broke. The crew will tell if that is for good.
+        except (
+            CancelledError,
+            OSError,
+        ):  # A connection broke. `Workers.ready` will tell if that is for good.
             return None
         except KilledWorker:
-            if not errand.has_lost_workers:
-                errand.has_lost_workers = True
+            if not job.has_lost_workers:
+                job.has_lost_workers = True
                 return None
             problem = "Several workers died while they held this submission. Staff: run grader grade again."
-            return ungraded(
-                self._course, self._assignment, errand.submission.student, "grader_error", problem
-            )
+            return ungraded(self._course, self._assignment, job.submission.student, "grader_error", problem)
         except Exception as error:
             raise GraderError(
                 f"The cluster failed: {type(error).__name__}: {error}. See that the scheduler and the workers have "

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 LOOK_SECONDS = 0.5
 RENEW_SECONDS = 5.0
 TRIES_TO_REACH = 3
-FAREWELL_SECONDS = 10.0
+CLOSING_SECONDS = 10.0
 LOST_SCHEDULER = "The connection to the scheduler was lost. Run the same command to carry on from here."
 
 
@@ -35,7 +35,7 @@ class Workers:
         self._present: set[str] | None = None  # Until the scheduler has first answered.
         self._judges: dict[str, int] = {}  # By worker, like the next two.
         self._refusals: dict[str, str] = {}
-        self._attendants: dict[str, threading.Thread] = {}
+        self._threads: dict[str, threading.Thread] = {}
         self._untold: list[str] = []
         self._has_admitted = self._is_waiting = self._is_lost = False
         self._ending = threading.Event()
@@ -69,9 +69,9 @@ class Workers:
         """Clears the run from every worker. One that does not answer does so itself, when its lease ends."""
         with self._lock:
             self._ending.set()
-        deadline = monotonic() + (0 if self._is_lost else FAREWELL_SECONDS)
-        for worker in self._attendants.keys() & (self._present or ()):
-            self._attendants[worker].join(max(deadline - monotonic(), 0))
+        deadline = monotonic() + (0 if self._is_lost else CLOSING_SECONDS)
+        for worker in self._threads.keys() & (self._present or ()):
+            self._threads[worker].join(max(deadline - monotonic(), 0))
         for line in self._untold if self._has_admitted else ():
             self._tell(line)
 
@@ -88,12 +88,10 @@ class Workers:
                 self._present = present
                 # Another worker may come to listen at the address of one that has left.
                 self._refusals = {worker: why for worker, why in self._refusals.items() if worker in present}
-                self._attendants = {worker: own for worker, own in self._attendants.items() if own.is_alive()}
-                for worker in present - self._attendants.keys() - self._refusals.keys():
-                    self._attendants[worker] = threading.Thread(
-                        target=self._attend, args=(worker,), daemon=True
-                    )
-                    self._attendants[worker].start()
+                self._threads = {worker: own for worker, own in self._threads.items() if own.is_alive()}
+                for worker in present - self._threads.keys() - self._refusals.keys():
+                    self._threads[worker] = threading.Thread(target=self._attend, args=(worker,), daemon=True)
+                    self._threads[worker].start()
             self._ending.wait(LOOK_SECONDS)
 
     def _attend(self, worker: str) -> None:
@@ -104,8 +102,8 @@ class Workers:
                 self._judges[worker], self._has_admitted = judges, True
             while not self._ending.wait(RENEW_SECONDS) and self._call(worker, on_worker.renew, self.run):
                 pass
-            self._call(worker, on_worker.close_station, self.run)
-        except _Silent:
+            self._call(worker, on_worker.close_run, self.run)
+        except _Unreachable:
             pass  # If it is still there, it is vetted afresh.
         except GraderError as error:
             refusal = str(error)
@@ -126,30 +124,30 @@ class Workers:
             raise GraderError(
                 f"It has {odd}, but this machine has {wanted}. Install the same versions on both."
             )
-        answer: int | str = self._call(worker, on_worker.open_station, self.run, self._bundle)
+        answer: int | str = self._call(worker, on_worker.open_run, self.run, self._bundle)
         if isinstance(answer, str):
             raise GraderError(answer)
         return answer
 
     def _versions_of(self, worker: str) -> list[str]:
         for _ in range(TRIES_TO_REACH):
-            with suppress(_Silent):
+            with suppress(_Unreachable):
                 return str(self._call(worker, on_worker.versions, self._modules)).split(", ")
             if self._ending.wait(LOOK_SECONDS) or worker not in (self._present or ()):
-                raise _Silent
+                raise _Unreachable
         raise GraderError("The scheduler cannot reach it. Let its port through the firewall.")
 
     def _call(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
         try:
             answer = self._client.run(function, *arguments, workers=[worker], on_error="return")[worker]
         except Exception:  # The scheduler's own troubles are for `_watch` to find.
-            raise _Silent from None
+            raise _Unreachable from None
         if isinstance(answer, OSError):
-            raise _Silent
+            raise _Unreachable
         if isinstance(answer, Exception):
             raise GraderError(f"{type(answer).__name__}: {answer}. Is the same grader installed there?")
         return answer
 
 
-class _Silent(Exception):
+class _Unreachable(Exception):
     """A worker could not be reached."""

@@ -44,7 +44,7 @@ def task(
     rtol: float | None = None,
     atol: float | None = None,
 ) -> Callable[[Target], Target]:
-    """Marks a function, class or `Annotated` variable of `solution.py` as graded.
+    """Labels a function, class or `Annotated` variable of `solution.py` as graded.
 
     `inputs(rng)` draws arguments for a ready-made check against the reference. `rtol` and `atol` are the
     defaults of `close_to` in all of the task's checks. All options but `inputs` must be literals: they are
@@ -54,12 +54,12 @@ def task(
 
 
 def given(target: Target) -> Target:
-    """Marks a function, class or assigned value of `solution.py` that students get in their stub."""
+    """Labels a function, class or assigned value of `solution.py` that students get in their stub."""
     return target
 
 
 def mistake(task: str, *, says: str, when: Function | None = None) -> Callable[[Target], Target]:
-    """Marks a wrong solution of a task, with what to tell a student whose work behaves like it.
+    """Labels a wrong solution of a task, with what to tell a student whose work behaves like it.
 
     Where equal answers cannot show it (a sampler), `when(result, *arguments)` recognises it instead.
     """
@@ -67,20 +67,20 @@ def mistake(task: str, *, says: str, when: Function | None = None) -> Callable[[
 
 
 def equality(task: str) -> Callable[[Target], Target]:
-    """Marks `same(one, other) -> bool`, which tells whether two answers to one call are the same answer."""
+    """Labels `same(one, other) -> bool`, which tells whether two answers to one call are the same answer."""
     return _labeller(lambda function: Equality(task, function))
 
 
 def picture(task: str) -> Callable[[Target], Target]:
-    """Marks `draw(got, expected, *arguments) -> Chart`, which illustrates a failing example."""
+    """Labels `draw(got, expected, *arguments) -> Chart`, which illustrates a failing example."""
     return _labeller(lambda function: Picture(task, function))
 
 
 def labels_in(module: ModuleType | None, kind: type[Label]) -> list[Label]:
-    """The marks of one kind in a module, in source order."""
+    """The labels of one kind in a module, in source order."""
     values = vars(module).values() if module else ()
     return [
-        mark for value in values for mark in getattr(value, "_grader_labels", ()) if isinstance(mark, kind)
+        label for value in values for label in getattr(value, "_grader_labels", ()) if isinstance(label, kind)
     ]
 
 

@@ -91,7 +91,7 @@ class Course:
         return self._topics[topic_id]
 
     def question_names(self, topic_id: str) -> list[str]:
-        """A topic's quiz questions: the functions of `quiz.py` that are marked `@question`."""
+        """A topic's quiz questions: the functions of `quiz.py` that are labelled `@question`."""
         path = self.reference / topic_id / "quiz.py"
         body = parse_file(path)[1].body if path.is_file() else []
         return [
@@ -140,15 +140,6 @@ class Course:
         declared = self.handout.libraries if self.handout else self.config.libraries
         imported = [name for topic in assignment.topics for name in self.topic(topic).libraries]
         return sorted({"numpy", *declared, *imported})
-
-    def data_files(self, assignment: Assignment) -> dict[str, Path]:
-        """The data that is handed out, by the path that students open: the files under `data/` that the
-        reference opens, and those that the assignment lists. All other data stays unpublished."""
-        if not (assignment.data or (self.root / "data").is_dir()):
-            return {}
-        from grader.engine.data_use import released_files
-
-        return released_files(self, assignment)
 
     def load(self, topic_id: str, part: str) -> ModuleType | None:
         """Imports one of a topic's files, such as `mistakes`; None if it has no such file."""

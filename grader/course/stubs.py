@@ -1,6 +1,6 @@
 """What students start from, made from `solution.py`: the lesson, signatures, docstrings and given code.
 
-Nothing else of the solution is copied, so a helper is secret unless it is marked `given`.
+Nothing else of the solution is copied, so a helper is secret unless it is labelled `given`.
 """
 
 import ast
@@ -54,8 +54,8 @@ def stub_notebook(course: Course, topic_id: str) -> str:
 
 
 def _block(statement: ast.stmt, topic: Topic, lines: list[str]) -> str | None:
-    if mark := find_decorator(statement, "given"):
-        return _given(statement, mark, lines)
+    if decorator := find_decorator(statement, "given"):
+        return _given(statement, decorator, lines)
     task = next((task for task in topic.tasks if task.line == statement.lineno), None)
     if task is None:
         return None
@@ -93,8 +93,8 @@ def _hollow(definition: ast.FunctionDef | ast.ClassDef, doc: str | None, lines: 
     if isinstance(definition, ast.FunctionDef):
         return "\n".join([*parts, f"{margin}raise NotImplementedError"])
     for member in definition.body:
-        if mark := find_decorator(member, "given"):
-            parts += ["", _given(member, mark, lines)]
+        if decorator := find_decorator(member, "given"):
+            parts += ["", _given(member, decorator, lines)]
         elif isinstance(member, ast.FunctionDef) and not re.fullmatch(r"_[^_]\w*", member.name):
             parts += ["", _hollow(member, ast.get_docstring(member), lines)]
         elif isinstance(member, ast.AnnAssign) and member.value is None:
@@ -112,16 +112,16 @@ def _header(definition: ast.FunctionDef | ast.ClassDef, lines: list[str]) -> str
     return " " * definition.col_offset + ast.unparse(bare).rpartition("\n")[0]
 
 
-def _given(statement: ast.stmt, mark: ast.expr, lines: list[str]) -> str:
-    if isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(mark, ast.Call):
+def _given(statement: ast.stmt, decorator: ast.expr, lines: list[str]) -> str:
+    if isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(decorator, ast.Call):
         source = "\n".join(lines)
         whole, wrapped, value = (
-            ast.get_source_segment(source, node) or "" for node in (statement, mark, mark.args[0])
+            ast.get_source_segment(source, node) or "" for node in (statement, decorator, decorator.args[0])
         )
         return whole.replace(wrapped, value)
     first = min(decorator.lineno for decorator in getattr(statement, "decorator_list", [statement]))
     numbers = range(first, (statement.end_lineno or first) + 1)
-    return "\n".join(lines[number - 1] for number in numbers if number != mark.lineno)
+    return "\n".join(lines[number - 1] for number in numbers if number != decorator.lineno)
 
 
 def _imports(tree: ast.Module, shown: str) -> str:

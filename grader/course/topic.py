@@ -81,8 +81,8 @@ def read_topic(folder: Path) -> Topic:
         raise CourseError(path, 1, "start with a docstring: the topic's title, then its lesson.")
     tasks: list[Task] = []
     for statement, following in zip(tree.body, [*tree.body[1:], None], strict=True):
-        if mark := find_decorator(statement, "task"):
-            tasks.append(_read_task(path, statement, following, mark, [task.name for task in tasks]))
+        if decorator := find_decorator(statement, "task"):
+            tasks.append(_read_task(path, statement, following, decorator, [task.name for task in tasks]))
     return Topic(
         id=folder.name,
         title=title.strip(),
@@ -93,7 +93,7 @@ def read_topic(folder: Path) -> Topic:
 
 
 def find_decorator(statement: ast.stmt, name: str) -> ast.expr | None:
-    """The `task` or `given` with which a top-level statement is marked."""
+    """The `task` or `given` with which a top-level statement is labelled."""
     candidates: list[ast.expr | None] = list(getattr(statement, "decorator_list", ()))
     match statement:
         case ast.AnnAssign(annotation=ast.Subscript(slice=ast.Tuple(elts=[_, *extras]))):
@@ -116,7 +116,7 @@ def docstring_of(statement: ast.stmt | None) -> str | None:
 
 
 def _read_task(
-    path: Path, statement: ast.stmt, following: ast.stmt | None, mark: ast.expr, earlier: list[str]
+    path: Path, statement: ast.stmt, following: ast.stmt | None, decorator: ast.expr, earlier: list[str]
 ) -> Task:
     from inspect import cleandoc
 
@@ -126,7 +126,7 @@ def _read_task(
             kind, doc = "function", docstring_of(body[0])
         case ast.ClassDef(name=name, body=body):
             kind, doc = "class", docstring_of(body[0])
-        case ast.AnnAssign(target=ast.Name(id=name), value=value) if value is not mark:
+        case ast.AnnAssign(target=ast.Name(id=name), value=value) if value is not decorator:
             kind, doc = "variable", docstring_of(following)
         case _:
             raise CourseError(
@@ -140,11 +140,13 @@ def _read_task(
         )
     if name in earlier:
         raise CourseError(path, statement.lineno, f"there are two tasks named {name}. Rename one.")
-    options = _read_options(path, mark)
+    options = _read_options(path, decorator)
     for helper in options.uses:
         if helper not in earlier:
             remedy = did_you_mean(helper, earlier) or " Define the helper first."
-            raise CourseError(path, mark.lineno, f"{name} uses {helper}, which is no earlier task.{remedy}")
+            raise CourseError(
+                path, decorator.lineno, f"{name} uses {helper}, which is no earlier task.{remedy}"
+            )
     return Task(
         name=name,
         kind=kind,
@@ -159,19 +161,19 @@ def _read_task(
     )
 
 
-def _read_options(path: Path, mark: ast.expr) -> _TaskOptions:
+def _read_options(path: Path, decorator: ast.expr) -> _TaskOptions:
     usage = 'Write it as task(points=2, uses=["helper"], hints=["..."], forbid=["numpy.mean"]), with literal values.'
-    if not isinstance(mark, ast.Call) or mark.args:
-        raise CourseError(path, mark.lineno, f"task takes named arguments. {usage}")
+    if not isinstance(decorator, ast.Call) or decorator.args:
+        raise CourseError(path, decorator.lineno, f"task takes named arguments. {usage}")
     try:
         return msgspec.convert(
-            {word.arg: ast.literal_eval(word.value) for word in mark.keywords if word.arg != "inputs"},
+            {word.arg: ast.literal_eval(word.value) for word in decorator.keywords if word.arg != "inputs"},
             _TaskOptions,
         )
     except msgspec.ValidationError as error:
-        raise CourseError(path, mark.lineno, f"{error}. {usage}") from None
+        raise CourseError(path, decorator.lineno, f"{error}. {usage}") from None
     except ValueError:
-        raise CourseError(path, mark.lineno, f"an argument of task is computed. {usage}") from None
+        raise CourseError(path, decorator.lineno, f"an argument of task is computed. {usage}") from None
 
 
 def _libraries(path: Path, tree: ast.Module) -> list[str]:

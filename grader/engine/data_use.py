@@ -48,7 +48,8 @@ class SurveyRequest(Struct, frozen=True):
 
 
 def released_files(course: Course, assignment: Assignment) -> dict[str, Path]:
-    """What a handout holds."""
+    """The data that is handed out, by the path that students open: the files under `data/` that the
+    reference opens, and those that the assignment lists. All other data stays unpublished."""
     present = all_data(course)
     if course.handout:
         known = course.handout.data

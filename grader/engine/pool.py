@@ -2,7 +2,7 @@
 
 import subprocess
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -14,35 +14,16 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.engine.failures import ending, temporary_folder
-from grader.engine.results import ungraded as ungraded
+from grader.engine.results import ungraded
 from grader.engine.snapshot import snapshot
 from grader.engine.worker import JudgeSettings, Response
 from grader.errors import CannotConfine, GraderError
 from grader.records import Result, Submission, pack, unpack
 from grader.sandbox.protocol.messages import Channel
 
+AHEAD_OF_EACH_JUDGE = 4
+
 Key = TypeVar("Key")
-
-
-def in_order_of_completion(
-    submit: Callable[[Submission], "Future[Result]"], pairs: Iterable[tuple[Key, Submission]], ahead: int
-) -> Iterator[tuple[Key, Result]]:
-    """Keeps `ahead` submissions under way, and reads no further, so that memory stays flat."""
-    finished: SimpleQueue[Future[Result]] = SimpleQueue()
-    keys: dict[Future[Result], Key] = {}
-
-    def take() -> tuple[Key, Result]:
-        future = finished.get()
-        return keys.pop(future), future.result()
-
-    for key, submission in pairs:
-        future = submit(submission)
-        keys[future] = key
-        future.add_done_callback(finished.put)
-        if len(keys) >= ahead:
-            yield take()
-    while keys:
-        yield take()
 
 
 class Pool:
@@ -62,11 +43,10 @@ class Pool:
         sandbox: bool = True,
         protect: Sequence[Path] = (),
         copy_course: bool = True,
-        for_a_class: bool = True,
     ) -> None:
         self.course, self._assignment, self._secret = course, assignment, secret
         self._sandbox, self._protect = sandbox, [str(Path(path).resolve()) for path in protect]
-        self._copy_course = copy_course and for_a_class
+        self._copy_course = copy_course
         self.jobs = jobs or processes.usable_cores()
         self._queue: SimpleQueue[tuple[Submission, Future[Result]] | None] = SimpleQueue()
         self._leaders: list[subprocess.Popen[bytes]] = []
@@ -112,7 +92,22 @@ class Pool:
         return future
 
     def grade(self, pairs: Iterable[tuple[Key, Submission]]) -> Iterator[tuple[Key, Result]]:
-        return in_order_of_completion(self.submit, pairs, 4 * self.jobs)
+        """Yields in order of completion, and reads only a few submissions ahead."""
+        finished: SimpleQueue[Future[Result]] = SimpleQueue()
+        keys: dict[Future[Result], Key] = {}
+
+        def take() -> tuple[Key, Result]:
+            future = finished.get()
+            return keys.pop(future), future.result()
+
+        for key, submission in pairs:
+            future = self.submit(submission)
+            keys[future] = key
+            future.add_done_callback(finished.put)
+            if len(keys) >= AHEAD_OF_EACH_JUDGE * self.jobs:
+                yield take()
+        while keys:
+            yield take()
 
     def _start(self, count: int) -> list["_Judge"]:
         with self._lock:

@@ -10,10 +10,11 @@ from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.errors import GraderError
 from grader.parts import Part
-from grader.records import CheckResult, Note, PartResult, Result, Sandbox, Status, Submission
+from grader.records import CheckResult, Note, PartResult, Result, Status, Submission
 
 if TYPE_CHECKING:
     from grader.engine.code_grading import CodeGrader
+    from grader.sandbox.parent.launcher import Launcher
 
 Item = TypeVar("Item", PartResult, CheckResult)
 
@@ -23,7 +24,7 @@ def grade(
     assignment: Assignment,
     secret: Secret,
     judge: "CodeGrader",
-    sandbox: Sandbox,
+    launcher: "Launcher",
     submission: Submission,
 ) -> Result:
     """The one way from a Submission to a Result: for self-check, a class, the server and a cluster."""
@@ -38,7 +39,7 @@ def grade(
         from grader.quiz.marking import mark_submission
 
         try:
-            questions, notes = mark_submission(course, assignment, secret, submission)
+            questions, notes = mark_submission(course, assignment, secret, submission, launcher.data)
         except GraderError as error:  # Never this student's zero, and one forged file must not stop a class.
             failed = ungraded(
                 course, assignment, student, "grader_error", "The quiz answers could not be marked."
@@ -66,7 +67,7 @@ def grade(
         files=judgement.files,
         used=sorted(judgement.used),
         notes=[*judgement.notes, *notes],
-        sandbox=sandbox if judgement.files else None,
+        sandbox=launcher.sandbox if judgement.files else None,
     )
     return _totalled(course, assignment, result)
 

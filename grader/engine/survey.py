@@ -4,7 +4,6 @@ Compiled code opens files unseen. So what was seen is then put to the test, in f
 """
 
 import dataclasses
-import faulthandler
 import os
 import socket
 import sys
@@ -36,11 +35,10 @@ from grader.engine.data_use import (
 from grader.engine.failures import described
 from grader.engine.snapshot import copy_course
 from grader.engine.watching import watch_opens
-from grader.engine.worker import leave_with_command, make_launcher
+from grader.engine.worker import answer_once, make_launcher
 from grader.errors import CourseError, GraderError
 from grader.files import PACKAGE
-from grader.records import Submission, pack, unpack
-from grader.sandbox.protocol.messages import Channel
+from grader.records import Submission
 
 if TYPE_CHECKING:
     from grader.engine.code_grading import CodeGrader
@@ -56,17 +54,14 @@ _SETTINGS = ("course.toml", SECRET_FILE)
 
 
 def main(connections: list[socket.socket]) -> None:
-    faulthandler.enable()
-    channel = Channel(connections[0])
-    with suppress(EOFError, ConnectionError):
-        order = unpack(channel.receive(), SurveyRequest)
-        leave_with_command(channel)
-        try:
-            use = Survey(Course(Path(order.course)), order.assignment, Path(order.folder)).run()
-        except Exception as error:
-            use = DataUse(fault=described(error))
-        channel.send(pack(use))
-    os._exit(0)
+    answer_once(connections[0], SurveyRequest, _answer)
+
+
+def _answer(request: SurveyRequest) -> DataUse:
+    try:
+        return Survey(Course(Path(request.course)), request.assignment, Path(request.folder)).run()
+    except Exception as error:
+        return DataUse(fault=described(error))
 
 
 class Survey:

@@ -1,4 +1,4 @@
-"""A judge's process: it collects the checks once, forks its fellows, and grades whatever it is sent."""
+"""A judge's process: it collects the checks once, forks the other judges, and grades whatever it is sent."""
 
 import faulthandler
 import gc
@@ -8,10 +8,10 @@ import sys
 import threading
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from grader.judge.collection import Cases
 
 JUDGE_MEMORY_MB = 6144
+
+Value = TypeVar("Value")
 
 
 class JudgeSettings(Struct, frozen=True):
@@ -66,20 +68,27 @@ def main(connections: list[socket.socket]) -> None:
         except Exception as error:
             response = Response(refusal=described(error), cannot_confine=isinstance(error, CannotConfine))
             for channel in channels:
-                with suppress(OSError):  # A fellow has closed all but its own.
+                with suppress(OSError):  # A forked judge has closed all but its own.
                     channel.send(_packed(response, settings))
     os._exit(0)
 
 
-def leave_with_command(channel: Channel) -> None:
-    """If the command is killed, a check that never ends must not run on."""
+def answer_once(connection: socket.socket, kind: type[Value], answer: Callable[[Value], object]) -> NoReturn:
+    """The life of a process that runs the course's code for one request."""
+    faulthandler.enable()
+    channel = Channel(connection)
 
-    def wait() -> None:
+    def leave_with_command() -> None:
+        """If the command is killed, a check that never ends must not run on."""
         with suppress(EOFError, ConnectionError):
             channel.receive()
         os._exit(1)
 
-    threading.Thread(target=wait, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        request = unpack(channel.receive(), kind)
+        threading.Thread(target=leave_with_command, daemon=True).start()
+        channel.send(pack(answer(request)))
+    os._exit(0)
 
 
 def make_launcher(
@@ -159,13 +168,13 @@ def _serve(
     _limit_memory()
     gc.freeze()
     gc.enable()
-    channel = _fork_fellows(channels, launcher)
+    channel = _fork_judges(channels, launcher)
     with suppress(EOFError, ConnectionError):
         channel.send(pack(Response()))
         while True:
             submission = unpack(channel.receive(), Submission)
             try:
-                response = Response(grade(course, assignment, secret, judge, launcher.sandbox, submission))
+                response = Response(grade(course, assignment, secret, judge, launcher, submission))
             except MachineFault as fault:
                 response = Response(
                     ungraded(course, assignment, submission.student, "grader_error", str(fault))
@@ -215,7 +224,7 @@ def _packed(response: Response, settings: JudgeSettings) -> bytes:
     )
 
 
-def _fork_fellows(channels: list[Channel], launcher: Launcher) -> Channel:
+def _fork_judges(channels: list[Channel], launcher: Launcher) -> Channel:
     """Gives each channel a process of its own, with everything that this one has imported and worked out."""
     mine = channels[0]
     for channel in channels[1:]:

@@ -76,7 +76,7 @@ def _same_reply(
 
 
 def _shows(mistake: Mistake, failure: Outcome) -> bool:
-    """Whether some answer in a failed check has the mistake's mark."""
+    """Whether some answer in a failed check satisfies the mistake's `when`."""
     assert mistake.when
     for call in failure.calls:
         if call.request.target == mistake.task and isinstance(call.reply, Returned):

@@ -15,6 +15,7 @@ from grader.errors import CourseError, did_you_mean
 from grader.judge import discovery
 from grader.judge.fixtures import CHECK_RUN, CheckRun
 from grader.judge.matchers import strict_approx
+from grader.judge.ready_made import task_of
 from grader.judge.stepping import steps_through
 
 # They cost a sixth of the time, and some keep every report until the process ends.
@@ -146,7 +147,7 @@ class _Driver(Generic[Value]):
 
     def _case(self, item: pytest.Function, tasks: list[str]) -> Case:
         name, line = item.originalname, item.function.__code__.co_firstlineno
-        task = discovery.task_of(name, item.get_closest_marker("task"), tasks)
+        task = task_of(name, item.get_closest_marker("task"), tasks)
         if task not in tasks:
             remedy = (
                 did_you_mean(task, tasks)

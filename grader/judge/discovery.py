@@ -15,13 +15,6 @@ COURSE: "pytest.StashKey[Course]" = pytest.StashKey()
 _FIXTURES = "grader.judge.fixtures"
 
 
-def task_of(check: str, mark: pytest.Mark | None, tasks: list[str]) -> str:
-    """The task that a check's mark names, or else the longest one with which its own name starts."""
-    if mark and mark.args:
-        return str(mark.args[0])
-    return max((task for task in tasks if f"{check}_".startswith(f"test_{task}_")), key=len, default="")
-
-
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
     # A file that is named on the command line arrives through the other hook.
     return None if parent.session.isinitpath(file_path) else pytest_pycollect_makemodule(file_path, parent)

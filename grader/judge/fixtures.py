@@ -12,10 +12,11 @@ import pytest
 from grader.course.topic import Task
 from grader.judge.compare import Tolerance
 from grader.judge.conversation import Conversation, Local
-from grader.judge.discovery import COURSE, task_of
+from grader.judge.discovery import COURSE
 from grader.judge.draws import Draws
 from grader.judge.matchers import STATED
 from grader.judge.proxies import Solution
+from grader.judge.ready_made import task_of
 from grader.judge.stepping import steps_through
 from grader.sandbox.child.host import close_figures
 

@@ -1,21 +1,30 @@
 """What a check sees of a solution: the `student` and `reference` fixtures, and what they give."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
 
 import numpy as np
 
+from grader.course.topic import Topic
 from grader.sandbox.parent.supervision import Stopped
 from grader.sandbox.protocol.wire import MAX_ITEMS
 
-if TYPE_CHECKING:
-    from grader.judge.conversation import Conversation
+
+class Asker(Protocol):
+    """The part of a `Conversation` that a proxy uses."""
+
+    topic: Topic
+    calls: list[Any]
+    stopped: Stopped | None
+
+    @property
+    def ask(self) -> Callable[..., Any]: ...
 
 
 class Solution:
     """A solution's functions, classes and variables, as attributes."""
 
-    def __init__(self, conversation: "Conversation") -> None:
+    def __init__(self, conversation: Asker) -> None:
         self._conversation = conversation
 
     def __getattr__(self, name: str) -> Any:
@@ -30,7 +39,7 @@ class Solution:
 class RemoteFunction:
     """A graded function or class. Every call gets its own copy of the arguments."""
 
-    def __init__(self, conversation: "Conversation", name: str) -> None:
+    def __init__(self, conversation: Asker, name: str) -> None:
         self._conversation = conversation
         self.__name__ = self.__doc__ = name
 
@@ -62,7 +71,7 @@ class Handle:
 
     __array_ufunc__ = None
 
-    def __init__(self, conversation: "Conversation", number: int, kind: str) -> None:
+    def __init__(self, conversation: Asker, number: int, kind: str) -> None:
         self._conversation, self._number, self._kind = conversation, number, kind
 
     def __getattr__(self, name: str) -> Any:

@@ -1,4 +1,4 @@
-"""Checks that an author need not write: agreement with the reference."""
+"""Which task each check scores, and the checks against the reference that an author need not write."""
 
 from collections.abc import Iterator
 from inspect import isroutine
@@ -8,16 +8,22 @@ import pytest
 
 from grader.course.decorators import Inputs, labels_in
 from grader.course.folder import Course
-from grader.judge.discovery import task_of
 from grader.judge.matchers import close_to
 
 DRAWS = 3
 
 
+def task_of(check: str, mark: pytest.Mark | None, tasks: list[str]) -> str:
+    """The task that a check's marker names, or else the longest one with which its own name starts."""
+    if mark and mark.args:
+        return str(mark.args[0])
+    return max((task for task in tasks if f"{check}_".startswith(f"test_{task}_")), key=len, default="")
+
+
 def add_ready_made_checks(course: Course, topic_id: str, checks: dict[str, Any]) -> None:
     """Adds one for each task that declares `inputs`, and for each variable that has no check."""
-    for mark in labels_in(course.load(topic_id, "solution"), Inputs):
-        checks.setdefault(f"test_{mark.task}_on_drawn_inputs", _agreement(mark))
+    for inputs in labels_in(course.load(topic_id, "solution"), Inputs):
+        checks.setdefault(f"test_{inputs.task}_on_drawn_inputs", _agreement(inputs))
     tasks = course.topic(topic_id).tasks
     checked = set(_checked_tasks(checks, [task.name for task in tasks], None))
     for task in tasks:

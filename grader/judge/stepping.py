@@ -3,12 +3,12 @@
 Nothing can be read ahead to find out: the next item of a right generator may take for ever.
 """
 
-from collections.abc import Iterator
 from inspect import unwrap
 from itertools import islice, takewhile
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 
 from grader.course.folder import MODULE_PREFIX
+from grader.submission.statements import names_in
 
 STEPPERS = {"next": next, "islice": islice, "takewhile": takewhile}
 
@@ -32,13 +32,6 @@ def steps_through(check: FunctionType) -> bool:
         }
         functions += helpers.difference(functions)
     return False
-
-
-def names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from names_in(constant)
 
 
 def _is_the_courses(module: str | None) -> bool:

@@ -49,19 +49,19 @@ class Suite:
         self.reference = vars(solution) if solution else None
         module = course.load(topic_id, "mistakes")
         self.mistakes = labels_in(module, Mistake)
-        self.equalities = {mark.task: mark.function for mark in labels_in(module, Equality)}
-        self.pictures = {mark.task: mark.function for mark in labels_in(module, Picture)}
+        self.equalities = {label.task: label.function for label in labels_in(module, Equality)}
+        self.pictures = {label.task: label.function for label in labels_in(module, Picture)}
         names = [task.name for task in self.topic.tasks]
-        marks: list[Mistake | Equality | Picture] = [
+        labels: list[Mistake | Equality | Picture] = [
             *self.mistakes,
             *labels_in(module, Equality),
             *labels_in(module, Picture),
         ]
-        for mark in marks:
-            if mark.task not in names:
-                line = getattr(getattr(mark.function, "__code__", None), "co_firstlineno", None)
-                remedy = did_you_mean(mark.task, names) or " Name one of the topic's tasks."
-                raise CourseError(module and module.__file__, line, f"there is no task {mark.task}.{remedy}")
+        for label in labels:
+            if label.task not in names:
+                line = getattr(getattr(label.function, "__code__", None), "co_firstlineno", None)
+                remedy = did_you_mean(label.task, names) or " Name one of the topic's tasks."
+                raise CourseError(module and module.__file__, line, f"there is no task {label.task}.{remedy}")
         self.examples = {
             task.name: self._trial(case, 0, is_open=True)
             for task in self.topic.tasks
@@ -110,9 +110,7 @@ class Suite:
 
     @cached_property
     def _scored_inputs(self) -> set[bytes]:
-        return {
-            mark for trials in self.scored.values() for trial in trials for mark in _inputs(trial.baseline)
-        }
+        return {key for trials in self.scored.values() for trial in trials for key in _inputs(trial.baseline)}
 
     def _trial(self, case: Case, seed: int, *, is_open: bool) -> Trial:
         return Trial(case, self.topic, self.reference, seed, is_open, self.limits, self._memory)
@@ -120,13 +118,13 @@ class Suite:
 
 def _inputs(baseline: Outcome) -> set[bytes]:
     if "inputs" not in baseline.remembered:
-        marks = (mark for call in baseline.calls for mark in _marks(call))
-        baseline.remembered["inputs"] = {blake2b(mark, digest_size=12).digest() for mark in marks}
+        keys = (key for call in baseline.calls for key in _input_keys(call))
+        baseline.remembered["inputs"] = {blake2b(key, digest_size=12).digest() for key in keys}
     inputs: set[bytes] = baseline.remembered["inputs"]
     return inputs
 
 
-def _marks(call: Call) -> Iterator[bytes]:
+def _input_keys(call: Call) -> Iterator[bytes]:
     """What identifies a call whose answer could be hard-coded, and each piece of data in it."""
     args, kwargs = call.arguments(shown=True)
     request, values = call.request, [*args, *kwargs.values()]

@@ -35,7 +35,7 @@ OUTCOME_BYTES = 4000  # Roughly what an outcome and its explanation take, beside
 
 @dataclass
 class MemoryBudget:
-    """How much more the trials of one exam may remember, so that a judge's size stays flat."""
+    """How much more the trials of one suite may remember, so that a judge's size stays flat."""
 
     bytes_left: int = 12 << 20
 

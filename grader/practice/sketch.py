@@ -39,8 +39,8 @@ def sketch(chart: Chart, width: int = 80) -> str:
 
     heights = {round(cell(0, value)[1]): label for value, label in up.ticks(5, whole=False)}
     lines = [
-        f"{heights.get(row, ''):>{_MARGIN}} {'+' if row in heights else '|'}{''.join(marks)}"
-        for row, marks in enumerate(grid)
+        f"{heights.get(row, ''):>{_MARGIN}} {'+' if row in heights else '|'}{''.join(cells)}"
+        for row, cells in enumerate(grid)
     ]
     axis, labels = ["-"] * (columns + 1), ""
     for value, label in across.ticks(columns // 8, whole=all(x % 1 == 0 for x in xs)):

@@ -23,7 +23,7 @@ from grader.report.spelling import to_ascii
 from grader.report.terminal_markdown import TerminalMarkdown
 
 _READABLE_WIDTH = 100
-_BLOCK_MARK = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)(?:>|[-+*#](?= |$)))")  # As in the option `> 5`.
+_BLOCK_START = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)(?:>|[-+*#](?= |$)))")  # As in the option `> 5`.
 
 
 class Stop(Exception):
@@ -125,7 +125,7 @@ class Terminal:
 
         grid = Table.grid(padding=(0, 1, 0, 0))
         for label, text in zip(labels, texts, strict=False):
-            inline = text if "\n" in text else _BLOCK_MARK.sub(r"\1\\\2", text)
+            inline = text if "\n" in text else _BLOCK_START.sub(r"\1\\\2", text)
             grid.add_row(Text(f"  {label}", "bold"), TerminalMarkdown(inline))
         if texts:
             self.say()

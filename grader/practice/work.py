@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
+from grader.engine.data_use import released_files
 from grader.errors import GraderError, did_you_mean
 from grader.files import decode_text
 from grader.practice.neighbours import Files, Mentions, is_code, neighbours, offered
@@ -195,7 +196,7 @@ def start_work(course: Course, topic_id: str, folder: Path, *, notebook: bool = 
     course.topic(topic_id)
     path = folder / f"{topic_id}{_ENDINGS[notebook]}"
     is_new = _create(path, (stub_notebook if notebook else stub_script)(course, topic_id).encode())
-    for name, source in course.data_files(own_assignment(course, [topic_id])).items():
+    for name, source in released_files(course, own_assignment(course, [topic_id])).items():
         _create(folder / name, source.read_bytes())
     return path, is_new
 

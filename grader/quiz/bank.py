@@ -32,7 +32,7 @@ def question(function: Maker, /) -> Maker: ...
 @overload
 def question(*, points: float = 1, tests: str = "") -> Callable[[Maker], Maker]: ...
 def question(function: Maker | None = None, /, *, points: float = 1, tests: str = "") -> object:
-    """Marks a function of `quiz.py` that returns a question. If it takes `rng`, it is a generated one.
+    """Labels a function of `quiz.py` that returns a question. If it takes `rng`, it is a generated one.
 
     `tests` is the misconception that it is aimed at. Both arguments must be literals: they are read from
     the source, without running it.
@@ -54,7 +54,7 @@ class Variant(NamedTuple):
 class QuestionSource:
     """One function of a topic's `quiz.py`. The file is run only when a variant is drawn."""
 
-    def __init__(self, course: Course, topic: str, node: ast.FunctionDef, mark: ast.expr) -> None:
+    def __init__(self, course: Course, topic: str, node: ast.FunctionDef, decorator: ast.expr) -> None:
         self._course = course
         self.topic = topic
         self.name = node.name
@@ -63,7 +63,7 @@ class QuestionSource:
         self.line = node.lineno
         self.generated = bool(node.args.args)
         try:
-            words = mark.keywords if isinstance(mark, ast.Call) else []
+            words = decorator.keywords if isinstance(decorator, ast.Call) else []
             options = msgspec.convert({word.arg: ast.literal_eval(word.value) for word in words}, _Options)
         except (ValueError, msgspec.ValidationError):
             raise self.fault('write @question or @question(points=2, tests="..."), with literals.') from None
@@ -137,8 +137,8 @@ def topic_questions(course: Course, topic_id: str) -> list[QuestionSource]:
     path = course.reference / topic_id / "quiz.py"
     found: dict[str, QuestionSource] = {}
     for node in parse_file(path)[1].body if path.is_file() else ():
-        if isinstance(node, ast.FunctionDef) and (mark := find_decorator(node, "question")):
-            source = QuestionSource(course, topic_id, node, mark)
+        if isinstance(node, ast.FunctionDef) and (decorator := find_decorator(node, "question")):
+            source = QuestionSource(course, topic_id, node, decorator)
             if found.setdefault(node.name, source) is not source:
                 raise source.fault("there are two questions of this name. Rename one.")
     return list(found.values())

@@ -64,9 +64,9 @@ class Question(ABC):
         """The right answer, to be read."""
 
     @property
-    @abstractmethod
     def typed_key(self) -> str:
         """The right answer, as it would be typed."""
+        return self.key
 
     @abstractmethod
     def read(self, typed: str) -> Any:
@@ -111,10 +111,10 @@ def tidy(text: str) -> str:
 
 
 def mistake_of(function: Callable[..., Any]) -> Mistake:
-    for mark in getattr(function, "_grader_labels", ()):
-        if isinstance(mark, Mistake):
-            return mark
-    raise TypeError(f"{getattr(function, '__name__', function)} is not marked @mistake")
+    for label in getattr(function, "_grader_labels", ()):
+        if isinstance(label, Mistake):
+            return label
+    raise TypeError(f"{getattr(function, '__name__', function)} is not labelled @mistake")
 
 
 def listed_wrong(wrong: WrongAnswers) -> list[Wrong]:

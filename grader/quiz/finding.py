@@ -1,11 +1,10 @@
 """Which files of a submission are answer files, and which others may hold quiz answers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from grader.course.config import Assignment
-from grader.course.folder import Course
 from grader.files import decode_text, printable
 from grader.quiz.answer_file import AnswerFile
 from grader.quiz.paper import whole_code
@@ -39,11 +38,12 @@ def answer_files(files: dict[str, bytes]) -> dict[str, AnswerFile]:
 
 
 def unread_files(
-    course: Course, assignment: Assignment, files: dict[str, bytes], *, by_name_only: bool
+    assignment: Assignment, files: dict[str, bytes], data: Iterable[str], *, by_name_only: bool
 ) -> list[str]:
     """Those in which a person might find answers: a document, a photo, notes, or comments in the code.
 
     `by_name_only` is for a student who did use the answer file, and whose report or plot is only that.
+    `data` names the course's own files, which a student may well hand back.
     """
     found = []
     for name, path, content in _visible(files):
@@ -57,7 +57,7 @@ def unread_files(
             is_likely = bool(_NAMED_SO.search(path.name)) or not (by_name_only or is_empty_or_data)
         if is_likely:
             found.append(name)
-    given = {path.name for path in course.data_files(assignment).values()} if found else set()
+    given = {PurePosixPath(name).name for name in data}
     return [name for name in found if PurePosixPath(name).name not in given]
 
 

@@ -22,9 +22,8 @@ from grader.quiz.base import (
     listed_wrong,
     tidy,
 )
-from grader.quiz.solver import Worked
 from grader.quiz.typed import plain_words
-from grader.quiz.writing import num, pick_some
+from grader.quiz.writing import Worked, num, pick_some
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -48,9 +49,9 @@ def mark_answer(variant: Variant, typed: str) -> PartResult:
 
 
 def mark_submission(
-    course: Course, assignment: Assignment, secret: Secret, submission: Submission
+    course: Course, assignment: Assignment, secret: Secret, submission: Submission, data: Iterable[str] = ()
 ) -> tuple[list[PartResult], list[Note]]:
-    """Marks the submission's answer file against its own student's variant.
+    """Marks the submission's answer file against its own student's variant. `data` is what was handed out.
 
     Raises GraderError if the file was issued under another secret, or a question has changed since.
     """
@@ -79,7 +80,7 @@ def mark_submission(
             elif text := _misplaced(file, paper, {place: numbers[name][place] for place in unanswered}):
                 notes += _flag(f"{name} has text that is not after an “Answer”: {printable(text, 80)}")
         others = {name: content for name, content in submission.files.items() if printable(name) not in files}
-        if unread := unread_files(course, assignment, others, by_name_only=bool(written)):
+        if unread := unread_files(assignment, others, data, by_name_only=bool(written)):
             names = ", ".join(printable(name, 100) for name in unread[:5])
             text = f"Quiz answers may be in {names}, but only {paper.name}, saved as plain text, is marked."
             notes.append(Note("advice", text))

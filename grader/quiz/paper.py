@@ -80,8 +80,10 @@ class Paper:
         tags = []
         for source, question, _ in self.questions:
             layers = question.chart.layers if question.chart else []
-            marks = " ".join(f"{value:z.3f}" for layer in layers for value in (*layer.x[:20], *layer.y[:20]))
-            tags.append(self._digest("tag", source.id, " ".join(question.text.split()), marks))
+            plotted = " ".join(
+                f"{value:z.3f}" for layer in layers for value in (*layer.x[:20], *layer.y[:20])
+            )
+            tags.append(self._digest("tag", source.id, " ".join(question.text.split()), plotted))
         return tags
 
     def _seal(self, tags: str) -> str:
@@ -92,11 +94,6 @@ class Paper:
 
     def _seed(self, *labels: str) -> int:
         return self._secret.seed("quiz", self.assignment.name, plain_id(self.student), *labels)
-
-
-def write_paper(course: Course, assignment: Assignment, secret: Secret, student: str) -> Paper:
-    """A student's paper: `.name` and `.text` of the answer file, `.questions`, and `.filled(answers)`."""
-    return Paper(course, assignment, secret, student)
 
 
 def answer_file_name(assignment: Assignment) -> str:

@@ -7,19 +7,7 @@ from typing import Any
 
 from grader.course.decorators import Mistake, labels_in
 from grader.quiz.base import Wrong, mistake_of
-
-
-class Worked:
-    """The right value, which formats as itself, and the values that mistakes lead to."""
-
-    def __init__(self, value: Any, wrong: list[Wrong]) -> None:
-        self.value = value
-        self.wrong = wrong
-
-    def __format__(self, spec: str) -> str:
-        from grader.quiz.writing import num
-
-        return format(self.value, spec) if spec else num(self.value)
+from grader.quiz.writing import Worked
 
 
 class Solver:

@@ -20,8 +20,7 @@ from grader.quiz.base import (
     diagnosis,
     listed_wrong,
 )
-from grader.quiz.solver import Worked
-from grader.quiz.writing import num
+from grader.quiz.writing import Worked, num
 
 
 class Numeric(Question):
@@ -116,10 +115,6 @@ class Text(Question):
 
     @property
     def key(self) -> str:
-        return self.accepted[0]
-
-    @property
-    def typed_key(self) -> str:
         return self.accepted[0]
 
     def read(self, typed: str) -> str:

@@ -1,8 +1,7 @@
 """Proves that a topic's quiz is sound, over many seeds."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
 from statistics import mean
 
 from grader.course.folder import Course
@@ -27,11 +26,8 @@ _CODE = re.compile(r"```.*?```|`[^`]*`", re.S)
 _MOST_MEAN_DRAWS = 25
 
 
-def problems(
-    course: Course, topic_id: str, seeds: int | Iterable[int] = 200, render: Render | None = None
-) -> Iterator[str]:
+def problems(course: Course, topic_id: str, seeds: int, render: Render) -> Iterator[str]:
     """Each fault of a topic's quiz, once. `render` turns Markdown into HTML, or raises."""
-    chosen = list(range(seeds) if isinstance(seeds, int) else seeds)
     try:
         sources = topic_questions(course, topic_id)
     except CourseError as error:
@@ -42,11 +38,11 @@ def problems(
     longest: dict[str, tuple[float, float]] = {}
     for source in sources:
         try:
-            variants = [source.draw(seed) for seed in islice(chosen, None if source.generated else 3)]
-            for seed, variant in zip(chosen, variants, strict=False):
+            variants = [source.draw(seed) for seed in range(seeds if source.generated else min(seeds, 3))]
+            for seed, variant in enumerate(variants):
                 for fault in (*_marking_faults(variant.question), *_text_faults(variant, render, rendered)):
                     raise source.fault(f"with seed {seed}, {fault}.")
-            for fault in _drawing_faults(source, chosen, variants):
+            for fault in _drawing_faults(source, variants):
                 raise source.fault(f"{fault}.")
         except CourseError as error:
             if str(error) not in reported:  # A file that does not load fails every question alike.
@@ -88,10 +84,10 @@ def _marking_faults(question: Question) -> Iterator[str]:
     if question.chart and not (
         question.chart.description and any(layer.x for layer in question.chart.layers)
     ):
-        yield "the chart has no description or no marks"
+        yield "the chart has no description or no points to draw"
 
 
-def _text_faults(variant: Variant, render: Render | None, rendered: set[str]) -> Iterator[str]:
+def _text_faults(variant: Variant, render: Render, rendered: set[str]) -> Iterator[str]:
     question = variant.question
     reasons = [one.says for one in getattr(question, "wrong", ()) if not one.mistake]
     for text in (question.prompt, question.explanation, *question.items, *question.options, *reasons):
@@ -106,7 +102,7 @@ def _text_faults(variant: Variant, render: Render | None, rendered: set[str]) ->
         if len(re.findall(r"(?<!\\)\$", prose)) % 2:
             yield rf"a formula is not closed in {text[:50]!r}. Write money as \$5"
         try:
-            html = render(text) if render else None
+            html = render(text)
         except Exception as error:
             yield f"{text[:50]!r} cannot be shown: {error}"
             continue
@@ -116,8 +112,8 @@ def _text_faults(variant: Variant, render: Render | None, rendered: set[str]) ->
         rendered.add(shape)
 
 
-def _drawing_faults(source: QuestionSource, seeds: list[int], variants: list[Variant]) -> Iterator[str]:
-    for seed, variant in zip(seeds[:3], variants, strict=False):
+def _drawing_faults(source: QuestionSource, variants: list[Variant]) -> Iterator[str]:
+    for seed, variant in enumerate(variants[:3]):
         again = source.draw(seed).question
         if (again.content, again.key) != (variant.question.content, variant.question.key):
             yield "one seed gives two different variants. Take all randomness from rng"

@@ -5,13 +5,23 @@ from inspect import cleandoc
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from grader.quiz.base import SOFT_BREAK, Redraw
-from grader.quiz.solver import Worked
+from grader.quiz.base import SOFT_BREAK, Redraw, Wrong
 
 if TYPE_CHECKING:
     from numpy.random import Generator
 
 Item = TypeVar("Item")
+
+
+class Worked:
+    """The right value, which formats as itself, and the values that mistakes lead to."""
+
+    def __init__(self, value: Any, wrong: list[Wrong]) -> None:
+        self.value = value
+        self.wrong = wrong
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value, spec) if spec else num(self.value)
 
 
 def pick(rng: "Generator", items: Iterable[Item]) -> Item:

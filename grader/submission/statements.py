@@ -118,7 +118,9 @@ def _examine(node: ast.stmt, file_name: str, flags: int) -> Statement:
         reason = error.msg if isinstance(error, SyntaxError) else "the code is nested too deeply"
         line = getattr(error, "lineno", None) or node.lineno
         return Statement(line, error=f"SyntaxError: {reason}", binds=set(named), is_definition=is_definition)
-    statement = Statement(node.lineno, node, code=code, words=set(_words(code)), is_definition=is_definition)
+    statement = Statement(
+        node.lineno, node, code=code, words=set(names_in(code)), is_definition=is_definition
+    )
     for part in _parts(node):
         _observe(part, statement)
     # The compiler has already told locals from globals: only globals and attributes are among the words.
@@ -134,11 +136,11 @@ def _examine(node: ast.stmt, file_name: str, flags: int) -> Statement:
     return statement
 
 
-def _words(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _words(constant)
+            yield from names_in(constant)
 
 
 def _parts(node: ast.AST) -> list[ast.AST]:

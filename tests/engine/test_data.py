@@ -146,7 +146,7 @@ def test_a_grade_depends_on_what_checks_read_and_the_answer_is_remembered(tmp_pa
 def test_the_built_in_course_is_never_run_to_find_its_data(monkeypatch):
     monkeypatch.delattr(data_use, "_survey")
     course = Course(BUNDLE)
-    assert course.data_files(course.assignment("pca")) == {}
+    assert data_use.released_files(course, course.assignment("pca")) == {}
     assert all(
         name.startswith("reference/") for name in data_use.graded_files(course, course.assignment("pca"))
     )
@@ -156,14 +156,14 @@ def test_a_listed_file_that_is_absent_stops_a_release(tmp_path):
     course = make(tmp_path, {"course.toml": CONFIG, "reference/basics/solution.py": SOLUTION})
     make(tmp_path, {"reference/basics/quiz.py": QUIZ})
     with pytest.raises(GraderError, match=r"hw lists data/notes\.txt, which is not there"):
-        course.data_files(course.assignment("hw"))
+        data_use.released_files(course, course.assignment("hw"))
 
 
 def test_a_students_own_file_in_a_handout_is_not_course_data(course, tmp_path):
     release(course, tmp_path)
     write_file(tmp_path / "data/mine.json", "{}")
     handout = Course(tmp_path)
-    assert list(handout.data_files(handout.assignment("hw"))) == RELEASED
+    assert list(data_use.released_files(handout, handout.assignment("hw"))) == RELEASED
 
 
 COMPILED = '''"""Basics"""
@@ -198,7 +198,7 @@ def test_a_file_that_compiled_code_opens_is_found_without_fork_too(tmp_path, mon
     files |= {"reference/basics/solution.py": COMPILED, "reference/basics/checks.py": checks}
     course = make(tmp_path, files | {"course.toml": ""})
     with pytest.raises(GraderError, match=r"needs data/table\.bin, but"):
-        course.data_files(course.assignment("basics"))
+        data_use.released_files(course, course.assignment("basics"))
 
 
 def test_a_file_that_compiled_code_opens_is_named_to_the_author(tmp_path):
@@ -213,6 +213,6 @@ def test_a_file_that_compiled_code_opens_is_named_to_the_author(tmp_path):
     )
     course = make(tmp_path, {"course.toml": config + 'data = ["table.bin"]\n'})
     for name in ("hw", "basics"):
-        assert list(course.data_files(course.assignment(name))) == ["data/table.bin"]
+        assert list(data_use.released_files(course, course.assignment(name))) == ["data/table.bin"]
     with grading(course, "hw") as grade:
         assert scores(grade(COMPILED)) == {"exists": 1, "ready": 1}

@@ -11,7 +11,7 @@ SOLUTION = '"""Basics"""\nfrom grader import task\n\n@task()\ndef one():\n    ""
 CHECKS = "def test_one(student):\n    assert student.one() == 1\n"
 # The checks run in the judge's and the verifier's processes, so they can break the grader there.
 BREAKS = {
-    "import grader.judge.suite\ngrader.judge.exam.Exam._trial = lambda *_, **__: {}['lost']": (
+    "import grader.judge.suite\ngrader.judge.suite.Suite._trial = lambda *_, **__: {}['lost']": (
         "The grader itself failed.*KeyError: 'lost'"
     ),
     "import os\nos._exit(3)": "ended with status 3",
@@ -40,14 +40,14 @@ def test_verify_does_not_blame_the_course_for_the_graders_fault(tmp_path):
 def test_a_fault_of_the_machine_leaves_one_submission_ungraded(tmp_path):
     preamble = """
 from grader.errors import MachineFault
-from grader.engine.code_grading import Judge
+from grader.engine.code_grading import CodeGrader
 
-def judge(self, submission, judge=Judge.judge):
+def judge(self, submission, judge=CodeGrader.judge):
     if "unlucky.py" in submission.files:
         raise MachineFault("The disk is full.")
     return judge(self, submission)
 
-Judge.judge = judge
+CodeGrader.judge = judge
 """
     with grading(course_with(tmp_path, preamble)) as grade:
         result = grade({"unlucky.py": SOLUTION})

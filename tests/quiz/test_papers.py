@@ -8,7 +8,7 @@ from grader.course.secret import Secret
 from grader.errors import GraderError
 from grader.quiz.bank import question_parts
 from grader.quiz.marking import mark_submission
-from grader.quiz.paper import write_paper
+from grader.quiz.paper import Paper
 from grader.records import Submission
 from grader.report.quiz_paper import student_files
 from tests.quiz.helpers import COURSE, copied_course, small_course
@@ -20,7 +20,7 @@ NAME = "week1-answers.txt"
 
 
 def right_answers(student="ana", **changed):
-    paper = write_paper(SMALL, WEEK, SECRET, student)
+    paper = Paper(SMALL, WEEK, SECRET, student)
     answers = {n: variant.question.typed_key for n, variant in enumerate(paper.questions, 1)}
     return paper.filled(answers | {int(n[1:]): typed for n, typed in changed.items()})
 
@@ -36,7 +36,7 @@ def marked(files, student="ana", course=SMALL, assignment=WEEK, secret=SECRET):
 def test_the_key_earns_every_point_and_a_blank_file_none():
     assert sum(question.max_score for question in question_parts(SMALL, WEEK)) == 8
     assert marked(right_answers())[:2] == (8, "")
-    score, flags, results = marked(write_paper(SMALL, WEEK, SECRET, "ana").text)
+    score, flags, results = marked(Paper(SMALL, WEEK, SECRET, "ana").text)
     assert (score, flags, {result.status for result in results}) == (0, "", {"not_attempted"})
 
 
@@ -68,7 +68,7 @@ def test_the_file_is_read_however_it_was_saved(how):
 def test_the_file_is_found_under_any_name_and_beside_blank_or_stale_copies():
     files = {
         "work/Quiz (1).TXT": right_answers(),
-        NAME: write_paper(SMALL, WEEK, SECRET, "ana").text,
+        NAME: Paper(SMALL, WEEK, SECRET, "ana").text,
         f".ipynb_checkpoints/{NAME}": right_answers(q4="true"),
         "notes.txt": "Answer 1: see the book",
         "spread.py": "",
@@ -86,7 +86,7 @@ def test_two_different_answers_earn_nothing_and_are_flagged():
 
 
 def test_answers_saved_on_the_site_win_question_by_question():
-    online = write_paper(SMALL, WEEK, SECRET, "ana").filled({4: "false"})
+    online = Paper(SMALL, WEEK, SECRET, "ana").filled({4: "false"})
     assert marked({NAME: right_answers(q4="true"), "week1-online-answers.txt": online})[:2] == (8, "")
 
 
@@ -159,8 +159,8 @@ def test_students_get_their_own_papers_with_no_key():
     files = student_files(SMALL, WEEK, SECRET, "<ana>")
     page = files["week1-quiz.html"]
     assert "<math" in page and "<svg" in page and "&lt;ana&gt;" in page
-    for _, question, _ in write_paper(SMALL, WEEK, SECRET, "<ana>").questions:
+    for _, question, _ in Paper(SMALL, WEEK, SECRET, "<ana>").questions:
         assert question.explanation not in page + files[NAME]
-    keys = {write_paper(SMALL, WEEK, SECRET, f"s{n}").questions[0].question.key for n in range(20)}
+    keys = {Paper(SMALL, WEEK, SECRET, f"s{n}").questions[0].question.key for n in range(20)}
     assert len(keys) > 3
     assert student_files(SMALL, SMALL.assignment("spread"), SECRET, "ana") == {}

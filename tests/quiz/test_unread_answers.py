@@ -4,13 +4,13 @@ import pytest
 
 from grader.authoring.release import handout_files
 from grader.engine.pool import Pool
-from grader.quiz.paper import write_paper
+from grader.quiz.paper import Paper
 from grader.records import Submission
 from grader.report.quiz_paper import student_files
 from tests.quiz.helpers import copied_course
 from tests.quiz.test_papers import NAME, SECRET, SMALL, WEEK, marked, right_answers
 
-BLANK = write_paper(SMALL, WEEK, SECRET, "ana").text
+BLANK = Paper(SMALL, WEEK, SECRET, "ana").text
 CODE = {"spread.py": b"def average(values):\n    q1 = 0\n    return sum(values) / len(values)\n"}
 UNREAD = {
     "Quiz answers.docx": b"PK\3\4\0\0",

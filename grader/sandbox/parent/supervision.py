@@ -92,7 +92,7 @@ class Supervisor:
     def send(self, message: bytes) -> None:
         rest, self._blocked = memoryview(frame(message)), 0.0
         while rest:
-            rest = rest[self._patiently(self.process.connection.send, rest) :]
+            rest = rest[self._while_watching(self.process.connection.send, rest) :]
 
     def receive(self) -> tuple[Reply, bytes]:
         content = self._next_message()
@@ -132,12 +132,12 @@ class Supervisor:
 
     def _fill(self, size: int) -> None:
         while len(self._pending) < size:
-            piece = self._patiently(self.process.connection.recv, 1 << (16 if size < 1 << 16 else 20))
+            piece = self._while_watching(self.process.connection.recv, 1 << (16 if size < 1 << 16 else 20))
             if not piece:
                 self._crashed()
             self._pending += piece
 
-    def _patiently(self, attempt: Callable[..., Value], argument: object) -> Value:
+    def _while_watching(self, attempt: Callable[..., Value], argument: object) -> Value:
         while True:
             # By the clock, not only at a time-out: a child that trickles bytes is watched too.
             if time.monotonic() - self._wall_seen >= POLL_SECONDS:
@@ -159,10 +159,10 @@ class Supervisor:
         if cpu - self._cpu_seen < 0.001 and self.process.is_asleep():
             self._waited += min(self._blocked, 2 * POLL_SECONDS)
         self._cpu_seen, self._wall_seen, self._blocked = cpu, now, 0.0
-        patience = max(MIN_WAITING_SECONDS, self._allowance.cpu_seconds)
-        if self._waited > patience:
-            self._interrupt("waiting", f"The code waited or slept for more than {patience:.0f} seconds.")
-        if now - self._wall_start > MAX_SLOWDOWN * patience:
+        wait_limit = max(MIN_WAITING_SECONDS, self._allowance.cpu_seconds)
+        if self._waited > wait_limit:
+            self._interrupt("waiting", f"The code waited or slept for more than {wait_limit:.0f} seconds.")
+        if now - self._wall_start > MAX_SLOWDOWN * wait_limit:
             self.stop(Stopped("machine", "The machine was too busy to run the code. Use fewer --jobs."))
         if self.process.resident_bytes() > (self._limits.memory_mb + RESIDENT_LIBRARY_MB) << 20:
             self._interrupt("memory", out_of_memory(self._limits))

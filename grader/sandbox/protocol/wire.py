@@ -146,7 +146,7 @@ class Encoder:
                 return [tag, self.each(value, depth)]
         if isinstance(value, Mapping):
             return self._mapping(value, depth)
-        if "pandas" in sys.modules and (flat := flatten_pandas(self, value, depth + 1)) is not None:
+        if "pandas" in sys.modules and (flat := flatten_pandas(value, self.flatten, depth + 1)) is not None:
             return flat
         return self._other(value, depth)
 
@@ -246,7 +246,7 @@ class Decoder:
             case ["handle", int(number), str(kind)]:
                 return self._fetch(number, kind[:80])
             case ["pandas", *parts]:
-                return build_pandas(self, parts, depth + 1)
+                return build_pandas(self.each(parts, depth + 1))
         return self._other(flat, depth)
 
     def each(self, items: list[Any], depth: int) -> list[Any]:

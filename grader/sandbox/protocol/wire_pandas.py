@@ -2,23 +2,21 @@
 
 import datetime as dt
 import re
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from grader.sandbox.protocol.wire import Decoder, Encoder
-
 _NULLABLE = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean|str|string|period\[[\w-]{1,12}\]")
 
 
-def flatten_pandas(encoder: "Encoder", value: Any, depth: int) -> list[Any] | None:
+def flatten_pandas(value: Any, flatten: Callable[[Any, int], Any], depth: int) -> list[Any] | None:
     """None for what is not a pandas object."""
     import pandas as pd
 
     def tagged(tag: str, *parts: Any) -> list[Any]:
-        return ["pandas", tag, *encoder.each(parts, depth)]
+        return ["pandas", tag, *(flatten(part, depth + 1) for part in parts)]
 
     if isinstance(value, pd.DataFrame):
         return tagged("frame", value.index, value.columns, [_values(column) for _, column in value.items()])
@@ -40,7 +38,7 @@ def flatten_pandas(encoder: "Encoder", value: Any, depth: int) -> list[Any] | No
             return tagged("intervals", extension.left, extension.right, extension.closed)
         if _NULLABLE.fullmatch(str(value.dtype)):
             return tagged("nullable", str(value.dtype), extension.to_numpy(object, na_value=None).tolist())
-        return [*encoder.flatten(np.asarray(value), depth)]
+        return [*flatten(np.asarray(value), depth)]
     if value is pd.NA or value is pd.NaT:
         return tagged(str(value))
     if isinstance(value, pd.Timestamp):
@@ -54,10 +52,10 @@ def flatten_pandas(encoder: "Encoder", value: Any, depth: int) -> list[Any] | No
     return None
 
 
-def build_pandas(decoder: "Decoder", flat: list[Any], depth: int) -> Any:
+def build_pandas(parts: list[Any]) -> Any:
     import pandas as pd
 
-    match decoder.each(flat, depth):
+    match parts:
         case ["frame", pd.Index() as index, pd.Index() as columns, list(data)]:
             if len(data) != len(columns):
                 raise ValueError("columns and data differ")
