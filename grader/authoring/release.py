@@ -12,6 +12,7 @@ from grader.course.folder import HANDOUT_FILE, PUBLIC_CHECKS, Course, Handout
 from grader.course.notebook_files import beside_notebooks, public_checks
 from grader.course.secret import course_secret
 from grader.course.stubs import stub_file, stub_notebook
+from grader.engine.data_use import released_files
 from grader.engine.results import total_points
 from grader.errors import GraderError
 from grader.files import safe_name, write_file
@@ -33,7 +34,7 @@ def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     course.require_reference()
     stubs = {topic: stub_file(course, topic) for topic in assignment.topics}
     topics = [course.topic(topic) for topic in assignment.topics]
-    data = course.data_files(assignment)
+    data = released_files(course, assignment)
     handout = Handout(
         assignment.name,
         # The names that a solution sets could give its method away.

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
+from grader.engine.data_use import released_files
 from grader.errors import GraderError, did_you_mean
 from grader.files import decode_text
 from grader.practice.neighbours import Files, Mentions, is_code, neighbours, offered
@@ -194,7 +195,7 @@ def start_work(course: Course, topic_id: str, folder: Path, *, notebook: bool = 
     from grader.course.stubs import stub_notebook, stub_script
 
     notebook |= course.topic(topic_id).is_notebook
-    data = course.data_files(own_assignment(course, [topic_id]))
+    data = released_files(course, own_assignment(course, [topic_id]))
     data |= beside_notebooks(course, [topic_id], data)
     path = folder / f"{topic_id}{_ENDINGS[notebook]}"
     is_new = _create(path, (stub_notebook if notebook else stub_script)(course, topic_id).encode())
