@@ -84,7 +84,8 @@ def _describe(trial: Trial, outcome: Outcome) -> Example:
         call, got, expected = outcome.shown
         got = got or (_answer(mine) if mine else "")
         return Example(call=call, got=got, expected=expected, explanation=explanation, printed=printed)
-    if mine is None:
+    # A service, such as the one that describes plots, is nothing that a student could call.
+    if mine is None or str(mine.request.target).startswith("<"):
         return Example(call="", got="", expected="", explanation=explanation)
     got, expected = _answer(mine), _answer(right) if right else ""
     if right and got == expected:

@@ -63,7 +63,11 @@ def public_example(by_trial: TrialOutcomes, *, shows_values: bool) -> Example | 
         ):
             got, explanation = "", outcome.problem
             if shows_values and outcome.calls:
-                got = "" if outcome.raised else as_answer(outcome.calls[-1].value())
+                got = (
+                    ""
+                    if outcome.raised or str(outcome.calls[-1].request.target).startswith("<")
+                    else as_answer(outcome.calls[-1].value())
+                )
                 told = (outcome.raised and outcome.raised.text, outcome.message, outcome.difference)
                 explanation = " ".join(str(part) for part in told if part) or explanation
             check = outcome.check_line.partition(": ")[2].replace("student.", "")

@@ -129,7 +129,7 @@ class Work:
 
         def merit(candidate: Candidate) -> tuple[int, ...]:
             name, own = candidate.path.name, candidate.attempted & tasks
-            is_named = _named_as_code(name) and _letters(candidate.stem) == _letters(topic.id)
+            is_named = _named_as_code(name) and _letters(candidate.stem) in _file_names(topic)
             return (
                 is_named and bool(answers[candidate]),
                 len(answers[candidate]),
@@ -170,6 +170,12 @@ class Work:
 
 def _answer_names(topic: Topic, tasks: set[str] | None = None) -> set[str]:
     return {name for task in topic.tasks if tasks is None or task.name in tasks for name in task.answer_names}
+
+
+def _file_names(topic: Topic) -> set[str]:
+    """An imported notebook's id may start with its assignment's, as in ps1_problem1."""
+    words = topic.id.split("_")
+    return {_letters("".join(words[start:])) for start in range(len(words) if topic.is_notebook else 1)}
 
 
 def _letters(name: str) -> str:

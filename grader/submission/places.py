@@ -5,6 +5,7 @@ handout's other cells serve as landmarks too. Where neither tells, the end of th
 """
 
 import ast
+import re
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
@@ -45,14 +46,17 @@ class Notebook:
     ]  # By question: each call's cell, and the statements before it.
 
     @classmethod
-    def of(cls, source: Source, statements: list[Statement]) -> "Notebook":
+    def of(cls, source: Source, statements: list[Statement], topic: Topic) -> "Notebook":
         notebook = cls(source, [], {})
         set_up = {number for number, text in notebook.code_cells if SET_UP_COMMENT in text}
+        # On a handout of nbgrader's, a question's test cell stands where our check cell does.
+        tests = {number: re.sub(r"\W+", "_", name) for number, name in source.test_cells.items()}
+        tests = {number: name for number, name in tests.items() if topic.task(name)}
         for statement in statements:
             cell = source.cell_of(statement.line)
-            if cell not in set_up and not _runs_a_checker(statement):
+            if cell not in set_up and cell not in tests and not _runs_a_checker(statement):
                 notebook.statements.append(statement)
-            elif name := _checked_question(statement):
+            elif name := tests.get(cell) or _checked_question(statement):
                 notebook.check_calls.setdefault(name, []).append((cell, len(notebook.statements)))
         return notebook
 

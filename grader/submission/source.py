@@ -27,6 +27,7 @@ class Source:
     notes: list[Note] = field(default_factory=list)
     cells: list[tuple[int, int]] = field(default_factory=list)  # Lines before each code cell, and its number.
     prose: list[tuple[int, str]] = field(default_factory=list)  # The number and text of each other cell.
+    test_cells: dict[int, str] = field(default_factory=dict)  # The id of each of nbgrader's, by its number.
     effort: int = 0  # Characters parsed.
     typed: list[str] = field(default_factory=list)  # `lines` before any repair.
 
@@ -61,7 +62,7 @@ def read_source(name: str, content: bytes, *, parse: bool = True) -> Source:
         raise Unreadable("is empty")
     source = Source(name)
     is_notebook = re.match(r'\s*\{\s*("|$)', text) and (name.endswith(".ipynb") or '"cell_type"' in text)
-    cells = _notebook_cells(text) if is_notebook else [("script", text)]
+    cells = _notebook_cells(text, source) if is_notebook else [("script", text)]
     if sum(len(cell) for kind, cell in cells if kind != "markdown") > MAX_CODE_CHARACTERS:
         raise Unreadable(f"has more than {MAX_CODE_CHARACTERS:,} characters of code")
     parsed = Parsed()
@@ -89,7 +90,7 @@ def read_source(name: str, content: bytes, *, parse: bool = True) -> Source:
     return source
 
 
-def _notebook_cells(text: str) -> list[tuple[str, str]]:
+def _notebook_cells(text: str, source: Source) -> list[tuple[str, str]]:
     try:
         notebook = json.loads(text, strict=False)
         cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
@@ -98,6 +99,12 @@ def _notebook_cells(text: str) -> list[tuple[str, str]]:
         ]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Unreadable("is a damaged or half-written notebook") from None
+    for number, cell in enumerate(cells, 1):
+        match cell:
+            case {"metadata": {"nbgrader": {"grade": True, "grade_id": str(name)} as flags}} if not flags.get(
+                "solution"
+            ):
+                source.test_cells[number] = name
     if len(found) > MAX_CELLS:
         raise Unreadable(f"has more than {MAX_CELLS:,} cells")
     return [(kind, _plain_text(cell)) for kind, cell in found]

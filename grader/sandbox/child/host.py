@@ -114,10 +114,10 @@ class Host:
         self.sending: Callable[[], AbstractContextManager[object]] = nullcontext
         # What checks can ask for besides the solution's names. Each has a name that no variable can have.
         self.services: dict[str, Callable[..., Any]] = {}
+        # These are called only in a notebook topic. It goes on from a question's place once that is checked.
+        self.before_cell: list[Callable[[], None]] = []
         self.after_cell: list[Callable[[], None]] = []
-        self.after_place: list[
-            Callable[[], None]
-        ] = []  # Called when a notebook goes on from a question's place.
+        self.after_place: list[Callable[[], None]] = []
         self._handles: list[Any] = []
 
     def answer(self, request: Request) -> Returned | Raised | Undefined:

@@ -82,11 +82,11 @@ class StudentLoader(Loader):
                 random.seed(step.seed)
                 np.random.seed(step.seed)
             before_step(index, step)
+            _call_each(self._host.after_place if step.follows_place else [])
+            _call_each(self._host.before_cell if step.starts_cell else [])
             self._run_step(index, step, namespace)
             namespace.update(self._helpers)
-            for hook in self._host.after_cell if step.ends_cell else ():
-                with suppress(Exception):
-                    hook()
+            _call_each(self._host.after_cell if step.ends_cell else [])
         return self._failures
 
     def _stand_in(self, name: str, pickled: bytes | None) -> Any:
@@ -142,6 +142,12 @@ class StudentLoader(Loader):
         if path.is_relative_to(self._root.resolve()):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
+
+
+def _call_each(hooks: list[Callable[[], None]]) -> None:
+    for hook in hooks:
+        with suppress(Exception):  # The student's code may have broken the library that it uses.
+            hook()
 
 
 def _execute(code: CodeType, namespace: dict[str, Any]) -> None:

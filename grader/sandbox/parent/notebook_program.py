@@ -13,7 +13,7 @@ from grader.submission.places import Handout, Notebook, Span
 
 def read_handout(topic: Topic, text: str) -> Handout:
     (candidate,) = Work({f"{topic.id}.ipynb": text.encode()}).candidates
-    return Handout(topic, Notebook.of(candidate.source, candidate.statements))
+    return Handout(topic, Notebook.of(candidate.source, candidate.statements, topic))
 
 
 def prepare_notebook(
@@ -24,12 +24,17 @@ def prepare_notebook(
     libraries: Collection[str],
     data: Collection[str],
 ) -> Program:
-    notebook = Notebook.of(candidate.source, candidate.statements)
+    notebook = Notebook.of(candidate.source, candidate.statements, topic)
     program = prepare(work, replace(candidate, statements=notebook.statements), topic, libraries, data)
     program.spans = handout.spans(notebook)
     cells, steps = notebook.cell_numbers, program.steps
-    for index, step in enumerate(steps):
-        steps[index] = changed(step, ends_cell=cells[index + 1 : index + 2] != [cells[index]])
+    places = {span.end for span in program.spans.values()}
+    # A script has no cells, but its places part it as cells would.
+    breaks = {0, len(steps), *places, *(at for at in range(1, len(steps)) if cells[at] != cells[at - 1])}
+    for at, step in enumerate(steps):
+        steps[at] = changed(
+            step, follows_place=at in places, starts_cell=at in breaks, ends_cell=at + 1 in breaks
+        )
     for task in topic.tasks:
         if span := program.spans.get(task.name):
             program.attempted |= {task.name} if handout.is_attempted(task, notebook, span) else set()

@@ -32,6 +32,8 @@ class Step(Struct, array_like=True, frozen=True):
     restores: list[str]  # Functions that come back if it overwrites them with data.
     is_quick: bool
     # These are for a notebook topic.
+    follows_place: bool = False
+    starts_cell: bool = False
     ends_cell: bool = False
     seed: int | None = None  # Set before it runs.
     lent: dict[str, bytes | None] = {}  # Names that are set before it runs, as `Load.helpers` are.
