@@ -11,7 +11,7 @@ from grader.course.config import Limits
 from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.course.stubs import stub_script
-from grader.course.topic import Task, parse_file
+from grader.course.topic import Task, Topic, parse_file
 from grader.feedback.diagnosis import diagnose
 from grader.feedback.examples import describe
 from grader.feedback.explaining import find_example, task_result
@@ -53,7 +53,7 @@ class Proof:
                 found += [
                     *self._examples(suite),
                     *self._stub(suite),
-                    *self._rules(),
+                    *faulty_rules(self._topic),
                     *self._tiny_values(suite),
                     *self._repeatability(suite),
                     *tight_checks(suite, self._solution),
@@ -146,7 +146,7 @@ class Proof:
                     suite, task, by_trial, Local({**(suite.reference or {}), **replaced})
                 )[1]
             if (named := diagnose(suite, task, by_trial)) != mistake:
-                cause = "It is taken for " + named.name if named else _why_unnamed(by_trial)
+                cause = "It is taken for " + named.name if named else why_unnamed(by_trial)
                 yield f"{subject} is not diagnosed as itself", f"{cause}."
 
     def _do_nothings(self, suite: Suite) -> Iterator[tuple[str, str]]:
@@ -194,26 +194,6 @@ class Proof:
         if not path.is_file() or path.read_text(encoding="utf-8") != stub:
             yield f"exercises/{path.name} is out of date", "Run: grader verify --write-stubs"
 
-    def _rules(self) -> Iterator[tuple[str, str]]:
-        for task in self._topic.tasks:
-            for name in task.forbid:
-                try:
-                    owner, target = pkgutil.resolve_name(name.rpartition(".")[0]), pkgutil.resolve_name(name)
-                except (ImportError, AttributeError):
-                    yield (
-                        f"{task.name} forbids {name}, which does not exist",
-                        "Give its full name, as numpy.mean.",
-                    )
-                    continue
-                is_fixed = any(
-                    isinstance(part, type) and part.__flags__ & _IMMUTABLE_TYPE for part in (owner, target)
-                )
-                if is_fixed or not callable(target):
-                    yield (
-                        f"{task.name} forbids {name}, whose calls cannot be seen",
-                        "Forbid a function instead.",
-                    )
-
     def _repeatability(self, suite: Suite) -> Iterator[tuple[str, str]]:
         for trials in suite.scored.values():
             for trial in trials:
@@ -243,6 +223,27 @@ class Proof:
         return Session(self._launcher, program, self._limits)
 
 
+def faulty_rules(topic: Topic) -> Iterator[tuple[str, str]]:
+    for task in topic.tasks:
+        for name in task.forbid:
+            try:
+                owner, target = pkgutil.resolve_name(name.rpartition(".")[0]), pkgutil.resolve_name(name)
+            except (ImportError, AttributeError):
+                yield (
+                    f"{task.name} forbids {name}, which does not exist",
+                    "Give its full name, as numpy.mean.",
+                )
+                continue
+            is_fixed = any(
+                isinstance(part, type) and part.__flags__ & _IMMUTABLE_TYPE for part in (owner, target)
+            )
+            if is_fixed or not callable(target):
+                yield (
+                    f"{task.name} forbids {name}, whose calls cannot be seen",
+                    "Forbid a function instead.",
+                )
+
+
 def _open_trials(suite: Suite, task: Task) -> Iterable[Trial]:
     drawn = [trial for scored in suite.scored[task.name] for trial in suite.showable_draws(scored)]
     return drawn + ([suite.examples[task.name]] if task.name in suite.examples else [])
@@ -252,7 +253,7 @@ def _why(trial: Trial, outcome: Outcome) -> str:
     return f"{outcome.grader_error or describe(trial, outcome).explanation} {outcome.check_line}"
 
 
-def _why_unnamed(by_trial: TrialOutcomes) -> str:
+def why_unnamed(by_trial: TrialOutcomes) -> str:
     if stop := next((outcome.stopped for outcome in by_trial.values() if outcome and outcome.stopped), None):
         return f"It does not run to the end: {stop.text}"
     return "It gives one answer to every call, or the same answers as another mistake, or its `when` does not hold"

@@ -13,10 +13,8 @@ from functools import partial
 from typing import Any
 from unittest.mock import patch
 
-import numpy as np
-
+from grader.authoring.disturbing import FURTHER, nudged, taken_further
 from grader.judge.compare import Tolerance, difference
-from grader.judge.formatting import is_pandas
 from grader.judge.outcome import Outcome
 from grader.judge.suite import Suite
 from grader.judge.trial import Trial
@@ -26,14 +24,6 @@ ROUNDS = 4
 LEAST_EXPONENT, GREATEST_EXPONENT = -12, -3
 SAFETY_EXPONENT = 2  # Students' methods differ more than these runs do.
 
-_FURTHER = {
-    "minimize": {"tol": 1e-12},
-    "minimize_scalar": {"tol": 1e-12},
-    "root": {"tol": 1e-12},
-    "curve_fit": {"ftol": 1e-14, "xtol": 1e-14},
-    "least_squares": {"ftol": 1e-14, "xtol": 1e-14},
-}
-
 
 def tight_checks(suite: Suite, source: str) -> Iterator[tuple[str, str]]:
     """A subject and a remedy, for each task that has one."""
@@ -42,12 +32,13 @@ def tight_checks(suite: Suite, source: str) -> Iterator[tuple[str, str]]:
         with _disturbed(suite, source, salt) as namespace:
             for task, trials in suite.scored.items() if namespace else ():
                 for trial in trials:
-                    if drift := _drift(trial, trial.put_to_local(("disturbed", salt), namespace)):
-                        found.setdefault(task, []).append((*drift, trial.case.check))
+                    moved = drift(trial, trial.put_to_local(("disturbed", salt), namespace))
+                    if moved and moved[0] > LEAST_EXPONENT:
+                        found.setdefault(task, []).append((*moved, trial.case.check))
     for task, drifts in found.items():
         exponent, _, check = max(drifts)
         advised = f"1e{min(exponent + SAFETY_EXPONENT, -2)}"
-        options = f"rtol={advised}" + (f", atol={advised}" if any(drift[1] for drift in drifts) else "")
+        options = f"rtol={advised}" + (f", atol={advised}" if any(each[1] for each in drifts) else "")
         yield (
             f"{check} is tighter than the reference is stable",
             f"With other rounding errors, or its optimiser taken further, {task} moves by up to 1e{exponent} and "
@@ -55,7 +46,7 @@ def tight_checks(suite: Suite, source: str) -> Iterator[tuple[str, str]]:
         )
 
 
-def _drift(trial: Trial, outcome: Outcome) -> tuple[int, bool] | None:
+def drift(trial: Trial, outcome: Outcome) -> tuple[int, bool] | None:
     """For a run that failed narrowly: the power of ten by which its answers moved, and whether near zero."""
     if outcome.passed or outcome.raised or outcome.stopped or outcome.grader_error:
         return None
@@ -65,14 +56,14 @@ def _drift(trial: Trial, outcome: Outcome) -> tuple[int, bool] | None:
         for exponent in range(LEAST_EXPONENT, GREATEST_EXPONENT + 1):
             tolerance = Tolerance(10.0**exponent, 10.0**exponent if is_absolute else None)
             if not any(difference(mine, right, tolerance) for mine, right in pairs):
-                return None if exponent == LEAST_EXPONENT else (exponent, is_absolute)
+                return exponent, is_absolute
     return None
 
 
 @contextmanager
 def _disturbed(suite: Suite, source: str, salt: int) -> Iterator[dict[str, Any]]:
     """The solution's names, with each assigned value and each argument nudged. Empty if it cannot run so."""
-    nudge = partial(_nudged, salt=salt)
+    nudge = partial(nudged, salt=salt)
     namespace = {"__name__": (suite.reference or {})["__name__"], "_nudge": nudge}
     tree = ast.parse(source)
     for statement in tree.body:
@@ -81,8 +72,8 @@ def _disturbed(suite: Suite, source: str, salt: int) -> Iterator[dict[str, Any]]
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(io.StringIO()))
         if salt % 2 and (optimize := sys.modules.get("scipy.optimize")):
-            for name, options in _FURTHER.items():
-                solver = _taken_further(getattr(optimize, name), options, namespace)
+            for name, options in FURTHER.items():
+                solver = taken_further(getattr(optimize, name), options, namespace)
                 stack.enter_context(patch.object(optimize, name, solver))
         try:
             exec(compile(ast.fix_missing_locations(tree), "solution.py", "exec"), namespace)
@@ -95,38 +86,3 @@ def _disturbed(suite: Suite, source: str, salt: int) -> Iterator[dict[str, Any]]
 
 def _with_arguments(function: Callable[..., Any], nudge: Callable[[Any], Any]) -> Callable[..., Any]:
     return lambda *args, **kwargs: function(*nudge(args), **nudge(kwargs))
-
-
-def _taken_further(
-    solver: Callable[..., Any], options: dict[str, float], namespace: dict[str, Any]
-) -> Callable[..., Any]:
-    def solve(*args: Any, **kwargs: Any) -> Any:
-        is_the_solutions = sys._getframe(1).f_globals is namespace  # A library has its own settings.
-        return solver(*args, **(options | kwargs if is_the_solutions else kwargs))
-
-    return solve
-
-
-def _nudged(value: Any, salt: int) -> Any:
-    """With its floats changed in their last bits. Equal ones stay equal, and exact ones such as 2.5 stay."""
-    if isinstance(value, float):
-        return type(value)(_nudged(np.array([value]), salt)[0])
-    if type(value) is np.ndarray and value.dtype == np.float64:
-        bits = np.abs(value).view(np.uint64)
-        steps = ((bits + np.uint64(salt)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(60)).astype(
-            float
-        ) - 7.5
-        is_exact = bits % 2**20 == 0
-        return np.where(is_exact, value, value * (1 + steps * np.finfo(float).eps))
-    if type(value) in (list, tuple):
-        return type(value)(_nudged(item, salt) for item in value)
-    if type(value) is dict:
-        return {key: _nudged(item, salt) for key, item in value.items()}
-    if is_pandas(value, "Series") and value.dtype == np.float64:
-        value = value.copy()
-        value.iloc[:] = _nudged(value.to_numpy(), salt)
-    elif is_pandas(value, "DataFrame"):
-        value = value.copy()
-        for position in np.flatnonzero(value.dtypes == np.float64):
-            value.isetitem(position, _nudged(value.iloc[:, position].to_numpy(), salt))
-    return value

@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from grader.authoring.findings import Finding, Verdict, VerifyRequest
+from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.engine.failures import described
 from grader.engine.worker import leave_with_command, make_launcher
+from grader.errors import CannotConfine
 from grader.records import pack, unpack
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.protocol.messages import Channel
@@ -45,7 +47,11 @@ def _verify(request: VerifyRequest, verdict: Verdict) -> None:
     # Its students get at least what every assignment that holds the topic lists.
     lists = [set(each.data) for each in course.config.assignments.values() if request.topic in each.topics]
     alone = replace(course.assignment_of(request.topic), data=sorted(set.intersection(*lists or [set()])))
-    launcher = make_launcher(course, alone, Path(request.scratch), confined=False)
+    if course.topic(request.topic).is_notebook:
+        from grader.authoring.notebook_review import review
+
+        verdict.findings += review(course, request.topic)
+    launcher = _launcher(course, alone, Path(request.scratch))
     os.chdir(course.root)
     warnings.simplefilter("ignore")
     from grader.judge.collection import with_checks
@@ -54,20 +60,33 @@ def _verify(request: VerifyRequest, verdict: Verdict) -> None:
     verdict.findings += _quiz_findings(course, request.topic)
 
 
+def _launcher(course: Course, alone: Assignment, scratch: Path) -> Launcher:
+    """A notebook's reference is confined when a class is graded, so it is here too where the machine can."""
+    if course.topic(alone.topics[0]).is_notebook:
+        scratch.chmod(0o711)  # A child that becomes another user must reach its own folder.
+        try:
+            if (launcher := make_launcher(course, alone, scratch, confined=True)).sandbox != "none":
+                return launcher
+        except CannotConfine:
+            pass
+    return make_launcher(course, alone, scratch, confined=False)
+
+
 def _prove(
     request: VerifyRequest, course: Course, cases: "Cases", launcher: Launcher, verdict: Verdict
 ) -> None:
+    from grader.authoring.notebook_proof import NotebookProof
     from grader.authoring.proof import Proof
 
-    proof = Proof(course, request.topic, cases[request.topic], launcher)
+    is_notebook = course.topic(request.topic).is_notebook
+    proof = (NotebookProof if is_notebook else Proof)(course, request.topic, cases[request.topic], launcher)
+    source = "solution.ipynb, cell" if is_notebook else "solution.py, line"
     verdict.findings += proof.findings(request.seeds)
     if request.mutate and not verdict.count("problem"):
         for mutant, is_noticed in proof.mutants():
             verdict.mutants += 1
             if not is_noticed:
-                verdict.findings.append(
-                    Finding("survivor", f"solution.py, line {mutant.line}: {mutant.change}")
-                )
+                verdict.findings.append(Finding("survivor", f"{source} {mutant.line}: {mutant.change}"))
 
 
 def _quiz_findings(course: Course, topic_id: str) -> Iterator[Finding]:

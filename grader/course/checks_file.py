@@ -78,6 +78,7 @@ class ChecksFile:
     def _require_public(
         self, check: Check, nodes: list[ast.stmt], hidden: set[ast.FunctionDef], private: set[str]
     ) -> None:
+        files = {name.rpartition("/")[2] for name in private}
         modules = {name.removesuffix(".py") for name in private if name.endswith(".py")}
         for part in (part for node in nodes for part in ast.walk(node)):
             match part:
@@ -89,8 +90,8 @@ class ChecksFile:
                     what = "reference"
                 case ast.ImportFrom(level=level, module=module) if level or module in modules:
                     what = f"the private module {module or part.names[0].name}"
-                case ast.Constant(value=str(text)) if text.removeprefix("./") in private:
-                    what = f"the private file {text}"
+                case ast.Constant(value=str(text)) if (file := text.rpartition("/")[2]) in files:
+                    what = f"the private file {file}"
                 case _:
                     continue
             raise CourseError(

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from grader.course.cell_code import parse_cell
@@ -15,6 +16,7 @@ _LINE = re.compile(
     r"(\s*)(.*?)\s*#+ *(?:SOLUTION( NO PROMPT)?\b.*|(?i:solution( no prompt)?)|(SEED|IGNORE))\s*"
 )
 _PROSE_BLOCK = re.compile(r"\W*(BEGIN|END) (?:SOLUTION|MARK SCHEME)\W*")
+_SPELLINGS = ("SOLUTION", "SOLUTION NO PROMPT", "BEGIN SOLUTION", "BEGIN SOLUTION NO PROMPT", "END SOLUTION")
 _KEYWORD = re.compile(r"[\w.]+ *=(?!=) *")
 
 
@@ -82,6 +84,7 @@ def split_code(source: str) -> Split:
                 "Put # BEGIN SOLUTION and # END SOLUTION around the lines to hide."
             )
         else:
+            _require_no_near_miss(at + 1, line)
             prompt.append(line)
             solution.append(line)
     if block:
@@ -118,6 +121,14 @@ def _require_order(line: int, block: str, end: str, kind: str) -> None:
         raise BadMark(
             f"# END {kind} on line {line} ends nothing. Add # BEGIN {kind} above it, in the same cell."
         )
+
+
+def _require_no_near_miss(number: int, line: str) -> None:
+    """A misspelt mark would hand the solution out."""
+    comment = re.search(r"# *([A-Z][A-Z _-]{5,30}?) *$", line)
+    near = get_close_matches(comment[1], _SPELLINGS, n=1, cutoff=0.9) if comment else []
+    if comment and near and comment[1] != near[0]:
+        raise BadMark(f"# {comment[1]} on line {number} is no mark. Did you mean # {near[0]}?")
 
 
 def _is_blank_below(lines: list[str]) -> bool:

@@ -34,7 +34,7 @@ class Settings(Struct, forbid_unknown_fields=True):
 
 
 class QuestionSettings(Struct, forbid_unknown_fields=True):
-    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9_]{1,58}$")]
+    name: str
     points: Annotated[float, Meta(ge=0, le=1e6)] = 1
     title: str = ""
     manual: bool = False
@@ -188,6 +188,11 @@ class _Reader:
                 self._end_block()
 
     def _begin(self, number: int, settings: QuestionSettings) -> None:
+        # It is part of its checks' names, and of a cell's id.
+        if not re.fullmatch(r"\w{1,58}", settings.name, re.ASCII):
+            raise BadMark(
+                f"{settings.name!r} cannot be a question's name. Use letters, digits and _, as in q1a."
+            )
         if self._question:
             raise BadMark(
                 f"{self._question.settings.name} is still open. Add a raw cell above: # END QUESTION"
@@ -231,7 +236,11 @@ class _Reader:
         self._keep(cell)
 
     def _keep(self, cell: Cell) -> None:
-        if not re.fullmatch(r"[\w-]{1,64}", cell.id, re.ASCII) or cell.id in self._ids:
+        # The cells that the handout adds have ids of their own.
+        if (
+            not re.fullmatch(r"(?!check-|set-up-check$)[\w-]{1,64}", cell.id, re.ASCII)
+            or cell.id in self._ids
+        ):
             # By content, so that a cell keeps its id when others are added.
             stem = f"cell-{crc32((cell.prompt or '').encode(errors='replace')):08x}"
             cell.id = next(

@@ -71,7 +71,9 @@ def private_files(course: Course, topic_id: str) -> list[str]:
 
 def public_checks(course: Course, topic: Topic) -> str:
     """The handout's `checks.py`; empty if no check is public."""
-    return ChecksFile(course.checks_path(topic.id)).public_text(private_files(course, topic.id))
+    shown = {path.name for path in course.topic_files(topic.id).values()}
+    private = [name for name in private_files(course, topic.id) if PurePosixPath(name).name not in shown]
+    return ChecksFile(course.checks_path(topic.id)).public_text(private)
 
 
 def beside_notebooks(

@@ -87,10 +87,14 @@ def _prose(cells: list[Cell]) -> str:
     return re.sub(r"<!--.*?-->", "", text, flags=re.S).strip()
 
 
+def declared_seed(master: Master, question: Question) -> int | None:
+    seeds = (question.settings.seed, *(cell.seed for cell in question.cells), master.settings.seed)
+    return next((seed for seed in seeds if seed is not None), None)
+
+
 def _seed(master: Master, question: Question) -> int | None:
-    for seed in (question.settings.seed, *(cell.seed for cell in question.cells), master.settings.seed):
-        if seed is not None:
-            return seed
+    if (seed := declared_seed(master, question)) is not None:
+        return seed
     code = (
         cell.solution or "" for cell in master.cells if cell.type == "code" and cell.number < question.ends
     )
