@@ -1,7 +1,7 @@
 """What the text of a notebook topic's `checks.py` shows: which names each check reads, and which are public."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from pathlib import Path
 from typing import NamedTuple
@@ -59,9 +59,9 @@ class ChecksFile:
                 waiting += fresh
         return sorted(reached, key=lambda statement: (statement.lineno, statement.col_offset))
 
-    def public_text(self, private: Iterable[str] = ()) -> str:
+    def public_text(self, private: Iterable[str] = (), *, without: Collection[Check] = ()) -> str:
         """The public checks and what they need, without comments. `private` names files that students lack."""
-        public = [check for check in self.checks if "public" in check.marks]
+        public = [check for check in self.checks if "public" in check.marks and check not in without]
         if not public:
             return ""
         hidden = {check.node for check in self.checks} - {check.node for check in public}

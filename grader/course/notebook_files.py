@@ -73,7 +73,10 @@ def public_checks(course: Course, topic: Topic) -> str:
     """The handout's `checks.py`; empty if no check is public."""
     shown = {path.name for path in course.topic_files(topic.id).values()}
     private = [name for name in private_files(course, topic.id) if PurePosixPath(name).name not in shown]
-    return ChecksFile(course.checks_path(topic.id)).public_text(private)
+    file, kinds = ChecksFile(course.checks_path(topic.id)), {task.name: task.kind for task in topic.tasks}
+    # A question that was handed to a person may have kept its checks.
+    unused = [check for check in file.checks if kinds.get(check.question(kinds)) == "written"]
+    return file.public_text(private, without=unused)
 
 
 def beside_notebooks(

@@ -14,7 +14,10 @@ def is_started(candidate: Candidate, topic: Topic, stub: str) -> bool:
     if any(asked & (statement.binds | statement.alters) for statement in own):
         return True
     contents = _contents(candidate)
-    return bool(contents - given) and 2 * len(contents & given) >= min(len(given), len(contents))
+    # Unrelated code may share an import or two with the handout, but none of its prose.
+    shared = contents & given
+    is_the_handout = 2 * len(shared) >= len(given) or any(isinstance(each, str) for each in shared)
+    return is_the_handout and bool(contents - given)
 
 
 @lru_cache(maxsize=32)
