@@ -1,7 +1,7 @@
 """What the text of a notebook topic's `checks.py` shows: which names each check reads, and which are public."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from pathlib import Path
 from typing import NamedTuple
@@ -59,9 +59,9 @@ class ChecksFile:
                 waiting += fresh
         return sorted(reached, key=lambda statement: (statement.lineno, statement.col_offset))
 
-    def public_text(self, private: Iterable[str] = ()) -> str:
+    def public_text(self, private: Iterable[str] = (), *, without: Collection[Check] = ()) -> str:
         """The public checks and what they need, without comments. `private` names files that students lack."""
-        public = [check for check in self.checks if "public" in check.marks]
+        public = [check for check in self.checks if "public" in check.marks and check not in without]
         if not public:
             return ""
         hidden = {check.node for check in self.checks} - {check.node for check in public}
@@ -78,6 +78,7 @@ class ChecksFile:
     def _require_public(
         self, check: Check, nodes: list[ast.stmt], hidden: set[ast.FunctionDef], private: set[str]
     ) -> None:
+        files = {name.rpartition("/")[2] for name in private}
         modules = {name.removesuffix(".py") for name in private if name.endswith(".py")}
         for part in (part for node in nodes for part in ast.walk(node)):
             match part:
@@ -89,8 +90,8 @@ class ChecksFile:
                     what = "reference"
                 case ast.ImportFrom(level=level, module=module) if level or module in modules:
                     what = f"the private module {module or part.names[0].name}"
-                case ast.Constant(value=str(text)) if text.removeprefix("./") in private:
-                    what = f"the private file {text}"
+                case ast.Constant(value=str(text)) if (file := text.rpartition("/")[2]) in files:
+                    what = f"the private file {file}"
                 case _:
                     continue
             raise CourseError(
