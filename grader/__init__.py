@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from grader.judge.matchers import frequencies as frequencies
     from grader.judge.matchers import same_partition as same_partition
     from grader.judge.matchers import up_to_sign as up_to_sign
+    from grader.judge.plots import same_plot as same_plot
+    from grader.judge.predictions import at_least as at_least
+    from grader.judge.predictions import at_most as at_most
+    from grader.judge.queries import same_rows as same_rows
     from grader.notebook import check as check
 
 _HOMES = {
@@ -23,6 +27,9 @@ _HOMES = {
     "grader.course.decorators": ("equality", "given", "mistake", "picture", "task"),
     "grader.judge.draws": ("Draws",),
     "grader.judge.matchers": ("close_to", "frequencies", "same_partition", "up_to_sign"),
+    "grader.judge.plots": ("same_plot",),
+    "grader.judge.predictions": ("at_least", "at_most"),
+    "grader.judge.queries": ("same_rows",),
     "grader.notebook": ("check",),
 }
 

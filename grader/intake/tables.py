@@ -85,16 +85,7 @@ def parse_table(name: str, content: bytes, headings: Iterable[str]) -> Table:
     The expected `headings` tell the header from a title above it, and the right sheet from the others.
     """
     known = set(map(squash, headings))
-    delimiter, encoding = ",", "utf-8"
-    if content.startswith(_WORKBOOK_SIGNATURES):  # Not by its name: Blackboard's .xls is text.
-        rows = _workbook_rows(name, content, known)
-    else:
-        rows, delimiter = _text_rows(name, content, known)
-        if content.startswith(codecs.BOM_UTF8):
-            encoding = "utf-8-sig"
-        elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            encoding = "utf-16"
-    rows = [row for row in rows if any(map(tidy, row.cells))]
+    rows, delimiter, encoding = parse_rows(name, content, known)
     if not rows:
         raise GraderError(f"{name} is empty. It needs a row of headings, then a row for each student.")
     start = _header_index([row.cells for row in rows[:_TITLE_ROWS]], known)
@@ -109,6 +100,20 @@ def parse_table(name: str, content: bytes, headings: Iterable[str]) -> Table:
                 row,
             )
     return table
+
+
+def parse_rows(name: str, content: bytes, known: set[str]) -> tuple[list[Row], str, str]:
+    """All that are not empty, with the delimiter and the encoding. The `known` headings are squashed."""
+    delimiter, encoding = ",", "utf-8"
+    if content.startswith(_WORKBOOK_SIGNATURES):  # Not by its name: Blackboard's .xls is text.
+        rows = _workbook_rows(name, content, known)
+    else:
+        rows, delimiter = _text_rows(name, content, known)
+        if content.startswith(codecs.BOM_UTF8):
+            encoding = "utf-8-sig"
+        elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            encoding = "utf-16"
+    return [row for row in rows if any(map(tidy, row.cells))], delimiter, encoding
 
 
 def _header_index(rows: list[list[str]], known: set[str]) -> int:

@@ -16,6 +16,7 @@ from grader.files import printable
 from grader.judge.compare import Tolerance, difference
 from grader.judge.formatting import Code
 from grader.judge.proxies import Handle, RemoteFunction, Stream
+from grader.sandbox.child import services
 from grader.sandbox.child.host import UNREADABLE, Host, nearest_builtin, no_call_backs
 from grader.sandbox.parent.session import OnCallBack
 from grader.sandbox.parent.supervision import Allowance, Stopped
@@ -44,9 +45,16 @@ class Target(Protocol):
 class Local:
     """Trusted code in this process, behind the same wire as a child, so that checks see the same things."""
 
-    def __init__(self, namespace: dict[str, Any], answers: dict[bytes, bytes] | None = None) -> None:
+    def __init__(
+        self,
+        namespace: dict[str, Any],
+        answers: dict[bytes, bytes] | None = None,
+        replaced_services: dict[str, Callable[..., Any]] | None = None,
+    ) -> None:
         self._answers = answers or {}
         self._host = Host(namespace, "", no_call_backs)
+        services.install(self._host)
+        self._host.services |= replaced_services or {}
 
     def begin(self, allowance: Allowance) -> None:
         pass

@@ -16,7 +16,10 @@ from grader.judge.conversation import Conversation, Local
 from grader.judge.discovery import COURSE, task_of
 from grader.judge.draws import Draws
 from grader.judge.matchers import STATED
+from grader.judge.plots import Plots
+from grader.judge.predictions import predictions_of
 from grader.judge.proxies import Solution
+from grader.judge.queries import Queries
 from grader.judge.stepping import steps_through
 from grader.sandbox.child.host import close_figures
 
@@ -60,6 +63,9 @@ class CheckRun:
             "seed": partial(probing.seed, (self.student, self.reference)),
             "without": partial(probing.without, self.student),
             "calls": probing.calls,
+            "plots": Plots(self.student, self.reference),
+            "sql": Queries(self.student, self.reference),
+            "predictions": partial(predictions_of, self.student),
         }
 
 
@@ -135,4 +141,22 @@ def calls(request: pytest.FixtureRequest) -> Any:
 @pytest.fixture
 def written(request: pytest.FixtureRequest) -> Any:
     """`written("out.npz")` is the content of that file in the student's working folder, as bytes."""
+    return _provided(request)
+
+
+@pytest.fixture
+def plots(request: pytest.FixtureRequest) -> Any:
+    """`plots.student` and `plots.reference` are what the question's cells drew."""
+    return _provided(request)
+
+
+@pytest.fixture
+def sql(request: pytest.FixtureRequest) -> Any:
+    """`sql.student` is the question's last `%sql` query, and `sql.run(query, path)` runs one on any database."""
+    return _provided(request)
+
+
+@pytest.fixture
+def predictions(request: pytest.FixtureRequest) -> Any:
+    """`predictions("out.csv", labels)` gives the predictions in a file, or from a model, lined up with the labels."""
     return _provided(request)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from inspect import signature
 from typing import Any
 
@@ -17,6 +18,7 @@ from grader.errors import GraderError, MachineFault
 from grader.judge.collection import Case
 from grader.judge.conversation import Call, Conversation, Local, SolutionError, Target
 from grader.judge.outcome import Outcome
+from grader.judge.probing import ask
 from grader.judge.proxies import Handle, Solution
 from grader.judge.reference_limits import UNLIMITED, limits_after
 from grader.judge.suite import Suite
@@ -123,8 +125,10 @@ class NotebookTrial(Trial):
     def put_to_local(self, key: object, replaced: dict[str, Any]) -> Outcome:
         """`replaced` has a mistake's function under the question's name. It returns the names that it gets wrong."""
         if key not in self._local:
-            solution = Solution(Conversation(self.topic, self.case.task, self._reference_as_student()))
-            names = _ReferenceNames(solution)
+            reference = Conversation(self.topic, self.case.task, self._reference_as_student())
+            names = _ReferenceNames(Solution(reference))
+            # A mistake changes names only. Its plots, queries and files are the reference's.
+            kept = {f"<{name}>": partial(ask, reference, name) for name in ("plots", "query", "file")}
             if function := replaced.get(self.case.task):
                 wrong = function(*(names[name] for name in signature(function).parameters))
                 if not isinstance(wrong, dict):
@@ -132,7 +136,7 @@ class NotebookTrial(Trial):
                         f'The mistake {function.__name__} must return a dict, as in {{"total": 0}}.'
                     )
                 names.update(wrong)
-            self._local[key] = self._converse(Local(names), [], self._judge_seconds)[0]
+            self._local[key] = self._converse(Local(names, None, kept), [], self._judge_seconds)[0]
         return self._local[key]
 
     def _reference_as_student(self) -> Target:

@@ -14,6 +14,7 @@ from typing import Any, Literal, NoReturn
 
 import grader
 from grader.sandbox.child import host as hosting
+from grader.sandbox.child import services
 from grader.sandbox.child.file_access import FILES
 from grader.sandbox.child.forbidding import WATCH, chose_to_call
 from grader.sandbox.child.host import Host
@@ -49,6 +50,7 @@ class Child:
     def __init__(self, *, is_confined: bool) -> None:
         module = sys.modules["__main__"] = ModuleType("__main__")
         self._host = Host(vars(module), "", self._ask_judge)
+        services.install(self._host)
         self._host.services[LEND] = self._pickled
         self._undo: Undo | None = None
         self._forbidden: dict[str, list[str]] = {}
@@ -111,8 +113,6 @@ class Child:
         self._task, FILES.arguments = None, b""
         if self._undo:
             self._undo.restore()
-        for hook in self._host.after_place if run.first else ():
-            hook()
         failures = self._loader.run(run, before_step)
         self._host.printed.take()
         return Loaded(failures[:MAX_REPORTED_FAILURES])

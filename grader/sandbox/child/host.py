@@ -114,6 +114,7 @@ class Host:
         self.sending: Callable[[], AbstractContextManager[object]] = nullcontext
         # What checks can ask for besides the solution's names. Each has a name that no variable can have.
         self.services: dict[str, Callable[..., Any]] = {}
+        self.before_cell: list[Callable[[], None]] = []
         self.after_cell: list[Callable[[], None]] = []
         self.after_place: list[
             Callable[[], None]

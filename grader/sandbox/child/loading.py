@@ -74,6 +74,7 @@ class StudentLoader(Loader):
     def run(self, run: Run, before_step: Callable[[int, Step], None]) -> list[tuple[int, Raised]]:
         namespace, self._failures = self._host.namespace, []
         namespace.update(self._helpers)
+        starts_cell = self._load.undoes_checks  # Only a notebook topic runs cell by cell.
         for index, step in enumerate(run.steps, run.first):
             for name, value in step.lent.items():
                 with suppress(Exception):  # It may be of a class that this notebook lacks.
@@ -82,11 +83,12 @@ class StudentLoader(Loader):
                 random.seed(step.seed)
                 np.random.seed(step.seed)
             before_step(index, step)
+            _call_each(self._host.after_place if step.follows_place else ())
+            _call_each(self._host.before_cell if starts_cell else ())
             self._run_step(index, step, namespace)
             namespace.update(self._helpers)
-            for hook in self._host.after_cell if step.ends_cell else ():
-                with suppress(Exception):
-                    hook()
+            _call_each(self._host.after_cell if step.ends_cell else ())
+            starts_cell = step.ends_cell
         return self._failures
 
     def _stand_in(self, name: str, pickled: bytes | None) -> Any:
@@ -142,6 +144,12 @@ class StudentLoader(Loader):
         if path.is_relative_to(self._root.resolve()):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
+
+
+def _call_each(hooks: Sequence[Callable[[], None]]) -> None:
+    for hook in hooks:
+        with suppress(Exception):
+            hook()
 
 
 def _execute(code: CodeType, namespace: dict[str, Any]) -> None:

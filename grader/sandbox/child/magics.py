@@ -8,6 +8,7 @@ import importlib
 import os
 import re
 import runpy
+import shlex
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +17,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from grader.sandbox.child.loading import StudentLoader
-from grader.submission.jupyter import appends, split_arguments
+from grader.sandbox.child.shell import perform
+from grader.sandbox.child.sql import SESSION
+from grader.submission.jupyter import appends, shell_commands, split_arguments
 from grader.submission.source import read_source
 from grader.submission.statements import examine
 
@@ -93,6 +96,25 @@ def timeit(namespace: Namespace, line: str, body: str | None = None) -> SimpleNa
     timer = Timer(code, globals=namespace) if body is None else Timer(body, code, globals=namespace)
     took = timer.timeit(1)
     return SimpleNamespace(average=took, best=took, worst=took, stdev=0.0, timings=[took], all_runs=[took])
+
+
+def shell(namespace: Namespace, line: str) -> None:
+    """As in Jupyter, a command that fails raises nothing."""
+    for name, *arguments in shell_commands(_expanded(namespace, line)):
+        with suppress(Exception):
+            if name == "mkdir":
+                mkdir({}, shlex.join(arguments))
+            else:
+                perform(name, arguments)
+
+
+def sql(namespace: Namespace, line: str, body: str = "") -> Any:
+    variables = {**namespace, **sys._getframe(1).f_locals}
+    return SESSION.run(variables, line, body, lambda text: _expanded(variables, text))
+
+
+def configure_sql(namespace: Namespace, line: str) -> None:
+    SESSION.configure(line)
 
 
 def run(namespace: Namespace, line: str) -> None:

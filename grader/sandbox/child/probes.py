@@ -5,7 +5,7 @@ import random
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from copy import copy
+from copy import copy, deepcopy
 from functools import wraps
 from itertools import islice
 from numbers import Number
@@ -52,7 +52,7 @@ def seed(number: int) -> list[object]:
 
 def move(source: Namespace, target: Namespace, name: str) -> list[object]:
     target[name] = find(source, name)
-    del source[name]
+    source.pop(name, None)
     return []
 
 
@@ -88,15 +88,16 @@ def spy(
     `change` holds the number of an alteration to the helper's results, and how many calls to allow: with
     altered results, a loop may never end.
     """
-    count, gives_nothing = 0, change is not None and change[0] == len(ALTERATIONS)
+    count, hides_effects = 0, change is not None and change[0] == len(ALTERATIONS)
 
     def watched(*args: Any, **kwargs: Any) -> Any:
         nonlocal count
         count += 1
         if change and count > change[1]:
             raise RuntimeError("the helper is called without end")
-        if gives_nothing:  # For a helper that works by changing its arguments, or by printing.
-            return None
+        if hides_effects:  # For a helper that works by changing its arguments, or by printing.
+            with redirect_stdout(_Output()):
+                return original(*deepcopy(args), **deepcopy(kwargs))
         result = original(*args, **kwargs)
         return _altered(result, ALTERATIONS[change[0]]) if change else result
 

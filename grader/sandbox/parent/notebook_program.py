@@ -28,8 +28,10 @@ def prepare_notebook(
     program = prepare(work, replace(candidate, statements=notebook.statements), topic, libraries, data)
     program.spans = handout.spans(notebook)
     cells, steps = notebook.cell_numbers, program.steps
+    places = {place for span in program.spans.values() for place in span}
     for index, step in enumerate(steps):
-        steps[index] = changed(step, ends_cell=cells[index + 1 : index + 2] != [cells[index]])
+        ends_cell = cells[index + 1 : index + 2] != [cells[index]] or index + 1 in places
+        steps[index] = changed(step, ends_cell=ends_cell, follows_place=index in places)
     for task in topic.tasks:
         if span := program.spans.get(task.name):
             program.attempted |= {task.name} if handout.is_attempted(task, notebook, span) else set()

@@ -33,6 +33,7 @@ class Step(Struct, array_like=True, frozen=True):
     is_quick: bool
     # These are for a notebook topic.
     ends_cell: bool = False
+    follows_place: bool = False  # It is the first after a question's place.
     seed: int | None = None  # Set before it runs.
     lent: dict[str, bytes | None] = {}  # Names that are set before it runs, as `Load.helpers` are.
 
