@@ -74,6 +74,7 @@ class StudentLoader(Loader):
     def run(self, run: Run, before_step: Callable[[int, Step], None]) -> list[tuple[int, Raised]]:
         namespace, self._failures = self._host.namespace, []
         namespace.update(self._helpers)
+        starts_cell = self._load.undoes_checks  # Only a notebook topic runs cell by cell.
         for index, step in enumerate(run.steps, run.first):
             for name, value in step.lent.items():
                 with suppress(Exception):  # It may be of a class that this notebook lacks.

@@ -28,7 +28,7 @@ def prepare_notebook(
     program = prepare(work, replace(candidate, statements=notebook.statements), topic, libraries, data)
     program.spans = handout.spans(notebook)
     cells, steps = notebook.cell_numbers, program.steps
-    places = {span.end for span in program.spans.values()}
+    places = {place for span in program.spans.values() for place in span}
     # A script has no cells, but its places part it as cells would.
     breaks = {0, len(steps), *places, *(at for at in range(1, len(steps)) if cells[at] != cells[at - 1])}
     for at, step in enumerate(steps):

@@ -35,6 +35,7 @@ class Step(Struct, array_like=True, frozen=True):
     follows_place: bool = False
     starts_cell: bool = False
     ends_cell: bool = False
+    follows_place: bool = False  # It is the first after a question's place.
     seed: int | None = None  # Set before it runs.
     lent: dict[str, bytes | None] = {}  # Names that are set before it runs, as `Load.helpers` are.
 
