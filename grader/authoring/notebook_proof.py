@@ -61,7 +61,7 @@ class NotebookProof:
     def __init__(self, course: Course, topic_id: str, cases: list[Case], launcher: Launcher) -> None:
         self._course, self._cases, self._launcher = course, cases, launcher
         self._topic, self._master = course.topic(topic_id), course.master(topic_id)
-        self._tasks = [task for task in self._topic.tasks if task.kind == "cells"]
+        self._tasks = self._topic.checked_tasks
         self._solution = solution_notebook(course, topic_id)
         self._suite = self._new_suite(0)
 

@@ -58,6 +58,11 @@ class Topic(Struct, frozen=True, kw_only=True):
     def parts(self) -> list[Part]:
         return [self.part(task) for task in self.tasks]
 
+    @property
+    def checked_tasks(self) -> list[Task]:
+        """Those that need no person to mark them."""
+        return [task for task in self.tasks if task.kind != "written"]
+
     def part(self, task: Task) -> Part:
         kind: PartKind = "written" if task.kind == "written" else "task"
         return Part(

@@ -12,7 +12,7 @@ def task_in_need(course: Course, result: Result) -> tuple[str, Task] | None:
         raise GraderError(f"Your work could not be checked. {result.problem}")
     later = {"not_attempted": 1, "not_checked": 2}
     for part in sorted(result.tasks, key=lambda part: later.get(part.status, 0)):
-        if part.status != "passed" and (task := course.topic(part.topic).task(part.name)):
+        if part.status not in ("passed", "unmarked") and (task := course.topic(part.topic).task(part.name)):
             return part.topic, task
     return None
 

@@ -59,20 +59,22 @@ def _due_at(answers: tuple[PastAnswer, ...]) -> float:
 
 def mastery(course: Course, history: History, topic_id: str, now: float) -> Mastery:
     topic, sources = course.topic(topic_id), topic_questions(course, topic_id)
-    states = {task.name: history.tasks.get((topic_id, task.name), TaskState()) for task in topic.tasks}
-    passed = [task for task in topic.tasks if states[task.name].passed]
+    states = {
+        task.name: history.tasks.get((topic_id, task.name), TaskState()) for task in topic.checked_tasks
+    }
+    passed = [task for task in topic.checked_tasks if states[task.name].passed]
     asked = {
         source: answers for source in sources if (answers := history.answers.get((topic_id, source.name)))
     }
     earned = sum(task.points for task in passed) + sum(
         source.points * answers[-1].credit for source, answers in asked.items()
     )
-    possible = sum(task.points for task in topic.tasks) + sum(source.points for source in sources)
+    possible = sum(task.points for task in topic.checked_tasks) + sum(source.points for source in sources)
     return Mastery(
         topic_id,
         topic.title,
         len(passed),
-        len(topic.tasks),
+        len(topic.checked_tasks),
         sum(answers[-1].credit == 1 for answers in asked.values()),
         len(sources),
         sum(due_at(answers) <= now for answers in asked.values()),
@@ -106,7 +108,7 @@ def next_step(
     if due:
         return Ask(min(due)[-1], is_review=True)
     for topic in [only] if only else _open_topics(course, history, now, exercises):
-        for task in course.topic(topic).tasks if exercises else ():
+        for task in course.topic(topic).checked_tasks if exercises else ():
             state = history.tasks.get((topic, task.name), TaskState())
             if state.is_to_do and state.put_off_until <= now:
                 return Exercise(topic, task)

@@ -126,9 +126,11 @@ class PracticeSession(ExitStack):
             self._checker = self.enter_context(Checker(self.course, work.topics))
         say()
         topic = self.course.topic(step.topic)
-        say(f"{topic.title}: task {topic.tasks.index(step.task) + 1} of {len(topic.tasks)}", "bold cyan")
-        say(f"Write {step.task.name} in {_short(work.folder / work.names[0])}, and save it.")
-        self.terminal.markdown(step.task.doc.partition("\n\n")[0], 2)
+        tasks, doc = topic.checked_tasks, step.task.doc
+        say(f"{topic.title}: task {tasks.index(step.task) + 1} of {len(tasks)}", "bold cyan")
+        verb = "Answer" if topic.is_notebook else "Write"
+        say(f"{verb} {step.task.name} in {_short(work.folder / work.names[0])}, and save it.")
+        self.terminal.markdown(doc if topic.is_notebook else doc.partition("\n\n")[0], 2)
         while self.progress.history().tasks.get(key, TaskState()).is_to_do:
             say()
             typed = self.terminal.listen("Enter to check it, or type hint, skip or quit > ").casefold()
