@@ -1,6 +1,7 @@
 """What a check compares an answer with: `assert student.f(x) == close_to(reference.f(x))`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from grader.judge.compare import Difference, Tolerance, difference, numbers_of
-from grader.judge.formatting import as_code
+from grader.judge.formatting import as_code, is_pandas
 
 FALSE_ALARM_RATE = 1e-9
 
@@ -76,6 +77,60 @@ def close_to(
     """
     tolerance = _tolerance(rtol, atol, ordered)
     return Matcher(expected, lambda got: difference(got, expected, tolerance), tolerance, unique=True)
+
+
+def all_close_to(expected: Any, *, rtol: float = 1e-5, atol: float = 1e-8) -> Any:
+    """`np.allclose` as a matcher. `expected` is repeated to fit the answer, which is never repeated or empty."""
+    tolerance, right = Tolerance(rtol, atol), np.asarray(expected)
+
+    def compare(got: Any) -> Difference | None:
+        try:
+            mine, due = np.broadcast_arrays(np.asarray(got), right)
+        except ValueError:
+            return difference(got, right, tolerance) or Difference("The answer has the wrong shape.")
+        if not mine.size and right.size:
+            return Difference("The answer is empty.")
+        if mine.size != np.size(got):
+            return difference(got, right, tolerance) or Difference("The answer has the wrong shape.")
+        if mine.dtype.kind == "f" and np.isnan(mine).any():
+            return Difference("The answer holds NaN where a value is expected.")
+        return difference(mine, due, tolerance)
+
+    return Matcher(expected, compare, tolerance, unique=True)
+
+
+def all_equal_to(expected: Any) -> Any:
+    """`all_close_to` with no tolerance."""
+    return all_close_to(expected, rtol=0, atol=0)
+
+
+def equal_to(expected: Any) -> Any:
+    """Python's own `==`, with an explanation when it fails. A tuple is no list, and nothing is rounded."""
+    return _equality(expected, lambda verdict: np.size(verdict) == 1 and bool(np.all(verdict)))
+
+
+def exactly(expected: Any) -> Any:
+    """Like `equal_to`, but an array of one item is not that item, and frames and series are compared whole."""
+    return _equality(expected, lambda verdict: verdict is True or verdict is np.True_)
+
+
+def _equality(expected: Any, accepts: Callable[[Any], bool]) -> Any:
+    tolerance = Tolerance(0, 0)
+
+    def compare(got: Any) -> Difference | None:
+        if is_pandas(expected, "DataFrame", "Series", "Index") and isinstance(got, type(expected)):
+            if list(getattr(got, "columns", ())) == list(getattr(expected, "columns", ())):
+                return difference(got, expected, tolerance)
+            return difference(got, expected, tolerance) or Difference("The columns are in another order.")
+        with suppress(ValueError, TypeError):  # Arrays of different shapes refuse to be compared.
+            if accepts(got == expected):
+                return None
+        detail = f"got {as_code(got, 6)}, expected {as_code(expected, 6)}."
+        if isinstance(expected, type | np.dtype):
+            return Difference("The answer is of the wrong type.", f"got {got!r}, expected {expected!r}.")
+        return difference(got, expected, tolerance) or Difference("The answer is of the wrong type.", detail)
+
+    return Matcher(expected, compare, tolerance, unique=True)
 
 
 def up_to_sign(expected: Any, *, rtol: float | None = None, atol: float | None = None) -> Any:
