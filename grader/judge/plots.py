@@ -35,6 +35,12 @@ class Axis:
     epoch: str  # The date that 0 stands for, on an axis that counts days.
     period: str  # What is counted, on the axis of one of pandas' time series.
 
+    @property
+    def spells_its_places(self) -> bool:
+        with suppress(ValueError):
+            return all(float(name.replace("−", "-")) == tick for tick, name in self.names.items())
+        return False
+
     def values(self, places: np.ndarray, reach: float) -> np.ndarray:
         """The numbers, dates or names at these places. A name holds within `reach` of its tick."""
         if self.period:
@@ -79,16 +85,13 @@ class Mark:
         is_sideways = ("horizontal" in self.kind) == (column == 0)
         if (has_sides and is_sideways) or self.kind in ("slices", "endless line"):
             return places  # A length is a number, whatever its ticks are called.
-        # Grouped bars and jittered points lie beside their tick.
-        is_spread = has_sides or (self.kind == "points" and list(axis.names) == [*range(len(axis.names))])
-        return axis.values(places, 0.5 if is_spread and not _are_numbers(axis, self.kind) else 1e-9)
-
-
-def _are_numbers(axis: Axis, kind: str) -> bool:
-    """Whether the ticks only spell out their own places, so that marks between them keep theirs."""
-    with suppress(ValueError):
-        return kind == "points" and all(float(name) == tick for tick, name in axis.names.items())
-    return False
+        # Grouped bars and jittered points lie beside their category's tick. A histogram's bars keep their places.
+        counts_up, is_numeric = list(axis.names) == [*range(len(axis.names))], axis.spells_its_places
+        if has_sides:
+            is_spread = counts_up or not is_numeric
+        else:
+            is_spread = self.kind == "points" and counts_up and not is_numeric
+        return axis.values(places, 0.5 if is_spread else 1e-9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -258,8 +261,8 @@ def _data_differ(got: list[Mark], due: list[Mark], tolerance: Tolerance) -> str:
         for mine in left:
             if kind == "grid":
                 problem = str(difference(mine.rows, right.rows, tolerance) or "")
-            elif problem := _rows_differ([mine], [right], tolerance):
-                problem = _rows_differ([replace(mine, rows=mine.rows[::-1])], [right], tolerance) and problem
+            else:
+                problem = _line_differs(mine, right, tolerance)
             if not problem:
                 left.remove(mine)
                 break
@@ -267,6 +270,22 @@ def _data_differ(got: list[Mark], due: list[Mark], tolerance: Tolerance) -> str:
         else:
             return problems[0]
     return ""
+
+
+def _line_differs(mine: Mark, right: Mark, tolerance: Tolerance) -> str:
+    """A line may be drawn from either end, and a straight one through any points between its ends."""
+    problem = _rows_differ([mine], [right], tolerance)
+    others = ((replace(mine, rows=mine.rows[::-1]), right), (_straightened(mine), _straightened(right)))
+    return (
+        problem if problem and all(_rows_differ([one], [other], tolerance) for one, other in others) else ""
+    )
+
+
+def _straightened(line: Mark) -> Mark:
+    x, y = line.rows[:, :2].T
+    ends = line.rows[[x.argmin(), x.argmax()]]
+    is_straight = np.allclose(np.interp(x, ends[:, 0], ends[:, 1]), y, rtol=0, atol=1e-9 * np.ptp(y))
+    return replace(line, rows=ends) if is_straight and line.x.dtype.kind == "f" else line
 
 
 def _rows_differ(got: list[Mark], due: list[Mark], tolerance: Tolerance) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,6 +57,25 @@ def predictions_of(student: Conversation, source: Any, labels: Any) -> np.ndarra
     return numbers
 
 
+class _Column(NamedTuple):
+    position: int
+    name: str
+    keys: list[str]
+
+    @property
+    def has_heading(self) -> bool:
+        return bool(self.name) and not self.name.startswith("unnamed")
+
+    @property
+    def could_be_ids(self) -> bool:
+        return len(set(self.keys)) == len(self.keys) and not any("." in key for key in self.keys)
+
+
+def _counts_up(keys: list[str]) -> bool:
+    """As the numbers of rows do, from 0 or from 1."""
+    return any(all(key == str(number) for number, key in enumerate(keys, start)) for start in (0, 1))
+
+
 class _File:
     """The labels' values play no part in choosing a column, so a file cannot offer several to pick from."""
 
@@ -80,41 +99,43 @@ class _File:
         if len(body) != self._count:
             detail = f"it has {len(body)}, and {self._count} are expected."
             fail(f"{self._name} has too {'few' if len(body) < self._count else 'many'} predictions.", detail)
-        width = max(len(row.cells) for row in body)
-        columns = {at: [_key(row.get(at)) for row in body] for at in range(width)}
-        columns = {at: keys for at, keys in columns.items() if any(keys)}
-        names = {at: squash(header.get(at)) if header else "" for at in columns}
-        counting = [[str(number + start) for number in range(self._count)] for start in (0, 1)]
-        if len(columns) > 1:
-            with_ids = [at for at, keys in columns.items() if set(keys) == set(self._ids)]
-            with_ids = [at for at in with_ids if names[at] != self._label_name]
-            named = [at for at in columns if names[at] == self._id_name]
-            if named and named[0] not in with_ids and columns[named[0]] not in counting:
-                fail(f"The ids in {self._name} are not those of the rows to predict, each once.")
-            # pandas' own index may count from 0 beside ids that do too, in another order.
-            by_ids = [at for at in named if at in with_ids] or [at for at in with_ids if names[at]]
-            by_ids = by_ids or [at for at in with_ids if columns[at] not in counting] or with_ids
-            if by_ids:
-                rows = dict(zip(columns[by_ids[0]], body, strict=True))
-                body = [rows[key] for key in self._ids]
-            left = [at for at, keys in columns.items() if at not in with_ids and keys not in counting]
-            left = [at for at in left if names[at] == self._label_name] or left
-            if by_ids and len(left) > 1:  # An index that was shuffled with the rows has no heading.
-                left = [at for at in left if names[at] and not names[at].startswith("unnamed")]
-            if len(left) != 1 or (not by_ids and self._has_other_ids(columns, left[0], names, counting)):
-                fail(
-                    f"It is not clear what the columns of {self._name} hold. Keep the ids and the predictions."
-                )
-        else:
-            left = [*columns]
-        return self._values(body, left[0])
+        columns = (
+            _Column(at, squash(header.get(at)) if header else "", [_key(row.get(at)) for row in body])
+            for at in range(max(len(row.cells) for row in body))
+        )
+        ids, values = self._choose([column for column in columns if any(column.keys)])
+        if ids:
+            rows = dict(zip(ids.keys, body, strict=True))
+            body = [rows[key] for key in self._ids]
+        return self._values(body, values.position)
 
-    def _has_other_ids(
-        self, columns: dict[int, list[str]], chosen: int, names: dict[int, str], counting: list[list[str]]
-    ) -> bool:
-        """A column of ids that are not ours says that the rows may be others, or in another order."""
-        others = (keys for at, keys in columns.items() if at != chosen and keys not in counting)
-        return any(len(set(keys)) == len(keys) and all(map(str.isdigit, keys)) for keys in others)
+    def _choose(self, columns: list[_Column]) -> tuple[_Column | None, _Column]:
+        """The column of ids, if there is one, and that of the predictions."""
+        if len(columns) == 1 and columns[0].name != self._id_name:
+            return None, columns[0]
+        known = set(self._ids)
+        with_ids = [each for each in columns if set(each.keys) == known and each.name != self._label_name]
+        for each in columns:
+            is_ours = each in with_ids or (_counts_up(each.keys) and _counts_up(self._ids))
+            if each.name == self._id_name and not is_ours:
+                fail(f"The ids in {self._name} are not those of the rows to predict, each once.")
+        # pandas' own index may count from 0 beside ids that do too, in another order.
+        ids = max(
+            with_ids,
+            key=lambda each: (each.name == self._id_name, each.has_heading, not _counts_up(each.keys)),
+            default=None,
+        )
+        rest = [each for each in columns if each not in with_ids and not _counts_up(each.keys)]
+        left = [each for each in rest if each.name == self._label_name] or rest
+        if not left:
+            fail(f"The predictions are missing in {self._name}.")
+        if ids and len(left) > 1:  # An index that was shuffled with the rows has no heading.
+            left = [each for each in left if each.has_heading]
+        # Ids that are not ours say that the rows may be others, or in another order.
+        has_other_ids = not ids and any(each.could_be_ids for each in rest if each not in left)
+        if len(left) != 1 or has_other_ids:
+            fail(f"It is not clear what the columns of {self._name} hold. Keep the ids and the predictions.")
+        return ids, left[0]
 
     def _split(self) -> tuple[Row | None, list[Row]]:
         """The headings, if there are any, and the rows of predictions."""
@@ -134,7 +155,7 @@ class _File:
             is_worded = is_worded and any(cell.casefold() not in _MISSING for cell in cells)
         else:
             is_worded = is_surplus and self._classes.isdisjoint(cells)
-        is_header = is_worded or (is_numbered and (is_surplus or not cells[0] or self._is_float(rows[1:])))
+        is_header = is_worded or not cells[0] or (is_numbered and (is_surplus or self._is_float(rows[1:])))
         return (rows[0], rows[1:]) if is_header else (None, rows)
 
     def _is_float(self, rows: list[Row]) -> bool:
