@@ -128,7 +128,9 @@ class NotebookTrial(Trial):
             reference = Conversation(self.topic, self.case.task, self._reference_as_student())
             names = _ReferenceNames(Solution(reference))
             # A mistake changes names only. Its plots, queries and files are the reference's.
-            kept = {f"<{name}>": partial(ask, reference, name) for name in ("plots", "query", "file")}
+            kept: dict[str, Callable[..., Any]] = {
+                f"<{name}>": partial(ask, reference, name) for name in ("plots", "query", "file")
+            }
             if function := replaced.get(self.case.task):
                 wrong = function(*(names[name] for name in signature(function).parameters))
                 if not isinstance(wrong, dict):

@@ -49,7 +49,8 @@ class Axis:
             periods = pd.PeriodIndex.from_ordinals(places.round().astype(int), freq=self.period)
             return np.asarray(periods.to_timestamp(), "datetime64[us]")
         if self.epoch:
-            return np.datetime64(self.epoch, "us") + (places * 86_400e3).round().astype("timedelta64[ms]")
+            elapsed = (places * 86_400e3).round().astype("timedelta64[ms]")
+            return np.asarray(np.datetime64(self.epoch, "us") + elapsed)
         if not any(self.names.values()):
             return places
         ticks = np.array(sorted(self.names))
@@ -87,10 +88,8 @@ class Mark:
             return places  # A length is a number, whatever its ticks are called.
         # Grouped bars and jittered points lie beside their category's tick. A histogram's bars keep their places.
         counts_up, is_numeric = list(axis.names) == [*range(len(axis.names))], axis.spells_its_places
-        if has_sides:
-            is_spread = counts_up or not is_numeric
-        else:
-            is_spread = self.kind == "points" and counts_up and not is_numeric
+        is_jittered = self.kind == "points" and counts_up and not is_numeric
+        is_spread = is_jittered or (has_sides and (counts_up or not is_numeric))
         return axis.values(places, 0.5 if is_spread else 1e-9)
 
 

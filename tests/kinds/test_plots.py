@@ -195,7 +195,8 @@ def test_a_loose_tolerance_does_not_loosen_names(drawn):
 
 
 def test_axes_and_figures_can_be_compared_as_they_are(solution_of):
-    code = "def one():\n    return t.plot('x', 'y')\ndef two():\n    f, a = plt.subplots(2)\n    a[1].plot(x, y)\n    return f, a"
+    code = "def one():\n    return t.plot('x', 'y')\n"
+    code += "def two():\n    f, a = plt.subplots(2)\n    a[1].plot(x, y)\n    return f, a"
     student, reference = (Solution(solution_of(DATA + code)) for _ in range(2))
     assert student.one() == same_plot(reference.two())
     assert student.two() == same_plot(reference.one().figure)

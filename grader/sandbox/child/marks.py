@@ -25,7 +25,7 @@ def describe(axes: Any) -> dict[str, Any]:
 
 
 def _axis(axis: Any) -> dict[str, Any]:
-    from matplotlib import dates, ticker
+    from matplotlib import rcParams, ticker
 
     converter = type(axis.get_converter() if hasattr(axis, "get_converter") else axis.converter)
     formatter, ticks = axis.get_major_formatter(), axis.get_majorticklocs()
@@ -44,7 +44,7 @@ def _axis(axis: Any) -> dict[str, Any]:
         "label": axis.get_label_text() or next(filter(None, labels), ""),
         "scale": axis.get_scale(),
         "names": dict(zip(map(float, ticks), formatter.format_ticks(ticks), strict=True)) if is_named else {},
-        "epoch": dates.get_epoch() if is_date else "",
+        "epoch": rcParams["date.epoch"] if is_date else "",
         "period": _period_name(period) if period else "",
     }
 
@@ -52,7 +52,7 @@ def _axis(axis: Any) -> dict[str, Any]:
 def _period_name(frequency: Any) -> str:
     import pandas as pd
 
-    return pd.Period(ordinal=0, freq=frequency).freqstr
+    return str(pd.Period(ordinal=0, freq=frequency).freqstr)
 
 
 class _Reader:
@@ -146,14 +146,14 @@ class _Reader:
         if _is(artist, "Line2D"):
             yield self._line(artist)
         elif _is(artist, "PathCollection"):
-            points = np.ma.filled(np.ma.asarray(artist.get_offsets(), float), np.nan)
+            points = _unmasked(artist.get_offsets())
             colours = artist.get_facecolor()
             names = [self._series.get(_rgb(colour), "") for colour in colours] if self._series else []
             yield from _by_series("points", np.resize(np.array(names or [""]), len(points)), points)
         elif _is(artist, "Wedge"):
             yield "slices", artist.get_label(), np.array([[0, (artist.theta2 - artist.theta1) / 360]], float)
         elif _is(artist, "AxesImage") or _is(artist, "QuadMesh"):
-            grid = np.ma.filled(np.ma.asarray(artist.get_array(), float), np.nan)
+            grid = _unmasked(artist.get_array())
             if grid.ndim == 1:
                 grid = grid.reshape(np.subtract(artist.get_coordinates().shape[:2], 1))
             yield "grid", "", grid.reshape(len(grid), -1)
@@ -210,6 +210,10 @@ def _by_series(kind: str, names: np.ndarray, rows: np.ndarray) -> Iterator[Mark]
         yield kind, name, _finite(rows[names == name])
 
 
+def _unmasked(values: Any) -> np.ndarray:
+    return np.asarray(np.ma.asarray(values, float).filled(np.nan))
+
+
 def _finite(rows: Any) -> np.ndarray:
     array = np.asarray(rows, float)
     return np.asarray(array[np.isfinite(array).all(axis=1)])
@@ -223,7 +227,7 @@ def _colour(artist: Any) -> tuple[float, ...]:
     from matplotlib.colors import to_rgba_array
 
     getter = getattr(artist, "get_facecolor", None) or getattr(artist, "get_color", None)
-    colours = to_rgba_array(getter()) if getter else ()
+    colours = to_rgba_array(getter()) if getter else np.empty((0, 4))
     return _rgb(colours[0]) if len(colours) else ()
 
 
