@@ -156,3 +156,9 @@ def test_a_mistake_in_a_query_is_recognised(grade):
 def test_each_student_has_a_copy_of_the_database(grade):
     assert scores(grade(q6=f"%sql DELETE FROM sales\n%sql {TOTALS}"))["q6"] == 0
     assert scores(grade()) == FULL
+
+
+def test_a_sort_that_spills_to_disk_works_in_the_sandbox(grade):
+    numbers = "WITH r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r LIMIT 9000)"
+    spills = f"big = %sql {numbers} SELECT i FROM r ORDER BY printf('%900d', -i)"
+    assert scores(grade(q7=f"{spills}\nif len(big) == 9000:\n    {ANSWERS['q7']}")) == FULL

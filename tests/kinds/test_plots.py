@@ -146,6 +146,11 @@ PICTURES = {
         ],
         ["plt.scatter(x, y); plt.plot(x, x)"],
     ),
+    "means": (
+        ["plt.plot(['p', 'q'], [v[::2].mean(), v[1::2].mean()])", "sns.pointplot(many, x='g', y='v')"],
+        ["plt.step(['p', 'q'], [v[::2].mean(), v[1::2].mean()])"],
+    ),
+    "polar": (["plt.polar(x, y)", "plt.polar(x[::-1], y[::-1])"], ["plt.polar(x, y + 1)"]),
     "area": (["plt.fill_between(x, y)", "plt.stackplot(x, y)"], ["plt.fill_between(x, y + 1)"]),
     "panels": (
         [

@@ -3,6 +3,7 @@
 import sys
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,10 @@ def plots_of_call(namespace: Namespace, function: Any, /, *args: Any, **kwargs: 
 
 
 def plots_in(value: Any) -> list[dict[str, Any]]:
-    described = map(marks.describe, dict.fromkeys(_axes_in(value)))
+    described = []
+    for axes in dict.fromkeys(_axes_in(value)):
+        with suppress(Exception):  # A trial plot that cannot be read must not cost the answer beside it.
+            described.append(marks.describe(axes))
     return [plot for plot in described if plot["marks"]]
 
 

@@ -18,13 +18,13 @@ def describe(axes: Any) -> dict[str, Any]:
     return {
         "title": next(filter(None, titles), axes.figure.get_suptitle()),
         "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
-        "x": _axis(axes.xaxis),
-        "y": _axis(axes.yaxis),
+        "x": _axis(axes.xaxis, "x", axes.get_shared_x_axes()),
+        "y": _axis(axes.yaxis, "y", axes.get_shared_y_axes()),
         "marks": [mark for mark in _Reader(axes, legends).marks() if mark[2].size],
     }
 
 
-def _axis(axis: Any) -> dict[str, Any]:
+def _axis(axis: Any, name: str, shared: Any) -> dict[str, Any]:
     from matplotlib import rcParams, ticker
 
     converter = type(axis.get_converter() if hasattr(axis, "get_converter") else axis.converter)
@@ -38,8 +38,8 @@ def _axis(axis: Any) -> dict[str, Any]:
     if converter.__name__ == "PeriodConverter" and period is None:
         period = getattr(axis.axes, "freq", None)
     is_date = "Date" in converter.__name__ and not is_named
-    shared = axis.axes.get_shared_x_axes() if axis.axis_name == "x" else axis.axes.get_shared_y_axes()
-    labels = (getattr(other, f"get_{axis.axis_name}label")() for other in shared.get_siblings(axis.axes))
+    # In a grid of plots, only those at the edge carry the label that all share.
+    labels = (getattr(other, f"get_{name}label")() for other in shared.get_siblings(axis.axes))
     return {
         "label": axis.get_label_text() or next(filter(None, labels), ""),
         "scale": axis.get_scale(),
@@ -75,6 +75,10 @@ class _Reader:
         self._take(*(artist for artist in self._left if not artist.get_visible()))
         yield from self._bars()
         yield from self._boxes()
+        for along, axis in enumerate((self._axes.xaxis, self._axes.yaxis)):
+            if type(axis.get_units()).__name__ == "UnitData":  # Categories, as in seaborn's `pointplot`.
+                marked = [points for line, points in self._data_lines().items() if _has_marker(line)]
+                self._take_error_bars(along, np.concatenate([np.empty((0, 2)), *marked])[:, along])
         marks = [mark for artist in self._left for mark in self._read(artist) if mark[2].size]
         # The band round a line is often drawn from random resamples.
         has_line = any(kind == "line" for kind, _, _ in marks)
@@ -91,6 +95,11 @@ class _Reader:
         lines = (line for line in self._axes.lines if line.get_transform() is self._axes.transData)
         return {line: _finite(line.get_xydata()) for line in lines if line in self._left}
 
+    def _take_error_bars(self, along: int, centres: np.ndarray) -> None:
+        for line, points in self._data_lines().items():
+            if not _has_marker(line) and _is_error_bar(points[:, along], len(line.get_xydata()), centres):
+                self._take(line)
+
     def _bars(self) -> Iterator[Mark]:
         for kind, along in (("vertical", 0), ("horizontal", 1)):
             groups = [
@@ -106,9 +115,7 @@ class _Reader:
             sizes = np.array([(bar.get_width(), bar.get_height()) for bar in bars], float)
             rows = sizes.copy()
             rows[:, along] = centres = corners[:, along] + sizes[:, along] / 2
-            for line, points in self._data_lines().items():
-                if _is_error_bar(points[:, along], len(line.get_xydata()), centres):
-                    self._take(line)
+            self._take_error_bars(along, centres)
             rows[:, along] = _group_centres(centres, sizes[:, along], [*map(len, groups)])
             is_drawn = np.nan_to_num(sizes[:, 1 - along]) != 0
             is_stacked = len(groups) > 1 and bool(corners[is_drawn, 1 - along].any())
@@ -182,9 +189,12 @@ class _Reader:
         if line.get_transform() is self._axes.get_yaxis_transform("grid"):
             return "horizontal rule", "", points[:1] * [0, 1]
         if line.get_linestyle() in ("None", "", " ") or len(points) == 1:
-            has_marker = line.get_marker() not in ("None", "none", "", " ", None)
-            return "points", self._name(line), points if has_marker else points[:0]
-        return "line", self._name(line), points
+            return "points", self._name(line), points if _has_marker(line) else points[:0]
+        return "line" if line.get_drawstyle() == "default" else "steps", self._name(line), points
+
+
+def _has_marker(line: Any) -> bool:
+    return line.get_marker() not in ("None", "none", "", " ", None)
 
 
 def _is_error_bar(places: np.ndarray, length: int, centres: np.ndarray) -> bool:

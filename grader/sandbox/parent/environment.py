@@ -45,6 +45,8 @@ def readable_paths(libraries: list[str], data: Iterable[Path]) -> list[str]:
 def scrubbed_environment(home: Path, libraries: list[str], cache: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
+        # SQLite reads its folder for large sorts once, in the fork server, and a child can write only to its own.
+        "SQLITE_TMPDIR": os.curdir,
         **REPEATABLE,
         "HOME": str(home),
         "USERPROFILE": str(home),
