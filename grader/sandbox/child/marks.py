@@ -89,7 +89,7 @@ class _Reader:
             self._left.pop(artist, None)
 
     def _name(self, artist: Any) -> str:
-        return self._series.get(_colour(artist), "")
+        return str(self._series.get(_colour(artist), ""))
 
     def _data_lines(self) -> dict[Any, np.ndarray]:
         lines = (line for line in self._axes.lines if line.get_transform() is self._axes.transData)
