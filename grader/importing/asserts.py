@@ -99,7 +99,7 @@ class Rewriter(ast.NodeTransformer):
         if not isinstance(statement, ast.Expr):
             return self.printing([statement], text)
         value, shown = statement.value, ast.Constant(text)
-        is_rounded = any(self.path(node) in ("round", "numpy.round") for node in ast.walk(value))
+        is_rounded = bool(re.search(r"\ba?round\(", ast.unparse(value)))
         matcher = matcher_for(text, is_rounded=is_rounded)
         match value:
             case ast.Call(function, [argument], []) if self.path(function) == "print":
@@ -367,6 +367,12 @@ class Rewriter(ast.NodeTransformer):
         sides = [node.left, *node.comparators]
         if any(self._is_type(side) and self.is_answer(side) for side in sides):
             node.ops = [{ast.Is: ast.Eq(), ast.IsNot: ast.NotEq()}.get(type(op), op) for op in node.ops]
+        if (
+            isinstance(node.ops[0], ast.Is | ast.IsNot)
+            and self.is_answer(node)
+            and not any(isinstance(side, ast.Constant) or self.path(side) for side in sides)
+        ):
+            raise Unconvertible("it asks whether two values are one object, and a check sees only copies")
         match node:
             case ast.Compare(ast.Constant(str()) as name, [ast.In()], [ast.Call(function, []) as scope]) if (
                 self.path(function) in ("globals", "locals", "dir", "vars") and not scope.keywords
@@ -393,6 +399,8 @@ class Rewriter(ast.NodeTransformer):
         path = self.path(node.func)
         if path in ("nose.tools.assert_raises", "nose.tools.assert_raises_regex") and node.args:
             return self._raises(*node.args[:2])
+        if path in ("os.path.exists", "os.path.isfile") and node.args:
+            return code("written(A) is not None", A=self.visit(node.args[0]))
         if path in _READERS or path == "open":
             return self._reading(node, path)
         is_answer = bool(node.args) and self.is_answer(node.args[0])

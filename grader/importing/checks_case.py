@@ -20,6 +20,7 @@ from grader.importing.checks_names import (
     names_in,
     reads_of,
 )
+from grader.importing.checks_objects import Instances
 from grader.importing.doctests import AUTOTEST, Script
 
 FIXTURES = ("student", "reference", "rng", "printed", "seed", "without", "written")
@@ -110,7 +111,7 @@ def body_of(script: Script, notebook: Notebook, earlier: Earlier, message: str) 
     rewriter = Rewriter(
         notebook, libraries, students, derived_from(students | _opened(script.body), script.body), is_builtin
     )
-    _refuse_unreachable(script.body, rewriter, own)
+    _refuse_unreachable(script, rewriter, own)
     _share_arguments(script.body, rewriter)
     statements = _with_seeds(_rewritten(script, rewriter, message), rewriter)
     _refuse_leftovers(statements, rewriter)
@@ -244,8 +245,12 @@ def _without_restoring(statement: ast.stmt, name: str) -> list[ast.stmt]:
     return [] if isinstance(statement, ast.Assign) and name in bound_by([statement]) else [statement]
 
 
-def _refuse_unreachable(body: list[ast.stmt], rewriter: Rewriter, own: set[str]) -> None:
-    if replaced := sorted(own & rewriter.students & rewriter.notebook.functions.keys()):
+def _refuse_unreachable(script: Script, rewriter: Rewriter, own: set[str]) -> None:
+    body, functions = script.body, rewriter.notebook.functions
+    for name in sorted(rewriter.students & functions.keys()) if script.is_cell else []:
+        if shared := sorted(own & reads_of([functions[name]]).free.keys() - functions.keys()):
+            raise Unconvertible(f"it sets {shared[0]}, which the notebook's function {name} reads")
+    if replaced := sorted(own & rewriter.students & functions.keys()):
         raise Unconvertible(f"it replaces the notebook's function {replaced[0]}")
     if private := sorted(
         name
@@ -295,7 +300,8 @@ def _rewritten(script: Script, rewriter: Rewriter, message: str) -> list[ast.stm
     derived |= rewriter.answers & set(
         bound_by(one for one in script.body if not isinstance(one, ast.FunctionDef))
     )
-    body = [_AutoTests(rewriter, derived).visit(statement) for statement in script.body]
+    instances = Instances(rewriter.notebook)
+    body = [_AutoTests(rewriter, derived).visit(instances.visit(statement)) for statement in script.body]
     for statement in [] if script.printed else body:
         if statement in script.outputs:
             made = rewriter.showing(statement, script.outputs[statement])
@@ -376,17 +382,31 @@ def _with_seeds(body: list[ast.stmt], rewriter: Rewriter) -> list[ast.stmt]:
 
 
 def _read_from_student(body: list[ast.stmt], students: set[str], renamed: set[str]) -> list[str]:
-    """A name that is needed once is read in place. Any other is read at the top, so a large frame crosses once."""
+    """A name that is needed once is read in place. Any other is read before its first use, so that a large
+    frame crosses once, and again after a call that is made for its effect."""
     reads, own = reads_of(body), set(bound_by(body))
-    first, read = [], []
-    for name, places in reads.free.items():
-        if name not in students:
-            continue
-        read.append(name.removesuffix(_RENAMED) if name in renamed else name)
-        if len(places) > 1 or name in reads.repeated | own:
-            first.append(code(f"{name} = student.{read[-1]}"))
-        else:
-            places[0].id = f"student.{read[-1]}"
+    read = {
+        name: name.removesuffix(_RENAMED) if name in renamed else name
+        for name in reads.free
+        if name in students
+    }
+    kept = {name for name in read if len(reads.free[name]) > 1 or name in reads.repeated | own}
+    for name in read.keys() - kept:
+        reads.free[name][0].id = f"student.{read[name]}"
+    called = {ast.unparse(node.func) for node in _walk(body) if isinstance(node, ast.Call)}
+    statements, current = [], set[str]()
+    for statement in body:
+        here = set(ast.walk(statement))
+        due = [name for name in read if name in kept - current and here.intersection(reads.free[name])]
+        statements += [*(code(f"{name} = student.{read[name]}") for name in due), statement]
+        current.update(due)
+        effects = {
+            ast.unparse(node.value.func)
+            for node in here
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+        }
+        if any(function.removeprefix("student.") in read for function in effects):
+            current &= own | called
     # Parsing the text again turns each dotted name into an attribute.
-    body[:] = ast.parse(ast.unparse(ast.fix_missing_locations(ast.Module([*first, *body], [])))).body
-    return read
+    body[:] = ast.parse(ast.unparse(ast.fix_missing_locations(ast.Module(statements, [])))).body
+    return list(read.values())

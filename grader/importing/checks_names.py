@@ -206,6 +206,7 @@ class Notebook:
     libraries: dict[str, Imported] = field(default_factory=dict)
     bound: set[str] = field(default_factory=set)  # Other than by importing.
     functions: dict[str, ast.FunctionDef] = field(default_factory=dict)
+    classes: dict[str, ast.ClassDef] = field(default_factory=dict)
 
     @classmethod
     def of(cls, imports: Iterable[str], code: Iterable[str]) -> "Notebook":
@@ -224,6 +225,8 @@ class Notebook:
                 notebook.bound |= set(bound_by([statement])) - imported.keys()
                 if isinstance(statement, ast.FunctionDef):
                     notebook.functions[statement.name] = statement
+                elif isinstance(statement, ast.ClassDef):
+                    notebook.classes[statement.name] = statement
         return notebook
 
     def prints(self, name: str) -> bool | None:

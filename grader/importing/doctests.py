@@ -27,6 +27,7 @@ class Script:
     outputs: dict[ast.stmt, str] = field(default_factory=dict)  # What a top-level statement shows.
     errors: dict[ast.stmt, str] = field(default_factory=dict)  # What it raises, such as "ValueError: empty".
     printed: str = ""  # What all the statements print together.
+    is_cell: bool = False  # Whether the notebook's functions saw the names that it set.
 
 
 def read_doctest(text: str) -> Script:
@@ -61,7 +62,7 @@ def read_doctest(text: str) -> Script:
 
 def read_cell(code: str, expected: str | None) -> Script:
     script = _parsed(_AUTOTEST.sub(_as_calls, _CONFIG.sub("", code)))
-    expected = (expected or "").strip("\n")
+    script.is_cell, expected = True, (expected or "").strip("\n")
     _take_title(script)
     for statement in script.body[:]:  # A cell may announce its own success.
         match statement:

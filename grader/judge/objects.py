@@ -37,7 +37,9 @@ class RemoteClass:
         self.__name__ = self._name.rpartition(".")[2]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, type | Handle | RemoteClass) and _name_of(other) == self._name
+        if not isinstance(other, type | Handle | RemoteClass):
+            return NotImplemented
+        return _name_of(other) == self._name
 
     def __hash__(self) -> int:
         return hash(self._name)
@@ -87,11 +89,15 @@ def sharing(function: Any) -> Callable[..., Any]:
             return function(*args, **kwargs)
         conversation = function._conversation
         result = conversation.ask("call", function._number, None, (args, kwargs), watch=True)
-        made = conversation.calls[-1]
-        if changed := made.changed_arguments():
-            after = wire.decode(getattr(made.reply, "arguments", b""), lambda number, kind: None)
-            for at in changed:
-                _overwrite([*args, *kwargs.values()][at], after[at])
+        given = [*args, *kwargs.values()]
+        sides = (
+            wire.encode(given, lambda other: 0, None),
+            getattr(conversation.calls[-1].reply, "arguments", b""),
+        )
+        before, after = (wire.decode(side, lambda number, kind: None) for side in sides)
+        for mine, old, new in zip(given, before, after, strict=True):
+            if difference(new, old, Tolerance(0, 0)):
+                _overwrite(mine, new)
         return result
 
     return call
@@ -106,7 +112,7 @@ def _overwrite(mine: Any, theirs: Any) -> None:
     elif is_pandas(mine, "DataFrame", "Series") and type(theirs) is type(mine):
         mine.__init__(theirs)
     else:
-        assert not difference(theirs, mine, Tolerance(0, 0)), "The function changes what it is given."
+        raise AssertionError("The function changes what it is given.")
 
 
 def _original(value: Any) -> Any:
