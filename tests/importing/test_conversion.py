@@ -147,7 +147,8 @@ CASES = {
     ),
     "nose": (
         cell(
-            "import nose.tools as nt\nnt.assert_almost_equal(f(3), 0.33, places=2)\nnt.assert_raises(ZeroDivisionError, f, 0)"
+            "import nose.tools as nt\nnt.assert_almost_equal(f(3), 0.33, places=2)\n"
+            "nt.assert_raises(ZeroDivisionError, f, 0)"
         ),
         "def f(n):\n    return 1 / n",
         "def f(n):\n    return 0.33",
