@@ -2,6 +2,7 @@
 
 import stat
 import sys
+from fractions import Fraction
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -12,7 +13,7 @@ from grader.course.folder import Course
 from grader.course.secret import SECRET_FILE, course_secret
 from grader.engine.conditions import library_versions
 from grader.engine.data_use import released_files
-from grader.engine.results import total_points
+from grader.engine.results import assignment_parts, total_points
 from grader.engine.snapshot import snapshot_contents
 from grader.errors import GraderError
 from grader.export.grades import ExportedFiles
@@ -63,12 +64,22 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
     ignored = [name for name in ("opens", "deadline", "closes", "max_attempts") if getattr(assignment, name)]
     ignored += ["attempt"] * (assignment.attempt == "best")
     memory_mb = assignment.limits.memory_mb + OWN_MEMORY_MB
+    parts, points = assignment_parts(course, assignment), total_points(course, assignment)
+    written = [part for part in parts if part.kind == "written" and part.max_score]
+    scale = points / sum(part.max_score for part in parts) if written else Fraction(1)
+    points -= scale * sum(part.max_score for part in written)
+    notes = {
+        "Gradescope's own settings take the place of": ignored,
+        "Enable manual grading there, and add these questions": [
+            f"{part.title} (out of {format_points(scale * part.max_score)})" for part in written
+        ],
+    }
     return ExportedFiles(
         path,
-        f"Upload it at Gradescope: Configure Autograder, with {format_points(total_points(course, assignment))} "
+        f"Upload it at Gradescope: Configure Autograder, with {format_points(points)} "
         f"autograder points and at least {memory_mb:,} MB of memory. "
         "It holds the checks and the secret, so keep it from students.",
-        {"Gradescope's own settings take the place of": ignored} if ignored else {},
+        {heading: names for heading, names in notes.items() if names},
     )
 
 

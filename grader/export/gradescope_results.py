@@ -35,7 +35,11 @@ def results_json(
         "visibility": "visible",
         "stdout_visibility": "hidden",
         "extra_data": {"status": result.status if is_final else "not_final", "sandbox": result.sandbox},
-        "tests": [_test(result, part, quiz_visibility) for part in result.parts if has_parts],
+        "tests": [
+            _test(result, part, quiz_visibility)
+            for part in result.parts
+            if has_parts and part.kind != "written"
+        ],
     }
 
 
@@ -65,6 +69,8 @@ def _summary(result: Result, standing: Standing, quiz_visibility: str) -> Iterat
             yield result.problem
     yield from (f"{topic} was graded from {name}." for topic, name in result.files.items())
     yield from (printable(f"{note.place}: {note.text}" if note.place else note.text) for note in result.notes)
+    if written := [part.title for part in result.parts if part.kind == "written"]:
+        yield f"A person marks these, so they are not in this score: {'; '.join(written)}."
     if standing.late_percent:
         yield f"{wording.count(standing.days_late, 'day')} late: {format_points(standing.late_percent)}% off."
     if result.questions:

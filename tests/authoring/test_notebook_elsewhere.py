@@ -56,7 +56,9 @@ def test_the_site_hands_it_out_and_takes_it_in(course, tmp_path):
 
 @confined
 def test_the_gradescope_bundle_rehearses_and_grades(course, tmp_path):
-    run("--course", course.root, "export", "hw", "--to", "gradescope", "--out", tmp_path)
+    said = run("--course", course.root, "export", "hw", "--to", "gradescope", "--out", tmp_path)
+    assert "with 3 autograder points" in said
+    assert "Question 3: Advice (out of 2)" in said
     ZipFile(tmp_path / "hw" / "gradescope-autograder.zip").extractall(tmp_path / "source")
     for name in ("submission", "results"):
         (tmp_path / name).mkdir()
@@ -65,4 +67,5 @@ def test_the_gradescope_bundle_rehearses_and_grades(course, tmp_path):
     command = [sys.executable, "-m", "grader.export.gradescope_run", str(tmp_path / "source")]
     assert "full marks" in subprocess.check_output([*command, "--rehearse"], text=True)
     subprocess.run(command, check=True)
-    assert json.loads((tmp_path / "results" / "results.json").read_text())["score"] == 3
+    results = json.loads((tmp_path / "results" / "results.json").read_text())
+    assert (results["score"], [test["status"] for test in results["tests"]]) == (3, ["passed", "passed"])
