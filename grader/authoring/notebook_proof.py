@@ -48,6 +48,8 @@ from grader.submission.source import read_source
 from grader.submission.statements import examine
 
 _DISTURBING = "_disturbing"  # The name under which a child imports that module.
+_NOWHERE = "Put it beside the notebook, and add it to `files` in # ASSIGNMENT CONFIG."
+_STORE = "Run: grader verify --store-downloads"
 _SHORT_DIGITS = 10  # A number with no more was typed or rounded, so every right method gives it exactly.
 
 
@@ -59,9 +61,10 @@ class _Found(NamedTuple):
 
 class NotebookProof:
     def __init__(self, course: Course, topic_id: str, cases: list[Case], launcher: Launcher) -> None:
-        self._course, self._cases, self._launcher = course, cases, launcher
+        self._course, self._launcher = course, launcher
         self._topic, self._master = course.topic(topic_id), course.master(topic_id)
         self._tasks = self._topic.checked_tasks
+        self._cases = [case for case in cases if self._topic.task(case.task) in self._tasks]
         self._solution = solution_notebook(course, topic_id)
         self._suite = self._new_suite(0)
 
@@ -128,14 +131,20 @@ class NotebookProof:
             for step, incident in reversed(observed.load_incidents)
             if (lack := self._lack(incident))
         }
-        has_failed = False
+        has_failed = lacks_a_download = False
+        told: set[tuple[str, str]] = set()
         for step in sorted(step for step in {*causes, *lacks} if step >= 0):
             place = program.source.place(program.steps[step].line)
             cell = cells[place.cell - 1] if place and place.cell else None
             if not (place and cell) or "raises-exception" in cell.tags:
                 continue
             if step in lacks:
-                yield _Found(f"Cell {cell.number} {lacks[step][0]}", lacks[step][1])
+                what, remedy = lacks[step]
+                # A file that is nowhere may be one that the download would have brought.
+                if lacks[step] not in told and not (lacks_a_download and remedy == _NOWHERE):
+                    yield _Found(f"Cell {cell.number} {what}", remedy)
+                told.add(lacks[step])
+                lacks_a_download |= remedy == _STORE
             elif not (has_failed and "NameError" in causes[step]):  # That is the same accident.
                 remedy = "Correct it, or tag the cell raises-exception if it is meant to fail."
                 is_graded = cell.is_answer and self._topic.task(cell.question) in self._tasks
@@ -152,11 +161,8 @@ class NotebookProof:
         private = private_files(self._course, self._topic.id)
         if incident.kind == "missing_file":
             names = [name for name in private if PurePosixPath(name).name == incident.text]
-            remedy = f"Add {names[0]} to" if names else "Put it beside the notebook, and add it to"
-            return (
-                f"opens {incident.text}, which students do not get",
-                f"{remedy} `files` in # ASSIGNMENT CONFIG.",
-            )
+            remedy = f"Add {names[0]} to `files` in # ASSIGNMENT CONFIG." if names else _NOWHERE
+            return f"opens {incident.text}, which students do not get", remedy
         if incident.kind == "missing_library":
             for name in (
                 name for name in private if name.partition("/")[0].removesuffix(".py") == incident.text
@@ -168,7 +174,7 @@ class NotebookProof:
         if incident.kind == "refused" and incident.text.startswith("A download"):
             return (
                 f"makes a{incident.text[1:].rstrip('.')}, of which there is no stored copy",
-                "Save the file beside the notebook, and add `URL: its name` to `downloads` in # ASSIGNMENT CONFIG.",
+                _STORE,
             )
         return None
 

@@ -16,6 +16,7 @@ from grader.files import decode_text
 
 _TELLING_LENGTH = 12  # A shorter line may be anywhere by chance.
 _MOST_TEXT_BYTES = 4 << 20  # A larger file is data.
+_TELLS_NOTHING = re.compile(r"(#|(import|from|def|class) ).*|\w+")
 _TODAY = re.compile(
     r"""\.(today|now|utcnow|localtime)\(|(Timestamp|to_datetime|datetime64)\(['"](today|now)['"]"""
 )
@@ -59,32 +60,44 @@ def review(course: Course, topic_id: str) -> Iterator[Finding]:
                 f"{task.name} marks no solution, so students get all its cells, and none to answer in. "
                 "Put raw cells # BEGIN SOLUTION and # END SOLUTION around the answer.",
             )
-    yield from _leaks(master, {place: _squeezed(text) for place, text in handout.items()})
+    yield from _leaks(master, topic, {place: _squeezed(text) for place, text in handout.items()})
     yield from _clock_reads(master, topic)
 
 
-def _leaks(master: Master, handout: dict[str, str]) -> Iterator[Finding]:
-    """Given code may share a line with a solution, so only a whole answer is a problem."""
-    for question in master.questions:
-        lines = [line for cell in question.cells for line in _solution_lines(cell)]
+def _leaks(master: Master, topic: Topic, handout: dict[str, str]) -> Iterator[Finding]:
+    """Given code may share lines with a solution, so only a whole answer is a problem."""
+    for question, task in zip(master.questions, topic.tasks, strict=True):
+        # An answer's cell may be replaced whole by a prompt that repeats some of its lines.
+        prompts = _squeezed("\n".join(cell.prompt or "" for cell in question.cells if cell.is_answer))
+        lines = [
+            line
+            for cell in question.cells
+            for line in _solution_lines(cell)
+            if _squeezed(line) not in prompts
+        ]
         found = {line: place for line in lines for place, text in handout.items() if _squeezed(line) in text}
-        if found:
-            (line, place), name = max(found.items(), key=lambda pair: len(pair[0])), question.settings.name
-            is_whole = found.keys() >= set(lines)
+        is_whole = found.keys() >= set(lines)
+        result = re.compile("|".join(["return ", *(f"{name} *=" for name in task.names)]))
+        if telling := [
+            line
+            for line in found
+            if (is_whole or result.match(line)) and len(_squeezed(line)) >= _TELLING_LENGTH
+        ]:
+            line = max(telling, key=len)
             yield Finding(
                 "problem" if is_whole else "advice",
-                f"{'The' if is_whole else 'Part of the'} solution of {name} is in the handout: {place} has "
-                f"`{line[:80]}`. Take it out there, or mark it as a solution too.",
+                f"{'The' if is_whole else 'Part of the'} solution of {task.name} is in the handout: {found[line]} "
+                f"has `{line[:80]}`. Take it out there, or mark it as a solution too.",
             )
 
 
 def _solution_lines(cell: Cell) -> Iterator[str]:
     for number, line in enumerate((cell.solution or "").split("\n"), 1):
         if cell.type == "code":
-            is_secret = number in cell.secret and not re.match(r"\s*(#|(import|from|def|class) )", line)
+            is_secret = number in cell.secret and not _TELLS_NOTHING.fullmatch(line.strip())
         else:
             is_secret = cell.is_answer and not re.fullmatch(r"\s*<[^>]*>\s*", line)
-        if is_secret and line not in (cell.prompt or "") and len(_squeezed(line)) >= _TELLING_LENGTH:
+        if is_secret and line.strip():
             yield line.strip()
 
 
