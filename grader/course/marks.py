@@ -9,11 +9,13 @@ from grader.course.cell_code import parse_cell
 
 ANSWER_PROMPT = "_Type your answer here, replacing this text._"
 
+# In SQL, a comment starts with two hyphens.
+_MAY_BE_MARKED = re.compile(r"(#|--).*(solution|prompt|ignore|hidden|seed)", re.I)
 _BLOCK = re.compile(
-    r"(\s*)(.*?)(#+) *(BEGIN|END) +(SOLUTION|PROMPT|IGNORE|HIDDEN TESTS)( +NO +PROMPT)?\W*", re.I
+    r"(\s*)(.*?)(#+|--) *(BEGIN|END) +(SOLUTION|PROMPT|IGNORE|HIDDEN TESTS)( +NO +PROMPT)?\W*", re.I
 )
 _LINE = re.compile(
-    r"(\s*)(.*?)\s*#+ *(?:SOLUTION( NO PROMPT)?\b.*|(?i:solution( no prompt)?)|(SEED|IGNORE))\s*"
+    r"(\s*)(.*?)\s*(?:#+|--(?= *SOLUTION\s*$)) *(?:SOLUTION( NO PROMPT)?\b.*|(?i:solution( no prompt)?)|(SEED|IGNORE))\s*"
 )
 _PROSE_BLOCK = re.compile(r"\W*(BEGIN|END) (?:SOLUTION|MARK SCHEME)\W*")
 _SPELLINGS = ("SOLUTION", "SOLUTION NO PROMPT", "BEGIN SOLUTION", "BEGIN SOLUTION NO PROMPT", "END SOLUTION")
@@ -44,8 +46,8 @@ def split_code(source: str) -> Split:
         secret.add(len(solution))
 
     for at, line in enumerate(lines):
-        edge = _BLOCK.fullmatch(line) if "#" in line else None
-        mark = _LINE.fullmatch(line) if "#" in line and not edge else None
+        edge = _BLOCK.fullmatch(line) if _MAY_BE_MARKED.search(line) else None
+        mark = _LINE.fullmatch(line) if _MAY_BE_MARKED.search(line) and not edge else None
         code = mark[1] + mark[2] if mark else line
         if edge:
             margin, before, hashes, end, kind = *edge.group(1, 2, 3), edge[4].upper(), edge[5].upper()

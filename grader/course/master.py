@@ -213,7 +213,9 @@ class _Reader:
         # Where no line says what the solution is, all of it is.
         if self.master.settings.solution and not any(cell.is_answer for cell in cells if cell.type == "code"):
             for cell in code:
-                cell.prompt, cell.is_answer = "..." if cell is code[0] else None, True
+                magic = re.match(r"(\s*%%.*\n)?", cell.solution or "")
+                cell.prompt = f"{magic and magic[0]}..." if cell is code[0] else None
+                cell.is_answer = True
                 cell.secret = frozenset(range(1, (cell.solution or "").count("\n") + 2))
         is_written = bool(self._question and self._question.settings.manual) or not code
         prose = [cell for cell in cells if cell.type != "code"]

@@ -11,8 +11,9 @@ from grader.course.master import Master
 from grader.course.topic import Topic
 from grader.errors import CourseError, did_you_mean
 
-_OWN = re.compile(r"solution\.ipynb|alternatives[^/]*\.ipynb|(checks|mistakes|quiz|cases|conftest)\.py")
-_LITTER = re.compile(r"(.*/)?(__pycache__|\.ipynb_checkpoints|\.pytest_cache|\.DS_Store)(/.*)?")
+# No pattern hands these out, nor an editor's copies of them.
+_OWN = re.compile(r"(solution|alternative)[^/]*\.ipynb[^/]*|(checks|mistakes|quiz|conftest)\.py[^/]*")
+_LITTER = re.compile(r"(.*/)?(\.|__pycache__).*")
 _IMAGE = re.compile(
     r"""!\[[^\]]*\]\(\s*(?:<([^>]+)>|([^\s)]+))|<img\b[^>]*?\bsrc\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s>]+))""",
     re.I,

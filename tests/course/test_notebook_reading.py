@@ -33,6 +33,8 @@ def sources(text):
         ("x = (t # SOLUTION\n    .sum()) # SOLUTION", "x = ..."),
         ("f(\n    a=1, # SOLUTION\n    b=2,\n)", "f(\n    a=...,\n    b=2,\n)"),
         ("%matplotlib inline\nx = f( # SOLUTION\n 1)", "%matplotlib inline\nx = ..."),
+        ("%%sql\n-- BEGIN SOLUTION\nSELECT 1\n-- END SOLUTION", "%%sql\n..."),
+        ("%%sql\nSELECT a\nFROM t -- SOLUTION", "%%sql\nSELECT a\n..."),
         ("x = 1 # SOLUTION NO PROMPT\nx", "x"),
         ("# BEGIN SOLUTION\nx = 1\n# END SOLUTION\nx", "...\nx"),
         (
@@ -167,6 +169,14 @@ def test_the_handout_holds_nothing_of_a_solution(tmp_path):
     assert sources(solved)[-2:] == ["z = 'SECRET'", 'check("q3")']
     for text in (stub, solved):
         nbformat.validate(json.loads(text))
+
+
+def test_no_pattern_hands_out_the_topics_own_files(tmp_path):
+    course = write_bikes(tmp_path, [("raw", "# ASSIGNMENT CONFIG\nfiles: ['*']")])
+    for name in ("solution-Copy1.ipynb", "checks.py~", ".ipynb_checkpoints/solution-checkpoint.ipynb"):
+        (path := course.reference / "bikes" / name).parent.mkdir(exist_ok=True)
+        path.touch()
+    assert course.topic("bikes").files == ["private.csv", "rides.csv", "tools.py"]
 
 
 def test_cells_keep_their_ids_when_others_are_added(tmp_path):
