@@ -15,7 +15,8 @@ _BLOCK = re.compile(
     r"(\s*)(.*?)(#+|--) *(BEGIN|END) +(SOLUTION|PROMPT|IGNORE|HIDDEN TESTS)( +NO +PROMPT)?\W*", re.I
 )
 _LINE = re.compile(
-    r"(\s*)(.*?)\s*(?:#+|--(?= *SOLUTION\s*$)) *(?:SOLUTION( NO PROMPT)?\b.*|(?i:solution( no prompt)?)|(SEED|IGNORE))\s*"
+    r"(\s*)(.*?)\s*(?:#+|--(?= *SOLUTION\s*$)) *"
+    r"(?:SOLUTION( NO PROMPT)?\b.*|(?i:solution( no prompt)?)|(SEED|IGNORE))\s*"
 )
 _PROSE_BLOCK = re.compile(r"\W*(BEGIN|END) (?:SOLUTION|MARK SCHEME)\W*")
 _SPELLINGS = ("SOLUTION", "SOLUTION NO PROMPT", "BEGIN SOLUTION", "BEGIN SOLUTION NO PROMPT", "END SOLUTION")

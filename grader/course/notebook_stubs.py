@@ -3,7 +3,6 @@
 Each cell is built afresh, so nothing that Jupyter or another tool saved in the author's file comes along.
 """
 
-import ast
 import json
 from typing import Any
 from urllib.parse import unquote
@@ -44,11 +43,10 @@ def written_out(master: Master, topic_id: str, *, solved: bool) -> str:
 
 
 def code_of(notebook: str) -> str:
-    """The cells of one of our own notebooks as a script, without those that are not Python."""
-    sources = (
-        "".join(cell["source"]) for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"
-    )
-    return "".join(f"{ast.unparse(tree)}\n" for source in sources if (tree := parse_cell(source)))
+    """The code cells of one of our own notebooks, as they are typed."""
+    sources = [cell["source"] for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"]
+    # A prompt may leave a bracket open, which would swallow the cells after it.
+    return "".join(f"{source}\n" for source in sorted(sources, key=lambda source: not parse_cell(source)))
 
 
 def _saved(cell: Cell, source: str) -> dict[str, Any]:

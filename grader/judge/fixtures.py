@@ -76,8 +76,10 @@ def _provided(request: pytest.FixtureRequest) -> Any:
     node = request.node
     if CHECK_RUN not in node.stash:
         course, topic_id = node.getparent(pytest.Module).stash[COURSE], node.path.parent.name
-        namespace = vars(course.load(topic_id, "solution"))
         topic = course.topic(topic_id)
+        if topic.is_notebook:
+            pytest.skip(f"a notebook's checks need its cells run. Use: grader verify {topic_id}")
+        namespace = vars(course.load(topic_id, "solution"))
         task = task_of(
             node.originalname, node.get_closest_marker("task"), [task.name for task in topic.tasks]
         )

@@ -1,4 +1,4 @@
-"""A notebook topic in practice, on the site and in Gradescope."""
+"""A notebook topic in practice, on the site, in the search for copies and in Gradescope."""
 
 import json
 import subprocess
@@ -11,9 +11,11 @@ from click.testing import CliRunner
 
 from grader.cli import main
 from grader.course.folder import Course
-from grader.course.stubs import solution_notebook, stub_notebook
+from grader.course.stubs import solution_notebook, stub_notebook, stub_script
+from grader.insight.fingerprint import fingerprint_of, shapes_in
 from grader.web.site import Site
 from tests.authoring.test_authoring import run
+from tests.engine.bikes import write_bikes
 from tests.web.helpers import Served, words
 
 confined = pytest.mark.skipif(sys.platform != "linux", reason="needs confinement")
@@ -35,6 +37,17 @@ def test_practice_and_hints_pass_over_written_questions(course, tmp_path, monkey
     assert "task 1 of 2" in sitting
     assert "Nothing is due now" in sitting
     assert "you need no hint" in run("--course", course.root, "hint")
+
+
+def test_given_code_is_no_sign_of_copying_however_it_is_typed(tmp_path):
+    given = "total = (rides.km\n    .sum())\nlow, high = 1_000, 2e3"
+    course = write_bikes(tmp_path, [("raw", "# PROMPT\nx = f(..."), "%matplotlib inline", given])
+    assert shapes_in(fingerprint_of([given])) <= shapes_in(fingerprint_of([stub_script(course, "bikes")]))
+
+
+def test_plain_pytest_points_to_verify(course):
+    command = [sys.executable, "-m", "pytest", "-rs", "reference"]
+    assert "Use: grader verify cafe" in subprocess.check_output(command, cwd=course.root, text=True)
 
 
 @confined
