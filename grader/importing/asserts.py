@@ -9,6 +9,7 @@ from typing import Any
 
 from grader.importing.checks_names import Imported, Notebook, Unconvertible, names_in
 from grader.importing.doctests_values import is_layout, matcher_for
+from grader.judge.printed import is_tabular
 
 # What nose.tools and unittest assert, by a name without its `assert`, underscores or capitals.
 _NOSE = {
@@ -104,13 +105,14 @@ class Rewriter(ast.NodeTransformer):
         match value:
             case ast.Call(function, [argument], []) if self.path(function) == "print":
                 if not matcher or text[0] not in "[({":  # Printed, the text "3" and the number look alike.
-                    return [code("assert A == shows(B)", A=self.visit(argument), B=shown)]
+                    as_text = isinstance(argument, ast.Name) or self.calls_student(argument)
+                    return [code("assert A == B", A=self.visit(argument), B=self._shows(text, as_text))]
                 value = argument
             case ast.Call(function) if self.path(function) == "print":
                 return self.printing([statement], text)
             case ast.Call(function, arguments, keywords) if self._prints(value, text, matcher):
                 call = ast.Call(code("printed"), [function, *arguments], keywords)
-                return [code("assert A == shows(B)", A=self.generic_visit(call), B=shown)]
+                return [code("assert A == B", A=self.generic_visit(call), B=self._shows(text, True))]
         if matcher in ("exactly(True)", "exactly(False)"):
             return self._asserts(value, holds=matcher == "exactly(True)", is_strict=True)
         if found := re.fullmatch(r"dtype\('[^']+'\)", text):
@@ -118,7 +120,15 @@ class Rewriter(ast.NodeTransformer):
             return [ast.Assert(self._equality(value, code("exactly(A)", A=due), due))]
         if re.fullmatch(r"<class '[\w.]+'>", text):
             return [code("assert repr(A) == exactly(B)", A=self.visit(value), B=shown)]
-        return [code("assert A == B", A=self.visit(value), B=code(matcher or "shows(A)", A=shown))]
+        return [
+            code(
+                "assert A == B", A=self.visit(value), B=code(matcher) if matcher else self._shows(text, False)
+            )
+        ]
+
+    def _shows(self, text: str, as_text: bool) -> Any:
+        as_text = is_tabular(text) and (as_text or bool(self.notebook.classes))
+        return code("shows(A, as_text=True)" if as_text else "shows(A)", A=ast.Constant(text))
 
     def _prints(self, call: ast.Call, text: str, matcher: str | None) -> bool:
         if not self.calls_student(call):
@@ -147,7 +157,7 @@ class Rewriter(ast.NodeTransformer):
                 )
         return [
             code("with redirect_stdout(StringIO()) as all_printed: BODY", BODY=body),
-            code("assert all_printed.getvalue() == shows(A)", A=ast.Constant(text)),
+            code("assert all_printed.getvalue() == A", A=self._shows(text, True)),
         ]
 
     def raising(self, statement: ast.stmt, error: str) -> list[ast.stmt]:

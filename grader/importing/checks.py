@@ -45,7 +45,9 @@ def convert(questions: list[QuestionTests], imports: list[str], code: Sequence[s
 
     A case that cannot be converted becomes a check that is skipped, which no student passes or fails.
     """
-    converted, notebook, earlier = Converted(), Notebook.of(imports, code), Earlier()
+    converted, notebook = Converted(), Notebook.of(code or imports)
+    # An import that only a test cell makes is not to be found in a student's notebook.
+    earlier = Earlier(Notebook.of(imports).libraries)
     at_top = dict(HELPERS)
     needed, checks = {HELPERS["pytest"]}, []
     tasks = [question.name for question in questions]
@@ -62,7 +64,12 @@ def convert(questions: list[QuestionTests], imports: list[str], code: Sequence[s
             marks += [] if weight is None else [f"weight({weight})"]
             try:
                 script = _script(case)
-                body = body_of(script, notebook, earlier if case.kind == "cell" else Earlier(), case.message)
+                body = body_of(
+                    script,
+                    notebook,
+                    earlier if case.kind == "cell" else Earlier(dict(earlier.libraries)),
+                    case.message,
+                )
                 function = _function(name, script.title, body, at_top)
             except Unconvertible as reason:
                 converted.failures.append((question.name, number, str(reason)))

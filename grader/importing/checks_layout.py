@@ -67,9 +67,8 @@ def _line(line: str) -> str:
             )
             word = _quoted(value)
             if depth and "\n" in value.strip("\n"):
-                word = (
-                    "".join(f"\n{inner}{_quoted(part)}" for part in value.splitlines(keepends=True))
-                    + f"\n{indent}"
+                word = "".join(f"\n{inner}{_quoted(part)}" for part in value.splitlines(keepends=True)) + (
+                    f"\n{indent}" if tokens[at + 1].string == ")" else ""
                 )
             elif is_message and len(indent + line) > WIDTH:
                 parts = textwrap.wrap(

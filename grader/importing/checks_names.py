@@ -209,9 +209,9 @@ class Notebook:
     classes: dict[str, ast.ClassDef] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, imports: Iterable[str], code: Iterable[str]) -> "Notebook":
+    def of(cls, code: Iterable[str]) -> "Notebook":
         notebook = cls()
-        for cell in (*imports, *code):
+        for cell in code:
             try:
                 body = ast.parse(without_magics(cell)).body
             except (SyntaxError, ValueError):  # A prompt need not be Python.

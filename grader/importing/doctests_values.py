@@ -3,7 +3,7 @@
 import ast
 import re
 
-from grader.judge.printed import SHOWN_RTOL, rounding_of
+from grader.judge.printed import SHOWN_RTOL, is_tabular, rounding_of
 
 ARRAY_ROUNDING = 5e-9  # numpy prints eight decimals, and drops trailing zeros.
 
@@ -89,6 +89,4 @@ def matcher_for(text: str, *, is_rounded: bool = False) -> str | None:
 
 def is_layout(text: str) -> bool:
     """Whether it looks like the printed form of a table, a series or another object, and not like a sentence."""
-    header = text.partition("\n")[0]
-    is_table = "\n" in text and (" | " in header or header.startswith("  "))
-    return is_table or bool(re.search(r"\bdtype[:=]|\A<.*>\Z|\A\w+\(.*\)\Z", text, re.DOTALL))
+    return is_tabular(text) or bool(re.search(r"\bdtype[:=]|\A<.*>\Z|\A\w+\(.*\)\Z", text, re.DOTALL))

@@ -60,7 +60,7 @@ class CheckRun:
             "credit": partial(setattr, self, "credit"),
             "printed": probing.printed,
             "written": partial(probing.written, self.student),
-            "seed": partial(probing.seed, (self.student, self.reference)),
+            "seed": partial(probing.seed, self.student, self.reference),
             "without": partial(probing.without, self.student),
             "calls": probing.calls,
             "plots": Plots(self.student, self.reference),

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from grader.judge.compare import Difference, Tolerance
-from grader.judge.formatting import is_pandas
+from grader.judge.formatting import is_pandas, kind_of
 from grader.judge.matchers import Matcher
 from grader.judge.objects import attribute_of
 from grader.judge.proxies import Handle
@@ -34,11 +34,22 @@ def rounding_of(number: str) -> float:
     return float(f"5e{last_place - 1}") if -last_place >= ROUNDED_FROM_DECIMALS else 0.0
 
 
-def shows(text: str) -> Any:
-    """A table, frame, series, array or text that prints like this. Padding and dtypes do not count."""
+def is_tabular(text: str) -> bool:
+    """Whether it is laid out as a table, a frame or a series is."""
+    header = text.partition("\n")[0]
+    return "\n" in text and (" | " in header or header.startswith("  ") or bool(_DTYPE.search(text)))
+
+
+def shows(text: str, *, as_text: bool = False) -> Any:
+    """A table, frame, series, array, object or text that prints like this. Padding and dtypes do not count.
+
+    What looks like a table must be one. With `as_text`, text or an object that merely prints so will do.
+    """
     lines = [line.rstrip() for line in text.strip("\n").splitlines()]
 
     def compare(got: Any) -> Difference | None:
+        if isinstance(got, str | Handle) and is_tabular(text) and not as_text:
+            return Difference(f"The answer holds {kind_of(got)} where a table is expected.")
         if isinstance(got, str):
             return _lines(got, lines)
         if isinstance(got, dict) and got and all(isinstance(cells, np.ndarray) for cells in got.values()):

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from grader.errors import GraderError
 from grader.judge.compare import Difference, Tolerance, difference
 from grader.judge.conversation import Conversation, Local, SolutionError, Target
 from grader.judge.matchers import COMPARISONS, Comparisons
@@ -73,12 +74,14 @@ class _OwnRandomState:
         return reply
 
 
-def seed(conversations: tuple[Conversation, ...], number: int) -> None:
-    for conversation in conversations:
+def seed(student: Conversation, reference: Conversation, number: int) -> None:
+    for conversation in (student, reference):
         conversation.has_state = True
         if isinstance(conversation._target, Local):
             conversation._target = _OwnRandomState(conversation._target)
-        ask(conversation, "seed", int(number))
+    ask(student, "seed", int(number))
+    with suppress(GraderError):  # There may be no solution. A check that goes on to use it is told so then.
+        ask(reference, "seed", int(number))
 
 
 @contextmanager

@@ -108,6 +108,7 @@ CASES = {
         doctest(">>> x\ntown | km\nAyr  | 2\nEly  | 0.333333"),
         "x = Sheet(town=['Ayr', 'Ely'], km=[2, 1 / 3])",
         "x = Sheet(town=['Ayr', 'Ely'], km=[2, 0.3])",
+        "x = 'town | km\\nAyr  | 2\\nEly  | 0.333333'",
         "x = Sheet(km=[2, 1 / 3], town=['Ayr', 'Ely'])",
     ),
     "table_type": (doctest(">>> type(x) is Sheet\nTrue"), "x = Sheet(a=[1])", "x = {'a': [1]}"),
@@ -264,7 +265,7 @@ def results(tmp_path_factory):
     for name, (case, right, *_) in CASES.items():
         marked = f"# BEGIN SOLUTION\n{right}\n# END SOLUTION"
         cells += [("raw", f"# BEGIN QUESTION\nname: q_{name}"), marked, ("raw", "# END QUESTION")]
-        converted = convert([QuestionTests(f"q_{name}", [case])], IMPORTS, [PRELUDE, right])
+        converted = convert([QuestionTests(f"q_{name}", [case])], IMPORTS, [*IMPORTS, right])
         assert converted.failures == []
         checks.append(converted.text)
     (folder / "solution.ipynb").write_text(notebook(*cells))
@@ -329,6 +330,26 @@ def test_a_module_beside_the_notebook_is_never_run(tmp_path, monkeypatch):
     (tmp_path / "course_tools.py").write_text("raise SystemExit")
     monkeypatch.syspath_prepend(tmp_path)
     assert "student.tidy(1)" in text_of(cell("assert tidy(1)"), code=["from course_tools import *"])
+
+
+def test_a_helper_module_that_only_a_test_imports_is_not_looked_for_in_the_students_notebook():
+    case = cell("from plot_tools import assert_drawn\nassert_drawn(x)")
+    converted = convert([QuestionTests("q1", [case])], ["from plot_tools import assert_drawn"], ["x = ..."])
+    assert converted.failures == [("q1", 1, "it imports plot_tools, which is not an installed library")]
+
+
+def test_a_seed_works_where_the_notebook_has_no_solution(tmp_path):
+    case, right, _ = CASES["seed"]
+    folder = tmp_path / "reference" / "moved"
+    folder.mkdir(parents=True)
+    (tmp_path / "course.toml").write_text('libraries = ["numpy"]\n')
+    question = [("raw", "# BEGIN QUESTION\nname: q1"), "def f(): ...", ("raw", "# END QUESTION")]
+    (folder / "solution.ipynb").write_text(
+        notebook(("raw", "# ASSIGNMENT CONFIG\nsolution: false"), *question)
+    )
+    (folder / "checks.py").write_text(text_of(case))
+    with grading(open_course(tmp_path), "moved") as grade:
+        assert grade({"moved.ipynb": notebook("import numpy as np", right)}).score == 1
 
 
 def test_a_check_is_marked_with_its_question_where_its_name_would_mislead():
