@@ -17,6 +17,7 @@ from grader.files import printable
 from grader.intake.archive import CODE_ENDINGS, Part, read_parts
 from grader.intake.layouts import Piece, Source, is_anonymous, read_pieces, recognise
 from grader.intake.matching import RosterMatch, match_all
+from grader.intake.nbgrader import is_submitted, submitted_pieces
 from grader.intake.plain import is_wrapper, plain_pieces
 from grader.intake.roster import MAX_LISTED, SUBMITTED_AS, Roster, Student
 from grader.intake.sheet_times import SheetTimes, drafts
@@ -75,6 +76,7 @@ def open_class(
     times: Path | None = None,
     deadline: datetime | None = None,
     topics: Collection[str] = (),
+    names: Collection[str] = (),
     ignore: Iterable[Path] = (),
 ) -> Iterator[Download]:
     """Lists the class without reading its work.
@@ -82,7 +84,7 @@ def open_class(
     `timezone` is that of times without an offset; None is this computer's. `times` is a sheet of submission
     times. A Moodle worksheet's times are checked against `deadline`. `topics` helps to tell one student's
     folder from a class's. `ignore` names what may lie among the submissions without being one, such as the
-    roster and the output folder.
+    roster and the output folder. `names` are those that the assignment's folders may have in nbgrader's layout.
     """
     zone = ZoneInfo(timezone) if isinstance(timezone, str) else timezone
     with ExitStack() as opened:
@@ -91,7 +93,10 @@ def open_class(
         source, nodes = _find_class(_open(path, opened), roster, topics, skipped, notices, opened)
         strays = [node for node in nodes if node.name == OUTSIDE]
         nodes = [node for node in nodes if node.name != OUTSIDE]
-        if source == "plain":
+        if source == "nbgrader":
+            pieces, misplaced = submitted_pieces(nodes, names, zone, notices)
+            strays += misplaced
+        elif source == "plain":
             pieces = plain_pieces(nodes, roster)
             notices += [
                 f"{piece.label} is named after a topic, but was taken for a student. Give the folder or zip "
@@ -161,12 +166,12 @@ def _find_class(
 ) -> tuple[Source, list[Node]]:
     """Looks through wrapper folders for the level that has the students."""
     nodes = _contents(container, roster, skipped)
-    if source := recognise(nodes):
+    if source := _layout(container, nodes):
         return source, nodes
     only = inner = _only_folder(nodes, opened)
     for _ in range(_MAX_WRAPPERS):  # An LMS's names are beyond doubt at any depth.
         inside = _contents(inner, roster, skipped) if inner else []
-        if source := recognise(inside):
+        if inner and (source := _layout(inner, inside)):
             return source, inside
         inner = _only_folder(inside, opened)
     if only is None:
@@ -178,6 +183,10 @@ def _find_class(
         reading = "the class, with a student for each thing in it" if verdict else "one student's work"
         notices.append(f"The folder {only.name} was taken for {reading}. If it is not, give a roster.")
     return _find_class(only, roster, topics, skipped, notices, opened) if verdict else ("plain", nodes)
+
+
+def _layout(folder: Node, nodes: list[Node]) -> Source | None:
+    return recognise(nodes) or ("nbgrader" if is_submitted(folder, nodes) else None)
 
 
 def _contents(folder: Node, roster: Roster | None, skipped: set[Path]) -> list[Node]:

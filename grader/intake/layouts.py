@@ -15,7 +15,7 @@ from grader.intake.roster import Roster
 from grader.intake.tables import tidy
 from grader.intake.tree import Node, Refused
 
-Source = Literal["canvas", "moodle", "blackboard", "brightspace", "gradescope", "plain"]
+Source = Literal["canvas", "moodle", "blackboard", "brightspace", "gradescope", "nbgrader", "plain"]
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

@@ -42,7 +42,7 @@ def _match(source: Source, piece: Piece, roster: Roster) -> RosterMatch:
         return _moodle(piece, roster)
     if source == "brightspace":
         return _brightspace(piece, roster)
-    if source == "plain":
+    if source in ("plain", "nbgrader"):
         return _plain(piece, roster)
     return _by_ids(source, piece, roster)
 

@@ -42,6 +42,7 @@ def store_class(
         times=times,
         deadline=assignment.deadline,
         topics=assignment.topics,
+        names=[assignment.name],
         ignore=ignore,
     ) as found:
         # The roster is kept only now that it is known to fit the download.
