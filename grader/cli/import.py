@@ -22,7 +22,14 @@ import click
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A filled copy of a blank Otter notebook.",
 )
-def command(path: Path, folder: Path, topic: str | None, solution: Path | None) -> None:
+@click.option(
+    "--downloads",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Take the files that the notebook downloads from this folder, and fetch nothing.",
+)
+@click.option("--no-sandbox", is_flag=True, help="Run the notebook unconfined.")
+def command(path: Path, folder: Path, topic: str | None, solution: Path | None, downloads: Path | None, no_sandbox: bool) -> None:
     """Move an assignment over from Otter or nbgrader.
 
     PATH is an Otter Assign master, an Otter student notebook with its tests, or nbgrader's source folder or
@@ -35,5 +42,6 @@ def command(path: Path, folder: Path, topic: str | None, solution: Path | None) 
     from grader.importing.moving import import_into
     from grader.importing.summary import summary
 
-    for line in summary(folder, import_into(folder, path, topic, solution)):
+    imported = import_into(folder, path, topic, solution, copies=downloads, sandbox=not no_sandbox)
+    for line in summary(folder, imported):
         click.echo(line)

@@ -8,11 +8,12 @@ import shutil
 import sys
 from collections import defaultdict
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
+from grader.authoring.downloads import store_downloads
 from grader.course.folder import Course
 from grader.course.stubs import stub_file
 from grader.errors import CourseError, GraderError
@@ -21,6 +22,7 @@ from grader.importing.checks import QuestionTests, convert
 from grader.importing.code import imports_in
 from grader.importing.draft import Draft, notebook_text
 from grader.importing.sources import read_drafts
+from grader.importing.trial import failures, missing_libraries
 
 _SKELETON = BUNDLE / "templates" / "new"
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "pandas", "scipy", "sklearn", "matplotlib", "grader"}
@@ -31,19 +33,30 @@ class Imported:
     draft: Draft
     checks: dict[str, list[str]]  # By question, the name of each case's check.
     unconverted: int
+    libraries: list[str] = field(default_factory=list)  # Those that this machine lacks.
+    downloads: dict[str, str] = field(default_factory=dict)  # What to do about each that is not stored.
+    is_tried: bool = False
 
 
 def import_into(
-    folder: Path, path: Path, topic: str | None = None, filled: Path | None = None
+    folder: Path,
+    path: Path,
+    topic: str | None = None,
+    filled: Path | None = None,
+    *,
+    copies: Path | None = None,
+    sandbox: bool = True,
 ) -> list[Imported]:
+    """`filled` has the solutions of a blank notebook, and `copies` the files that it downloads."""
     drafts = read_drafts(path, topic, filled)
     _require_room(folder, drafts)
     with TemporaryDirectory(prefix="grader-import-") as temporary:
         stage = Path(temporary).resolve()
-        settings = _settings(drafts)
         write_file(stage / "course.toml", _new_settings(folder))
         imported = [_build(stage, draft) for draft in drafts]
-        _move(stage, folder, settings)
+        for each in imported:
+            _try(stage, each, copies, sandbox)
+        _move(stage, folder, _settings(drafts))
     return imported
 
 
@@ -103,7 +116,7 @@ def _build(stage: Path, draft: Draft) -> Imported:
         shutil.copyfile(file, folder / name)
     code = [cell.source for cell in draft.cells if cell.kind == "code"]
     tests = [QuestionTests(question.name, question.cases) for question in draft.questions if question.cases]
-    converted = convert(tests, list(dict.fromkeys([*imports_in(code), *draft.test_imports])))
+    converted = convert(tests, list(dict.fromkeys([*imports_in(code), *draft.test_imports])), code)
     questions = {question.name: question for question in draft.questions}
     for name, number, reason in converted.failures:
         questions[name].set_aside.append(
@@ -112,6 +125,21 @@ def _build(stage: Path, draft: Draft) -> Imported:
     write_file(folder / "checks.py", converted.text)
     _write(stage, draft)
     return Imported(draft, converted.tests, len(converted.failures))
+
+
+def _try(stage: Path, imported: Imported, copies: Path | None, sandbox: bool) -> None:
+    """What this machine lacks is no fault of the checks, so it sets none aside."""
+    draft = imported.draft
+    imported.libraries = missing_libraries(stage, draft.topic)
+    if imported.libraries or all(question.is_manual for question in draft.questions):
+        return
+    draft.downloads, imported.downloads = store_downloads(stage, draft.topic, copies, confined=sandbox)
+    if draft.has_solution:
+        failed = failures(stage, draft.topic, sandbox=sandbox)
+        imported.is_tried = not (failed and imported.downloads)
+        for question in draft.questions if imported.is_tried else ():
+            question.set_aside += failed.get(question.name, [])
+    _write(stage, draft)
 
 
 def _write(stage: Path, draft: Draft) -> None:

@@ -8,6 +8,11 @@ from grader.importing.moving import Imported
 
 
 def summary(folder: Path, imported: list[Imported]) -> Iterator[str]:
+    if lacking := sorted({library for each in imported for library in each.libraries}):
+        yield (
+            f"This machine lacks {', '.join(lacking)}, without which the notebook cannot be run or graded.\n"
+            "Install that beside the grader, then run `grader verify`.\n"
+        )
     for each in imported:
         yield from (printable(line, 600) for line in _topic(folder, each))
     if any(question.set_aside for each in imported for question in each.draft.questions):
@@ -33,6 +38,13 @@ def _topic(folder: Path, imported: Imported) -> Iterator[str]:
     )
     if not draft.has_solution:
         yield "  It has no solution, so the checks were not tried. With --solution FILLED.ipynb they would be."
+    elif imported.is_tried:
+        passes = "the checks of the other questions" if any(each.set_aside for each in questions) else "every check"
+        yield f"  The solution passes {passes}."
+    elif manual < len(questions):
+        yield "  The solution was not tried on its checks, as it needs what is missing."
+    yield from (f"  Stored {url} as {name}" for url, name in draft.downloads.items())
+    yield from (f"  Could not store {url}: {remedy}" for url, remedy in imported.downloads.items())
     yield from (f"  {note}" for note in draft.notes)
     for question in questions:
         yield from (f"  {question.name} goes to a person: {reason}" for reason in question.set_aside)
