@@ -29,7 +29,14 @@ import click
     help="Take the files that the notebook downloads from this folder, and fetch nothing.",
 )
 @click.option("--no-sandbox", is_flag=True, help="Run the notebook unconfined.")
-def command(path: Path, folder: Path, topic: str | None, solution: Path | None, downloads: Path | None, no_sandbox: bool) -> None:
+def command(
+    path: Path,
+    folder: Path,
+    topic: str | None,
+    solution: Path | None,
+    downloads: Path | None,
+    no_sandbox: bool,
+) -> None:
     """Move an assignment over from Otter or nbgrader.
 
     PATH is an Otter Assign master, an Otter student notebook with its tests, or nbgrader's source folder or

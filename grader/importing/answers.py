@@ -1,16 +1,25 @@
 """Tells the answers in an Otter notebook from what was given, so that none reaches the handout."""
 
 import ast
+import re
 from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
+from grader.course.cell_code import names_in
 from grader.course.marks import ANSWER_PROMPT
 from grader.errors import GraderError
-from grader.importing.code import bound_by, bound_in, has_blank, statements, words
+from grader.importing.code import bound_by, bound_in, has_blank, imports_in, statements, words
 from grader.importing.draft import Cell, Draft, Question, read_notebook
 from grader.importing.titles import question_heading
+
+_PROMPT = re.compile(r"(?:^|[\s=(,])\.\.\.(?!\w)|your (?:code|answer|response|solution) here", re.I)
+_INVITES = re.compile(r"\b(?:your (?:own|task|turn|code|work)|scratch|optional|exercise|fill in)\b", re.I)
+_TO_RUN = re.compile(
+    r"\s*(?:#|%%sql\s+--).*(?:run th(?:is|e) cell|(?:don't|do not) (?:change|edit|modify))", re.I
+)
 
 
 def take_from(draft: Draft, path: Path, tidy: Callable[[Cell], bool]) -> None:
@@ -72,14 +81,26 @@ def _mark_places_to_write(draft: Draft) -> None:
 
 
 def _looks_filled(draft: Draft) -> bool:
-    """A handout has a blank in nearly every question that asks for code, and nobody has run those cells."""
-    asked = [[cell for cell in question.cells if _is_open(cell, "code")] for question in draft.questions]
-    asked = [cells for cells in asked if any(".check(" not in cell.source for cell in cells)]
-    answered = [cells for cells in asked if not any(has_blank(cell.source) for cell in cells)]
+    """A handout has a blank for nearly every question, and nobody has run the cells that ask for one."""
+    code = [cell for cell in draft.cells if _is_open(cell, "code") and ".check(" not in cell.source]
+    asked = [cells for question in draft.questions if (cells := [c for c in question.cells if c in code])]
+    answered = [cells for cells in asked if not _waits(cells)]
     was_run = any(cell.original.get("execution_count") for cells in answered for cell in cells)
-    if not asked:
-        return not any(ANSWER_PROMPT in cell.source for cell in draft.cells)
-    return was_run or len(answered) > len(asked) / 5
+    blanks = sum(not cell.source.strip() or bool(_PROMPT.search(cell.source)) for cell in draft.cells)
+    written = [question for question in draft.questions if not question.cases and question.cells]
+    has_writing = any(
+        _is_open(last := question.cells[-1], "markdown")
+        and last is not question.cells[0]
+        and not re.search(r"your (answer|response)|answer here|\A\W*\Z", last.source, re.I)
+        for question in written
+    )
+    return was_run or has_writing or len(answered) > len(asked) / 5 or blanks < len(draft.questions) / 2
+
+
+def _waits(cells: list[Cell]) -> bool:
+    """Whether a question's cells are still to be filled in."""
+    with_code = [cell for cell in cells if re.search(r"(?m)^\s*[^#\s]", cell.source)]
+    return not with_code or any(has_blank(cell.source) for cell in with_code)
 
 
 def _is_open(cell: Cell, kind: str) -> bool:
@@ -87,31 +108,62 @@ def _is_open(cell: Cell, kind: str) -> bool:
 
 
 def _suspects(draft: Draft) -> list[Cell]:
+    """Answers are also tried out, and ungraded exercises done, outside the questions.
+
+    So from the first question on, code stays only if it is locked, asks to be run, or is needed later.
+    """
     owners = {cell: question for question in draft.questions for cell in question.cells}
+    needed = _needed(draft.cells, owners)
+    unplaced = {name for question in draft.questions if not question.cells for name in _checked_by(question)}
     suspects: list[Cell] = []
     names: set[str] = set()
     lines: set[str] = set()
-    asked = False  # Whether the prose just above asks something, be it graded or not.
-    for cell in draft.cells:
+    asked = False  # Whether the cells just above ask or answer something, be it graded or not.
+    invited = False  # Whether the prose just above leaves room for the student's own code.
+    for before, cell in pairwise([Cell("raw", ""), *draft.cells]):
         question = owners.get(cell)
+        is_tagged = "otter_answer_cell" in cell.tags
         if cell.kind == "code":
             own_lines = {"".join(line.split()) for line in cell.source.splitlines() if len(line.strip()) > 20}
-            # An answer may be tried again, or worked out, in a cell outside its question.
-            again = bool(bound_in(cell.source) & names or own_lines & lines)
-            if _is_open(cell, "code") and (question or asked or again or "otter_answer_cell" in cell.tags):
+            bound = bound_in(cell.source)
+            again = bound & names or own_lines & lines or (suspects and bound & unplaced)
+            is_given = not suspects or cell in needed or _TO_RUN.match(cell.source)
+            if invited and not _TO_RUN.match(cell.source) and not imports_in([cell.source])[2:]:
+                is_given = False
+            if is_tagged or (_is_open(cell, "code") and (question or asked or again or not is_given)):
                 suspects.append(cell)
                 lines |= own_lines
-                names |= bound_in(cell.source) & _checked_by(question)
+                names |= bound & _checked_by(question)
+                asked = True
             continue
         asks = bool(question_heading(cell)) or "BEGIN QUESTION" in cell.source
         is_written = bool(question and not question.cases and cell is not question.cells[0])
-        follows = asked and not question and not cell.source.lstrip().startswith(("#", "<", "---"))
-        if "otter_answer_cell" in cell.tags or (
-            _is_open(cell, "markdown") and not asks and (is_written or follows)
-        ):
+        follows = (
+            asked
+            and before.kind != "code"
+            and not question
+            and not cell.source.lstrip().startswith(("#", "<", "---"))
+        )
+        if is_tagged or (_is_open(cell, "markdown") and not asks and (is_written or follows)):
             suspects.append(cell)
         asked = asks
+        invited = bool(_INVITES.search(cell.source))
     return suspects
+
+
+def _needed(cells: list[Cell], owners: dict[Cell, Question]) -> set[Cell]:
+    """The cells that set something up for a later question which has checks."""
+    needed = set()
+    wanted: set[str] = set()
+    for cell in reversed(cells):
+        found = [names_in(statement) for statement in statements(cell.source)] if cell.kind == "code" else []
+        if (cell in owners and owners[cell].cases) or any(
+            wanted & (each.binds | each.changes) for each in found
+        ):
+            needed.add(cell)
+            for each in reversed(found):
+                wanted = (wanted - each.binds) | each.reads
+    return needed
 
 
 def _checked_by(question: Question | None) -> set[str]:

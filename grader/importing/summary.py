@@ -39,7 +39,11 @@ def _topic(folder: Path, imported: Imported) -> Iterator[str]:
     if not draft.has_solution:
         yield "  It has no solution, so the checks were not tried. With --solution FILLED.ipynb they would be."
     elif imported.is_tried:
-        passes = "the checks of the other questions" if any(each.set_aside for each in questions) else "every check"
+        passes = (
+            "the checks of the other questions"
+            if any(each.set_aside for each in questions)
+            else "every check"
+        )
         yield f"  The solution passes {passes}."
     elif manual < len(questions):
         yield "  The solution was not tried on its checks, as it needs what is missing."

@@ -10,7 +10,7 @@ _QUESTION = re.compile(
     rf"^ *(?:#+ *\**({_LABEL}.*)|(?:\*\*|__|<b>|<strong>)({_LABEL}.*?)(?:\*\*|__|</b>|</strong>))",
     re.M | re.I,
 )
-_HEADING = re.compile(r"^#{1,6} +(\S.*)", re.M)
+_HEADING = re.compile(r"^#{1,3} +(\S.*)", re.M)
 
 
 def question_heading(cell: Cell) -> str:
@@ -21,7 +21,7 @@ def question_heading(cell: Cell) -> str:
 
 def name_all(draft: Draft) -> None:
     """Gives a title to the topic, and a different one to each question."""
-    headings = (heading for cell in draft.cells for heading in _HEADING.findall(_prose(cell)))
+    headings = (heading for cell in draft.cells[:3] for heading in _HEADING.findall(_prose(cell)))
     first = _plain(next(headings, ""))
     draft.title = draft.source.stem if not first or re.match(_LABEL, first) else first
     heading = ""
@@ -37,7 +37,7 @@ def name_all(draft: Draft) -> None:
         numbered = re.fullmatch(r"[qQ]_?(\d\w*)", question.name)
         own_number = f"Question {numbered[1].replace('_', '.')}" if numbered else ""
         if not question.title:
-            question.title = own_number or question.name.replace("_", " ").capitalize()
+            question.title = own_number or question.name.removeprefix("test_").replace("_", " ").capitalize()
         elif own_number and re.fullmatch(r"Question \d+", question.title) and "_" in question.name:
             question.title = own_number  # The prose counts afresh in each section.
         elif uses[question.title] > 1:
