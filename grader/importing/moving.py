@@ -18,11 +18,10 @@ from grader.course.folder import Course
 from grader.course.stubs import stub_file
 from grader.errors import CourseError, GraderError
 from grader.files import BUNDLE, decode_text, write_file
-from grader.importing.checks import QuestionTests, convert
-from grader.importing.code import imports_in
 from grader.importing.draft import Draft, notebook_text
 from grader.importing.sources import read_drafts
 from grader.importing.trial import failures, missing_libraries
+from grader.importing.whole_marks import convert_draft
 
 _SKELETON = BUNDLE / "templates" / "new"
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "pandas", "scipy", "sklearn", "matplotlib", "grader"}
@@ -114,9 +113,7 @@ def _build(stage: Path, draft: Draft) -> Imported:
     for name, file in (draft.files | draft.private_files).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, folder / name)
-    code = [cell.source for cell in draft.cells if cell.kind == "code"]
-    tests = [QuestionTests(question.name, question.cases) for question in draft.questions if question.cases]
-    converted = convert(tests, list(dict.fromkeys([*imports_in(code), *draft.test_imports])), code)
+    converted = convert_draft(draft)
     questions = {question.name: question for question in draft.questions}
     for name, number, reason in converted.failures:
         questions[name].set_aside.append(
