@@ -47,7 +47,7 @@ def handout(course, topic):
 
 def results(course, assignment):
     """Each student's score on each question, or the question's status where it waits."""
-    lines = (course / "graded" / assignment / "results.jsonl").read_text().splitlines()
+    lines = (course.parent / "graded" / assignment / "results.jsonl").read_text().splitlines()
     return {
         row["student"]: {
             task["name"]: "unmarked" if task["status"] == "unmarked" else task["score"]
