@@ -27,7 +27,7 @@ def _cases(question: Question) -> list[SourceCase]:
     """The points of a whole question go to one more check, and its own cases only tell students what fails."""
     if not _is_whole(question):
         return question.cases
-    last = SourceCase("cell", "assert True", points=question.points, hidden=True)
+    last = replace(question.cases[0], points=question.points, hidden=True)  # Its code is replaced below.
     return [*(replace(case, points=Fraction(0)) for case in question.cases), last]
 
 
