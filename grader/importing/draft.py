@@ -64,7 +64,6 @@ class Draft:
     files: dict[str, Path] = field(default_factory=dict)  # Those that students get, by their names.
     private_files: dict[str, Path] = field(default_factory=dict)
     downloads: dict[str, str] = field(default_factory=dict)
-    test_imports: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # For the author.
 
     @property

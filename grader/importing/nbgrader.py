@@ -10,7 +10,7 @@ from grader.course.cell_code import names_in
 from grader.files import decode_text
 from grader.importing import beside
 from grader.importing.checks import SourceCase
-from grader.importing.code import bound_by, bound_in, imports_in, statements, words
+from grader.importing.code import bound_by, bound_in, statements
 from grader.importing.draft import Cell, Draft, Question, fault
 from grader.importing.otter_tests import as_points
 from grader.importing.titles import question_heading
@@ -31,7 +31,6 @@ def read_source(path: Path, cells: list[Cell], topic: str) -> Draft:
     answers = [cell for cell in cells if _flags(cell).get("solution")]
     draft.has_solution = not answers or not all(_STUB.search(cell.source) for cell in answers)
     waiting: list[Cell] = []  # The cells since the last question.
-    helpers: list[ast.stmt] = []  # What earlier test cells define.
     heading = ""
     for cell in cells:
         flags = _flags(cell)
@@ -58,10 +57,7 @@ def read_source(path: Path, cells: list[Cell], topic: str) -> Draft:
             raise fault(path, cell, "its points are not a number, 0 or more. Correct them.") from None
         question = Question(str(flags.get("grade_id") or f"cell_{cell.number}"), heading, points=points)
         if is_test:
-            question.cases = _cases(cell.source, visible, bool(hidden), points, helpers)
-            draft.test_imports += imports_in([cell.source])
-            given = {name for other in cells if not _is_test(other) for name in bound_in(other.source)}
-            helpers += [made for made in statements(cell.source) if _is_helper(made, given)]
+            question.cases = _cases(cell.source, visible, bool(hidden), points)
         start = _start(waiting, cell, bool(is_test))
         question.cells = waiting[start:]
         draft.body += [*waiting[:start], question]
@@ -137,32 +133,15 @@ def _start(waiting: list[Cell], last: Cell, is_test: bool) -> int:
     return first - 1 if first and waiting[first - 1].kind == "markdown" else first
 
 
-def _is_helper(statement: ast.stmt, given: set[str]) -> bool:
-    is_definition = isinstance(statement, ast.FunctionDef | ast.ClassDef | ast.Assign)
-    return is_definition and not given & bound_by(statement)
-
-
-def _cases(
-    whole: str, visible: str, has_hidden: bool, points: Fraction, helpers: list[ast.stmt]
-) -> list[SourceCase]:
+def _cases(whole: str, visible: str, has_hidden: bool, points: Fraction) -> list[SourceCase]:
     """A test cell earns all its points or none, so its visible part alone earns nothing."""
     # An AUTOTEST line is compared with the solution, which a handout lacks.
     if not has_hidden and "AUTOTEST" not in whole:
-        return [SourceCase("cell", _with_helpers(whole, helpers), points=points)]
-    cases = [SourceCase("cell", _with_helpers(whole, helpers), points=points, hidden=True)]
+        return [SourceCase("cell", whole, points=points)]
+    cases = [SourceCase("cell", whole, points=points, hidden=True)]
     if "assert" in visible and "AUTOTEST" not in visible:
-        cases.insert(0, SourceCase("cell", _with_helpers(visible, helpers), points=Fraction(0)))
+        cases.insert(0, SourceCase("cell", visible, points=Fraction(0)))
     return cases
-
-
-def _with_helpers(code: str, helpers: list[ast.stmt]) -> str:
-    """In nbgrader a test cell sees what earlier ones defined, but each check stands alone."""
-    needed = words(code) - bound_in(code)
-    for helper in reversed(helpers):
-        if needed & bound_by(helper):
-            text = ast.unparse(helper)
-            code, needed = f"{text}\n{code}", (needed | words(text)) - bound_by(helper)
-    return code
 
 
 def _needed_later(test: str, earlier: list[Cell], later: list[Cell]) -> list[Cell]:

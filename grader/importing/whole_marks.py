@@ -12,8 +12,9 @@ from grader.importing.draft import Draft, Question
 def convert_draft(draft: Draft) -> Converted:
     code = [cell.source for cell in draft.cells if cell.kind == "code"]
     questions = [question for question in draft.questions if question.cases]
-    imports = list(dict.fromkeys([*imports_in(code), *draft.test_imports]))
-    converted = convert([QuestionTests(each.name, _cases(each)) for each in questions], imports, code)
+    converted = convert(
+        [QuestionTests(each.name, _cases(each)) for each in questions], imports_in(code), code
+    )
     for question in filter(_is_whole, questions):
         converted.text = _calling_the_others(converted.text, converted.tests[question.name])
     return converted
