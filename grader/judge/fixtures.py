@@ -61,7 +61,7 @@ class CheckRun:
             "credit": partial(setattr, self, "credit"),
             "printed": probing.printed,
             "written": partial(probing.written, self.student),
-            "seed": partial(probing.seed, (self.student, self.reference)),
+            "seed": partial(probing.seed, self.student, self.reference),
             "without": partial(probing.without, self.student),
             "calls": probing.calls,
             "plots": Plots(self.student, self.reference),
@@ -77,8 +77,10 @@ def _provided(request: pytest.FixtureRequest) -> Any:
     node = request.node
     if CHECK_RUN not in node.stash:
         course, topic_id = node.getparent(pytest.Module).stash[COURSE], node.path.parent.name
-        namespace = vars(course.load(topic_id, "solution"))
         topic = course.topic(topic_id)
+        if topic.is_notebook:
+            pytest.skip(f"a notebook's checks need its cells run. Use: grader verify {topic_id}")
+        namespace = vars(course.load(topic_id, "solution"))
         task = task_of(
             node.originalname, node.get_closest_marker("task"), [task.name for task in topic.tasks]
         )
