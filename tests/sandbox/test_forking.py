@@ -1,4 +1,4 @@
-"""What makes a child cheap changes nothing that its code computes."""
+"""What a forked child inherits, and where it runs."""
 
 import os
 

@@ -1,0 +1,1 @@
+from tests.engine.conftest import course, grade, shop  # noqa: F401
