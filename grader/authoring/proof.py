@@ -177,10 +177,9 @@ class Proof:
                     )
 
     def _examples(self, suite: Suite) -> Iterator[tuple[str, str]]:
-        for trials in suite.scored.values():
-            for scored in trials:
-                if all(trial.fault for trial in suite.open_draws(scored)):
-                    yield f"{scored.case.id} is at fault on small draws", suite.open_draws(scored)[0].fault
+        for scored in suite.scored_trials:
+            if all(trial.fault for trial in suite.open_draws(scored)):
+                yield f"{scored.case.id} is at fault on small draws", suite.open_draws(scored)[0].fault
 
     def _stub(self, suite: Suite) -> Iterator[tuple[str, str]]:
         stub = stub_script(self._course, self._topic.id)
@@ -215,14 +214,13 @@ class Proof:
                     )
 
     def _repeatability(self, suite: Suite) -> Iterator[tuple[str, str]]:
-        for trials in suite.scored.values():
-            for trial in trials:
-                again = trial.put_to_local("again", {})
-                if [call.sent for call in again.calls] != [call.sent for call in trial.baseline.calls]:
-                    yield (
-                        f"{trial.case.id} makes other calls when run again",
-                        "Draw only from rng; alter no global.",
-                    )
+        for trial in suite.scored_trials:
+            again = trial.put_to_local("again", {})
+            if [call.sent for call in again.calls] != [call.sent for call in trial.baseline.calls]:
+                yield (
+                    f"{trial.case.id} makes other calls when run again",
+                    "Draw only from rng; alter no global.",
+                )
 
     def _advice(self, suite: Suite) -> Iterator[str]:
         for task in self._topic.tasks:

@@ -15,7 +15,9 @@ from grader.engine.data_use import released_files
 from grader.engine.results import total_points
 from grader.errors import GraderError
 from grader.files import safe_name, write_file
+from grader.intake.roster import read_roster
 from grader.records import pack
+from grader.report.quiz_paper import student_files
 from grader.report.templates import render
 
 # Where there are personal quizzes, the handout is kept apart from them, so that it can be shared whole.
@@ -64,9 +66,6 @@ def release(course: Course, assignment: Assignment, out: Path, roster: Path | No
     data = [name for name in files if name.startswith("data/")]
     students = []
     if roster and assignment.quizzes:
-        from grader.intake.roster import read_roster
-        from grader.report.quiz_paper import student_files
-
         secret, students = course_secret(course), read_roster(roster).students
         files = {f"{COMMON_FOLDER}/{name}": content for name, content in files.items()}
         for student in students:

@@ -5,18 +5,18 @@ import socket
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from grader.authoring.findings import Finding, Verdict, VerifyRequest
+from grader.authoring.proof import Proof
 from grader.course.folder import Course
 from grader.engine.failures import described
 from grader.engine.worker import answer_once, make_launcher
+from grader.judge.collection import Cases, with_checks
+from grader.quiz.verify import problems
+from grader.report.markup import to_html
 from grader.sandbox.parent.launcher import Launcher
-
-if TYPE_CHECKING:
-    from grader.judge.collection import Cases
 
 QUIZ_SEEDS = 200
 
@@ -42,17 +42,13 @@ def _verify(request: VerifyRequest, verdict: Verdict) -> None:
     launcher = make_launcher(course, alone, Path(request.scratch), confined=False)
     os.chdir(course.root)
     warnings.simplefilter("ignore")
-    from grader.judge.collection import with_checks
-
     with_checks(course, [request.topic], lambda cases: _prove(request, course, cases, launcher, verdict))
     verdict.findings += _quiz_findings(course, request.topic)
 
 
 def _prove(
-    request: VerifyRequest, course: Course, cases: "Cases", launcher: Launcher, verdict: Verdict
+    request: VerifyRequest, course: Course, cases: Cases, launcher: Launcher, verdict: Verdict
 ) -> None:
-    from grader.authoring.proof import Proof
-
     proof = Proof(course, request.topic, cases[request.topic], launcher)
     verdict.findings += proof.findings(request.seeds)
     if request.mutate and not verdict.count("problem"):
@@ -66,7 +62,4 @@ def _prove(
 
 def _quiz_findings(course: Course, topic_id: str) -> Iterator[Finding]:
     if course.question_names(topic_id):
-        from grader.quiz.verify import problems
-        from grader.report.markup import to_html
-
         yield from (Finding("problem", text) for text in problems(course, topic_id, QUIZ_SEEDS, to_html))

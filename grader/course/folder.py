@@ -8,9 +8,11 @@ from functools import cached_property
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
 from pathlib import Path
+from traceback import extract_tb
 from types import ModuleType
 from typing import Any
 from zlib import crc32
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -162,8 +164,6 @@ class Course:
 
     def locate(self, error: BaseException, path: Path) -> CourseError:
         """An exception from the course's own code, as an error at the author's line."""
-        from traceback import extract_tb
-
         if isinstance(error, CourseError):
             return error
         if isinstance(error, SyntaxError):
@@ -202,8 +202,6 @@ class Course:
         moment = getattr(assignment, key)
         if moment is None or moment.tzinfo:
             return moment
-        from zoneinfo import ZoneInfo
-
         if self.config.timezone is None:
             raise self._file.fault(
                 f'{key} has no time zone. Put timezone = "Europe/London" (or yours) at the top.',

@@ -4,6 +4,7 @@ import hmac
 import os
 from contextlib import suppress
 from pathlib import Path
+from tempfile import mkstemp
 
 from grader.course.folder import Course
 from grader.errors import GraderError
@@ -53,8 +54,6 @@ def course_secret(course: Course) -> Secret:
 
 
 def _create(path: Path) -> None:
-    from tempfile import mkstemp
-
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, draft = mkstemp(dir=path.parent, prefix=SECRET_FILE)
     try:

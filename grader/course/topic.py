@@ -3,6 +3,7 @@
 import ast
 import sys
 from fractions import Fraction
+from inspect import cleandoc
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -118,8 +119,6 @@ def docstring_of(statement: ast.stmt | None) -> str | None:
 def _read_task(
     path: Path, statement: ast.stmt, following: ast.stmt | None, decorator: ast.expr, earlier: list[str]
 ) -> Task:
-    from inspect import cleandoc
-
     kind: Literal["function", "class", "variable"]
     match statement:
         case ast.FunctionDef(name=name, body=body):

@@ -101,9 +101,8 @@ class CodeGrader:
 
     def _make_grader(self, topic: str, draw: int) -> FileGrader:
         suite = self._suite(topic, draw)
-        for trials in suite.scored.values():
-            for trial in trials:
-                _ = trial.baseline
+        for trial in suite.scored_trials:
+            _ = trial.baseline
         if suite.reference is None:
             return FileGrader(suite, self._launcher, suite.limits, None)
         content = (self._course.reference / topic / "solution.py").read_bytes()

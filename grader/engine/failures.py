@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from grader.errors import GraderError, MachineFault
+from grader.sandbox.parent.launcher import remove_folder
 
 _SECONDS_TO_END = 2
 _SIGKILL = 9  # Windows has no name for it.
@@ -39,8 +40,6 @@ def ending(process: subprocess.Popen[bytes]) -> str:
 @contextmanager
 def temporary_folder() -> Iterator[Path]:
     """A folder that only this user can open, and that is removed afterwards."""
-    from grader.sandbox.parent.launcher import remove_folder
-
     try:
         folder = Path(mkdtemp(prefix="grader-")).resolve()
     except OSError as error:

@@ -16,13 +16,14 @@ from importlib.util import source_from_cache
 from itertools import count
 from pathlib import Path, PurePosixPath
 from traceback import walk_stack
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import SECRET_FILE, Secret, course_secret, secret_path
+from grader.engine.code_grading import CodeGrader
 from grader.engine.data_use import (
     DataUse,
     SurveyRequest,
@@ -38,13 +39,13 @@ from grader.engine.watching import watch_opens
 from grader.engine.worker import answer_once, make_launcher
 from grader.errors import CourseError, GraderError
 from grader.files import PACKAGE
+from grader.judge.collection import Cases, with_checks
+from grader.judge.conversation import Local
+from grader.judge.scoring import replacing
+from grader.judge.suite import Suite
+from grader.judge.trial import Trial
+from grader.quiz.bank import assignment_questions
 from grader.records import Submission
-
-if TYPE_CHECKING:
-    from grader.engine.code_grading import CodeGrader
-    from grader.judge.collection import Cases
-    from grader.judge.suite import Suite
-    from grader.judge.trial import Trial
 
 # Code that opens files is run on further draws, in case a draw chooses the file.
 QUIET_DRAWS = 8
@@ -82,14 +83,10 @@ class Survey:
 
     def run(self) -> DataUse:
         course, assignment = self._course, self._assignment
-        # First, so that the fork server imports its libraries while this process imports its own.
         self._launcher = make_launcher(course, assignment, self._folder, confined=False, data={})
         os.chdir(course.root)
         warnings.simplefilter("ignore")
         sys.dont_write_bytecode = True
-        from grader.judge.collection import with_checks
-        from grader.judge.conversation import Local
-
         self._asking_reference = Local.ask.__code__
         watch_opens(course.root, self._data, self._on_open)
         faults, unseen = with_checks(course, assignment.topics, self._try_checks)
@@ -158,11 +155,8 @@ class Survey:
         spellings += ["/".join(path.parts[start:]) for start in range(1, len(path.parts))]
         return not arguments.isdisjoint(spellings)
 
-    def _try_checks(self, cases: "Cases") -> tuple[int, set[str]]:
+    def _try_checks(self, cases: Cases) -> tuple[int, set[str]]:
         """The number of checks that fail on the reference, and the files that it needs unseen."""
-        from grader.engine.code_grading import CodeGrader
-        from grader.judge.scoring import replacing
-
         judge = CodeGrader(self._course, self._assignment, cases, self._launcher, self._secret)
         self._sort_opens(set())
         for suite in judge.suites.values():
@@ -171,7 +165,7 @@ class Survey:
         self._released.update(self._opens)  # An example is public, and must run in a handout.
         self._opens = {}
         for suite in judge.suites.values():
-            for trial in _scored(suite):
+            for trial in suite.scored_trials:
                 self._try_draws(suite, trial)
         self._is_watching = False
         unseen = self._unseen(judge)
@@ -182,10 +176,12 @@ class Survey:
                 assert task
                 for trial in suite.scored[task.name]:
                     trial.put_to_local(mistake, replacing(task, mistake.function))
-        return sum(bool(trial.fault) for suite in judge.suites.values() for trial in _scored(suite)), unseen
+        return sum(
+            bool(trial.fault) for suite in judge.suites.values() for trial in suite.scored_trials
+        ), unseen
 
-    def _try_draws(self, suite: "Suite", scored: "Trial") -> None:
-        def opened_by(trial: "Trial") -> set[str]:
+    def _try_draws(self, suite: Suite, scored: Trial) -> None:
+        def opened_by(trial: Trial) -> set[str]:
             calls = trial.baseline.calls
             arguments = {text for call in calls for text in _texts(call.arguments())} if self._data else set()
             self._arguments |= arguments
@@ -201,7 +197,7 @@ class Survey:
             if quiet >= QUIET_DRAWS + QUIET_DRAWS_FOR_EACH_CHOICE * len(seen - always):
                 break
 
-    def _unseen(self, judge: "CodeGrader") -> set[str]:
+    def _unseen(self, judge: CodeGrader) -> set[str]:
         """Grades the reference as a student's work, with the data that students would have."""
         root, opened = self._course.root, self._released | self._passed
         readable = opened & self._data
@@ -216,7 +212,7 @@ class Survey:
             return sum(check.status == "passed" for task in tasks for check in task.checks)
 
         checks = {
-            (topic, each.case.check) for topic, suite in judge.suites.items() for each in _scored(suite)
+            (topic, each.case.check) for topic, suite in judge.suites.items() for each in suite.scored_trials
         }
         if (without := passed_with([])) >= len(checks):
             return set()
@@ -233,8 +229,6 @@ class Survey:
     def _quiz_faults(self, course: Course) -> int:
         if not self._assignment.quizzes:
             return 0
-        from grader.quiz.bank import assignment_questions
-
         faults = 0
         for source in assignment_questions(course, self._assignment):
             try:
@@ -245,8 +239,6 @@ class Survey:
         return faults
 
     def _fails_in_copy(self, use: DataUse, faults: int) -> bool:
-        from grader.judge.collection import with_checks
-
         if self._data <= graded_files(self._course, self._assignment, use).keys():
             return False
         copy = copy_course(self._course, self._assignment, use, self._folder / "course")
@@ -257,15 +249,9 @@ class Survey:
         except GraderError:
             return True
 
-    def _check_faults(self, course: Course, cases: "Cases") -> int:
-        from grader.judge.suite import Suite
-
+    def _check_faults(self, course: Course, cases: Cases) -> int:
         suites = [Suite(course, self._assignment, topic, own, self._secret) for topic, own in cases.items()]
-        return sum(bool(trial.fault) for suite in suites for trial in _scored(suite))
-
-
-def _scored(suite: "Suite") -> list["Trial"]:
-    return [trial for trials in suite.scored.values() for trial in trials]
+        return sum(bool(trial.fault) for suite in suites for trial in suite.scored_trials)
 
 
 def _texts(value: Any) -> Iterator[str]:

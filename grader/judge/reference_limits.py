@@ -23,7 +23,7 @@ _UNLIMITED = Limits(load_seconds=10 * REFERENCE_SECONDS, memory_mb=1 << 20, file
 def scaled_limits(suite: Suite, launcher: Launcher, reference: Program) -> Limits:
     """Measures the reference in a child, as a student's work would run, unless it plainly needs little."""
     limits = suite.limits
-    trials = [trial for trials in suite.scored.values() for trial in trials if not trial.fault]
+    trials = [trial for trial in suite.scored_trials if not trial.fault]
     heavy = [trial for trial in trials if trial.reference_seconds > HEAVY_SECONDS]
     if not heavy and all(each.is_stateless or each.is_definition for each in reference.statements):
         return limits

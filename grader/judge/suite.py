@@ -76,6 +76,10 @@ class Suite:
         self.full_points: dict[str, PartResult] = {}
         self._open: dict[Trial, list[Trial]] = {}
 
+    @property
+    def scored_trials(self) -> list[Trial]:
+        return [trial for trials in self.scored.values() for trial in trials]
+
     def run(self, task: Task, target: Target) -> TrialOutcomes:
         """Puts a task's scored trials to a solution."""
         by_trial: TrialOutcomes = dict.fromkeys(self.scored[task.name])
@@ -110,7 +114,7 @@ class Suite:
 
     @cached_property
     def _scored_inputs(self) -> set[bytes]:
-        return {key for trials in self.scored.values() for trial in trials for key in _inputs(trial.baseline)}
+        return {key for trial in self.scored_trials for key in _inputs(trial.baseline)}
 
     def _trial(self, case: Case, seed: int, *, is_open: bool) -> Trial:
         return Trial(case, self.topic, self.reference, seed, is_open, self.limits, self._memory)

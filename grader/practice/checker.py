@@ -13,6 +13,7 @@ from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.engine.pool import Pool
 from grader.errors import GraderError
+from grader.practice.progress import Progress
 from grader.practice.work import OwnWork, own_assignment
 from grader.records import Result, Submission
 
@@ -47,8 +48,6 @@ class Checker(ExitStack):
 
     def record(self, result: Result, folder: Path | None) -> None:
         """Saves progress. Where that cannot be done, the verdict still stands."""
-        from grader.practice.progress import Progress
-
         try:
             Progress(self.course).record_check(result, folder)
         except GraderError as error:

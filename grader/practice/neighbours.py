@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from grader.intake.archive import CODE_ENDINGS, MAX_BYTES, MB
 from grader.intake.tree import OnDisk
+from grader.submission.picking import Work
 
 Files = dict[str, bytes]
 
@@ -145,15 +146,11 @@ def _children(folder: OnDisk, place: PurePosixPath, mentions: Mentions) -> Itera
 
 
 def _is_code_as_text(name: str, content: bytes) -> bool:
-    from grader.submission.picking import Work
-
     return bool(Work({name: content}).candidates)
 
 
 @lru_cache(maxsize=64)  # `check --watch` asks twice a second.
 def _read_code(name: str, content: bytes) -> tuple[set[str], set[str]]:
-    from grader.submission.picking import Work
-
     statements = [each for found in Work({name: content}).candidates for each in found.statements]
     strings = (text for each in statements for _, text in each.strings if "\n" not in text)
     return (

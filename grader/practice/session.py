@@ -4,13 +4,13 @@ import secrets
 import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from grader.course.folder import Course
 from grader.errors import GraderError, did_you_mean
 from grader.parts import PartPath
+from grader.practice.checker import Checker
 from grader.practice.progress import Progress, TaskState
 from grader.practice.schedule import Ask, Exercise, next_due, next_step
 from grader.practice.terminal import Stop, Terminal
@@ -19,10 +19,8 @@ from grader.quiz.bank import QuestionSource, topic_questions
 from grader.quiz.marking import mark_answer
 from grader.quiz.writing import num
 from grader.records import PartResult, Result
+from grader.report.terminal import show_result
 from grader.report.wording import count
-
-if TYPE_CHECKING:
-    from grader.practice.checker import Checker
 
 _PUT_OFF_SECONDS = 20 * 3600  # So that it is back at the same time tomorrow.
 _KEYS = "Type ? to see an answer, or quit to stop."
@@ -113,9 +111,6 @@ class PracticeSession(ExitStack):
         self._is_explaining = result.status != "passed"
 
     def _exercise(self, step: Exercise) -> None:
-        from grader.practice.checker import Checker
-        from grader.report.terminal import show_result
-
         say, key = self.terminal.say, (step.topic, step.task.name)
         self._is_explaining = False
         work = self._work(step.topic)

@@ -3,12 +3,14 @@
 import os
 import re
 import sys
+import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
 from textwrap import wrap
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
 from grader.course.folder import Course
@@ -19,6 +21,7 @@ from grader.quiz.bank import Variant
 from grader.quiz.base import LETTERS
 from grader.quiz.marking import mark_answer
 from grader.records import PartResult
+from grader.report.quiz_paper import render_questions
 from grader.report.spelling import to_ascii
 from grader.report.terminal_markdown import TerminalMarkdown
 
@@ -121,8 +124,6 @@ class Terminal:
         return to_ascii(words) if self.console.options.ascii_only else words
 
     def _listing(self, labels: list[str], texts: Sequence[str]) -> None:
-        from rich.table import Table
-
         grid = Table.grid(padding=(0, 1, 0, 0))
         for label, text in zip(labels, texts, strict=False):
             inline = text if "\n" in text else _BLOCK_START.sub(r"\1\\\2", text)
@@ -143,8 +144,6 @@ class Terminal:
                 self.console.print(line, soft_wrap=True)
 
     def _chart(self, course: Course, variant: Variant, open_chart: bool) -> None:
-        from grader.report.quiz_paper import render_questions
-
         source, chart = variant.source, variant.question.chart
         assert chart is not None
         path = (user_folder() / "charts" / f"{source.topic}-{source.line}.html").absolute()
@@ -154,6 +153,4 @@ class Terminal:
         # With no desktop, a text browser would take over the terminal.
         has_desktop = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & set(os.environ)
         if open_chart and self.console.is_terminal and has_desktop:
-            import webbrowser
-
             webbrowser.open(path.as_uri())

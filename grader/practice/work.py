@@ -11,10 +11,12 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
+from grader.course.stubs import stub_notebook, stub_script
 from grader.engine.data_use import released_files
 from grader.errors import GraderError, did_you_mean
 from grader.files import decode_text
 from grader.practice.neighbours import Files, Mentions, is_code, neighbours, offered
+from grader.submission.picking import Work
 
 _ENDINGS = (".py", ".ipynb")
 _FILE_LIMIT = 50 * 1024 * 1024
@@ -134,7 +136,6 @@ def _parts(course: Course, topics: list[str], first: Path, files: list[Path]) ->
     """A file, and the others that answer only tasks which it leaves out. An old copy answers the same ones."""
     if len(files) == 1:
         return [first.name]
-    from grader.submission.picking import Work
 
     def answered(name: str, code: Files) -> set[str]:
         work = Work(code)
@@ -163,8 +164,6 @@ def topics_of(course: Course, name: str, content: bytes) -> list[str]:
     """A file's topics: by its name, or else by the tasks that it defines."""
     if (stem := Path(name).stem.casefold()) in course.topic_ids:
         return [stem]
-    from grader.submission.picking import Work
-
     statements = [statement for found in Work({name: content}).candidates for statement in found.statements]
     defined = {bound for statement in statements if not statement.is_import for bound in statement.binds}
     shares = {
@@ -191,8 +190,6 @@ def with_modules(folder: Path, files: dict[str, bytes]) -> dict[str, bytes]:
 
 def start_work(course: Course, topic_id: str, folder: Path, *, notebook: bool = False) -> tuple[Path, bool]:
     """Writes a topic's stub and data where they are not there yet. Returns the file, and whether it is new."""
-    from grader.course.stubs import stub_notebook, stub_script
-
     course.topic(topic_id)
     path = folder / f"{topic_id}{_ENDINGS[notebook]}"
     is_new = _create(path, (stub_notebook if notebook else stub_script)(course, topic_id).encode())

@@ -8,6 +8,8 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 
+from simpleeval import InvalidExpression, SimpleEval
+
 from grader.quiz.base import ANSWER_LIMIT, Unclear
 
 _SIGNS = str.maketrans(
@@ -89,8 +91,6 @@ def other_readings(typed: str, unit: str = "") -> Iterator[float]:
 
 
 def _value(text: str, unit: str) -> float:
-    from simpleeval import InvalidExpression, SimpleEval
-
     expression = _as_python(text, percent=1 if unit == "%" else 100)
     try:
         value = float(SimpleEval(_OPERATORS, _FUNCTIONS, _CONSTANTS).eval(expression))

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeVar, overload
+from typing import Annotated, NamedTuple, TypeVar, overload
 
 import msgspec
 from msgspec import Meta, Struct
+from numpy.random import Generator, default_rng
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
@@ -17,9 +18,6 @@ from grader.course.topic import find_decorator, parse_file
 from grader.errors import CourseError
 from grader.parts import Part
 from grader.quiz.base import Question, Redraw
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
 
 Maker = TypeVar("Maker", bound=Callable[..., Question])
 
@@ -80,8 +78,6 @@ class QuestionSource:
 
     def draw(self, seed: int) -> Variant:
         """The variant of a seed: the first of its draws that tells the key from every wrong method."""
-        from numpy.random import default_rng
-
         rng = default_rng(seed)
         order = default_rng([seed, 1])
         for draws in range(1, MOST_DRAWS + 1 if self.generated else 2):
@@ -96,7 +92,7 @@ class QuestionSource:
             return Variant(self, made, draws)
         raise self.fault(f"no draw makes a sound question: {reason}.")
 
-    def _make(self, rng: "Generator") -> Question:
+    def _make(self, rng: Generator) -> Question:
         function = self._function
         try:
             made = function(rng) if self.generated else function()
@@ -121,8 +117,6 @@ class QuestionSource:
         return {name for name, count in counts.items() if 2 * count > len(trials)}
 
     def _trials(self) -> Iterator[Question]:
-        from numpy.random import default_rng
-
         rng, found = default_rng(0), 0
         for _ in range(MOST_DRAWS):
             with suppress(Redraw):

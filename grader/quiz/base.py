@@ -4,13 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from inspect import cleandoc
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+from numpy.random import Generator
 
 from grader.charts import Chart
 from grader.course.decorators import Mistake
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
 
 LETTERS = "abcdefghijk"  # With one more, a share of credit could be 1/11, which Moodle does not allow.
 ANSWER_LIMIT = 300  # Characters.
@@ -76,7 +75,7 @@ class Question(ABC):
     def mark(self, typed: str) -> Mark:
         """The verdict on an answer, or raises Unclear."""
 
-    def shuffle(self, rng: "Generator") -> None:  # noqa: B027
+    def shuffle(self, rng: Generator) -> None:  # noqa: B027
         """Puts the options in this variant's order."""
 
     @property

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from numpy.random import Generator
 
 from grader.charts import Chart
 from grader.quiz.base import (
@@ -24,9 +26,6 @@ from grader.quiz.base import (
 )
 from grader.quiz.typed import plain_words
 from grader.quiz.writing import Worked, num, pick_some
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
 
 MOST_COMPUTED_OPTIONS = 5
 
@@ -50,7 +49,7 @@ class Lettered(Question):
             if "".join(self.options).lower() != LETTERS[: len(self.options)]:
                 raise ValueError('an option looks like the letter of another. Write "Point A", or "$a$"')
 
-    def shuffle(self, rng: "Generator") -> None:
+    def shuffle(self, rng: Generator) -> None:
         if not self.keeps_order:
             self.options = pick_some(rng, self.options, len(self.options))
 
@@ -230,7 +229,7 @@ class Order(Lettered):
             raise ValueError("give at least three things to put in order")
         self._offer(self.right)
 
-    def shuffle(self, rng: "Generator") -> None:
+    def shuffle(self, rng: Generator) -> None:
         super().shuffle(rng)
         # Copying the letters as they stand must earn nothing.
         if not self.keeps_order and self._credit(range(len(self.options))):

@@ -27,7 +27,7 @@ class Paper:
         self.course = course
         self.assignment = assignment
         self.student = student
-        self.name = answer_file_name(assignment)
+        self.name = f"{assignment.name}-answers.txt"
         self.page_name = f"{assignment.name}-quiz.html"
         self._secret = secret
 
@@ -94,10 +94,6 @@ class Paper:
 
     def _seed(self, *labels: str) -> int:
         return self._secret.seed("quiz", self.assignment.name, plain_id(self.student), *labels)
-
-
-def answer_file_name(assignment: Assignment) -> str:
-    return f"{assignment.name}-answers.txt"
 
 
 def plain_id(student: str) -> str:

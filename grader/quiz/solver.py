@@ -5,6 +5,8 @@ from copy import deepcopy
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from grader.course.decorators import Mistake, labels_in
 from grader.quiz.base import Wrong, mistake_of
 from grader.quiz.writing import Worked
@@ -19,8 +21,6 @@ class Solver:
 
     def __call__(self, expression: Callable[[Any], Any], *only: Callable[..., Any]) -> Worked:
         """Tries the mistakes that are named, or else all those of the tasks that the expression calls."""
-        import numpy as np
-
         reference = _StandIn(self._solution, None)
         value = expression(reference)
         wrong = []

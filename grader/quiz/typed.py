@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from difflib import get_close_matches
 from fractions import Fraction
 from numbers import Integral
 from typing import SupportsFloat
@@ -123,8 +124,6 @@ class Text(Question):
         return plain_words(typed)
 
     def mark(self, typed: str) -> Mark:
-        from difflib import get_close_matches
-
         words = self.read(typed)
         if words in self._accepted:
             return Mark(Fraction(1))

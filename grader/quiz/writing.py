@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Mapping
 from inspect import cleandoc
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
+
+from numpy.random import Generator
 
 from grader.quiz.base import SOFT_BREAK, Redraw, Wrong
-
-if TYPE_CHECKING:
-    from numpy.random import Generator
 
 Item = TypeVar("Item")
 
@@ -24,12 +23,12 @@ class Worked:
         return format(self.value, spec) if spec else num(self.value)
 
 
-def pick(rng: "Generator", items: Iterable[Item]) -> Item:
+def pick(rng: Generator, items: Iterable[Item]) -> Item:
     """One of the items, unchanged: `rng.choice` would turn tuples and text into arrays."""
     return pick_some(rng, items, 1)[0]
 
 
-def pick_some(rng: "Generator", items: Iterable[Item], count: int) -> list[Item]:
+def pick_some(rng: Generator, items: Iterable[Item], count: int) -> list[Item]:
     """Several different items, in random order."""
     if isinstance(items, set | frozenset):
         raise TypeError("the order of a set changes between runs: pick from a list")
