@@ -66,11 +66,11 @@ def command(
     from grader.errors import GraderError
     from grader.gradebook.stored import GRADEBOOK_FILE
     from grader.intake.roster import read_roster
-    from grader.practice.submit_remote import server_address
     from grader.web.invitations import NO_ROSTER
     from grader.web.listening import listen, local_address
     from grader.web.server import serve
     from grader.web.site import Site
+    from grader.workflow.upload_protocol import server_address
 
     if not (roster or (out / GRADEBOOK_FILE).is_file()):
         raise GraderError(NO_ROSTER)  # Before anything is made or started.

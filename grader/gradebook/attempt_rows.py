@@ -8,19 +8,20 @@ from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from grader.gradebook.arrivals import NEW, merge
-from grader.gradebook.schema import attempts, changes, results, works
+from grader.gradebook.merging import NEW, merge
+from grader.gradebook.people import person_for, student_of, team_for
+from grader.gradebook.schema import attempts, changes, results, students, works
 from grader.gradebook.stored import Arrival, Attempt, ResultSummary, digest_of
 from grader.records import Submission, pack, unpack
 
-_NO_TIMES_OF_THEIR_OWN = ("plain", "canvas")
 _ATTEMPT_FIELDS = [name for name in Attempt.__struct_fields__ if name in attempts.c]
-STANDS = ~attempts.c.withdrawn
+NOT_WITHDRAWN = ~attempts.c.withdrawn
 _ATTEMPTS = (
-    select(*attempts.c[*_ATTEMPT_FIELDS], results.c.error, results.c.outcome).outerjoin(results).where(STANDS)
+    select(*attempts.c[*_ATTEMPT_FIELDS], students.c.student, results.c.error, results.c.outcome)
+    .join(students, student_of(attempts))
+    .outerjoin(results, results.c.attempt == attempts.c.id)
+    .where(NOT_WITHDRAWN)
 )
-_ADD_ATTEMPT = attempts.insert()
-_ADD_WORK = insert(works).on_conflict_do_nothing()
 
 
 def read_attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[Attempt]:
@@ -28,10 +29,11 @@ def read_attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[A
     return [
         Attempt(
             **dict(zip(_ATTEMPT_FIELDS, fields, strict=True)),
+            student=student,
             error=error,
             outcome=outcome and unpack(outcome, ResultSummary),
         )
-        for *fields, error, outcome in rows
+        for *fields, student, error, outcome in rows
     ]
 
 
@@ -40,7 +42,8 @@ def read_work(connection: Connection, digest: str, student: str = "") -> Submiss
     return Submission(student=student, files=unpack(row.files, dict[str, bytes]), problem=row.problem)
 
 
-def unstored(assignment: str, arrival: Arrival, *, uploaded: bool = False, draw: int = 0) -> Attempt:
+def new_attempt(assignment: str, arrival: Arrival, *, uploaded: bool = False, draw: int = 0) -> Attempt:
+    """An attempt that is not stored yet."""
     submission = arrival.submission
     return Attempt(
         id=NEW,
@@ -64,7 +67,7 @@ def _row(attempt: Attempt) -> dict[str, Any]:
 
 def insert_works(connection: Connection, by_digest: Mapping[str, Submission]) -> None:
     connection.execute(
-        _ADD_WORK,
+        insert(works).on_conflict_do_nothing(),
         [
             {"digest": digest, "problem": work.problem, "files": pack(work.files)}
             for digest, work in by_digest.items()
@@ -75,32 +78,46 @@ def insert_works(connection: Connection, by_digest: Mapping[str, Submission]) ->
 def insert_attempts(connection: Connection, new: Sequence[tuple[Attempt, Submission]]) -> None:
     now = datetime.now(UTC)
     insert_works(connection, {attempt.digest: work for attempt, work in new})
-    connection.execute(_ADD_ATTEMPT, [{**_row(attempt), "stored_at": now} for attempt, _ in new])
+    rows = [
+        {**_row(each), "person": person_for(connection, each.assignment, each.student), "stored_at": now}
+        for each, _ in new
+    ]
+    connection.execute(attempts.insert(), rows)
 
 
 def append_attempt(connection: Connection, attempt: Attempt, work: Submission) -> Attempt:
     """Stores it as its student's latest to arrive."""
-    theirs = (attempts.c.assignment == attempt.assignment) & (attempts.c.student == attempt.student)
+    person = person_for(connection, attempt.assignment, attempt.student)
+    theirs = (attempts.c.assignment == attempt.assignment) & (attempts.c.person == person)
     last = connection.scalar(select(func.max(attempts.c.arrival)).where(theirs)) or 0
     insert_attempts(connection, [(replace(attempt, arrival=last + 1), work)])
     return read_attempts(connection, attempts.c.id == func.last_insert_rowid())[0]
 
 
 def add_arrivals(
-    connection: Connection, assignment: str, batch: Sequence[Sequence[Arrival]], source: str, draw: int
+    connection: Connection, assignment: str, batch: Sequence[Sequence[Arrival]], draw: int, **times: bool
 ) -> list[str]:
-    """`batch` has the arrivals of each of some students. Returns those for whom later work is stored."""
+    """`batch` has the arrivals of each of some students. `times` are the options of `merge`.
+
+    Returns the students for whom later work is stored.
+    """
     stored: dict[str, list[Attempt]] = {own[0].submission.student: [] for own in batch}
     for attempt in read_attempts(
-        connection, attempts.c.assignment == assignment, attempts.c.student.in_(list(stored))
+        connection, students.c.assignment == assignment, students.c.student.in_(list(stored))
     ):
         stored[attempt.student].append(attempt)
     new, overtaken = [], []
     for own in batch:
-        arrived = [unstored(assignment, arrival, draw=draw) for arrival in own]
+        arrived = [
+            replace(
+                new_attempt(assignment, arrival, draw=draw),
+                team=team_for(connection, assignment, arrival.team) if arrival.team else None,
+            )
+            for arrival in own
+        ]
         work = {attempt.digest: arrival.submission for attempt, arrival in zip(arrived, own, strict=True)}
         earlier = stored[arrived[0].student]
-        merged = merge(earlier, arrived, typed_times=source in _NO_TIMES_OF_THEIR_OWN)
+        merged = merge(earlier, arrived, **times)
         if max(each.arrival for each in merged) < max((each.arrival for each in earlier), default=0):
             overtaken.append(arrived[0].student)
         disputed = {arrival.disputed_time for arrival in own}
@@ -121,8 +138,9 @@ def move_attempts(
 ) -> dict[str, str]:
     """Gives attempts to whoever now owns their label, and returns the new ids by the old."""
     stored = (
-        select(*attempts.c["id", "student", "label", "uploaded"])
-        .where(attempts.c.assignment == assignment, STANDS)
+        select(*attempts.c["id", "label", "uploaded"], students.c.student)
+        .join(students, student_of(attempts))
+        .where(attempts.c.assignment == assignment, NOT_WITHDRAWN)
         .order_by(attempts.c.id)
     )
     strays = {
@@ -138,9 +156,11 @@ def move_attempts(
     for each in connection.execute(stored).all():
         if each.id in strays or (each.student in renamed and not each.uploaded):
             new = owners[each.label][0] if each.label in owners else moved[each.student]
-            connection.execute(update(attempts).where(attempts.c.id == each.id).values(student=new))
+            person = person_for(connection, assignment, new)
+            connection.execute(update(attempts).where(attempts.c.id == each.id).values(person=person))
             connection.execute(delete(results).where(results.c.attempt == each.id))  # Quizzes are personal.
     for old in renamed:
-        theirs = (changes.c.assignment == assignment) & (changes.c.student == old)
-        connection.execute(update(changes).where(theirs).values(student=moved[old]))
+        alias, person = (person_for(connection, assignment, each) for each in (old, moved[old]))
+        theirs = (changes.c.assignment == assignment) & (changes.c.person == alias)
+        connection.execute(update(changes).where(theirs).values(person=person))
     return moved

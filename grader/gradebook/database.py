@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
 from time import sleep
-from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import OperationalError
@@ -18,8 +17,6 @@ from grader.gradebook.faults import explained, is_busy
 BUSY_SECONDS = 60
 # With SQLite's usual 4096, storing and reading a large notebook takes nearly three times as long.
 PAGE_BYTES = 16384
-# In pages, since SQLite would work a size in bytes out before a new file has its page size.
-CACHE_PAGES = 32
 
 
 class Database:
@@ -32,10 +29,8 @@ class Database:
             connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
             max_overflow=-1,
         )
-        event.listen(self._engine, "connect", lambda driver, _: _set_up(driver))
+        event.listen(self._engine, "connect", lambda driver, _: driver.execute("PRAGMA foreign_keys = ON"))
         self._one_writer = Lock()  # Threads queue here; left to SQLite, they would sleep and poll.
-        self._direct: sqlite3.Connection | None = None
-        self._direct_lock = Lock()
         try:
             self._bring_up_to_date()
         except BaseException:
@@ -43,10 +38,6 @@ class Database:
             raise
 
     def close(self) -> None:
-        with self._direct_lock:
-            if self._direct:
-                self._direct.close()
-            self._direct = None
         self._engine.dispose()
 
     @contextmanager
@@ -63,28 +54,6 @@ class Database:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
             connection.commit()
-
-    # These two are for statements that run once for each student. SQLAlchemy would cost more than they do.
-
-    def read_row(self, statement: str, *values: object) -> Any:
-        """The first row, or None."""
-        with self._direct_lock, explained(self.path):
-            self._direct = self._direct or self._connect_directly()
-            rows = self._direct.execute(statement, values).fetchall()
-        return rows[0] if rows else None
-
-    def write_row(self, statement: str, *values: object) -> None:
-        """One statement as a transaction that is not `durable`."""
-        with self._one_writer:
-            self.read_row(statement, *values)
-
-    def _connect_directly(self) -> sqlite3.Connection:
-        driver = sqlite3.connect(
-            self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        _set_up(driver)
-        driver.execute("PRAGMA synchronous = NORMAL")
-        return driver
 
     def _bring_up_to_date(self) -> None:
         with self.reading() as connection:
@@ -131,11 +100,6 @@ def copy_database(source: Path, target: Path) -> None:
     _create_private(target)
     with explained(source), closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
         old.backup(new)
-
-
-def _set_up(driver: sqlite3.Connection) -> None:
-    driver.execute("PRAGMA foreign_keys = ON")
-    driver.execute(f"PRAGMA cache_size = {CACHE_PAGES}")
 
 
 def _use_write_ahead_log(connection: Connection) -> None:

@@ -47,7 +47,7 @@ def doubts(standing: Standing, notes: Iterable[Note]) -> list[Doubt]:
     return [each for each in dict.fromkeys(found) if (each.kind, each.text) not in standing.settled]
 
 
-def doubt_key(standing: Standing, newest_attempt: int, doubt: Doubt) -> str:
+def doubt_key(first_id: str, standing: Standing, newest_attempt: int, doubt: Doubt) -> str:
     """What the log keeps of a settled doubt. Another cause, or other work, has another key."""
-    facts = (standing.student, standing.attempt, newest_attempt, doubt.kind, doubt.text)
+    facts = (first_id, standing.attempt, newest_attempt, doubt.kind, doubt.text)
     return sha256(ascii(facts).encode()).hexdigest()[:16]

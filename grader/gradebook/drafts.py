@@ -7,7 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from grader.gradebook.schema import drafts
+from grader.gradebook.people import person_for, student_of
+from grader.gradebook.schema import drafts, students
 from grader.gradebook.store import Gradebook
 
 
@@ -41,8 +42,9 @@ class Drafts:
                 for row in rows
                 if (edit := edits.get(row.question)) and row.answer not in ("", edit.answer, *edit.seen)
             ]
+            person = person_for(connection, self._assignment, student)
             for question in edits.keys() - clashes:
-                key = {"assignment": self._assignment, "student": student, "question": question}
+                key = {"assignment": self._assignment, "person": person, "question": question}
                 answer = edits[question].answer
                 values = {"answer": answer, "saved_at": at}
                 connection.execute(
@@ -63,11 +65,15 @@ class Drafts:
 
     def not_handed_in(self, student: str | None = None) -> dict[str, datetime]:
         """Who has changed an answer since they last handed in, and when they last did so."""
-        query = select(drafts).where(self._of(student), drafts.c.answer != drafts.c.handed_in)
+        query = select(students.c.student, drafts.c.saved_at).where(
+            student_of(drafts), self._of(student), drafts.c.answer != drafts.c.handed_in
+        )
         with self._database.reading() as connection:
             rows = sorted(connection.execute(query), key=lambda row: row.saved_at)
         return {row.student: row.saved_at for row in rows}
 
     def _of(self, student: str | None) -> ColumnElement[bool]:
         here = drafts.c.assignment == self._assignment
-        return here if student is None else here & (drafts.c.student == student)
+        named = (students.c.assignment == self._assignment) & (students.c.student == student)
+        person = select(students.c.person).where(named).correlate(None).scalar_subquery()
+        return here if student is None else here & (drafts.c.person == person)

@@ -1,11 +1,9 @@
 """One assignment in the gradebook, with policy applied."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from fractions import Fraction
 from functools import cached_property
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -16,6 +14,7 @@ from grader.gradebook.policy import Policy, flagged, with_remark
 from grader.gradebook.standing import Standing
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Attempt, Change, DownloadRecord, StoredUnmatched
+from grader.intake.lms_facts import facts_of
 from grader.records import Result
 
 _NOTHING = "Nothing was handed in."
@@ -23,17 +22,12 @@ _NOT_GRADED = "This work is stored, but has not been graded yet."
 _NOT_ENROLLED = "Has work but is not on the roster. To leave them out: grader adjust drop"
 _NO_TIME = "No time of submission, so no late penalty. Give a sheet of times with: grader grade --times"
 _AFTER_KEYS = "Gained quiz points in work that came after quiz keys were shown."
-STUDENTS_PER_PAGE = 128
-PAGES_KEPT = 4
-RESULTS_KEPT = 64
-
-Kept = TypeVar("Kept")
 
 
 class Ledger:
-    """Cheap to make: make one for each command or request. With `student`, it reads only that student.
+    """A snapshot of the attempts and decisions: make one for each command or request.
 
-    Attempts are read a page of students at a time, and few pages are kept, so go through a class in order of id.
+    With `student`, it reads only that student. A whole result is read when it is first asked for.
     """
 
     def __init__(
@@ -50,21 +44,19 @@ class Ledger:
             self._settled.update(decision.settles)
             self._decisions.setdefault(decision.student, []).append(decision)
         self._usual_policy = Policy(assignment, self._decisions.get(None, []))
-        self._authors = book.authors(assignment.name, student)
-        self._pages: dict[int, dict[str, dict[int, Attempt]]] = {}
+        self._attempts: dict[str, dict[int, Attempt]] = {}
+        for attempt in book.attempts(assignment.name, student):
+            self._attempts.setdefault(attempt.student, {})[attempt.id] = attempt
+        self._first_ids = book.first_ids(assignment.name, student)
         self._results: dict[int, Result] = {}
 
     def update(self, attempt: Attempt, result: Result) -> None:
-        """Takes in an attempt that was graded since, and the result that was stored for it."""
         self._own(attempt.student)[attempt.id] = attempt
-        if attempt.error is None:
-            _keep(self._results, attempt.id, result, RESULTS_KEPT)
-        else:
-            self._results.pop(attempt.id, None)
+        self._results.pop(attempt.id, None)
 
     def students(self, *, dropped: bool = False) -> list[str]:
         """Everyone on the roster or with work, by id; with `dropped`, also those whom staff left out."""
-        everyone = sorted(self._authors + [each for each in self._expected if self._place(each) is None])
+        everyone = sorted({*self._attempts, *self._expected})
         return [student for student in everyone if dropped or not self.policy(student).dropped]
 
     def notices(self) -> list[str]:
@@ -74,7 +66,7 @@ class Ledger:
             f"Change {each.id} ({each.kind}) is for {student}, who is not in this class. Undo it, and record "
             "it for the right id."
             for student, own in self._decisions.items()
-            if student is not None and student not in self.roster and self._place(student) is None
+            if student is not None and student not in self.roster and student not in self._attempts
             for each in own
         ]
 
@@ -101,22 +93,32 @@ class Ledger:
         return self.roster.get(student) or (from_downloads[-1] if from_downloads else "")
 
     def teams(self) -> dict[str, str]:
-        """By each of a team's other members, its first. A team handed in one piece of work together."""
-        groups, shared = self._moodle_groups(), self.book.shared_labels(self.assignment.name)
-        first: dict[tuple[str, str], str] = {}
-        teams = {}
-        for student in self._authors if groups or shared else ():
-            last = max(self._own(student).values(), key=lambda each: each.arrival)
-            if place := groups.get(student) or (last.label if last.label in shared else None):
-                teams[student] = first.setdefault((place, last.digest), student)
-        return {student: leader for student, leader in teams.items() if leader != student}
+        """Maps each member of a team, except the first by id, to that first one. The latest attempt decides."""
+        first: dict[int, str] = {}
+        leaders = {
+            student: first.setdefault(team, student)
+            for student, own in sorted(self._attempts.items())
+            if (team := max(own.values(), key=lambda each: each.arrival).team)
+        }
+        return {student: leader for student, leader in leaders.items() if leader != student}
 
-    def _moodle_groups(self) -> dict[str, str]:
-        """Moodle may give each member a copy. Its worksheet has groups only where they hand in together."""
-        roster = self.book.read_roster(self.assignment.name) if self.download.source == "moodle" else None
-        if roster is None or roster.kind != "moodle":
-            return {}
-        return {each.id: each.group for each in roster.students}
+    def feedback_address(self, standing: Standing) -> str:
+        """Where an LMS wants the feedback; empty if nowhere. Work that came by email uses that of other work."""
+        counted = self.counted(standing)
+        if counted is None or counted.address:
+            return (counted and counted.address) or ""
+        address = next((each.address for each in self.attempts(standing.student)[::-1] if each.address), "")
+        # A team shares an address, and so one report. That must be about the work of all of them.
+        others = (self.counted(self.standing(each)) for each in self._addressees.get(address, ()))
+        return address if all(each and each.digest == counted.digest for each in others) else ""
+
+    @cached_property
+    def _addressees(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for student, own in self._attempts.items():
+            for address in filter(None, (each.address for each in own.values())):
+                found.setdefault(address, set()).add(student)
+        return found
 
     def policy(self, student: str) -> Policy:
         if student not in self._decisions:
@@ -147,14 +149,15 @@ class Ledger:
         return doubts(standing, attempt.outcome.staff_notes if attempt and attempt.outcome else [])
 
     def key_of(self, standing: Standing, doubt: Doubt) -> str:
-        return doubt_key(standing, max(self._own(standing.student), default=0), doubt)
+        first_id = self._first_ids.get(standing.student, standing.student)
+        return doubt_key(first_id, standing, max(self._own(standing.student), default=0), doubt)
 
     def standings(self) -> Iterator[Standing]:
         """The class by id, one student at a time."""
         return map(self.standing, self.students())
 
     def counted(self, standing: Standing) -> Attempt | None:
-        """The attempt that counts. Its `address` is where an LMS wants the feedback."""
+        """The attempt that counts."""
         return None if standing.attempt is None else self._own(standing.student)[standing.attempt]
 
     def result(self, standing: Standing) -> Result:
@@ -208,7 +211,7 @@ class Ledger:
 
     @cached_property
     def _knows_times(self) -> bool:
-        return self.download.source not in ("", "plain") or self.book.knows_times(self.assignment.name)
+        return self.download.facts.is_lms or self.book.knows_times(self.assignment.name)
 
     def _with_flags(self, standing: Standing) -> Standing:
         """Adds what policy cannot see from one student's attempts."""
@@ -217,8 +220,7 @@ class Ledger:
         attempt = self.counted(standing)
         if attempt is None or not standing.score or standing.overridden:
             return standing
-        # Canvas marks all late work, so there the rest is known to be on time.
-        is_timed = standing.submitted_at or standing.marked_late or attempt.is_from_canvas
+        is_timed = standing.submitted_at or standing.marked_late or facts_of(attempt.address).marks_late_work
         if self._usual_policy.time_matters and not is_timed:
             # In a plain folder where nothing has a time, lateness is not being judged, and all are treated alike.
             standing = (flagged if self._knows_times else with_remark)(standing, _NO_TIME)
@@ -255,35 +257,13 @@ class Ledger:
             held=may_count and any(each.holds and each not in settled for each in found),
         )
 
-    def _place(self, student: str) -> int | None:
-        """Among those who have work."""
-        place = bisect_left(self._authors, student)
-        return place if self._authors[place : place + 1] == [student] else None
-
     def _own(self, student: str) -> dict[int, Attempt]:
         """By id, in the order in which they were stored."""
-        place = self._place(student)
-        if place is None:
-            return {}
-        start = place - place % STUDENTS_PER_PAGE
-        page = self._pages.get(start)
-        if page is None:
-            students, page = self._authors[start : start + STUDENTS_PER_PAGE], {}
-            for attempt in self.book.attempts_between(self.assignment.name, students[0], students[-1]):
-                page.setdefault(attempt.student, {})[attempt.id] = attempt
-            _keep(self._pages, start, page, PAGES_KEPT)
-        return page.setdefault(student, {})
+        return self._attempts.get(student, {})
 
     def _result(self, attempt: Attempt) -> Result:
         result = self._results.get(attempt.id) or (self.book.result(attempt.id) if attempt.outcome else None)
         if result is None:
             return replace(self.blank, student=attempt.student, status="grader_error", problem=_NOT_GRADED)
-        _keep(self._results, attempt.id, result, RESULTS_KEPT)
+        self._results[attempt.id] = result
         return result
-
-
-def _keep(kept: dict[int, Kept], key: int, value: Kept, most: int) -> None:
-    """The oldest makes way."""
-    kept[key] = value
-    if len(kept) > most:
-        del kept[next(iter(kept))]

@@ -18,7 +18,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-FORMAT = "0004"
+FORMAT = "0005"
 
 
 class Moment(TypeDecorator[datetime]):
@@ -76,22 +76,48 @@ sheets = Table(
     Column("content", LargeBinary, nullable=False),
 )
 
+people = Table(
+    "people",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),  # From the latest roster that gave one.
+)
+
+# Every id, login and address that a person has had.
+outside_ids = Table(
+    "outside_ids",
+    metadata,
+    Column("person", Integer, ForeignKey("people.id"), primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("value", Text, primary_key=True),
+)
+
+# The id by which an assignment shows a person. Rows stay when a person leaves the roster.
 students = Table(
     "students",
     metadata,
     Column("assignment", Text, primary_key=True),
-    Column("student", Text, primary_key=True),
+    Column("person", Integer, ForeignKey("people.id"), primary_key=True),
+    Column("student", Text, nullable=False),
+    Column("first_id", Text, nullable=False),  # For seeds and keys, which must outlast a change of id.
+    Column("name", Text),  # None for a person who is not on this roster.
+    UniqueConstraint("student", "assignment"),
+)
+
+teams = Table(
+    "teams",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("assignment", Text, nullable=False),
     Column("name", Text, nullable=False),
+    UniqueConstraint("assignment", "name"),
 )
 
 assignments = Table(
     "assignments",
     metadata,
     Column("name", Text, primary_key=True),
-    Column("released", Boolean, nullable=False, server_default="0"),
     Column("download", LargeBinary),
-    Column("shown_draw", Integer),  # The highest draw whose scored inputs students may have seen.
-    Column("shown_at", Moment),  # When they were first shown any.
 )
 
 works = Table(
@@ -102,12 +128,14 @@ works = Table(
     Column("files", LargeBinary, nullable=False),
 )
 
+# A team's hand-in has a row for each member, since quiz papers, times and results are personal.
 attempts = Table(
     "attempts",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("assignment", Text, ForeignKey("assignments.name"), nullable=False),
-    Column("student", Text, nullable=False, index=True),
+    Column("person", Integer, ForeignKey("people.id"), index=True),
+    Column("team", Integer, ForeignKey("teams.id")),
     Column("name", Text, nullable=False),
     Column("digest", Text, ForeignKey("works.digest"), nullable=False),
     Column("arrival", Integer, nullable=False),
@@ -157,7 +185,7 @@ changes = Table(
     Column("who", Text, nullable=False),
     Column("kind", Text, nullable=False),
     Column("assignment", Text, nullable=False, index=True),
-    Column("student", Text),
+    Column("person", Integer, ForeignKey("people.id")),
     Column("part", Text),
     Column("behaviour", Text),
     Column("members", JSON, nullable=False),
@@ -170,14 +198,15 @@ changes = Table(
     Column("undoes", Integer, ForeignKey("changes.id")),
     Column("out_of", Points),
     Column("settles", JSON, nullable=False, server_default="[]"),
+    Column("disclosed", Boolean),
+    Column("shown_draw", Integer),
 )
 
-# The course server's. Only digests of tokens are kept. A revoked link keeps its row, without one.
+# The course server's personal links. Only digests of tokens are kept. A revoked link keeps its row, without one.
 links = Table(
     "links",
     metadata,
-    Column("role", Text, primary_key=True),
-    Column("person", Text, primary_key=True),
+    Column("person", Integer, ForeignKey("people.id"), primary_key=True),
     Column("digest", Text, index=True),
     Column("issued_at", Moment, nullable=False),
     Column("used_at", Moment),
@@ -195,7 +224,7 @@ drafts = Table(
     "drafts",
     metadata,
     Column("assignment", Text, primary_key=True),
-    Column("student", Text, primary_key=True),
+    Column("person", Integer, ForeignKey("people.id"), primary_key=True),
     Column("question", Text, primary_key=True),
     Column("answer", Text, nullable=False),
     Column("handed_in", Text, nullable=False),

@@ -3,30 +3,31 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, get_args
+from typing import Any, Self, get_args
 
 from msgspec.structs import asdict, replace
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, or_, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.errors import GraderError
 from grader.gradebook import schema
 from grader.gradebook.attempt_rows import (
-    STANDS,
+    NOT_WITHDRAWN,
     add_arrivals,
     append_attempt,
     move_attempts,
+    new_attempt,
     read_attempts,
     read_work,
-    unstored,
 )
 from grader.gradebook.database import Database
-from grader.gradebook.draws import mark_shown, next_draw
-from grader.gradebook.schema import assignments, attempts, changes, results, sheets, students
+from grader.gradebook.people import enrol, person_for, student_of
+from grader.gradebook.releases import Disclosure, highest_draw, is_disclosed, next_draw, shown_draw
+from grader.gradebook.schema import assignments, attempts, changes, outside_ids, results, sheets, students
 from grader.gradebook.stored import (
     GRADEBOOK_FILE,
+    WHOLE_COURSE,
     Arrival,
     Attempt,
     Change,
@@ -44,23 +45,19 @@ from grader.gradebook.unmatched_rows import (
     remove_unmatched,
     withdraw_attempt,
 )
+from grader.intake.roster import Roster, parse_roster
 from grader.records import Result, Submission, pack, unpack
 
-if TYPE_CHECKING:
-    from grader.intake.roster import Roster
-
-WHOLE_COURSE = ""
+# A download is stored in parts, so that it need not fit in memory and the server is never kept waiting.
 STUDENTS_PER_TRANSACTION = 200
 BYTES_PER_TRANSACTION = 4_000_000
 
 _IN_FORCE = changes.c.id.not_in(select(changes.c.undoes).where(changes.c.undoes.is_not(None)))
-_RELEASED = select(assignments.c.released).where(assignments.c.name == bindparam("name"))
-_WORK = "SELECT files, problem FROM works WHERE digest = ?"
-_RESULT = "SELECT result FROM results WHERE attempt = ?"
-_FINGERPRINT = "SELECT fingerprint FROM results WHERE attempt = ?"
-_PUT_RESULT = (
-    "INSERT OR REPLACE INTO results (attempt, graded_at, error, outcome, fingerprint, result) "
-    "VALUES (?, ?, ?, ?, ?, ?)"
+_RESULT = select(results.c.result, students.c.student).where(
+    results.c.attempt == attempts.c.id, attempts.c.id == bindparam("id"), student_of(attempts)
+)
+_CHANGES = select(*(each for each in changes.c if each.name != "person"), students.c.student).outerjoin(
+    students, student_of(changes)
 )
 
 
@@ -97,57 +94,73 @@ class Gradebook:
 
     def assignment_names(self) -> list[str]:
         """The assignments that have work, or a grade that staff set."""
-        with_work = select(attempts.c.assignment).where(STANDS)
+        with_work = select(attempts.c.assignment).where(NOT_WITHDRAWN)
         with_grades = select(changes.c.assignment).where(changes.c.kind == "override", _IN_FORCE)
         with self.database.reading() as connection:
             return sorted(connection.scalars(with_work.union(with_grades)))
 
     def is_released(self, assignment: str) -> bool:
-        """Whether students may see scored inputs and quiz keys."""
+        """Whether the server and LMS exports show students their scored inputs and quiz keys."""
         with self.database.reading() as connection:
-            return bool(connection.scalar(_RELEASED, {"name": assignment}))
+            return is_disclosed(connection, assignment, "release")
+
+    def is_revealed(self, assignment: str) -> bool:
+        """Whether the reports in the output folder show them, as after `grader grade --reveal`."""
+        with self.database.reading() as connection:
+            return is_disclosed(connection, assignment, "reveal")
 
     def release(self, assignment: str, who: str, *, released: bool = True) -> None:
         reason = f"full feedback {'released' if released else 'withdrawn'}"
         with self.database.writing() as connection:
-            if released or connection.scalar(_RELEASED, {"name": assignment}):
-                _put_assignment(connection, assignment, released=released)
-                mark_shown(connection, assignment)
-            _log(connection, Change(kind="release", assignment=assignment, who=who, reason=reason))
+            shown = released or is_disclosed(connection, assignment, "release")
+            _log_disclosure(connection, "release", assignment, who, reason, released, shown)
+
+    def set_revealed(self, assignment: str, revealed: bool, who: str) -> None:
+        """Call it before reports are written, so that later work is not graded on inputs that they show."""
+        reason = f"answers {'put in' if revealed else 'taken out of'} the reports"
+        with self.database.writing() as connection:
+            shows_more = revealed and shown_draw(connection, assignment) != highest_draw(
+                connection, assignment
+            )
+            if shows_more or revealed != is_disclosed(connection, assignment, "reveal"):
+                _log_disclosure(connection, "reveal", assignment, who, reason, revealed, revealed)
 
     def note_shown(self, assignment: str) -> None:
-        """Call it before reports reveal scored inputs, so that later work is graded on others."""
-        with self.database.writing() as connection:
-            mark_shown(connection, assignment)
+        self.set_revealed(assignment, True, "grader")
 
     def shown_at(self, assignment: str) -> datetime | None:
         """When students could first see scored inputs and quiz keys, even if they no longer can."""
-        with self.database.reading() as connection:
-            query = select(assignments.c.shown_at).where(assignments.c.name == assignment)
-            moment: datetime | None = connection.scalar(query)
-        return moment
+        shown = self._changes(assignment, None, changes.c.shown_draw.is_not(None))
+        return min((each.at for each in shown if each.at), default=None)
 
     # Rosters. An assignment without its own has the whole course's.
 
-    def set_roster(self, assignment: str, names: Mapping[str, str], sheet: Sheet, who: str) -> None:
-        """Keeps a class list, as names by id, and the file that it came from."""
-        if (dict(names), sheet) == (self.roster(assignment), self.sheet(assignment)):
+    def set_roster(self, assignment: str, roster: Roster, who: str) -> None:
+        """Keeps a class list and its file. A person to whom it gives another id keeps all that is theirs."""
+        sheet = Sheet(roster.file_name, roster.content)
+        names = {student.id: student.name for student in roster.students}
+        if (names, sheet) == (self.roster(assignment), self.sheet(assignment)):
             return
         with self.database.writing() as connection:
-            connection.execute(delete(students).where(students.c.assignment == assignment))
-            rows = ({"assignment": assignment, "student": each, "name": name} for each, name in names.items())
-            while batch := list(islice(rows, STUDENTS_PER_TRANSACTION)):
-                connection.execute(students.insert(), batch)
+            renamed = enrol(connection, assignment, roster.students)
             connection.execute(
                 sheets.insert().prefix_with("OR REPLACE"), {"assignment": assignment, **asdict(sheet)}
             )
             reason = f"{len(names)} students from {sheet.file_name}"
             _log(connection, Change(kind="roster", assignment=assignment, who=who, reason=reason))
+            _log_moves(connection, assignment, renamed, who)
+
+    def first_ids(self, assignment: str, student: str | None = None) -> dict[str, str]:
+        """By each student's id, the one that they had first. What must outlast a new id is keyed by that."""
+        mine = [] if student is None else [students.c.student == student]
+        query = select(students).where(students.c.assignment == assignment, *mine)
+        with self.database.reading() as connection:
+            return {row.student: row.first_id for row in connection.execute(query)}
 
     def roster(self, assignment: str = WHOLE_COURSE, student: str | None = None) -> dict[str, str]:
         """Names by id; empty without a roster."""
         query = select(students.c.student, students.c.name).where(
-            students.c.assignment == _roster_owner(assignment)
+            students.c.assignment == _roster_scope(assignment), students.c.name.is_not(None)
         )
         with self.database.reading() as connection:
             rows = connection.execute(
@@ -157,16 +170,14 @@ class Gradebook:
 
     def sheet(self, assignment: str = WHOLE_COURSE) -> Sheet | None:
         query = select(sheets.c.file_name, sheets.c.content).where(
-            sheets.c.assignment == _roster_owner(assignment)
+            sheets.c.assignment == _roster_scope(assignment)
         )
         with self.database.reading() as connection:
             row = connection.execute(query).first()
         return None if row is None else Sheet(*row)
 
-    def read_roster(self, assignment: str = WHOLE_COURSE) -> "Roster | None":
+    def read_roster(self, assignment: str = WHOLE_COURSE) -> Roster | None:
         """The stored sheet with all that it says: logins, groups and columns of grades."""
-        from grader.intake.roster import parse_roster
-
         sheet = self.sheet(assignment)
         return parse_roster(sheet.file_name, sheet.content) if sheet else None
 
@@ -174,10 +185,10 @@ class Gradebook:
 
     def add_attempt(self, assignment: str, submission: Submission, *, limit: int | None = None) -> Attempt:
         """Stores an upload. On return it is on disk, and waits until a result is stored for it."""
-        attempt = unstored(assignment, Arrival(submission), uploaded=True)
+        attempt = new_attempt(assignment, Arrival(submission), uploaded=True)
         with self.database.writing() as connection:
             earlier = read_attempts(
-                connection, attempts.c.assignment == assignment, attempts.c.student == attempt.student
+                connection, students.c.assignment == assignment, students.c.student == attempt.student
             )
             if limit is not None and len(earlier) >= limit:
                 raise GraderError(
@@ -189,7 +200,12 @@ class Gradebook:
             )
 
     def add_download(
-        self, assignment: str, download: DownloadRecord, arrivals: Iterable[Sequence[Arrival]]
+        self,
+        assignment: str,
+        download: DownloadRecord,
+        arrivals: Iterable[Sequence[Arrival]],
+        *,
+        zone_changed: bool = False,
     ) -> None:
         """Stores whatever is new in a download, which comes one student at a time, earliest attempt first."""
         earlier = self.download(assignment)
@@ -199,7 +215,14 @@ class Gradebook:
         overtaken = []
         for batch in _in_batches(arrivals):
             with self.database.writing(durable=False) as connection:
-                overtaken += add_arrivals(connection, assignment, batch, download.source, draw)
+                overtaken += add_arrivals(
+                    connection,
+                    assignment,
+                    batch,
+                    draw,
+                    staff_times=download.facts.staff_give_times,
+                    zone_changed=zone_changed,
+                )
         if overtaken:
             notice = (
                 f"Later work than this download's is stored for {', '.join(overtaken)}, and stays the last "
@@ -215,15 +238,10 @@ class Gradebook:
             _put_assignment(connection, assignment, download=pack(download))
 
     def reassign(self, assignment: str, owners: Mapping[str, Sequence[str]], who: str) -> None:
-        """Follows a roster that gives stored work to other ids. `owners` are the students by label."""
+        """Follows a roster that says that stored work is another person's. `owners` are the students by label."""
         enrolled = self.roster(assignment)
         with self.database.writing() as connection:
-            for old, new in move_attempts(connection, assignment, owners, enrolled).items():
-                reason = f"has the work that was filed under {old}"
-                _log(
-                    connection,
-                    Change(kind="roster", assignment=assignment, who=who, student=new, reason=reason),
-                )
+            _log_moves(connection, assignment, move_attempts(connection, assignment, owners, enrolled), who)
 
     def download(self, assignment: str) -> DownloadRecord | None:
         """What is known of the class's latest download."""
@@ -233,34 +251,9 @@ class Gradebook:
 
     def attempts(self, assignment: str, student: str | None = None) -> list[Attempt]:
         """In the order in which they were first stored."""
-        mine = [] if student is None else [attempts.c.student == student]
+        mine = [] if student is None else [students.c.student == student]
         with self.database.reading() as connection:
-            return read_attempts(connection, attempts.c.assignment == assignment, *mine)
-
-    def attempts_between(self, assignment: str, first: str, last: str) -> list[Attempt]:
-        """Those of the students whose ids run from `first` to `last`, in the same order."""
-        with self.database.reading() as connection:
-            return read_attempts(
-                connection, attempts.c.assignment == assignment, attempts.c.student.between(first, last)
-            )
-
-    def authors(self, assignment: str, student: str | None = None) -> list[str]:
-        """The students who have work, by id."""
-        mine = [] if student is None else [attempts.c.student == student]
-        query = select(attempts.c.student).where(attempts.c.assignment == assignment, STANDS, *mine)
-        with self.database.reading() as connection:
-            return list(connection.scalars(query.distinct().order_by(attempts.c.student)))
-
-    def shared_labels(self, assignment: str) -> set[str]:
-        """The names in downloads of work that belongs to several students."""
-        query = (
-            select(attempts.c.label)
-            .where(attempts.c.assignment == assignment, attempts.c.label != "", STANDS)
-            .group_by(attempts.c.label)
-            .having(func.min(attempts.c.student) != func.max(attempts.c.student))
-        )
-        with self.database.reading() as connection:
-            return set(connection.scalars(query))
+            return read_attempts(connection, students.c.assignment == assignment, *mine)
 
     def attempt(self, attempt_id: int) -> Attempt | None:
         with self.database.reading() as connection:
@@ -272,11 +265,17 @@ class Gradebook:
             return read_attempts(connection, or_(results.c.attempt.is_(None), results.c.error.is_not(None)))
 
     def submission(self, attempt: Attempt) -> Submission:
-        files, problem = self.database.read_row(_WORK, attempt.digest)
-        return Submission(
-            student=attempt.student,
-            files=unpack(files, dict[str, bytes]),
-            problem=problem,
+        """The work as it is graded. Its `student` is the id that its quiz paper was drawn for."""
+        person = select(attempts.c.person).where(attempts.c.id == attempt.id).scalar_subquery()
+        query = select(outside_ids.c.value).where(
+            outside_ids.c.person == person, outside_ids.c.kind == "roster"
+        )
+        with self.database.reading() as connection:
+            work = read_work(connection, attempt.digest)
+            other_ids = set(connection.scalars(query)) - {attempt.student}
+        return replace(
+            work,
+            student=_paper_id(work, attempt.student, other_ids) if other_ids else attempt.student,
             submitted_at=attempt.submitted_at,
             marked_late=attempt.marked_late,
             draw=attempt.draw,
@@ -286,7 +285,11 @@ class Gradebook:
         """Whether any of the work came with a time."""
         timed = attempts.c.submitted_at.is_not(None)
         with self.database.reading() as connection:
-            query = select(attempts.c.id).where(attempts.c.assignment == assignment, STANDS, timed).limit(1)
+            query = (
+                select(attempts.c.id)
+                .where(attempts.c.assignment == assignment, NOT_WITHDRAWN, timed)
+                .limit(1)
+            )
             return connection.scalar(query) is not None
 
     # Work that is nobody's. The log says which of it is settled.
@@ -341,26 +344,27 @@ class Gradebook:
             digest=sha256(packed).hexdigest()[:32],
         )
         error = result.problem if result.status == "grader_error" else None
-        row = (attempt.id, datetime.now(UTC).isoformat(), error, pack(outcome), fingerprint, packed)
-        if error is None:
-            self.database.write_row(_PUT_RESULT, *row)
-            return replace(attempt, outcome=outcome, error=None)
         with self.database.writing(durable=False) as connection:
-            earlier = read_attempts(connection, attempts.c.id == attempt.id)[0].outcome
+            earlier = error is not None and read_attempts(connection, attempts.c.id == attempt.id)[0].outcome
             if earlier and earlier.status != "grader_error":
                 connection.execute(update(results).where(results.c.attempt == attempt.id).values(error=error))
                 return replace(attempt, outcome=earlier, error=error)
-            connection.exec_driver_sql(_PUT_RESULT, row)
+            row = {"attempt": attempt.id, "graded_at": datetime.now(UTC), "error": error}
+            connection.execute(
+                results.insert().prefix_with("OR REPLACE"),
+                {**row, "outcome": pack(outcome), "fingerprint": fingerprint, "result": packed},
+            )
         return replace(attempt, outcome=outcome, error=error)
 
     def result(self, attempt_id: int) -> Result | None:
         """The raw result, with all that is for staff only; None while the attempt waits."""
-        row = self.database.read_row(_RESULT, attempt_id)
-        return None if row is None else unpack(row[0], Result)
+        with self.database.reading() as connection:
+            row = connection.execute(_RESULT, {"id": attempt_id}).first()
+        return None if row is None else replace(unpack(row.result, Result), student=row.student)
 
     def fingerprint(self, attempt_id: int | None) -> bytes | None:
-        row = self.database.read_row(_FINGERPRINT, attempt_id)
-        return None if row is None else row[0]
+        with self.database.reading() as connection:
+            return connection.scalar(select(results.c.fingerprint).where(results.c.attempt == attempt_id))
 
     def store_fingerprints(self, by_attempt: Mapping[int, bytes]) -> None:
         """Keeps them beside the results, for as long as those stand."""
@@ -387,11 +391,11 @@ class Gradebook:
     def _changes(
         self, assignment: str | None, student: str | None, *tests: ColumnElement[bool]
     ) -> list[Change]:
-        query = select(changes).where(*tests).order_by(changes.c.id)
+        query = _CHANGES.where(*tests).order_by(changes.c.id)
         if assignment is not None:
             query = query.where(changes.c.assignment == assignment)
         if student is not None:
-            query = query.where(or_(changes.c.student == student, changes.c.student.is_(None)))
+            query = query.where(or_(students.c.student == student, changes.c.person.is_(None)))
         with self.database.reading() as connection:
             return [Change(**row) for row in connection.execute(query).mappings()]
 
@@ -408,7 +412,7 @@ def _in_batches(arrivals: Iterable[Sequence[Arrival]]) -> Iterator[list[Sequence
         yield batch
 
 
-def _roster_owner(assignment: str) -> ColumnElement[str]:
+def _roster_scope(assignment: str) -> ColumnElement[str]:
     owners = sheets.alias()
     mine = owners.c.assignment.in_([assignment, WHOLE_COURSE])
     return (
@@ -439,6 +443,37 @@ def _carried_out(connection: Connection, change: Change) -> Change:
     return change
 
 
+def _paper_id(work: Submission, student: str, other_ids: set[str]) -> str:
+    """An answer file that was issued under another of a person's ids is still theirs."""
+    from grader.quiz.finding import answer_files
+
+    issued_to = {file.student for file in answer_files(work.files).values()}
+    return student if student in issued_to else min(issued_to & other_ids, default=student)
+
+
+def _log_moves(connection: Connection, assignment: str, new_ids: Mapping[str, str], who: str) -> None:
+    for old, new in new_ids.items():
+        reason = f"has the work that was filed under {old}"
+        _log(connection, Change(kind="roster", assignment=assignment, who=who, student=new, reason=reason))
+
+
+def _log_disclosure(
+    connection: Connection,
+    kind: Disclosure,
+    assignment: str,
+    who: str,
+    reason: str,
+    begins: bool,
+    shown: bool,
+) -> None:
+    """With `shown`, students may have seen the scored inputs of all the work that is stored."""
+    draw = highest_draw(connection, assignment) if shown else None
+    line = Change(kind=kind, assignment=assignment, who=who, reason=reason, disclosed=begins, shown_draw=draw)
+    _log(connection, line)
+
+
 def _log(connection: Connection, change: Change) -> int:
     row = {**asdict(change), "id": None, "at": datetime.now(UTC)}
+    student = row.pop("student")
+    row["person"] = None if student is None else person_for(connection, change.assignment, student)
     return connection.execute(changes.insert(), row).lastrowid

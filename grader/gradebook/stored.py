@@ -10,9 +10,11 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.intake.lms_facts import LmsFacts, facts_of
 from grader.records import Note, Sandbox, Status, Submission
 
 GRADEBOOK_FILE = "gradebook.sqlite"
+WHOLE_COURSE = ""  # In place of an assignment's name.
 
 
 class ResultSummary(Struct, frozen=True, kw_only=True):
@@ -33,6 +35,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     id: int
     assignment: str
     student: str
+    team: int | None = None  # The team that owns the work; None if the student alone does.
     name: str = ""  # As the download gave it.
     digest: str  # Of the work: see `digest_of`.
     arrival: int  # Orders one student's attempts where times cannot.
@@ -44,10 +47,6 @@ class Attempt(Struct, frozen=True, kw_only=True):
     draw: int = 0  # Its set of scored inputs, which every regrade repeats.
     outcome: ResultSummary | None = None  # None while it waits.
     error: str | None = None  # Why the latest grading failed. `outcome` may be from an earlier one.
-
-    @property
-    def is_from_canvas(self) -> bool:
-        return (self.address or "").startswith("canvas:")
 
     def reasons_to_grade(self, conditions: dict[str, str], *, sandbox: bool = True) -> list[str]:
         """Why the stored result will not do; empty when it will."""
@@ -71,7 +70,7 @@ Decision = Literal["extension", "override", "excuse", "comment", "time", "count"
 class Change(Struct, frozen=True, kw_only=True):
     """One line of the log. Lines are never altered: a later one of the kind `undo` withdraws a decision."""
 
-    kind: Decision | Literal["undo", "release", "roster", "grading"]
+    kind: Decision | Literal["undo", "release", "reveal", "roster", "grading"]
     assignment: str
     who: str
     student: str | None = None  # None for a group or the whole class.
@@ -87,6 +86,8 @@ class Change(Struct, frozen=True, kw_only=True):
     reason: str = ""  # For staff.
     comment: str = ""  # For the student.
     undoes: int | None = None
+    disclosed: bool | None = None  # Whether a release or reveal begins or ends.
+    shown_draw: int | None = None  # The highest draw whose scored inputs it let students see.
     # The gradebook sets these.
     id: int = 0
     at: datetime | None = None
@@ -100,6 +101,7 @@ class Arrival(Struct, frozen=True):
     address: str | None = None
     label: str = ""
     disputed_time: datetime | None = None  # What a sheet gave, though the LMS's own lateness contradicts it.
+    team: str = ""  # The name of the team that handed it in.
 
 
 class DownloadRecord(Struct, frozen=True):
@@ -109,12 +111,16 @@ class DownloadRecord(Struct, frozen=True):
     students: int = 0  # How many it has work of.
     later_notices: list[str] = []  # Of the latest run, which may have added only a few files.
 
+    @property
+    def facts(self) -> LmsFacts:
+        return facts_of(self.source)
+
     def after(self, earlier: "DownloadRecord | None") -> "DownloadRecord":
         """A few files that came by email add to the class's download, and do not take its place."""
         is_addition = (
             earlier
-            and self.source == "plain"
-            and (earlier.source != "plain" or 2 * self.students <= earlier.students)
+            and not self.facts.is_lms
+            and (earlier.facts.is_lms or 2 * self.students <= earlier.students)
         )
         return replace(earlier, later_notices=self.notices) if earlier and is_addition else self
 
@@ -152,7 +158,7 @@ def changed_conditions(before: dict[str, str], now: dict[str, str]) -> list[str]
 
 
 def is_installed(library: str) -> bool:
-    """Looks without importing: the name is a student's."""
+    """Looks without importing, because the name comes from a student's code."""
     return library.isidentifier() and (library in sys.modules or find_spec(library) is not None)
 
 

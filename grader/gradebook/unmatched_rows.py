@@ -4,8 +4,8 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, delete, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from grader.gradebook.attempt_rows import append_attempt, insert_works, read_work, unstored
-from grader.gradebook.draws import next_draw
+from grader.gradebook.attempt_rows import append_attempt, insert_works, new_attempt, read_work
+from grader.gradebook.releases import next_draw
 from grader.gradebook.schema import attempts, unmatched
 from grader.gradebook.stored import Arrival, StoredUnmatched
 
@@ -18,7 +18,7 @@ def read_unmatched(connection: Connection, assignment: str) -> list[StoredUnmatc
 
 def put_unmatched(connection: Connection, assignment: str, text: str, arrival: Arrival) -> int:
     """Work that was seen before keeps its number, and so stays settled if it was."""
-    work = unstored(assignment, arrival)
+    work = new_attempt(assignment, arrival)
     insert_works(connection, {work.digest: arrival.submission})
     same_label = (unmatched.c.assignment == assignment) & (unmatched.c.label == work.label)
     connection.execute(
@@ -55,7 +55,7 @@ def give_unmatched(connection: Connection, number: int, student: str) -> int:
     work = replace(
         read_work(connection, row.digest, student), submitted_at=row.submitted_at, marked_late=row.marked_late
     )
-    attempt = unstored(row.assignment, Arrival(work, address=row.address, label=row.label))
+    attempt = new_attempt(row.assignment, Arrival(work, address=row.address, label=row.label))
     return append_attempt(connection, replace(attempt, draw=row.draw), work).id
 
 

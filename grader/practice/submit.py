@@ -1,13 +1,9 @@
 """Gathers what a student hands in, and packs it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from hashlib import sha256
-from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import ZIP_DEFLATED, ZipFile
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.course.config import Assignment
@@ -23,16 +19,11 @@ from grader.practice.neighbours import is_code, is_shared_folder, with_mentioned
 from grader.practice.work import find_work, surroundings, topics_of, with_modules, work_in
 from grader.records import Result
 from grader.submission.picking import Work
+from grader.workflow.upload_protocol import ReceiptLine as ReceiptLine
+from grader.workflow.upload_protocol import items_of as items_of
+from grader.workflow.upload_protocol import zipped
 
 _MOST_SHOWN = 8
-
-
-class ReceiptLine(Struct, frozen=True):
-    """A line of a receipt."""
-
-    name: str
-    size: int
-    sha256: str
 
 
 class Package(NamedTuple):
@@ -51,13 +42,6 @@ class _Start(NamedTuple):
     folder: Path | None  # Where to look for what the work uses.
     files: Files  # As `grader check` would take them.
     chosen: set[str]  # The names that are handed in whatever a run shows.
-
-
-def items_of(files: Files) -> list[ReceiptLine]:
-    return [
-        ReceiptLine(name, len(content), sha256(content).hexdigest())
-        for name, content in sorted(files.items())
-    ]
 
 
 def choose_assignment(course: Course, name: str | None, paths: Sequence[Path]) -> Assignment:
@@ -111,14 +95,6 @@ def gather(course: Course, assignment: Assignment, paths: Sequence[Path]) -> Gat
     if left:
         remarks.append(f"Left out: {shown}. If your code needs one, {advice}")
     return Gathered(packed, result, remarks)
-
-
-def zipped(files: Files) -> bytes:
-    content = BytesIO()
-    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
-        for name, body in files.items():
-            archive.writestr(name, body)
-    return content.getvalue()
 
 
 def write_package(assignment: Assignment, files: Files, folder: Path) -> Package:

@@ -1,62 +1,37 @@
-"""Hands work to a course server. The server's replies are the records here."""
+"""Hands work to a course server."""
 
 import json
-import re
 import time
 from contextlib import suppress
 from http.client import HTTPException
 from typing import TypeVar
 from urllib.error import HTTPError
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 import msgspec
-from msgspec import Struct
 
 from grader.errors import GraderError
 from grader.files import printable, replacing, user_folder
-from grader.practice.submit import Files, ReceiptLine, items_of, zipped
-from grader.records import Result, unpack
+from grader.practice.submit import Files
+from grader.records import unpack
+from grader.workflow.upload_protocol import (
+    MAX_UPLOAD_MB,
+    Receipt,
+    ServerVerdict,
+    items_of,
+    server_address,
+    token_in,
+    zipped,
+)
 
 Reply = TypeVar("Reply")
 
-MAX_UPLOAD_MB = 25
-MEDIA_TYPE = "application/msgpack"
 _TIMEOUT_SECONDS = 120
-
-
-class Receipt(Struct, frozen=True, kw_only=True):
-    attempt: int
-    number: int  # Among the student's attempts.
-    who: str
-    received: str
-    items: list[ReceiptLine]
-    remarks: list[str]
-    page: str  # The report's address.
-
-
-class ServerVerdict(Struct, frozen=True):
-    result: Result | None = None  # None while it waits.
-    remarks: list[str] = []
 
 
 class NotSignedIn(GraderError):
     pass
-
-
-def token_in(link: str) -> str | None:
-    """The token of a personal link, as it is pasted from a message."""
-    found = re.search(r"(?<![0-9a-z])[0-9a-f]{64}(?![0-9a-z])", "".join(link.lower().split()))
-    return found[0] if found else None
-
-
-def server_address(typed: str) -> str:
-    with suppress(ValueError):
-        parts = urlsplit(typed.strip())
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.fragment:
-            return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}"
-    shown = printable(typed.partition("#")[0], 80)
-    raise GraderError(f"{shown} is not a server's address. Write it as in https://grader.example.edu")
 
 
 class _NoRedirects(HTTPRedirectHandler):

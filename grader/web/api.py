@@ -3,13 +3,12 @@
 from flask import Blueprint, Response, abort, request
 
 from grader.intake.archive import read_upload
-from grader.practice.submit import items_of
-from grader.practice.submit_remote import MEDIA_TYPE, Receipt, ServerVerdict
 from grader.records import for_student, pack
 from grader.report import wording
 from grader.web.context import own_admission, person, site, when
 from grader.web.handing_in import HandInRefused, count_upload, hand_in
 from grader.web.students import find_attempt
+from grader.workflow.upload_protocol import MEDIA_TYPE, Receipt, ServerVerdict, items_of
 
 routes = Blueprint("api", __name__, url_prefix="/api/<name>/attempts")
 

@@ -9,21 +9,21 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntityTooLarge
 
 from grader.errors import CourseError, GraderError
-from grader.gradebook.links import SESSION_LIFE
 from grader.intake.archive import MAX_FILES
-from grader.practice.submit_remote import MAX_UPLOAD_MB
-from grader.web import api, entrance, exports, materials, people, practice, quiz, staff, students
+from grader.web import api, exports, link_pages, materials, practice, quiz, sign_in_pages, staff, students
 from grader.web.context import page, site
+from grader.web.sign_in import SESSION_LIFE
 from grader.web.site import Site
+from grader.workflow.upload_protocol import MAX_UPLOAD_MB
 
 MAX_REQUEST_BYTES = MAX_UPLOAD_MB * 1_000_000 + 500_000  # With room for a form's own fields.
 
 # Every route belongs to one of these, so none is open by oversight. None admits anybody.
 _ROLES = {
-    entrance.routes: None,
+    sign_in_pages.routes: None,
     materials.routes: ("student", "staff"),
     **dict.fromkeys((students.routes, quiz.routes, practice.routes, api.routes), ("student",)),
-    **dict.fromkeys((staff.routes, people.routes, exports.routes), ("staff",)),
+    **dict.fromkeys((staff.routes, link_pages.routes, exports.routes), ("staff",)),
 }
 _ROLES_BY_NAME = {routes.name: roles for routes, roles in _ROLES.items()}
 _HEADERS = {
@@ -84,7 +84,7 @@ def _admit() -> None:
     if roles is None:
         return
     if visitor is None:
-        abort(401, entrance.BAD_LINK if _is_for_api() else "Open your personal link to sign in.")
+        abort(401, sign_in_pages.BAD_LINK if _is_for_api() else "Open your personal link to sign in.")
     site().requests.take(visitor)
     if visitor.role not in roles:
         abort(403, f"This is for {'staff' if 'staff' in roles else 'students'} only.")

@@ -7,12 +7,14 @@ from flask import abort, current_app, g, get_flashed_messages, request, url_for
 from flask_wtf.csrf import generate_csrf
 
 from grader.course.config import Assignment
-from grader.gradebook.admission import Admission
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.links import Person
+from grader.gradebook.stored import WHOLE_COURSE
+from grader.quiz.paper import Paper
 from grader.report import wording
 from grader.report.templates import render
+from grader.web.admission import Admission
 from grader.web.catalogue import Edition
+from grader.web.sign_in import User
 from grader.web.site import Site
 from grader.workflow.storing import course_zone
 
@@ -24,8 +26,8 @@ def site() -> Site:
     return cast(Site, current_app.extensions["grader"])
 
 
-def person() -> Person:
-    return cast(Person, g.person)
+def person() -> User:
+    return cast(User, g.person)
 
 
 def edition() -> Edition:
@@ -59,6 +61,15 @@ def own_admission(name: str) -> Admission:
     if not admission.has_opened:
         abort(403, admission.refusal)
     return admission
+
+
+def first_id(student: str) -> str:
+    """Seeds a student's quiz papers and keys their practice, so that both outlast a roster with new ids."""
+    return site().book.first_ids(WHOLE_COURSE, student).get(student, student)
+
+
+def paper_of(name: str, student: str) -> Paper:
+    return edition().paper(name, first_id(student))
 
 
 def when(moment: datetime, assignment: Assignment | None = None, *, seconds: bool = False) -> str:

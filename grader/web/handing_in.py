@@ -13,16 +13,16 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.errors import GraderError
-from grader.gradebook.admission import Admission
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.stored import Attempt, digest_of
-from grader.practice.submit_remote import MAX_UPLOAD_MB
 from grader.quiz.answer_file import ONLINE_ENDING
 from grader.records import Submission
 from grader.report.wording import count, listed
+from grader.web.admission import Admission
 from grader.web.answer_form import answers_by_number, difficulty
-from grader.web.context import admission_of, edition, received, site
+from grader.web.context import admission_of, edition, paper_of, received, site
 from grader.web.readers import TooCostly
+from grader.workflow.upload_protocol import MAX_UPLOAD_MB
 from grader.workflow.upload_rules import Files, Findings, look_through
 
 
@@ -92,7 +92,7 @@ def unreadable_answers(admission: Admission, saved: Mapping[str, str]) -> str:
     """A sentence that names the saved answers which cannot be marked, if there are any."""
     if not any(saved.values()):
         return ""
-    paper = edition().paper(admission.assignment.name, admission.student)
+    paper = paper_of(admission.assignment.name, admission.student)
     numbers = [
         number
         for number, typed in answers_by_number(paper, saved).items()
@@ -148,7 +148,7 @@ def _look_through(assignment: Assignment, files: Files) -> Findings:
 def _answer_file(assignment: Assignment, student: str, answers: dict[str, str]) -> Files:
     if not any(answers.values()):
         return {}
-    paper = edition().paper(assignment.name, student)
+    paper = paper_of(assignment.name, student)
     return {_saved_name(assignment): paper.filled(answers_by_number(paper, answers)).encode()}
 
 

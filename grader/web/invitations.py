@@ -6,10 +6,10 @@ from pathlib import Path
 from grader.errors import GraderError, did_you_mean
 from grader.export.grades_table import write_csv_rows
 from grader.files import printable
-from grader.gradebook.links import Links, Role, new_token
-from grader.gradebook.store import WHOLE_COURSE, Gradebook
-from grader.gradebook.stored import Change, Sheet
+from grader.gradebook.store import Gradebook
+from grader.gradebook.stored import WHOLE_COURSE, Change
 from grader.intake.roster import Roster
+from grader.web.sign_in import Links, Role, new_token
 
 STAFF_LINK_FILE = "staff-link.txt"
 NO_ROSTER = "The server needs the class list, to issue links. Run: grader serve --roster FILE"
@@ -18,8 +18,7 @@ NO_ROSTER = "The server needs the class list, to issue links. Run: grader serve 
 def enrol(book: Gradebook, roster: Roster | None, who: str) -> tuple[int, Path | None]:
     """Gives a link to each student who has never had one. Returns how many, and the file that lists them."""
     if roster:
-        names = {student.id: student.name for student in roster.students}
-        book.set_roster(WHOLE_COURSE, names, Sheet(roster.file_name, roster.content), who)
+        book.set_roster(WHOLE_COURSE, roster, who)
     links = Links(book)
     known = links.listed("student")
     new = [student for student in (roster or _stored_roster(book)).students if student.id not in known]

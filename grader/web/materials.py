@@ -7,9 +7,9 @@ from flask.typing import ResponseReturnValue
 
 from grader.authoring.release import handout_files
 from grader.files import safe_name
-from grader.gradebook.admission import has_opened
-from grader.practice.submit import zipped
+from grader.web.admission import has_opened
 from grader.web.context import assignment_named, edition, own_admission, page, person, received, site
+from grader.workflow.upload_protocol import zipped
 
 routes = Blueprint("materials", __name__)
 

@@ -12,7 +12,7 @@ from grader.practice.schedule import Ask, mastery_by_unit, next_step
 from grader.quiz.bank import QuestionSource, topic_questions
 from grader.quiz.marking import mark_answer
 from grader.web.answer_form import controls, posted_answer
-from grader.web.context import admission_of, edition, page, person, site
+from grader.web.context import admission_of, edition, first_id, page, person, site
 from grader.web.materials import unopened_topics
 from grader.web.site import PROGRESS_FILE
 
@@ -72,4 +72,4 @@ def _sources(course: Course, topic: str) -> list[QuestionSource]:
 
 
 def _progress() -> Progress:
-    return Progress(edition().course, site().folder / PROGRESS_FILE, person().id)
+    return Progress(edition().course, site().folder / PROGRESS_FILE, first_id(person().id))

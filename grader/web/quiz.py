@@ -9,12 +9,12 @@ from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 
-from grader.gradebook.admission import Admission
 from grader.gradebook.drafts import Drafts, Edit
 from grader.quiz.answer_file import one_line
 from grader.quiz.bank import Variant
+from grader.web.admission import Admission
 from grader.web.answer_form import controls, difficulty, field_name, posted_answer
-from grader.web.context import edition, own_admission, page, received, site
+from grader.web.context import own_admission, page, paper_of, received, site
 from grader.web.handing_in import HandInRefused, count_upload, hand_in, questions_named, unreadable_answers
 from grader.web.students import to_receipt
 
@@ -83,7 +83,7 @@ def _paper(admission: Admission, clashes: dict[str, str]) -> str:
 def _variants(admission: Admission) -> dict[str, Variant]:
     if not admission.assignment.quizzes:
         abort(404, "This assignment has no quiz.")
-    questions = edition().paper(admission.assignment.name, admission.student).questions
+    questions = paper_of(admission.assignment.name, admission.student).questions
     return {field_name(variant): variant for variant in questions}
 
 

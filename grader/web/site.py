@@ -10,15 +10,15 @@ from typing import Self
 from grader.course.folder import Course
 from grader.course.secret import course_secret, secret_path
 from grader.errors import GraderError
-from grader.gradebook.links import Links
 from grader.gradebook.store import Gradebook
 from grader.processes import usable_cores
 from grader.records import Submission
 from grader.web.catalogue import Catalogue
 from grader.web.pools import Pools
 from grader.web.queue import JUDGES_PER_CORE, Queue
-from grader.web.rates import Rate
+from grader.web.rate_limits import Rate
 from grader.web.readers import Readers
+from grader.web.sign_in import Links
 from grader.workflow.lock import exclusive
 
 PROGRESS_FILE = "progress.sqlite"

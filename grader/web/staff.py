@@ -11,23 +11,23 @@ from flask_wtf.csrf import generate_csrf
 
 from grader.errors import GraderError
 from grader.gradebook.adjustments import Adjustments
-from grader.gradebook.admission import Admission
 from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.stored import Attempt, Change
 from grader.insight.concerns import LABELS, Concern
 from grader.intake.times import parse_time
-from grader.practice.submit import items_of
 from grader.report.class_page import CommentForm, render_class_fragment
 from grader.report.student import render_fragment
 from grader.report.wording import count
+from grader.web.admission import Admission
 from grader.web.context import admission_of, assignment_named, edition, ledger_of, page, person, site
 from grader.web.exports import lms_of, needs_worksheet
 from grader.web.handing_in import hand_in
 from grader.web.reading import LiveOverview, read_sources
 from grader.web.students import find_attempt
 from grader.workflow.storing import course_zone
+from grader.workflow.upload_protocol import items_of
 
 routes = Blueprint("staff", __name__, url_prefix="/staff/assignments")
 

@@ -5,16 +5,14 @@ from pathlib import PureWindowsPath
 from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.gradebook.admission import Admission
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.stored import Attempt
 from grader.intake.archive import Part, read_parts
 from grader.intake.tree import InMemory
-from grader.practice.submit import items_of
-from grader.practice.submit_remote import MAX_UPLOAD_MB
 from grader.report.student import render_fragment
+from grader.web.admission import Admission
 from grader.web.answer_form import answers_by_number
-from grader.web.context import admission_of, edition, own_admission, page, person, site
+from grader.web.context import admission_of, edition, own_admission, page, paper_of, person, site
 from grader.web.handing_in import (
     HandInRefused,
     Taken,
@@ -23,6 +21,7 @@ from grader.web.handing_in import (
     questions_named,
     unreadable_answers,
 )
+from grader.workflow.upload_protocol import MAX_UPLOAD_MB, items_of
 
 routes = Blueprint("students", __name__, url_prefix="/assignments")
 
@@ -42,7 +41,7 @@ def assignment(name: str) -> ResponseReturnValue:
     saved, blank = {}, []
     if admission.assignment.quizzes and admission.assignment.topics and not admission.refusal:
         saved = Drafts(site().book, name).answers(admission.student)
-        answers = answers_by_number(edition().paper(name, admission.student), saved)
+        answers = answers_by_number(paper_of(name, admission.student), saved)
         blank = [number for number, typed in answers.items() if not typed and admission.attempts_left == 1]
     return page(
         "assignment",

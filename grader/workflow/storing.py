@@ -9,14 +9,16 @@ from zoneinfo import ZoneInfo
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.errors import CourseError
+from grader.gradebook.attempt_rows import new_attempt
 from grader.gradebook.ledger import Ledger
+from grader.gradebook.merging import is_zone_apart
 from grader.gradebook.store import Gradebook
-from grader.gradebook.stored import Arrival, Attempt, DownloadRecord, Sheet
+from grader.gradebook.stored import Arrival, Attempt, DownloadRecord
 from grader.intake.download import Entry, open_class
 from grader.intake.layouts import canvas_upload, is_anonymous
-from grader.intake.roster import read_roster
+from grader.intake.lms_facts import facts_of
+from grader.intake.roster import Roster, read_roster
 from grader.workflow.lms_extensions import record_extensions
-from grader.workflow.manifest import read_manifest
 from grader.workflow.staff import current_user
 from grader.workflow.unmatched import clear_matched
 
@@ -46,12 +48,8 @@ def store_class(
     ) as found:
         # The roster is kept only now that it is known to fit the download.
         if roster and students:
-            names = {student.id: student.name for student in students.students}
-            book.set_roster(name, names, Sheet(students.file_name, students.content), current_user())
-        # Grader 0.1.0 noted only there that its reports showed scored inputs.
-        if not book.shown_at(name) and read_manifest(book.folder / name).reveal:
-            book.note_shown(name)
-        owners = _owners(book, name, found.entries, found.source)
+            book.set_roster(name, students, current_user())
+        owners = _owners(book.attempts(name), found.entries)
         book.reassign(name, owners, current_user())
         still_unmatched = {
             book.add_unmatched(name, str(each), _arrival(each.work or Entry(student="", label=each.label)))
@@ -61,14 +59,19 @@ def store_class(
             each for each in Ledger(book, course, assignment).unmatched if each.id not in still_unmatched
         ]
         known = {each.id for each in book.attempts(name)} if waiting else set()
+        teams = _teams(found.entries, owners, students, found.source)
+        zone_changed = facts_of(found.source).times_in_profile_zone and _zone_changed(
+            book.attempts(name), found.entries
+        )
         authors = len({entry.student for entry in found.entries})
         book.add_download(
             name,
             DownloadRecord(found.source, found.notices, found.anonymous, authors),
             (
-                [_arrival(entry) for entry in own]
+                [_arrival(entry, teams.get((entry.student, entry.label), "")) for entry in own]
                 for _, own in groupby(found.entries, lambda entry: entry.student)
             ),
+            zone_changed=zone_changed,
         )
         if waiting:
             labels = {each.label for each in waiting} & owners.keys()
@@ -93,18 +96,18 @@ def course_zone(course: Course, assignment: Assignment) -> tzinfo | None:
         ) from None
 
 
-def _owners(book: Gradebook, name: str, entries: list[Entry], source: str) -> dict[str, list[str]]:
+def _owners(stored: list[Attempt], entries: list[Entry]) -> dict[str, list[str]]:
     """The students, by the label of their work."""
     owners: dict[str, list[str]] = {}
     for entry in entries:
         owners.setdefault(entry.label, []).append(entry.student)
-    if source == "canvas" and any(map(is_anonymous, book.authors(name))):
-        return _unmasked(book.attempts(name), owners) | owners
+    if any(is_anonymous(each.student) for each in stored):
+        return _unmasked(stored, owners) | owners
     return owners
 
 
 def _unmasked(stored: list[Attempt], owners: dict[str, list[str]]) -> dict[str, list[str]]:
-    """The authors of work that was graded anonymously, by its label then. Canvas's upload numbers last."""
+    """The authors of work that was graded anonymously, by its label then. Canvas keeps an upload's number."""
     authors = {canvas_upload(label): students for label, students in owners.items()}
     return {
         each.label: authors[upload]
@@ -113,11 +116,46 @@ def _unmasked(stored: list[Attempt], owners: dict[str, list[str]]) -> dict[str, 
     }
 
 
-def _arrival(entry: Entry) -> Arrival:
+def _teams(
+    entries: list[Entry], owners: dict[str, list[str]], roster: Roster | None, source: str
+) -> dict[tuple[str, str], str]:
+    """The names of teams, by student and label. An LMS may give a team one copy, or each member their own."""
+    has_teams = roster and roster.kind == source and facts_of(source).sheet_lists_teams
+    groups = {each.id: each.group for each in roster.students} if roster and has_teams else {}
+    return {
+        (each.student, each.label): groups.get(each.student) or each.label
+        for each in entries
+        if groups.get(each.student) or len(owners[each.label]) > 1
+    }
+
+
+def _zone_changed(stored: list[Attempt], entries: list[Entry]) -> bool:
+    """Whether the sheet's times are in another zone than the stored ones: most unchanged work has moved.
+
+    One student may hand in the same files again an hour later, but a class does not.
+    """
+    earlier: dict[tuple[str, str], list[Attempt]] = {}
+    for each in stored:
+        earlier.setdefault((each.student, each.label), []).append(each)
+    unmoved, moved_is_latest = 0, []
+    for entry in entries:
+        own = [each for each in earlier.get((entry.student, entry.label), []) if each.submitted_at]
+        if any(each.submitted_at == entry.submitted_at for each in own):
+            unmoved += 1
+        elif own:
+            new = new_attempt(own[0].assignment, _arrival(entry))
+            if same := [each for each in own if each.digest == new.digest and is_zone_apart(each, new)]:
+                moved_is_latest.append(same[-1] is own[-1])
+    # With a single student to go by, files that had been replaced since are a return to them.
+    return len(moved_is_latest) > unmoved and moved_is_latest != [False]
+
+
+def _arrival(entry: Entry, team: str = "") -> Arrival:
     return Arrival(
         entry.load(),
         name=entry.name,
         address=entry.address or None,
         label=entry.label,
         disputed_time=entry.disputed_time,
+        team=team,
     )

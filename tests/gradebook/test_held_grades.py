@@ -6,8 +6,9 @@ import pytest
 from msgspec.structs import replace
 
 from grader.errors import GraderError
-from grader.gradebook.stored import Arrival, Change, DownloadRecord, Sheet
+from grader.gradebook.stored import Arrival, Change, DownloadRecord
 from grader.gradebook.term import term_totals
+from grader.intake.roster import parse_roster
 from grader.records import Note, PartResult
 from tests.gradebook.helpers import CONDITIONS, LATE_RULES, at, download, marked, work
 
@@ -231,7 +232,7 @@ def test_quiz_points_gained_after_the_keys_were_shown_are_held(room):
 
 
 def test_grades_that_staff_alone_set_count_in_the_term(room):
-    room.book.set_roster("", {"ann": "Ann"}, Sheet("class.csv", b"id,name\nann,Ann\n"), "staff")
+    room.book.set_roster("", parse_roster("class.csv", b"id,name\nann,Ann\n"), "staff")
     number = room.decide("override", "ann", Fraction(8), "Oral exam")
     assert [total.percent for total in term_totals(room.book, room.course)] == [80]
     room.decide("undo", number)

@@ -4,8 +4,8 @@ import pytest
 
 from grader.errors import GraderError
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.stored import Sheet
 from grader.gradebook.term import term_totals
+from grader.intake.roster import parse_roster
 from grader.records import Result
 from tests.gradebook.helpers import CONDITIONS, LATE_RULES, at, marked, work
 
@@ -16,7 +16,7 @@ DAY_LATE = "2026-10-25T12:00Z"
 
 def enrol(room, **names):
     rows = "".join(f"{student},{name},{student}@example.edu\n" for student, name in names.items())
-    room.book.set_roster("", names, Sheet("class.csv", f"id,name,email\n{rows}".encode()), "staff")
+    room.book.set_roster("", parse_roster("class.csv", f"id,name,email\n{rows}".encode()), "staff")
 
 
 def unreadable(student):

@@ -10,11 +10,11 @@ import pytest
 
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.links import Links, Person
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import GRADEBOOK_FILE, Arrival, DownloadRecord, Sheet
 from grader.gradebook.term import term_totals
 from grader.records import pack
+from grader.web.sign_in import Links, User
 from tests.gradebook.helpers import LATE_RULES, at, work, write_course
 
 RIGHT = b"def double(x):\n    return 2 * x\n\n\ndef square(x):\n    return x * x\n"
@@ -33,7 +33,7 @@ def test_the_roster_links_and_drafts(saved):
     assert saved.sheet() == Sheet("class.csv", "id,name\nann,Ann Lee\nbo,Bo Li\ncy,Cy Peña\n".encode())
     links = Links(saved)
     assert links.address == "https://grader.example.edu"
-    assert links.owner("a" * 64) == Person("student", "ann", "Ann Lee")
+    assert links.owner("a" * 64) == User("student", "ann", "Ann Lee")
     drafts = Drafts(saved, "exam")
     assert drafts.answers("bo") == {"sums/half": "0,5"}
     assert drafts.not_handed_in() == {"bo": at("2026-12-01T09:30Z")}

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from grader.errors import GraderError
-from grader.gradebook.arrivals import NEW, merge
-from grader.gradebook.store import WHOLE_COURSE, Gradebook
-from grader.gradebook.stored import Attempt, Sheet
+from grader.gradebook.merging import NEW, merge
+from grader.gradebook.store import Gradebook
+from grader.gradebook.stored import WHOLE_COURSE, Attempt
+from grader.intake.roster import parse_roster
 from grader.records import Submission
 from tests.gradebook.helpers import CONDITIONS, at, download, marked, work
 
@@ -165,11 +166,14 @@ def test_repeating_a_download_changes_nothing(downloads):
 
 def test_an_assignment_has_its_own_roster_or_else_the_courses(book):
     assert (book.roster("hw"), book.sheet("hw")) == ({}, None)
-    book.set_roster(WHOLE_COURSE, {"ann": "Ann", "bo": "Bo"}, Sheet("all.csv", b"\xff\xfe1"), "staff")
-    book.set_roster("hw", {"ann": "Ann"}, Sheet("hw.csv", b"2"), "staff")
-    book.set_roster("hw", {"ann": "Ann"}, Sheet("hw.csv", b"2"), "staff")
-    assert (book.roster("hw"), book.sheet("hw").content) == ({"ann": "Ann"}, b"2")
-    assert (book.roster("other", "bo"), book.sheet("other").content) == ({"bo": "Bo"}, b"\xff\xfe1")
+    book.set_roster(WHOLE_COURSE, parse_roster("all.csv", b"id,name\nann,Ann\nbo,Bo"), "staff")
+    book.set_roster("hw", parse_roster("hw.csv", b"id,name\nann,Ann"), "staff")
+    book.set_roster("hw", parse_roster("hw.csv", b"id,name\nann,Ann"), "staff")
+    assert (book.roster("hw"), book.sheet("hw").content) == ({"ann": "Ann"}, b"id,name\nann,Ann")
+    assert (book.roster("other", "bo"), book.sheet("other").content) == (
+        {"bo": "Bo"},
+        b"id,name\nann,Ann\nbo,Bo",
+    )
     assert [change.kind for change in book.log()] == ["roster", "roster"]
 
 

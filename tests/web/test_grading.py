@@ -11,13 +11,13 @@ from click.testing import CliRunner
 
 from grader.cli import main
 from grader.errors import GraderError
-from grader.gradebook.links import Links
 from grader.gradebook.store import Gradebook
 from grader.intake.roster import parse_roster
-from grader.practice.submit import zipped
 from grader.practice.submit_remote import Server
 from grader.web import invitations
+from grader.web.sign_in import Links
 from grader.web.site import Site
+from grader.workflow.upload_protocol import zipped
 from tests.web.helpers import (
     HALF,
     RIGHT,

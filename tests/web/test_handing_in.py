@@ -9,9 +9,8 @@ import pytest
 
 from grader.course.stubs import stub_notebook, stub_script
 from grader.gradebook.ledger import Ledger
-from grader.practice.submit import zipped
-from grader.practice.submit_remote import ServerVerdict
 from grader.records import unpack
+from grader.workflow.upload_protocol import ServerVerdict, zipped
 from tests.web.helpers import HALF, RIGHT, words
 
 

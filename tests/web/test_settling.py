@@ -8,12 +8,12 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
-from grader.gradebook.links import Links
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
 from grader.intake.roster import parse_roster
 from grader.web import invitations
 from grader.web.backup import back_up
+from grader.web.sign_in import Links
 from grader.web.site import Site
 from tests.web.helpers import HALF, RIGHT, served, words
 

@@ -13,13 +13,13 @@ import pytest
 
 from grader.course.stubs import stub_script
 from grader.gradebook.store import Gradebook
-from grader.practice.submit import zipped
 from grader.web import readers
 from grader.web.context import RECEIVED_KEY
 from grader.web.listening import listen
 from grader.web.readers import Readers, TooCostly
 from grader.web.server import Reception
 from grader.web.site import UPLOADS_AT_ONCE
+from grader.workflow.upload_protocol import zipped
 from grader.workflow.upload_rules import expected_for, look_through
 from tests.web.helpers import HALF, RIGHT, read_links, served, server_process, until, words, write_course
 from tests.web.test_handing_in import bearer, standing

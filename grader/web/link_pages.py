@@ -4,9 +4,9 @@ from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import GraderError
-from grader.gradebook.links import Role
 from grader.web import invitations
 from grader.web.context import page, person, site
+from grader.web.sign_in import Role
 
 routes = Blueprint("people", __name__, url_prefix="/staff/people")
 

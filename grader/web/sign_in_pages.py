@@ -7,10 +7,10 @@ is in no access log, and a mail scanner that fetches the link learns nothing.
 from flask import Blueprint, Response, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.practice.submit_remote import token_in
 from grader.report import class_page, student
 from grader.report.templates import asset as joined
 from grader.web.context import edition, page, site
+from grader.workflow.upload_protocol import token_in
 
 routes = Blueprint("entrance", __name__)
 

@@ -7,20 +7,31 @@ from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, literal, select, union_all, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.files import user_folder
-from grader.gradebook.schema import links, sessions, settings, students
-from grader.gradebook.store import WHOLE_COURSE, Gradebook
+from grader.gradebook.identity import OutsideId
+from grader.gradebook.people import add_person
+from grader.gradebook.schema import links, outside_ids, sessions, settings, students
+from grader.gradebook.store import Gradebook
+from grader.gradebook.stored import WHOLE_COURSE
 
 Role = Literal["student", "staff"]
 SESSION_LIFE = timedelta(days=30)
 SESSIONS_PER_LINK = 20
 _ENDED_FILE = "ended-links.txt"
 
-_ENROLLED = (students.c.assignment == WHOLE_COURSE) & (students.c.student == links.c.person)
-_OWNER = select(links.c.role, links.c.person, links.c.used_at, students.c.name).outerjoin(students, _ENROLLED)
+# Everyone who may have a link. A student who has left the roster has no name.
+_USERS = union_all(
+    select(
+        literal("student").label("role"), students.c.person, students.c.student.label("id"), students.c.name
+    ).where(students.c.assignment == WHOLE_COURSE),
+    select(literal("staff"), outside_ids.c.person, outside_ids.c.value, literal("")).where(
+        outside_ids.c.kind == "staff"
+    ),
+).subquery()
+_OWNER = select(links, *_USERS.c["role", "id", "name"]).join(_USERS, _USERS.c.person == links.c.person)
 _BY_LINK = _OWNER.where(links.c.digest == bindparam("digest"))
 _BY_SESSION = (
     _OWNER.add_columns(sessions.c.started_at)
@@ -29,7 +40,7 @@ _BY_SESSION = (
 )
 
 
-class Person(NamedTuple):
+class User(NamedTuple):
     role: Role
     id: str
     name: str = ""
@@ -67,8 +78,11 @@ class Links:
         """Gives people their tokens. Any earlier link of theirs stops working, and so do its sessions."""
         self._note_ended(role, tokens)
         with self._database.writing() as connection:
-            for person, token in tokens.items():
-                row = {"role": role, "person": person, "digest": _digest(token), "issued_at": _now()}
+            known = _people(connection, role)
+            for user, token in tokens.items():
+                is_new_staff = role == "staff" and user not in known
+                person = add_person(connection, [OutsideId("staff", user)]) if is_new_staff else known[user]
+                row = {"person": person, "digest": _digest(token), "issued_at": _now()}
                 connection.execute(insert(links).prefix_with("OR REPLACE"), row)
             _end_orphaned_sessions(connection)
 
@@ -76,7 +90,7 @@ class Links:
         self._note_ended(role, [person])
         with self._database.writing() as connection:
             connection.execute(
-                update(links).where(links.c.role == role, links.c.person == person).values(digest=None)
+                update(links).where(links.c.person == _people(connection, role)[person]).values(digest=None)
             )
             _end_orphaned_sessions(connection)
 
@@ -92,7 +106,7 @@ class Links:
         return [person for _, person in revived]
 
     def _note_ended(self, role: Role, people: Iterable[str]) -> None:
-        """Outside the gradebook, so that going back to an older one does not undo it."""
+        """Ended links are listed outside the gradebook, so that restoring a backup does not bring them back."""
         in_force = self._in_force()
         if lines := [f"{in_force[role, person]}\n" for person in people if (role, person) in in_force]:
             with suppress(OSError):  # The link must end now, even for a user who has no data folder.
@@ -104,15 +118,15 @@ class Links:
         """Each link with the server's address, so that a trial copy served elsewhere ends no real link."""
         address = self.address
         with self._database.reading() as connection:
-            rows = connection.execute(select(links).where(links.c.digest.is_not(None)))
-            return {(row.role, row.person): f"{address} {row.digest}" for row in rows}
+            rows = connection.execute(_OWNER.where(links.c.digest.is_not(None)))
+            return {(row.role, row.id): f"{address} {row.digest}" for row in rows}
 
     def listed(self, role: Role) -> dict[str, Link]:
         with self._database.reading() as connection:
-            rows = connection.execute(select(links).where(links.c.role == role).order_by(links.c.person))
-            return {row.person: Link(row.digest is None, row.issued_at, row.used_at) for row in rows}
+            rows = connection.execute(_OWNER.where(_USERS.c.role == role).order_by(_USERS.c.id))
+            return {row.id: Link(row.digest is None, row.issued_at, row.used_at) for row in rows}
 
-    def owner(self, token: str) -> Person | None:
+    def owner(self, token: str) -> User | None:
         """Whose link this is. A student who has left the roster is nobody."""
         with self._database.reading() as connection:
             row = connection.execute(_BY_LINK, {"digest": _digest(token)}).first()
@@ -121,7 +135,7 @@ class Links:
                 connection.execute(
                     update(links).where(links.c.digest == _digest(token)).values(used_at=_now())
                 )
-        return _person(row)
+        return _user(row)
 
     def start_session(self, token: str) -> str | None:
         """Exchanges a link's token for a session's."""
@@ -137,20 +151,22 @@ class Links:
             connection.execute(delete(sessions).where(sessions.c.digest.in_(surplus)))
         return session
 
-    def signed_in(self, session: str) -> Person | None:
+    def signed_in(self, session: str) -> User | None:
         with self._database.reading() as connection:
             row = connection.execute(_BY_SESSION, {"digest": _digest(session)}).first()
-        return _person(row) if row and _now() < row.started_at + SESSION_LIFE else None
+        return _user(row) if row and _now() < row.started_at + SESSION_LIFE else None
 
     def end_session(self, session: str) -> None:
         with self._database.writing() as connection:
             connection.execute(delete(sessions).where(sessions.c.digest == _digest(session)))
 
 
-def _person(row: Any) -> Person | None:
-    if row is None or (row.role == "student" and row.name is None):
-        return None
-    return Person(row.role, row.person, row.name if row.role == "student" else "")
+def _user(row: Any) -> User | None:
+    return None if row is None or row.name is None else User(row.role, row.id, row.name)
+
+
+def _people(connection: Connection, role: Role) -> dict[str, int]:
+    return {row.id: row.person for row in connection.execute(select(_USERS).where(_USERS.c.role == role))}
 
 
 def _end_orphaned_sessions(connection: Connection) -> None:

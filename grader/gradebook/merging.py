@@ -1,19 +1,23 @@
 """Telling the attempts in a download that are already stored from those that are new."""
 
+from datetime import timedelta
 from itertools import count
 
 from msgspec.structs import replace
 
 from grader.gradebook.stored import Attempt
-from grader.intake.layouts import canvas_upload
+from grader.intake.lms_facts import upload_number
 
 NEW = 0  # The id of an attempt that is not stored yet.
 
 
-def merge(stored: list[Attempt], arrived: list[Attempt], *, typed_times: bool = False) -> list[Attempt]:
+def merge(
+    stored: list[Attempt], arrived: list[Attempt], *, staff_times: bool = False, zone_changed: bool = False
+) -> list[Attempt]:
     """One student's attempts in a download, each as it should now be stored.
 
-    With `typed_times`, times come from staff's own sheet, so another time for the same work is a correction.
+    With `staff_times`, times come from staff's own sheet, so another time for the same work is a correction.
+    With `zone_changed`, so is a time that differs as two time zones do.
     """
     arrived = list({(each.digest, each.submitted_at): each for each in arrived}.values())
     earlier = sorted((each for each in stored if not each.uploaded), key=lambda each: each.arrival)
@@ -21,7 +25,8 @@ def merge(stored: list[Attempt], arrived: list[Attempt], *, typed_times: bool = 
         arrived = [replace(arrived[0], submitted_at=None)]
     unclaimed = earlier[::-1]
     twins: dict[int, Attempt] = {}
-    for same in (_same_instant, _same_reading, _time_unknown, *([_same_address] if typed_times else [])):
+    corrections = [_same_address] if staff_times else [is_zone_apart] if zone_changed else []
+    for same in (_same_instant, _same_reading, _time_unknown, *corrections):
         for index, new in enumerate(arrived):
             for old in unclaimed if index not in twins else ():
                 if _same_work(old, new) and same(old, new):
@@ -51,14 +56,24 @@ def _updated(old: Attempt, new: Attempt) -> Attempt:
         marked_late=told.marked_late,
         label=told.label,
         address=told.address,
+        team=told.team,
     )
 
 
 def _same_work(old: Attempt, new: Attempt) -> bool:
-    """Canvas gives no times, but numbers each upload: going back to an old file there is a new attempt."""
-    if old.digest == new.digest and old.is_from_canvas and new.is_from_canvas:
-        return canvas_upload(old.label) == canvas_upload(new.label)
-    return old.digest == new.digest
+    """Where an LMS numbers its uploads, going back to an old file is a new attempt."""
+    if old.digest != new.digest:
+        return False
+    one, other = (upload_number(each.address, each.label) for each in (old, new))
+    return one is None or other is None or one == other
+
+
+def is_zone_apart(old: Attempt, new: Attempt) -> bool:
+    """Whether two hand-ins at one place in an LMS have times that could be one moment, read in two zones."""
+    if not (old.submitted_at and new.submitted_at and old.address == new.address):
+        return False
+    gap = abs(old.submitted_at - new.submitted_at)
+    return gap <= timedelta(hours=26) and not gap % timedelta(minutes=15)
 
 
 def _same_instant(old: Attempt, new: Attempt) -> bool:

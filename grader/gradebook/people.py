@@ -1,0 +1,145 @@
+"""People and teams. Tables refer to a person by number; users see the id that an assignment's roster gives."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Table, delete, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from grader.gradebook.identity import KnownPerson, OutsideId, identify, outside_ids_of
+from grader.gradebook.schema import (
+    attempts,
+    changes,
+    drafts,
+    outside_ids,
+    people,
+    results,
+    sheets,
+    students,
+    teams,
+)
+from grader.gradebook.stored import WHOLE_COURSE
+from grader.intake.roster import Student
+
+
+def student_of(table: Table) -> ColumnElement[bool]:
+    """Joins a row that has an assignment and a person to the id that users see there."""
+    return (students.c.assignment == table.c.assignment) & (students.c.person == table.c.person)
+
+
+def person_for(connection: Connection, assignment: str, student: str) -> int:
+    """The person whom an assignment knows by this id. An id that is new there is added."""
+    here = students.c.assignment == assignment
+    named = select(students.c.person).where(students.c.student == student)
+    person: int | None = connection.scalar(named.where(here))
+    if person is None:
+        own = students.alias()
+        is_here = select(own).where(own.c.assignment == assignment, own.c.person == students.c.person)
+        # The course's roster sorts first, and so prevails over other assignments.
+        elsewhere = named.where(~is_here.exists()).order_by(students.c.assignment)
+        person = connection.scalar(elsewhere) or add_person(connection, [OutsideId("roster", student)])
+        row = {"assignment": assignment, "person": person, "student": student, "first_id": student}
+        connection.execute(students.insert(), row)
+    return person
+
+
+def add_person(connection: Connection, ids: Iterable[OutsideId] = ()) -> int:
+    person = connection.execute(people.insert(), {"name": ""}).lastrowid
+    _add_rows(connection, outside_ids, [{"person": person, **each._asdict()} for each in ids])
+    return person
+
+
+def team_for(connection: Connection, assignment: str, name: str) -> int:
+    connection.execute(insert(teams).on_conflict_do_nothing(), {"assignment": assignment, "name": name})
+    query = select(teams.c.id).where(teams.c.assignment == assignment, teams.c.name == name)
+    return int(connection.execute(query).scalar_one())
+
+
+def enrol(connection: Connection, scope: str, listed: Collection[Student]) -> dict[str, str]:
+    """Makes this the roster of an assignment, or of the whole course. Returns the new ids by the old."""
+    before = _students_in(connection, scope)
+    ids: dict[int, set[OutsideId]] = {}
+    for row in connection.execute(select(outside_ids)):
+        ids.setdefault(row.person, set()).add(OutsideId(row.kind, row.value))
+    current = {row.student: row.person for row in connection.execute(_ALL_STUDENTS)}
+    known = [
+        KnownPerson(row.id, row.name, ids.get(row.id, set()), before.get(row.id, {}).get("student"))
+        for row in connection.execute(select(people))
+    ]
+    found = identify(listed, known, current)
+    enrolled = {found.get(each.id) or add_person(connection): each for each in listed}
+    new_ids = {each.id: person for person, each in enrolled.items()}
+    displaced = {person for person, row in before.items() if new_ids.get(row["student"], person) != person}
+
+    followers = select(students.c.assignment).where(students.c.assignment.not_in(select(sheets.c.assignment)))
+    for assignment in {scope, *(connection.scalars(followers) if scope == WHOLE_COURSE else ())}:
+        rows = _students_in(connection, assignment)
+        for person, row in list(rows.items()):
+            if person in enrolled:
+                row["student"] = enrolled[person].id
+            elif person in displaced:
+                row["student"] += f" (former {person})"
+            elif heir := new_ids.get(row["student"]):
+                _hand_over(connection, assignment, person, heir)
+                rows.setdefault(heir, row | {"person": heir})
+                del rows[person]
+        if assignment == scope:
+            _put_on_roster(rows, scope, enrolled)
+        connection.execute(delete(students).where(students.c.assignment == assignment))
+        _add_rows(connection, students, list(rows.values()))
+        _add_rows(
+            connection,
+            outside_ids,
+            [{"person": person, "kind": "roster", "value": row["first_id"]} for person, row in rows.items()],
+        )
+    facts = [(person, one) for person, each in enrolled.items() for one in outside_ids_of(each)]
+    _add_rows(connection, outside_ids, [{"person": person, **one._asdict()} for person, one in facts])
+    if names := [{"id": person, "name": each.name} for person, each in enrolled.items() if each.name]:
+        rename = insert(people)
+        connection.execute(rename.on_conflict_do_update(["id"], set_={"name": rename.excluded.name}), names)
+
+    renamed = {
+        person: row["student"]
+        for person, row in before.items()
+        if person in enrolled and enrolled[person].id != row["student"]
+    }
+    for person in renamed:  # An answer file that was issued under the new id can now be marked.
+        theirs = select(attempts.c.id).where(
+            attempts.c.assignment == scope, attempts.c.person == person, ~attempts.c.uploaded
+        )
+        connection.execute(delete(results).where(results.c.attempt.in_(theirs)))
+    return {old: enrolled[person].id for person, old in renamed.items()}
+
+
+_ALL_STUDENTS = select(students.c.student, students.c.person).order_by(students.c.assignment.desc())
+
+
+def _students_in(connection: Connection, assignment: str) -> dict[int, dict[str, Any]]:
+    query = select(students).where(students.c.assignment == assignment)
+    return {row["person"]: dict(row) for row in connection.execute(query).mappings()}
+
+
+def _put_on_roster(rows: dict[int, dict[str, Any]], scope: str, enrolled: Mapping[int, Student]) -> None:
+    taken = {row["first_id"] for row in rows.values()}
+    for row in rows.values():
+        row["name"] = None
+    for person, each in enrolled.items():
+        first_id = f"{each.id} ({person})" if each.id in taken else each.id
+        rows.setdefault(
+            person, {"assignment": scope, "person": person, "student": each.id, "first_id": first_id}
+        )
+        rows[person]["name"] = each.name
+
+
+def _hand_over(connection: Connection, assignment: str, person: int, heir: int) -> None:
+    """For what was filed under a bare id, once a roster says whose id that is."""
+    for table in (attempts, changes, drafts):
+        theirs = update(table).where(table.c.assignment == assignment, table.c.person == person)
+        connection.execute(theirs.prefix_with("OR IGNORE").values(person=heir))
+
+
+def _add_rows(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        connection.execute(
+            insert(table).on_conflict_do_nothing() if table is outside_ids else insert(table), rows
+        )
