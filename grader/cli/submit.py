@@ -11,10 +11,11 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.files import printable
-from grader.practice.submit import Files, ReceiptLine, choose_assignment, gather, items_of, write_package
+from grader.practice.submit import Files, choose_assignment, gather, write_package
 from grader.practice.submit_remote import NotSignedIn, Server
 from grader.records import Result, Submission
 from grader.report.terminal import show_result
+from grader.workflow.upload_protocol import ReceiptLine, items_of
 from grader.workflow.upload_rules import require_work
 
 

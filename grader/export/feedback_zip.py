@@ -27,7 +27,7 @@ def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]
         attempt = ledger.counted(standing)
         if attempt is None or standing.status in ("waiting", "grader_error"):
             continue
-        name = _entry_name(attempt.address or "", lms)
+        name = _entry_name(ledger.feedback_address(standing), lms)
         if name:
             recipients[name].append(standing)
         else:

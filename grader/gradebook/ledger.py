@@ -50,10 +50,6 @@ class Ledger:
         self._first_ids = book.first_ids(assignment.name, student)
         self._results: dict[int, Result] = {}
 
-    def update(self, attempt: Attempt, result: Result) -> None:
-        self._own(attempt.student)[attempt.id] = attempt
-        self._results.pop(attempt.id, None)
-
     def students(self, *, dropped: bool = False) -> list[str]:
         """Everyone on the roster or with work, by id; with `dropped`, also those whom staff left out."""
         everyone = sorted({*self._attempts, *self._expected})

@@ -125,9 +125,6 @@ class Gradebook:
             if shows_more or revealed != is_disclosed(connection, assignment, "reveal"):
                 _log_disclosure(connection, "reveal", assignment, who, reason, revealed, revealed)
 
-    def note_shown(self, assignment: str) -> None:
-        self.set_revealed(assignment, True, "grader")
-
     def shown_at(self, assignment: str) -> datetime | None:
         """When students could first see scored inputs and quiz keys, even if they no longer can."""
         shown = self._changes(assignment, None, changes.c.shown_draw.is_not(None))

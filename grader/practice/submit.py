@@ -19,9 +19,7 @@ from grader.practice.neighbours import is_code, is_shared_folder, with_mentioned
 from grader.practice.work import find_work, surroundings, topics_of, with_modules, work_in
 from grader.records import Result
 from grader.submission.picking import Work
-from grader.workflow.upload_protocol import ReceiptLine as ReceiptLine
-from grader.workflow.upload_protocol import items_of as items_of
-from grader.workflow.upload_protocol import zipped
+from grader.workflow.upload_protocol import ReceiptLine, items_of, zipped
 
 _MOST_SHOWN = 8
 

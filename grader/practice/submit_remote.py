@@ -72,14 +72,14 @@ class Server:
             receipt, remarks=receipt.remarks + [f"The server left out {name}." for name in lost]
         )
 
-    def verdict(self, assignment: str, receipt: Receipt, patience: float = 60) -> ServerVerdict:
-        """Waits for the report. Its result is None if that takes longer than `patience` seconds."""
+    def verdict(self, assignment: str, receipt: Receipt, timeout: float = 60) -> ServerVerdict:
+        """Waits for the report. Its result is None if that takes longer than `timeout` seconds."""
         start = time.monotonic()
         while True:
             waited = time.monotonic() - start
             time.sleep(min(2, 0.15 + waited / 4))
             verdict = self._ask(f"{quote(assignment)}/attempts/{receipt.attempt}", ServerVerdict)
-            if verdict.result or waited > patience:
+            if verdict.result or waited > timeout:
                 return verdict
 
     def _ask(self, path: str, kind: type[Reply], body: bytes | None = None) -> Reply:

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from grader.errors import GraderError
 from grader.export.grades import ExportedFiles, SheetOptions, export_grades, export_term
 from grader.gradebook.drafts import Drafts
-from grader.gradebook.term import term_totals
 from grader.intake.roster import Roster, parse_roster, read_roster
 from grader.web.context import assignment_named, edition, ledger_of, page, site
 
@@ -18,6 +17,7 @@ routes = Blueprint("exports", __name__, url_prefix="/staff")
 
 # What the page has in place of the options and commands that `grader export` names.
 _CONTROLS = {
+    "Run grader grade again": "Press Regrade on the class page",
     "--zero-missing": "“Give 0 for no work”",
     "--column": "the box “Column”",
     "give it with --roster|add: --roster FILE": "choose it under Download on the class page",
@@ -40,7 +40,10 @@ def needs_worksheet(name: str) -> bool:
 
 @routes.get("/term.<any(csv, xlsx):to>")
 def term(to: str) -> ResponseReturnValue:
-    written = export_term(site().folder, term_totals(site().book, edition().course), to)
+    try:
+        written = export_term(site().book, edition().course, to)
+    except GraderError as error:
+        abort(422, _for_the_page(str(error)))
     if written.remarks and "review" in request.args:
         return page("staff_sheet", assignment=None, written=written, link=url_for(".term", to=to))
     return send_from_directory(site().folder, written.path.name, as_attachment=True)

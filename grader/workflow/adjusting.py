@@ -31,5 +31,7 @@ def adjust(
             return line, None
         ledger = Ledger(book, course, assignment)
         last, standings = read_manifest(folder), list(ledger.standings())
-        write_outputs(ledger, standings, last, reveal=last.reveal, conditions=last.conditions)
+        write_outputs(
+            ledger, standings, last, reveal=book.is_revealed(assignment.name), conditions=last.conditions
+        )
         return line, grade_changes(last, standings, last.conditions)

@@ -31,7 +31,6 @@ class ReportedGrade(Struct, frozen=True, array_like=True):
 
 
 class Manifest(Struct, kw_only=True):
-    reveal: bool = False
     conditions: dict[str, str] = {}
     files: dict[str, WrittenFile] = {}  # By path within the assignment's folder.
     grades: dict[str, ReportedGrade] = {}  # By student.

@@ -16,6 +16,7 @@ from grader.report.class_page import render_class_page
 from grader.report.student import render_report
 from grader.workflow.grade_changes import reported_grade
 from grader.workflow.manifest import MANIFEST_FILE, Manifest, WrittenFile
+from grader.workflow.staff import current_user
 
 
 def write_outputs(
@@ -26,8 +27,7 @@ def write_outputs(
     folder, now = ledger.book.folder / assignment.name, datetime.now(UTC)
     for leftover in folder.rglob(".*.partial"):  # From a run that was killed.
         leftover.unlink(missing_ok=True)
-    if reveal:
-        ledger.book.note_shown(assignment.name)
+    ledger.book.set_revealed(assignment.name, reveal, current_user())
     templates = [
         (str(path), path.stat().st_mtime_ns)  # Upgrading the grader changes these times too.
         for root in (BUNDLE, course.root)
@@ -71,7 +71,7 @@ def write_outputs(
         (folder / name).unlink(missing_ok=True)
     files = {name: _written(folder / name, digest) for name, digest in inputs.items()}
     grades = {each.student: reported_grade(each) for each in standings}
-    manifest = Manifest(reveal=reveal, conditions=conditions, files=files, grades=grades)
+    manifest = Manifest(conditions=conditions, files=files, grades=grades)
     if manifest != last:
         write_file(folder / MANIFEST_FILE, pack(manifest))
 

@@ -6,9 +6,8 @@ from datetime import timedelta
 import pytest
 from flask import url_for
 
-from grader.gradebook import links
 from grader.intake.roster import parse_roster
-from grader.web import invitations
+from grader.web import invitations, sign_in
 from tests.web.helpers import ODD_ID, RIGHT, Visitor, read_links, served, words
 
 PUBLIC = {"entrance.home", "entrance.sign_in", "entrance.sign_out", "entrance.asset"}
@@ -150,7 +149,7 @@ def test_a_session_ends_at_sign_out_and_with_age(server, monkeypatch):
     student.client.set_cookie(name, cookie.value)
     assert student.get("/assignments").status_code == 401
     again = server.student(student.id)
-    monkeypatch.setattr(links, "SESSION_LIFE", timedelta(0))
+    monkeypatch.setattr(sign_in, "SESSION_LIFE", timedelta(0))
     assert again.get("/assignments").status_code == 401
 
 
