@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from grader.gradebook.merging import NEW, merge
+from grader.gradebook.merging import NEW, merge, with_copied_times_corrected
 from grader.gradebook.people import person_for, student_of, team_for
 from grader.gradebook.schema import attempts, changes, results, students, works
 from grader.gradebook.stored import Arrival, Attempt, ResultSummary, digest_of
@@ -121,7 +121,7 @@ def add_arrivals(
         if max(each.arrival for each in merged) < max((each.arrival for each in earlier), default=0):
             overtaken.append(arrived[0].student)
         disputed = {arrival.disputed_time for arrival in own}
-        for attempt in merged:
+        for attempt in merged + with_copied_times_corrected(earlier, merged):
             if attempt.submitted_at in disputed:  # An earlier run took it on trust.
                 attempt = replace(attempt, submitted_at=None)
             if attempt.id == NEW:

@@ -39,6 +39,22 @@ def merge(
     return [replace(each, arrival=next(arrivals)) if each.id == NEW else each for each in merged]
 
 
+def with_copied_times_corrected(stored: list[Attempt], merged: list[Attempt]) -> list[Attempt]:
+    """Later work, such as an emailed file, that took its time from the same row of a sheet must move with it.
+
+    Otherwise a correction would put the work that was replaced after the work that replaced it.
+    """
+    now = {each.id: each.submitted_at for each in merged}
+    return [
+        replace(later, submitted_at=now[old.id])
+        for old in stored
+        if old.submitted_at and now.get(old.id) not in (None, old.submitted_at)
+        for later in stored
+        if later.submitted_at == old.submitted_at and later.arrival > old.arrival
+        if not (later.uploaded or later.id in now)
+    ]
+
+
 def _has_other_works_time(new: Attempt, earlier: list[Attempt]) -> bool:
     """A sheet has one time for each student. Beside an old download, it is the time of their later work."""
     at_that_time = {each.digest for each in earlier if each.submitted_at == new.submitted_at}

@@ -58,15 +58,7 @@ def team_for(connection: Connection, assignment: str, name: str) -> int:
 def enrol(connection: Connection, scope: str, listed: Collection[Student]) -> dict[str, str]:
     """Makes this the roster of an assignment, or of the whole course. Returns the new ids by the old."""
     before = _students_in(connection, scope)
-    ids: dict[int, set[OutsideId]] = {}
-    for row in connection.execute(select(outside_ids)):
-        ids.setdefault(row.person, set()).add(OutsideId(row.kind, row.value))
-    current = {row.student: row.person for row in connection.execute(_ALL_STUDENTS)}
-    known = [
-        KnownPerson(row.id, row.name, ids.get(row.id, set()), before.get(row.id, {}).get("student"))
-        for row in connection.execute(select(people))
-    ]
-    found = identify(listed, known, current)
+    found = identify(listed, _known_people(connection, before), _ids_in_use(connection))
     enrolled = {found.get(each.id) or add_person(connection): each for each in listed}
     new_ids = {each.id: person for person, each in enrolled.items()}
     displaced = {person for person, row in before.items() if new_ids.get(row["student"], person) != person}
@@ -111,7 +103,20 @@ def enrol(connection: Connection, scope: str, listed: Collection[Student]) -> di
     return {old: enrolled[person].id for person, old in renamed.items()}
 
 
-_ALL_STUDENTS = select(students.c.student, students.c.person).order_by(students.c.assignment.desc())
+def _known_people(connection: Connection, here: Mapping[int, dict[str, Any]]) -> list[KnownPerson]:
+    ids: dict[int, set[OutsideId]] = {}
+    for row in connection.execute(select(outside_ids)):
+        ids.setdefault(row.person, set()).add(OutsideId(row.kind, row.value))
+    return [
+        KnownPerson(row.id, row.name, ids.get(row.id, set()), here.get(row.id, {}).get("student"))
+        for row in connection.execute(select(people))
+    ]
+
+
+def _ids_in_use(connection: Connection) -> dict[str, int]:
+    """Where two people have one id in different places, the course's roster comes last and prevails."""
+    rows = connection.execute(select(students).order_by(students.c.assignment.desc()))
+    return {row.student: row.person for row in rows}
 
 
 def _students_in(connection: Connection, assignment: str) -> dict[int, dict[str, Any]]:

@@ -17,7 +17,9 @@ def is_disclosed(connection: Connection, assignment: str, kind: Disclosure) -> b
 
 def shown_draw(connection: Connection, assignment: str) -> int | None:
     """The highest draw whose scored inputs students may have seen; None if answers were never shown."""
-    return connection.scalar(select(func.max(changes.c.shown_draw)).where(changes.c.assignment == assignment))
+    query = select(func.max(changes.c.shown_draw)).where(changes.c.assignment == assignment)
+    draw: int | None = connection.scalar(query)
+    return draw
 
 
 def highest_draw(connection: Connection, assignment: str) -> int:

@@ -361,7 +361,10 @@ class Gradebook:
 
     def fingerprint(self, attempt_id: int | None) -> bytes | None:
         with self.database.reading() as connection:
-            return connection.scalar(select(results.c.fingerprint).where(results.c.attempt == attempt_id))
+            row = connection.execute(
+                select(results.c.fingerprint).where(results.c.attempt == attempt_id)
+            ).first()
+        return None if row is None else row[0]
 
     def store_fingerprints(self, by_attempt: Mapping[int, bytes]) -> None:
         """Keeps them beside the results, for as long as those stand."""
@@ -470,7 +473,7 @@ def _log_disclosure(
 
 
 def _log(connection: Connection, change: Change) -> int:
-    row = {**asdict(change), "id": None, "at": datetime.now(UTC)}
+    row: dict[str, Any] = {**asdict(change), "id": None, "at": datetime.now(UTC)}
     student = row.pop("student")
     row["person"] = None if student is None else person_for(connection, change.assignment, student)
     return connection.execute(changes.insert(), row).lastrowid
