@@ -122,7 +122,7 @@ def add_arrivals(
             overtaken.append(arrived[0].student)
         disputed = {arrival.disputed_time for arrival in own}
         for attempt in merged + with_copied_times_corrected(earlier, merged):
-            if attempt.submitted_at in disputed:  # An earlier run took it on trust.
+            if attempt.submitted_at in disputed:  # An earlier run stored a time that the LMS contradicts.
                 attempt = replace(attempt, submitted_at=None)
             if attempt.id == NEW:
                 new.append((attempt, work[attempt.digest]))
@@ -158,7 +158,9 @@ def move_attempts(
             new = owners[each.label][0] if each.label in owners else moved[each.student]
             person = person_for(connection, assignment, new)
             connection.execute(update(attempts).where(attempts.c.id == each.id).values(person=person))
-            connection.execute(delete(results).where(results.c.attempt == each.id))  # Quizzes are personal.
+            connection.execute(
+                delete(results).where(results.c.attempt == each.id)
+            )  # Each has their own quiz.
     for old in renamed:
         alias, person = (person_for(connection, assignment, each) for each in (old, moved[old]))
         theirs = (changes.c.assignment == assignment) & (changes.c.person == alias)

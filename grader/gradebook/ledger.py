@@ -162,7 +162,7 @@ class Ledger:
         return self._result(attempt) if attempt else replace(self.blank, student=standing.student)
 
     def brief_result(self, standing: Standing) -> Result:
-        """The result without its tasks, questions and the student's notes. It costs no reading."""
+        """The result without its parts and the student's notes, made without reading the database."""
         attempt = self.counted(standing)
         outcome = attempt and attempt.outcome
         return Result(

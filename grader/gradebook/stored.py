@@ -107,7 +107,7 @@ class Arrival(Struct, frozen=True):
 class DownloadRecord(Struct, frozen=True):
     source: str = ""  # Which LMS made it.
     notices: list[str] = []  # Other things that staff should look at.
-    anonymous: bool = False  # Its ids are on no roster.
+    anonymous: bool = False  # The LMS hid who the students are, so its ids are on no roster.
     students: int = 0  # How many it has work of.
     later_notices: list[str] = []  # Of the latest run, which may have added only a few files.
 
@@ -116,7 +116,7 @@ class DownloadRecord(Struct, frozen=True):
         return facts_of(self.source)
 
     def after(self, earlier: "DownloadRecord | None") -> "DownloadRecord":
-        """A few files that came by email add to the class's download, and do not take its place."""
+        """The record to keep. A few files that came by email add to the class's download, and do not replace it."""
         is_addition = (
             earlier
             and not self.facts.is_lms

@@ -36,7 +36,7 @@ class Taken(NamedTuple):
 
 
 def count_upload(student: str) -> None:
-    """Before the upload is unpacked, which is the work that the limit is there to bound."""
+    """Call it before unpacking the upload, since that is the work which the limits bound."""
     site().uploads.take(student)
     site().daily_uploads.take(student)
 

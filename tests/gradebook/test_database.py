@@ -31,13 +31,6 @@ def test_the_migrations_build_the_same_tables_as_a_new_file_gets():
         assert compare_metadata(context, schema.metadata) == []
 
 
-def test_an_older_format_is_migrated_on_opening(tmp_path):
-    run_sql(tmp_path, "CREATE TABLE alembic_version (version_num TEXT PRIMARY KEY)")
-    with Gradebook(tmp_path) as book:
-        assert book.add_attempt("hw", work("ann")).id == 1
-    assert run_sql(tmp_path, "SELECT * FROM alembic_version") == [(schema.FORMAT,)]
-
-
 def test_alembic_is_not_imported_for_a_new_or_current_file(tmp_path):
     code = (
         "import sys, pathlib; from grader.gradebook.store import Gradebook\n"

@@ -57,7 +57,8 @@ def test_a_ledger_is_a_snapshot(room):
 def from_moodle(desk, times, *, group=""):
     """Everyone hands in wrong work. `times` are on 1 October, by first name."""
     desk.work = desk.folder / "moodle.zip"
-    sheet = "Identifier,Full name,Email address,Group,Grade,Maximum grade,Last modified (submission),Last modified (grade)\n"
+    sheet = "Identifier,Full name,Email address,Group,Grade,Maximum grade,"
+    sheet += "Last modified (submission),Last modified (grade)\n"
     with ZipFile(desk.work, "w") as archive:
         for number, (name, time) in enumerate(times.items(), 1):
             sheet += f'Participant {number},{name} Lee,{name}@x.edu,{group},,10,"1 October 2026, {time}",-\n'

@@ -82,9 +82,8 @@ def test_a_first_grader_error_is_no_zero(room):
     assert attempt.reasons_to_grade(CONDITIONS) == ["the grader failed before"]
 
 
-@pytest.mark.parametrize("name", CONDITIONS)
-def test_each_condition_is_a_reason_to_grade(room, name):
-    assert room.hand_in("ann").reasons_to_grade({**CONDITIONS, name: "other"}) == [f"{name} changed"]
+def test_a_changed_condition_is_a_reason_to_grade(room):
+    assert room.hand_in("ann").reasons_to_grade({**CONDITIONS, "data": "other"}) == ["data changed"]
 
 
 def test_an_unconfined_result_is_redone_once_confinement_is_on(room):

@@ -1,9 +1,9 @@
-"""Rosters, attempts, results and the log."""
+"""The tables of grader 0.1.0, the oldest format that opens."""
 
 from alembic import op
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Integer, LargeBinary, Text
 
-revision = "0001"
+revision = "0002"
 down_revision = None
 
 
@@ -75,4 +75,27 @@ def upgrade() -> None:
         Column("reason", Text, nullable=False),
         Column("comment", Text, nullable=False),
         Column("undoes", Integer, ForeignKey("changes.id")),
+    )
+    op.create_table(
+        "links",
+        Column("role", Text, primary_key=True),
+        Column("person", Text, primary_key=True),
+        Column("digest", Text, index=True),
+        Column("issued_at", Text, nullable=False),
+        Column("used_at", Text),
+    )
+    op.create_table(
+        "sessions",
+        Column("digest", Text, primary_key=True),
+        Column("link", Text, nullable=False, index=True),
+        Column("started_at", Text, nullable=False),
+    )
+    op.create_table(
+        "drafts",
+        Column("assignment", Text, primary_key=True),
+        Column("student", Text, primary_key=True),
+        Column("question", Text, primary_key=True),
+        Column("answer", Text, nullable=False),
+        Column("handed_in", Text, nullable=False),
+        Column("saved_at", Text, nullable=False),
     )
