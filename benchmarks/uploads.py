@@ -24,7 +24,7 @@ import psutil
 
 from benchmarks.workload import ASSIGNMENT, COURSE
 from grader.gradebook.store import Gradebook
-from grader.practice.submit import zipped
+from grader.workflow.upload_protocol import zipped
 
 CODE = (COURSE / "reference" / "workload" / "solution.py").read_bytes()
 REPEATS = 10

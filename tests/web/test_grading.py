@@ -108,11 +108,13 @@ def test_an_lms_sheet_is_filled_in(own):
     sheet += f"Sample,1,,{student.id},A,\n"
     roster = parse_roster("canvas.csv", sheet.encode())
     whole = own.book.sheet()
+    own.staff.post("/staff/assignments/hw/regrade")  # Other tests have edited the course.
     student.upload("hw", RIGHT)
     own.settle("hw")
     try:
         invitations.enrol(own.book, roster, "test")
         page = own.staff.post("/staff/assignments/hw/sheet")
+        assert page.status_code == 200, words(page)
         link = re.search(r'class="button" href="(.+?)"', page.text)[1]
         assert f"{student.id},A,30" in own.staff.get(link).text
         refusal = own.staff.post("/staff/assignments/hw/sheet", column="Exam").text
