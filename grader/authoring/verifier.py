@@ -5,20 +5,22 @@ import socket
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from grader.authoring.findings import Finding, Verdict, VerifyRequest
+from grader.authoring.notebook_proof import NotebookProof
+from grader.authoring.notebook_review import review
+from grader.authoring.proof import Proof
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.engine.failures import described
 from grader.engine.worker import answer_once, make_launcher
 from grader.errors import CannotConfine
+from grader.judge.collection import Cases, with_checks
+from grader.quiz.verify import problems
+from grader.report.markup import to_html
 from grader.sandbox.parent.launcher import Launcher
-
-if TYPE_CHECKING:
-    from grader.judge.collection import Cases
 
 QUIZ_SEEDS = 200
 
@@ -42,14 +44,10 @@ def _verify(request: VerifyRequest, verdict: Verdict) -> None:
     lists = [set(each.data) for each in course.config.assignments.values() if request.topic in each.topics]
     alone = replace(course.assignment_of(request.topic), data=sorted(set.intersection(*lists or [set()])))
     if course.topic(request.topic).is_notebook:
-        from grader.authoring.notebook_review import review
-
         verdict.findings += review(course, request.topic)
     launcher = _launcher(course, alone, Path(request.scratch))
     os.chdir(course.root)
     warnings.simplefilter("ignore")
-    from grader.judge.collection import with_checks
-
     with_checks(course, [request.topic], lambda cases: _prove(request, course, cases, launcher, verdict))
     verdict.findings += _quiz_findings(course, request.topic)
 
@@ -67,11 +65,8 @@ def _launcher(course: Course, alone: Assignment, scratch: Path) -> Launcher:
 
 
 def _prove(
-    request: VerifyRequest, course: Course, cases: "Cases", launcher: Launcher, verdict: Verdict
+    request: VerifyRequest, course: Course, cases: Cases, launcher: Launcher, verdict: Verdict
 ) -> None:
-    from grader.authoring.notebook_proof import NotebookProof
-    from grader.authoring.proof import Proof
-
     is_notebook = course.topic(request.topic).is_notebook
     proof = (NotebookProof if is_notebook else Proof)(course, request.topic, cases[request.topic], launcher)
     source = "solution.ipynb, cell" if is_notebook else "solution.py, line"
@@ -85,7 +80,4 @@ def _prove(
 
 def _quiz_findings(course: Course, topic_id: str) -> Iterator[Finding]:
     if course.question_names(topic_id):
-        from grader.quiz.verify import problems
-        from grader.report.markup import to_html
-
         yield from (Finding("problem", text) for text in problems(course, topic_id, QUIZ_SEEDS, to_html))

@@ -108,9 +108,8 @@ class CodeGrader:
         suite = self._suite(topic, draw)
         if isinstance(suite, NotebookSuite):
             return NotebookGrader(suite, self._launcher, follow_through=self._assignment.follow_through)
-        for trials in suite.scored.values():
-            for trial in trials:
-                _ = trial.baseline
+        for trial in suite.scored_trials:
+            _ = trial.baseline
         if suite.reference is None:
             return FileGrader(suite, self._launcher, self._libraries, suite.limits, None)
         content = (self._course.reference / topic / "solution.py").read_bytes()

@@ -11,13 +11,13 @@ from click.testing import CliRunner
 
 from grader.cli import main
 from grader.errors import GraderError
-from grader.gradebook.links import Links
 from grader.gradebook.store import Gradebook
 from grader.intake.roster import parse_roster
-from grader.practice.submit import zipped
 from grader.practice.submit_remote import Server
 from grader.web import invitations
+from grader.web.sign_in import Links
 from grader.web.site import Site
+from grader.workflow.upload_protocol import zipped
 from tests.web.helpers import (
     HALF,
     RIGHT,
@@ -108,11 +108,13 @@ def test_an_lms_sheet_is_filled_in(own):
     sheet += f"Sample,1,,{student.id},A,\n"
     roster = parse_roster("canvas.csv", sheet.encode())
     whole = own.book.sheet()
+    own.staff.post("/staff/assignments/hw/regrade")  # Other tests have edited the course.
     student.upload("hw", RIGHT)
     own.settle("hw")
     try:
         invitations.enrol(own.book, roster, "test")
         page = own.staff.post("/staff/assignments/hw/sheet")
+        assert page.status_code == 200, words(page)
         link = re.search(r'class="button" href="(.+?)"', page.text)[1]
         assert f"{student.id},A,30" in own.staff.get(link).text
         refusal = own.staff.post("/staff/assignments/hw/sheet", column="Exam").text

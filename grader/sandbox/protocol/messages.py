@@ -32,7 +32,6 @@ class Step(Struct, array_like=True, frozen=True):
     restores: list[str]  # Functions that come back if it overwrites them with data.
     is_quick: bool
     # These are for a notebook topic.
-    follows_place: bool = False
     starts_cell: bool = False
     ends_cell: bool = False
     follows_place: bool = False  # It is the first after a question's place.
