@@ -15,10 +15,17 @@ _COLOURS = {"problem": "red", "advice": "yellow", "survivor": "yellow"}
     "--mutate", is_flag=True, help="Also list small changes to the reference that no check notices."
 )
 @click.option("--write-stubs", is_flag=True, help="First bring exercises/ up to date.")
+@click.option("--store-downloads", is_flag=True, help="First save a copy of what each notebook downloads.")
 @jobs_option
 @course_option
 def command(
-    topics: tuple[str, ...], seeds: int, mutate: bool, write_stubs: bool, jobs: int | None, course: Course
+    topics: tuple[str, ...],
+    seeds: int,
+    mutate: bool,
+    write_stubs: bool,
+    store_downloads: bool,
+    jobs: int | None,
+    course: Course,
 ) -> None:
     """Prove that a course's checks and quizzes are sound.
 
@@ -34,6 +41,9 @@ def command(
     chosen = [course.topic(topic).id for topic in topics] or course.topic_ids
     if not topics:
         course.check_names()
+    if store_downloads:
+        _store_downloads(course, chosen)
+        course = Course(course.root)  # Its notebooks have changed.
     if write_stubs:
         verify.write_stubs(course, chosen)
     problems = mutants = survivors = 0
@@ -54,3 +64,19 @@ def command(
         )
     if problems:
         raise SystemExit(1)
+
+
+def _store_downloads(course: Course, topics: list[str]) -> None:
+    from grader.authoring.downloads import store_downloads
+    from grader.errors import CannotConfine
+
+    course.require_reference()
+    for topic in (topic for topic in topics if course.topic(topic).is_notebook):
+        try:
+            stored, missing = store_downloads(course.root, topic)
+        except CannotConfine:  # The code is the author's own.
+            stored, missing = store_downloads(course.root, topic, confined=False)
+        for url, name in stored.items():
+            click.echo(f"Stored {url} as reference/{topic}/{name}")
+        for url, remedy in missing.items():
+            click.echo(f"Could not store {url}: {remedy}")

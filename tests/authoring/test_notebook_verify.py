@@ -1,5 +1,9 @@
 """`grader verify` on notebook topics, each of which has faults planted in it."""
 
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
 from tests.authoring.test_authoring import run
 from tests.engine.bikes import cells_of, changed, question, write_bikes
 from tests.engine.helpers import notebook
@@ -27,12 +31,11 @@ def test_a_new_notebook_topic_is_sound(tmp_path):
     assert "advice" not in output
 
 
-def test_files_and_downloads_that_students_would_lack_are_named(tmp_path):
+def test_files_that_students_would_lack_are_named(tmp_path):
     cells = [
         "import tools",
         "secret = open('private.csv').read()",
         "open('absent.csv')",
-        "import urllib.request\nurllib.request.urlopen('http://localhost:9/rides.csv')",
         *question("q1", "Count.", "size = len(secret) # SOLUTION"),
     ]
     output = verified(tmp_path, cells, like_reference("q1", "size"))
@@ -41,9 +44,25 @@ def test_files_and_downloads_that_students_would_lack_are_named(tmp_path):
         "Cell 1 imports tools.py, which students do not get. Add it to `files`",
         "Cell 2 opens private.csv, which students do not get. Add private.csv to `files`",
         "Cell 3 opens absent.csv, which students do not get. Put it beside the notebook",
-        "Cell 4 makes a download from localhost",
-        "Problems: 4.",
+        "Problems: 3.",
     )
+
+
+def test_a_stored_download_needs_its_server_no_more(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    (tmp_path / "fares.csv").write_text("3")
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    fetch = f"from urllib.request import urlopen\ntext = urlopen('http://127.0.0.1:{server.server_port}/fares.csv').read()"
+    cells, root = [fetch, *question("q1", "Read.", "fare = int(text) # SOLUTION")], tmp_path / "course"
+    with server:
+        output = verified(root, cells, like_reference("q1", "fare"))
+        assert_each_once(output, "Cell 1 makes a download", "Run: grader verify --store-downloads")
+        assert "as reference/bikes/downloads/fares.csv" in run(
+            "--course", root, "verify", "--store-downloads"
+        )
+        server.shutdown()
+    run("--course", root, "verify")
 
 
 def test_answers_that_change_from_run_to_run_are_found(tmp_path):
