@@ -21,7 +21,7 @@ from grader.course.checks_file import ChecksFile
 from grader.course.config import Limits
 from grader.course.folder import Course
 from grader.course.master import Cell
-from grader.course.notebook_files import private_files
+from grader.course.notebook_handout import private_files
 from grader.course.notebook_stubs import written_out
 from grader.course.notebook_topic import declared_seed
 from grader.course.secret import Secret

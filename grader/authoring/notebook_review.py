@@ -8,7 +8,8 @@ from grader.authoring.findings import Finding
 from grader.course.cell_code import names_in
 from grader.course.folder import Course
 from grader.course.master import Cell, Master
-from grader.course.notebook_files import beside_notebooks, images, public_checks
+from grader.course.notebook_files import images
+from grader.course.notebook_handout import beside_notebooks, public_checks
 from grader.course.stubs import stub_file
 from grader.course.topic import Topic
 from grader.errors import CourseError

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 
 from grader.course.config import COURSE_FORMAT, Assignment
 from grader.course.folder import HANDOUT_FILE, PUBLIC_CHECKS, Course, Handout
-from grader.course.notebook_files import beside_notebooks, public_checks
+from grader.course.notebook_handout import beside_notebooks, public_checks
 from grader.course.secret import course_secret
 from grader.course.stubs import stub_file, stub_notebook
 from grader.engine.data_use import released_files

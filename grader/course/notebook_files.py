@@ -1,14 +1,10 @@
 """Which of the files beside a notebook students get. All the others are private."""
 
 import re
-from collections.abc import Collection, Iterable
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from grader.course.checks_file import ChecksFile
-from grader.course.folder import Course
 from grader.course.master import Master
-from grader.course.topic import Topic
 from grader.errors import CourseError, did_you_mean
 
 # No pattern hands these out, nor an editor's copies of them.
@@ -25,10 +21,10 @@ def handed_out(master: Master) -> list[str]:
     folder, names = master.path.parent, set()
     for pattern in master.settings.files:
         matches = folder.glob(_within(master, pattern))
-        found = [name for path in matches for name in _files(folder, path) if not _OWN.fullmatch(name)]
+        found = [name for path in matches for name in files_under(folder, path) if not _OWN.fullmatch(name)]
         if not found:
             remedy = did_you_mean(
-                pattern, [name for name in _files(folder, folder) if not _OWN.fullmatch(name)]
+                pattern, [name for name in files_under(folder, folder) if not _OWN.fullmatch(name)]
             )
             raise CourseError(
                 master.path,
@@ -65,43 +61,6 @@ def stored_downloads(master: Master) -> dict[str, str]:
     return downloads
 
 
-def private_files(course: Course, topic_id: str) -> list[str]:
-    folder = course.reference / topic_id
-    return sorted(set(_files(folder, folder)).difference(course.topic_files(topic_id)))
-
-
-def public_checks(course: Course, topic: Topic) -> str:
-    """The handout's `checks.py`; empty if no check is public."""
-    shown = {path.name for path in course.topic_files(topic.id).values()}
-    private = [name for name in private_files(course, topic.id) if PurePosixPath(name).name not in shown]
-    file, kinds = ChecksFile(course.checks_path(topic.id)), {task.name: task.kind for task in topic.tasks}
-    # A question that was handed to a person may have kept its checks.
-    unused = [check for check in file.checks if kinds.get(check.question(kinds)) == "written"]
-    return file.public_text(private, without=unused)
-
-
-def beside_notebooks(
-    course: Course, topics: Iterable[str], data: dict[str, Path], taken: Collection[str] = ()
-) -> dict[str, Path]:
-    """The files of some topics, which share one folder with each other, with `data` and with the `taken` names."""
-    found: dict[str, Path] = {}
-    for topic in topics:
-        for name, path in course.topic_files(topic).items():
-            if not path.is_file():
-                raise CourseError(path, None, "students need this file, but it is missing. Save it here.")
-            if name in taken:
-                raise CourseError(
-                    path, None, f"the handout has its own {name}. Rename this one, or take it out of files."
-                )
-            other = found.get(name) or data.get(name)
-            if other and other.read_bytes() != path.read_bytes():
-                raise CourseError(
-                    path, None, f"{other} differs, and would have the same name in the handout. Rename one."
-                )
-            found[name] = path
-    return found
-
-
 def _within(master: Master, name: str) -> str:
     path = PurePosixPath(name.replace("\\", "/"))
     if path.is_absolute() or ".." in path.parts or ":" in name or not path.parts:
@@ -113,7 +72,7 @@ def _within(master: Master, name: str) -> str:
     return str(path)
 
 
-def _files(folder: Path, path: Path) -> list[str]:
+def files_under(folder: Path, path: Path) -> list[str]:
     paths = path.rglob("*") if path.is_dir() else [path]
     names = (each.relative_to(folder).as_posix() for each in paths if each.is_file())
     return [name for name in names if not _LITTER.fullmatch(name)]

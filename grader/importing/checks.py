@@ -12,7 +12,7 @@ from grader.importing.checks_case import HELPERS, Body, Earlier, body_of
 from grader.importing.checks_layout import import_lines, laid_out
 from grader.importing.checks_names import Imported, Notebook, Unconvertible
 from grader.importing.doctests import Script, read_cell, read_doctest, read_function
-from grader.judge.discovery import task_of
+from grader.judge.ready_made import task_of
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,9 @@ def type_of(value: Any) -> Any:
 def is_instance(value: Any, kinds: Any) -> bool:
     """`isinstance`, where the value, the class or both may be the student's."""
     if isinstance(kinds, tuple | UnionType):
-        return any(is_instance(value, kind) for kind in get_args(kinds) or kinds)
+        return any(
+            is_instance(value, kind) for kind in (kinds if isinstance(kinds, tuple) else get_args(kinds))
+        )
     if not isinstance(_original(value), Handle):
         return not isinstance(kinds, Handle) and isinstance(value, kinds)
     ancestors = attribute_of(attribute_of(value, "__class__"), "__mro__")

@@ -12,7 +12,7 @@ from grader.errors import GraderError
 from grader.judge.compare import Difference, Tolerance, difference
 from grader.judge.conversation import Conversation, Local, SolutionError, Target
 from grader.judge.matchers import COMPARISONS, Comparisons
-from grader.judge.proxies import Handle, RemoteFunction
+from grader.judge.proxies import Asker, Handle, RemoteFunction
 from grader.sandbox.child import probes
 from grader.sandbox.parent.session import OnCallBack
 from grader.sandbox.parent.supervision import Allowance, Stopped
@@ -20,7 +20,7 @@ from grader.sandbox.parent.supervision import Allowance, Stopped
 MAX_FILE_BYTES = 50_000_000
 
 
-def ask(conversation: Conversation, service: str, /, *args: Any, **kwargs: Any) -> Any:
+def ask(conversation: Asker, service: str, /, *args: Any, **kwargs: Any) -> Any:
     return conversation.ask("call", f"<{service}>", None, (args, kwargs))
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
-from grader.course.notebook_files import beside_notebooks
+from grader.course.notebook_handout import beside_notebooks
 from grader.course.stubs import stub_notebook, stub_script
 from grader.engine.data_use import released_files
 from grader.errors import GraderError, did_you_mean

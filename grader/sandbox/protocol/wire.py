@@ -142,7 +142,7 @@ class Encoder:
     def _data(self, value: Any, depth: int) -> Any:
         if isinstance(value, np.ndarray):
             return self._array(value, depth)
-        if self._exact and (flat := flatten_exact(self, value, depth + 1)) is not None:
+        if self._exact and (flat := flatten_exact(value, lambda parts: self.each(parts, depth + 1))):
             return flat
         # A subclass crosses as the plain value that it holds, whatever its methods claim.
         if isinstance(value, float):
@@ -268,7 +268,7 @@ class Decoder:
                     return Snapshot(plain, self.build(handle, depth))
                 return plain
             case ["exact", *parts]:
-                return build_exact(self, parts, depth + 1)
+                return build_exact(self.each(parts, depth + 1))
             case ["refused", str(limit)]:
                 raise TooLarge(_REFUSALS[limit])
             case ["text", bytes(content)]:

@@ -3,14 +3,12 @@
 import re
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from grader.sandbox.protocol.wire import Decoder, Encoder
 
 _PYTHON = (bool, int, float, complex, str, bytes, list, tuple, set, frozenset, dict, range, type, type(None))
 _CLASSES = {
@@ -34,11 +32,11 @@ class Record(tuple[Any, ...]):
         return self[self._fields.index(name)]
 
 
-def flatten_exact(encoder: "Encoder", value: Any, depth: int) -> list[Any] | None:
+def flatten_exact(value: Any, flatten_each: Callable[[Any], list[Any]]) -> list[Any] | None:
     """None for what loses nothing in the plain format."""
 
     def tagged(tag: str, *parts: Any) -> list[Any]:
-        return ["exact", tag, *encoder.each(parts, depth)]
+        return ["exact", tag, *flatten_each(parts)]
 
     kind = type(value)
     if isinstance(value, np.number | np.bool_) and kind in _CLASSES.values():
@@ -51,11 +49,9 @@ def flatten_exact(encoder: "Encoder", value: Any, depth: int) -> list[Any] | Non
         name = f"{value.__module__}.{value.__name__}"
         if _CLASSES.get(name) is value:
             return tagged("class", name)
-        if (
-            value.__name__ in _PANDAS_CLASSES
-            and getattr(sys.modules.get("pandas"), value.__name__, None) is value
-        ):
-            return tagged("pandas class", value.__name__)
+        for name in _PANDAS_CLASSES:
+            if getattr(sys.modules.get("pandas"), name, None) is value:
+                return tagged("pandas class", name)
     if kind in _DICTS.values():
         return tagged(kind.__name__, dict(value))
     if isinstance(value, tuple) and hasattr(kind, "_fields"):
@@ -71,8 +67,8 @@ def flatten_exact(encoder: "Encoder", value: Any, depth: int) -> list[Any] | Non
     return None
 
 
-def build_exact(decoder: "Decoder", flat: list[Any], depth: int) -> Any:
-    match decoder.each(flat, depth):
+def build_exact(parts: list[Any]) -> Any:
+    match parts:
         case ["scalar", np.ndarray(ndim=0) as array]:
             return array[()]
         case ["str_", str(text)]:
