@@ -59,11 +59,15 @@ def take_from(draft: Draft, path: Path, tidy: Callable[[Cell], bool]) -> None:
 def infer(draft: Draft) -> None:
     """With no blank copy to compare, blanks every cell that may hold an answer."""
     draft.has_solution = _looks_filled(draft)
-    if not draft.has_solution:
+    if draft.has_solution:
+        suspects = _suspects(draft)
+    else:  # Somebody may have started on it.
+        asked = ([cell for cell in each.cells if _is_open(cell, "code")] for each in draft.questions)
+        suspects = [cell for cells in asked if not _waits(cells) for cell in cells]
         _mark_places_to_write(draft)
+    if not suspects:
         return
-    checked = {word for question in draft.questions for case in question.cases for word in words(case.code)}
-    suspects = _suspects(draft)
+    checked = {name for question in draft.questions for name in _checked_by(question)}
     for cell in suspects:
         if cell.kind == "code":
             cell.prompt = _outline(cell.source, checked)
@@ -127,9 +131,9 @@ def _suspects(draft: Draft) -> list[Cell]:
             own_lines = {"".join(line.split()) for line in cell.source.splitlines() if len(line.strip()) > 20}
             bound = bound_in(cell.source)
             again = bound & names or own_lines & lines or (suspects and bound & unplaced)
-            is_given = not suspects or cell in needed or _TO_RUN.match(cell.source)
-            if invited and not _TO_RUN.match(cell.source) and not imports_in([cell.source])[2:]:
-                is_given = False
+            is_given = not suspects or cell in needed or bool(_TO_RUN.match(cell.source))
+            if invited and not _TO_RUN.match(cell.source) and len(imports_in([cell.source])) < 3:
+                is_given = False  # With more imports, it is the cell that sets the notebook up.
             if is_tagged or (_is_open(cell, "code") and (question or asked or again or not is_given)):
                 suspects.append(cell)
                 lines |= own_lines

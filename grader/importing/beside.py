@@ -44,7 +44,11 @@ def students_had(draft: Draft, filled: Path | None = None, *, released: bool = F
     With `released`, the old tool gave students the whole folder.
     """
     folder = draft.source.parent
-    given = "\n".join(cell.source if cell.prompt is None else cell.prompt for cell in draft.cells)
+    written = [cell for cell in draft.cells if cell.is_solution and cell.kind != "code"]
+    in_answers = images(folder, "\n".join(cell.source for cell in written))
+    given = "\n".join(
+        cell.source if cell.prompt is None else cell.prompt for cell in draft.cells if cell not in written
+    )
     code = "\n".join(cell.source for cell in draft.cells if cell.kind == "code")
     names = []
     others = {file.resolve() for file in folder.glob("*.ipynb")} - {
@@ -67,6 +71,7 @@ def students_had(draft: Draft, filled: Path | None = None, *, released: bool = F
             is_work = (
                 (file.stem in (draft.source.stem, filled and filled.stem) and file.name not in given)
                 or re.search(_WRITES.format(re.escape(name)), code)
+                or (name in in_answers and name not in given)
                 or _holds_notebook(file)
             )
             is_staffs = _STAFF.search(name) and file.name not in given

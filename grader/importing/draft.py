@@ -89,9 +89,12 @@ def read_notebook(path: Path) -> tuple[list[Cell], dict[str, Any]]:
         ]
         metadata = dict(notebook.get("metadata") or {})
         language = str((metadata.get("kernelspec") or {}).get("language") or "python")
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        where = (
+            f" (its JSON breaks at line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
+        )
         raise GraderError(
-            f"{path} is not a whole notebook. Open it in Jupyter, save it as .ipynb, and import that."
+            f"{path} is not a whole notebook{where}. Open it in Jupyter, save it as .ipynb, and import that."
         ) from None
     if not language.lower().startswith("python"):
         raise GraderError(f"{path} is written in {language}. Only Python notebooks can be graded.")

@@ -50,9 +50,10 @@ def read_student_notebook(
     _name_the_nameless(draft)
     if filled:
         answers.take_from(draft, filled, _without_otter)
-    for cell in draft.cells:
-        if not _without_otter(cell):
-            _remove(draft, cell)
+    unused = {cell for cell in draft.cells if not _without_otter(cell)}
+    draft.body = [item for item in draft.body if item not in unused]
+    for question in draft.questions:
+        question.cells = [cell for cell in question.cells if cell not in unused]
     if not filled:
         answers.infer(draft)
     draft.files = beside.students_had(draft, filled)
@@ -148,9 +149,3 @@ def _without_otter(cell: Cell) -> bool:
         return True
     cell.source = source.strip("\n")
     return bool(re.sub(r"(?m)^\s*#.*", "", source).strip() or cell.prompt)
-
-
-def _remove(draft: Draft, cell: Cell) -> None:
-    for cells in (draft.body, *(question.cells for question in draft.questions)):
-        if cell in cells:
-            cells.remove(cell)
