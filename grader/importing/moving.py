@@ -13,6 +13,7 @@ from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
+from grader.authoring.downloads import store_downloads
 from grader.course.folder import Course
 from grader.course.stubs import stub_file
 from grader.errors import CourseError, GraderError
@@ -129,6 +130,7 @@ def _try(stage: Path, imported: Imported, copies: Path | None, sandbox: bool) ->
     imported.libraries = missing_libraries(stage, draft.topic)
     if imported.libraries or all(question.is_manual for question in draft.questions):
         return
+    draft.downloads, imported.downloads = store_downloads(stage, draft.topic, copies, confined=sandbox)
     if draft.has_solution:
         failed = failures(stage, draft.topic, sandbox=sandbox)
         imported.is_tried = not (failed and imported.downloads)

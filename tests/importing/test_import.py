@@ -21,8 +21,10 @@ from tests.importing.old_courses import (
     TESTS,
     WRONG,
     code,
+    graded,
     grader,
     handout,
+    nbgrader_notebook,
     ok_test,
     otter_notebook,
     prose,
@@ -122,6 +124,15 @@ def test_a_filled_notebook_alone_leaves_no_answer_in_the_handout(tmp_path, cours
     assert Course(course).topic("hw01").files == ["rain.txt"]
 
 
+def test_one_answer_in_a_notebook_that_is_otherwise_blank_is_blanked_too(tmp_path):
+    cells, tests = [], {}
+    for number, value in enumerate(["6 * 7", *["..."] * 6]):
+        cells += [prose(f"**Question {number}.**"), code(f"x = {value}"), code(f"grader.check('q{number}')")]
+        tests[f"q{number}"] = ok_test(f"q{number}", None, ">>> x > 0\nTrue")
+    grader("import", write_otter(tmp_path / "old", cells, tests), "--into", tmp_path / "stats")
+    assert "6 * 7" not in handout(tmp_path / "stats", "hw01")
+
+
 def test_a_blank_notebook_with_its_tests_inside_still_grades(tmp_path, course):
     path = write_otter(tmp_path / "old", [], {})
     grader(
@@ -156,6 +167,51 @@ def test_a_missing_library_is_named_first_and_sets_nothing_aside(tmp_path, cours
     path = write_master(tmp_path / "old", [*MASTER[:2], code("import rain_gauge_tools"), *MASTER[2:]])
     assert grader("import", path, "--into", course).startswith("This machine lacks rain_gauge_tools")
     assert [task.kind for task in Course(course).topic("hw01").tasks] == ["cells", "cells", "written"]
+
+
+def test_a_download_is_stored_with_the_course(tmp_path, course):
+    url = "http://127.0.0.1:9/days.txt"
+    load = code(
+        f"from urllib.request import urlopen\nrain = [float(x) for x in urlopen({url!r}).read().split()]"
+    )
+    (tmp_path / "copies").mkdir()
+    (tmp_path / "copies/days.txt").write_text("12.7 25.4 50.8")
+    path = write_master(tmp_path / "old", [*MASTER[:2], load, *MASTER[3:]])
+    said = grader("import", path, "--into", course, "--downloads", tmp_path / "copies")
+    assert "The solution passes every check." in said
+    assert Course(course).topic("hw01").downloads == {url: "downloads/days.txt"}
+
+
+def test_nbgraders_source_and_submitted_folders(tmp_path, course):
+    for assignment in ("ps1", "ps2"):
+        save(tmp_path / "source" / assignment / "twice.ipynb", nbgrader_notebook())
+    essay = [
+        prose("Describe a graph."),
+        prose("It has edges.", **graded("graph", 3, grade=True, solution=True)),
+    ]
+    save(tmp_path / "source/ps1/essay.ipynb", essay)
+    save(tmp_path / "source/header.ipynb", [prose("Your name:")])
+    for student, assignment, body in (
+        ("ana", "ps1", "n + n"),
+        ("ben", "ps1", "n * n"),
+        ("ben", "ps2", "2 * n"),
+    ):
+        folder = tmp_path / "submitted" / student / assignment
+        save(folder / "twice.ipynb", nbgrader_notebook(f"return {body}", hidden=False))
+        save(folder / "essay.ipynb", essay)
+        (folder / "timestamp.txt").write_text("2026-02-02 14:58:23.948203 UTC")
+    grader("import", "source", "--into", course)
+    grader("--course", course, "grade", "ps1", "submitted")
+
+    assert Course(course).assignment("ps1").topics == ["ps1_essay", "ps1_twice"]
+    waiting = {"graph": "unmarked", "why": "unmarked"}
+    assert results(course, "ps1") == {
+        "ana": {"doubles": 2, "keeps_zero": 0.5, **waiting},
+        "ben": {"doubles": 0, "keeps_zero": 0.5, **waiting},
+    }
+    assert not [
+        secret for secret in ("n * 2", "42", "parity", "even") if secret in handout(course, "ps1_twice")
+    ]
 
 
 def test_a_course_is_extended_and_never_overwritten(tmp_path, course):
