@@ -39,21 +39,46 @@ def take_from(draft: Draft, path: Path, tidy: Callable[[Cell], bool]) -> None:
             f"{path} is not a copy of {draft.source.name}. Give a filled copy of that notebook."
         )
     owners = {cell: question for question in draft.questions for cell in question.cells}
-    last: Cell | None = None
+    given = {name for cell in blank if cell.kind == "code" for name in bound_in(cell.source)}
+    spare: list[tuple[Cell, str]] = []  # Code that is no answer, each with the cell that it follows.
+    last = blank[0]
     for old, new in pairs:
-        if new and old and _text(old) != _text(new):
-            if old.kind == "code" and (old in owners or has_blank(old.source)) and tidy(new) and tidy(old):
-                old.prompt, old.source = old.source or "...", new.source
-            elif ANSWER_PROMPT in old.source and old in owners:
-                old.is_solution, old.source = True, new.source
-        elif new and not old and new.kind == "code" and last in owners and tidy(new) and bound_in(new.source):
-            question = owners[last]
-            if last is not question.cells[-1] or not question.cases:  # Else it comes after the check.
-                added = Cell("code", new.source, prompt="")
-                question.cells.insert(question.cells.index(last) + 1, added)
-                owners[added], last = question, added
         last = old or last
+        if not new or (old and _text(old) == _text(new)) or not tidy(new):
+            continue
+        question = owners.get(last)
+        if new.kind != "code":
+            if old and question and ANSWER_PROMPT in old.source:
+                old.is_solution, old.source = True, new.source
+        elif old and (question or has_blank(old.source)) and tidy(old):
+            old.prompt, old.source = old.source or "...", new.source
+        elif question and not old and not (question.cases and last is question.cells[-1]):
+            if any(names_in(each).binds or names_in(each).changes for each in statements(new.source)):
+                last = _add_after(draft, last, new.source)
+                owners[last] = question
+        else:
+            spare.append((last, new.source))
+    # An answer may rely on something that its author put elsewhere, such as an import.
+    wanted = {word for cell in draft.cells if cell.prompt is not None for word in words(cell.source)} - given
+    for cell, source in reversed(spare):
+        kept: list[str] = []
+        for statement in reversed(statements(source)):
+            if bound_by(statement) & wanted:
+                kept.insert(0, ast.unparse(statement))
+                wanted |= names_in(statement).reads - given
+        if kept:
+            _add_after(draft, cell, "\n".join(kept))
     _mark_places_to_write(draft)
+
+
+def _add_after(draft: Draft, cell: Cell, source: str) -> Cell:
+    """Adds code that the handout lacks."""
+    added = Cell("code", source, prompt="")
+    if question := next((each for each in draft.questions if cell in each.cells), None):
+        question.cells.insert(question.cells.index(cell) + 1, added)
+    else:
+        draft.body.insert(draft.body.index(cell) + 1, added)
+    return added
 
 
 def infer(draft: Draft) -> None:

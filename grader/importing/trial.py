@@ -1,5 +1,6 @@
 """Tries an imported solution on its checks, in the sandbox."""
 
+from collections import defaultdict
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from grader.course.secret import Secret
 from grader.course.stubs import solution_notebook
 from grader.engine.pool import Pool
 from grader.errors import GraderError
-from grader.records import Submission
+from grader.records import PartResult, Submission
 
 
 def missing_libraries(root: Path, topic: str) -> list[str]:
@@ -17,7 +18,7 @@ def missing_libraries(root: Path, topic: str) -> list[str]:
 
 
 def failures(root: Path, topic: str, *, sandbox: bool) -> dict[str, list[str]]:
-    """By question, why the solution does not pass each check that it fails."""
+    """By question, the checks that the solution fails, and why."""
     course = Course(root)
     work = Submission(student="solution", files={f"{topic}.ipynb": solution_notebook(course, topic).encode()})
     with Pool(
@@ -26,14 +27,13 @@ def failures(root: Path, topic: str, *, sandbox: bool) -> dict[str, list[str]]:
         result = pool.submit(work).result()
     if result.status != "graded" and not result.tasks:
         raise GraderError(result.problem)
-    return {
-        part.name: reasons
-        for part in result.tasks
-        if (
-            reasons := [
-                f"the solution fails {check.name}: {(check.evidence and check.evidence.explanation) or check.problem}"
-                for check in part.checks
-                if check.status not in ("passed", "not_run")
-            ]
-        )
-    }
+    return {part.name: reasons for part in result.tasks if (reasons := _reasons(part))}
+
+
+def _reasons(part: PartResult) -> list[str]:
+    by_cause = defaultdict(list)
+    for check in part.checks:
+        if check.status not in ("passed", "not_run"):
+            cause = (check.evidence and check.evidence.explanation) or check.problem
+            by_cause[cause.removeprefix("The check fails on the reference too. ")].append(check.name)
+    return [f"the solution fails {', '.join(names)}: {cause}" for cause, names in by_cause.items()]

@@ -91,7 +91,8 @@ def test_a_master_whose_tests_are_functions(tmp_path, course):
 
 def test_prompts_come_from_the_blank_and_solutions_from_the_filled_copy(tmp_path, course):
     scratch = [code("wettest = max(rain)  # END SOLUTION\nwettest = max(rain)")]
-    answered = otter_notebook("sum(rain)", "mm / 25.4", "inches(wettest)", "Wind.")
+    answered = otter_notebook("fsum(rain)", "mm / 25.4", "inches(wettest)", "Wind.")
+    answered[2]["source"] += "\nfrom math import fsum\nimport google.colab"
     filled = save(tmp_path / "old" / "mine.ipynb", [*answered[:7], *scratch, *answered[7:]])
     said = grader(
         "import", write_otter(tmp_path / "old", otter_notebook()), "--solution", filled, "--into", course
@@ -99,7 +100,7 @@ def test_prompts_come_from_the_blank_and_solutions_from_the_filled_copy(tmp_path
     text = handout(course, "hw01")
     assert "The solution passes every check." in said
     assert "def inches(mm):\n    return ...\namount = ..." in text
-    assert not [secret for secret in (*ANSWERS, "otter") if secret in text]
+    assert not [secret for secret in (*ANSWERS, "otter", "fsum") if secret in text]
     assert Course(course).topic("hw01").files == ["rain.txt"]
     assert grade(course, ben=WRONG) == {"ben": {"q1": 0.5, "q2": 0, "q3": "unmarked"}}
 
