@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.secret import course_secret
-from grader.engine.pool import Pool, ungraded
+from grader.engine.pool import Pool
+from grader.engine.results import ungraded
 from grader.errors import GraderError
 from grader.files import decode_text, printable, write_file
 from grader.gradebook.policy import Policy
