@@ -20,6 +20,8 @@ _NUMBERED = re.compile(
     r"^[ #]*(?:<\w[^>]*>\s*)*(?:#+ +|\*\*|__|<b>|<strong>)((?:Question|Exercise|Problem|Task|Part) [^*<\n]{1,80})",
     re.M,
 )
+# A prompt is often no Python yet, so the names that it asks for are found by their look.
+_ASKED_FOR = re.compile(r"^(?:def +|class +)?(\w+)(?= *=[^=]| *\(.*:$|:$)", re.M)
 
 
 @dataclass
@@ -62,6 +64,8 @@ def _task(master: Master, question: Question, flows: dict[str, _Flow], read: set
     numbered = _NUMBERED.search(doc)
     # Where the checks' text does not tell, the names that students are asked for stand in.
     shown = set(re.findall(r"\w+", "\n".join(cell.prompt or "" for cell in question.cells)))
+    prompts = "\n".join(cell.prompt or "" for cell in question.cells if cell.type == "code")
+    own = flow.cells_set | dict.fromkeys(_ASKED_FOR.findall(prompts))
     return Task(
         name=settings.name,
         kind="written" if settings.manual else "cells",
@@ -72,8 +76,9 @@ def _task(master: Master, question: Question, flows: dict[str, _Flow], read: set
         forbid=settings.forbid,
         line=question.begins,
         title=settings.title or (numbered[1].strip(" .:_#") if numbered else settings.name),
-        names=[name for name in flow.cells_set if name in read]
-        or [name for name in flow.sets if name in shown],
+        names=[name for name in own if name in read]
+        or [name for name in flow.sets if name in shown]
+        or sorted(read),
         sets=list(flow.sets),
         seed=_seed(master, question),
         has_prompt=any(cell.is_answer for cell in question.cells),

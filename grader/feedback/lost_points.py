@@ -41,8 +41,12 @@ def _in_loading(
         step for step, _ in (*observed.failures, *program.stops) if IN_A_MODULE < step < len(statements)
     }
     lost = {step: _names_lost(statements, step, failed) for step in failed}
-    reached = reached_by(task.answer_names, statements)[0]
     outcomes = [outcome for outcome in by_trial.values() if outcome]
+    # A check may read more names than its text shows.
+    asked = [call.request.target for outcome in outcomes for call in outcome.calls]
+    reached = reached_by(
+        [*task.answer_names, *(name for name in asked if isinstance(name, str))], statements
+    )[0]
     errors = [outcome.raised for outcome in outcomes if outcome.raised]
     errors += [
         error

@@ -8,6 +8,7 @@ import ast
 import re
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -116,8 +117,13 @@ class Handout:
             for task, (before, cell) in zip(self._tasks, pairwise([0, *self._check_cells]), strict=False)
         }
         found = _between(ends)
-        for task in self._tasks:
-            if (end := self._late_answer(task, notebook, found)) is not None:
+        for task, cell in zip(self._tasks, self._check_cells, strict=True):
+            prose = min(
+                (each for each in landmarks if each.is_prose and each.in_handout > cell), default=None
+            )
+            if (
+                end := self._late_answer(task, notebook, found, notebook.start_of(prose.cell) if prose else 0)
+            ) is not None:
                 found[task.name] = Span(found[task.name].start, end)
         return dict(sorted(found.items(), key=lambda pair: pair[1].end))
 
@@ -129,23 +135,35 @@ class Handout:
         own = task.answer_names - {name for other in self._tasks if other is not task for name in other.names}
         return any(self._answers(each, own) for each in notebook.statements[: span.start])
 
-    def _answers(self, statement: Statement, names: set[str]) -> bool:
-        is_own = statement.shape not in self.shapes and not statement.is_stub
+    def _answers(self, statement: Statement, names: set[str], moved: Container[object] = ()) -> bool:
+        is_own = (statement.shape not in self.shapes or statement.shape in moved) and not statement.is_stub
         return is_own and not names.isdisjoint(statement.binds | statement.alters)
 
-    def _late_answer(self, task: Task, notebook: Notebook, spans: dict[str, Span]) -> int | None:
-        """A later place, for a question whose only answer stands below its own. No check has run by then."""
+    def _late_answer(self, task: Task, notebook: Notebook, spans: dict[str, Span], prose: int) -> int | None:
+        """A later place, for a question whose only answer stands below its own. No check has run by then.
+
+        `prose` is the first statement below the prose that comes next in the handout.
+        """
         statements, (start, end) = notebook.statements, spans[task.name]
         shared = {name for other in self._tasks if other is not task for name in other.names}
         lacking = set(task.answer_names)
         for index, statement in enumerate(statements[:end]):
-            if statement.shape not in self._shapes[task.name] and not statement.is_stub:
+            if statement.shape not in self._shapes[task.name] and not _is_idle(statement):
                 is_here = index >= start and statement.shape not in self.shapes
                 lacking -= statement.words if is_here else (statement.binds | statement.alters) - shared
+        # The prompt's own line may be what makes the answer of the student's, as in `rows = run(query)`.
+        moved = self._shapes[task.name] - {statement.shape for statement in statements[:end]}
+        # What stands above the next question's prose is not that question's, whichever names it sets.
+        following = min((span.end for span in spans.values() if span.end > end), default=end)
+        unclaimed = range(end, prose if prose < following else end)
         late = [
             index
             for index in range(end, len(statements) if lacking else 0)
-            if self._answers(statements[index], lacking - self._claimed(index, spans))
+            if self._answers(
+                statements[index],
+                lacking if index in unclaimed else lacking - self._claimed(index, spans),
+                moved,
+            )
         ]
         if not late:
             return None
@@ -185,6 +203,13 @@ def _place(
     if fence:
         return notebook.start_of(fence.cell)
     return calls[-1][1] if calls and not above else len(notebook.statements)
+
+
+def _is_idle(statement: Statement) -> bool:
+    """A prompt that is still blank, or a name on its own, which only shows a value."""
+    return statement.is_stub or (
+        isinstance(statement.node, ast.Expr) and isinstance(statement.node.value, ast.Name)
+    )
 
 
 def _between(ends: dict[str, int]) -> dict[str, Span]:

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.records import for_student, to_json
-from tests.engine.bikes import CELLS, CHECKS, FULL, cells_of, changed, index_of, write_bikes
+from tests.engine.bikes import CELLS, CHECKS, FULL, cells_of, changed, index_of, question, write_bikes
 from tests.engine.helpers import grading, notebook, scores, task
 from tests.engine.shop import for_staff
 
@@ -214,3 +214,27 @@ def test_a_notebook_with_no_solution_is_graded_by_its_checks_alone(tmp_path, rig
         result = grade({"bikes.ipynb": notebook(*changed(right, q5="scaled = 8"))})
     assert scores(result) == FULL | {"q5": 0}
     assert task(result, "q5").example is None
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer"),
+    [
+        ("def count():\n    ...\nrows = ...", "def count():\n    return 3\nrows = count()"),
+        ("query = ...\nrows = len(rides.query(query))", "query = 'km > 0'\nrows = len(rides.query(query))"),
+    ],
+)
+def test_an_answer_below_its_check_counts_where_the_topic_has_only_prompts(tmp_path, prompt, answer):
+    cells = [
+        ("raw", f"{CELLS[0][1]}\nsolution: false"),
+        *CELLS[1:3],
+        *question("q1", "## Question 1", ("raw", f"# PROMPT\n{prompt}")),
+        *question("q2", "## Question 2", "rows = None"),
+    ]
+    checks = "def test_q1(student):\n    assert student.rows == 3\n"
+    checks += "def test_q2(student):\n    assert student.rows is None\n"
+    course = write_bikes(tmp_path, cells, checks, "")
+    work = cells_of(course, solved=False)
+    del work[index_of(work, prompt)]
+    work.insert(index_of(work, 'check("q1")') + 1, ("code", answer))
+    with grading(course, "bikes") as grade:
+        assert scores(grade({"bikes.ipynb": notebook(*work)})) == {"q1": 1, "q2": 1}
