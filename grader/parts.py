@@ -28,6 +28,11 @@ class Part(Struct, frozen=True, kw_only=True):
         """A quiz is drawn for each student, and has keys that are kept back until they are released."""
         return self.kind == "question"
 
+    @property
+    def in_notebook(self) -> bool:
+        """A notebook's question has a number and title of its own. A script's task goes by its name in the code."""
+        return not self.in_quiz and (self.kind == "written" or self.title != self.name)
+
     def is_called(self, typed: str) -> bool:
         return typed in (self.id, self.name, f"{self.topic}/{self.name}")
 

@@ -139,6 +139,13 @@ class Result(Struct, frozen=True, kw_only=True):
     def questions(self) -> list[PartResult]:
         return [part for part in self.parts if part.in_quiz]
 
+    @property
+    def unmarked(self) -> dict[str, Fraction]:
+        """The points that wait for a person, by the part's id. They are in `max_score`, but not in `score`."""
+        return {
+            part.id: part.max_score for part in self.parts if part.status == "unmarked" and part.max_score
+        }
+
 
 def for_student(result: Result) -> Result:
     """The result without anything that came from scored inputs or is meant for staff."""

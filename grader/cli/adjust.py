@@ -84,10 +84,12 @@ def override(
     """Set a student's grade, or the points of one task.
 
     A grade is final. A task's points are added up, and penalised if late, with the rest.
+    Setting the points of a written question marks it.
 
     \b
     Example:
       grader adjust override hw1 nokafor 8.5 --reason "Appeal" --comment "Your method was sound."
+      grader adjust override hw1 nokafor 2 --task q7 --reason "Marked"
     """
     _record(lambda staff: staff.override(student, score, reason, part=task, comment=comment), **where)
 

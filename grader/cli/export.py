@@ -24,6 +24,7 @@ FORMATS = (*SHEETS, *TABLES, "feedback", *BANKS, "gradescope")
 # The formats that each option means something for. None is the default format.
 _GOES_WITH = {
     **dict.fromkeys(("column", "no_scale", "zero_missing"), (None, *SHEETS)),
+    "checked_only": (None, *SHEETS),
     "roster": (None, *SHEETS, "gradescope"),
     "variants": BANKS,
     "term": (None, *TABLES),
@@ -44,6 +45,7 @@ _NAMES_SHOWN = 12
 @click.option("--column", metavar="TITLE", help="The column to fill. [default: the assignment's title]")
 @click.option("--no-scale", is_flag=True, help="Write points as they are, whatever the column is worth.")
 @click.option("--zero-missing", is_flag=True, help="Give 0 to students who handed in nothing.")
+@click.option("--checked-only", is_flag=True, help="Leave the written questions out of the grades.")
 @click.option("--term", is_flag=True, help="Write the totals of all assignments, as csv or xlsx.")
 @click.option(
     "--variants",
@@ -61,6 +63,7 @@ def command(
     column: str | None,
     no_scale: bool,
     zero_missing: bool,
+    checked_only: bool,
     term: bool,
     variants: int,
     course: "Course",
@@ -87,13 +90,14 @@ def command(
 
     with Gradebook(out, create=False) as book:
         if assignment is None:
-            _show([export_term(book, course, to or "csv")])
+            _show([export_term(book, course, to or "csv", checked_only=checked_only)])
             return
         options = SheetOptions(
             roster=read_roster(roster) if roster else None,
             column=column,
             scale=not no_scale,
             zero_missing=zero_missing,
+            checked_only=checked_only,
         )
         _show(export_grades(Ledger(book, course, course.assignment(assignment)), to, options))
 
@@ -104,6 +108,8 @@ def _require_sense(ctx: click.Context) -> None:
     if ctx.params["term"] == (ctx.params["assignment"] is not None):
         raise click.UsageError("Name one assignment, or ask for --term.")
     for name in given:
+        if ctx.params["term"] and name == "checked_only":
+            continue
         if ctx.params["to"] not in _GOES_WITH[name] or (ctx.params["term"] and name != "term"):
             formats = " or ".join(filter(None, _GOES_WITH[name]))
             raise click.UsageError(f"--{name.replace('_', '-')} goes with --to {formats}.")

@@ -65,10 +65,16 @@ def show_summary(summary: "Summary") -> None:
         click.echo(
             "A held grade is in no export until you mend its cause, or accept it with: grader adjust settle"
         )
+    if "unmarked" in summary.statuses:
+        click.echo(
+            "There is no grade until the written answers are marked. The checked points are in grades.csv, "
+            "and go to an LMS with: grader export --checked-only"
+        )
     if scores := summary.scores:
         figures = {"mean": mean(scores), "median": median(scores), "lowest": scores[0], "highest": scores[-1]}
         listed = ", ".join(f"{name} {format_points(points)}" for name, points in figures.items())
-        click.echo(f"Out of {format_points(summary.max_score)}: {listed}.")
+        out_of = "Checked points, out of" if summary.checked_only else "Out of"
+        click.echo(f"{out_of} {format_points(summary.max_score)}: {listed}.")
     if summary.folder is None:
         click.echo("This was a dry run: nothing was stored or written.")
         return
@@ -114,7 +120,8 @@ def show_attempts(ledger: "Ledger", student: str) -> None:
         outcome = attempt.outcome
         verdict = "waiting" if outcome is None else outcome.status.replace("_", " ")
         if outcome and outcome.score is not None:
-            verdict = f"{format_points(outcome.score)} of {format_points(outcome.max_score)} from the checks"
+            checked_max = outcome.max_score - sum(outcome.unmarked.values())
+            verdict = f"{format_points(outcome.score)} of {format_points(checked_max)} from the checks"
         click.echo(f"Attempt {number}: {when}, {verdict}{' (counts)' if attempt.id == counted else ''}")
 
 

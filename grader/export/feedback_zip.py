@@ -10,10 +10,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from grader.files import printable, replacing
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.standing import Standing, shown_to_student
+from grader.gradebook.standing import Standing, shown_to_student, with_marks
 from grader.records import Result, format_points
 from grader.report.student import render_report
 from grader.report.terminal import plain_result
+from grader.report.wording import awaiting
 
 REPORT_NAME = "feedback.html"
 _CANVAS_ENDINGS = (".ipynb", ".py", ".zip", ".txt", ".md")
@@ -37,7 +38,8 @@ def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]
     released, now = ledger.book.is_released(ledger.assignment.name), datetime.now(UTC)
     with replacing(path) as partial, ZipFile(partial, "w", ZIP_DEFLATED) as archive:
         for name, members in ready.items():
-            result = ledger.result(members[0])
+            marks = dict(set.intersection(*(set(each.part_scores.items()) for each in members)))
+            result = with_marks(ledger.result(members[0]), marks)
             # A whole group reads the same file, so it has nobody's own penalty, override or comments.
             own = members[0] if len(members) == 1 else None
             if name.lower().endswith((".html", ".zip")):
@@ -97,13 +99,13 @@ def _in_kind(name: str, report: str) -> str:
 def _plain_report(title: str, result: Result, standing: Standing | None) -> str:
     paragraphs = [
         f"Feedback on {title}. This file is not your work, although it has the same name.",
-        *(printable(line, 20_000) for line in (_staff_lines(standing) if standing else ())),
+        *(printable(line, 20_000) for line in (_staff_lines(standing, result) if standing else ())),
         plain_result(shown_to_student(result, reveal=False)),
     ]
     return "\n\n".join(paragraphs)
 
 
-def _staff_lines(standing: Standing) -> list[str]:
+def _staff_lines(standing: Standing, result: Result) -> list[str]:
     """What policy and staff made of the checks' score."""
     lines = ["You are excused from this assignment."] if standing.status == "excused" else []
     if standing.score is not None:
@@ -113,8 +115,16 @@ def _staff_lines(standing: Standing) -> list[str]:
         elif standing.penalty:
             grade += f", after {format_points(standing.penalty)} off for lateness"
         lines.append(f"{grade}.")
-    lines += [f"Staff gave {part} {format_points(score)}." for part, score in standing.part_scores.items()]
+    elif standing.unmarked:
+        lines.append(awaiting(standing))
+    titles = {part.id: part.title for part in result.parts if part.in_notebook}
+    lines += [
+        f"Staff gave {titles.get(part, part)} {format_points(score)}."
+        for part, score in standing.part_scores.items()
+    ]
     lines += [f"Comment: {comment}" for comment in standing.comments]
     return lines + [
-        f"Comment on {part}: {text}" for part, texts in standing.part_comments.items() for text in texts
+        f"Comment on {titles.get(part, part)}: {text}"
+        for part, texts in standing.part_comments.items()
+        for text in texts
     ]

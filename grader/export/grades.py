@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from fractions import Fraction
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,7 +14,14 @@ from grader.errors import GraderError
 from grader.export.feedback_zip import write_feedback
 from grader.export.grades_columns import choose_column
 from grader.export.grades_sheet import fill_sheet
-from grader.export.grades_table import Cell, write_csv, write_csv_rows, write_xlsx, write_xlsx_rows
+from grader.export.grades_table import (
+    Cell,
+    question_results,
+    write_csv,
+    write_csv_rows,
+    write_xlsx,
+    write_xlsx_rows,
+)
 from grader.files import write_file
 from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.ledger import Ledger
@@ -50,6 +58,7 @@ class SheetOptions(Struct, frozen=True, kw_only=True):
     column: str | None = None
     scale: bool = True
     zero_missing: bool = False
+    checked_only: bool = False
 
 
 def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iterator[ExportedFiles]:
@@ -70,10 +79,18 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
             raise GraderError(
                 "--column, --no-scale and --zero-missing are for an LMS's sheet. Give it with --roster."
             )
+        if options.checked_only:
+            raise GraderError(
+                "--checked-only is for an LMS's sheet. Give it with --roster, or use the column checked_score "
+                f"of {folder / 'grades.csv'}."
+            )
         standings = list(ledger.standings())
         path = folder / f"grades.{chosen}"
-        (write_xlsx if chosen == "xlsx" else write_csv)(path, standings)
-        yield ExportedFiles(path, f"{count(len(standings), 'student')}.", _open_matters(ledger))
+        (write_xlsx if chosen == "xlsx" else write_csv)(path, standings, question_results(ledger))
+        remarks = _open_matters(ledger)
+        if unmarked := [each.student for each in standings if each.unmarked]:
+            remarks["Have no score while written answers await marking, but a checked_score"] = unmarked
+        yield ExportedFiles(path, f"{count(len(standings), 'student')}.", remarks)
     if source in _FEEDBACK_UPLOADS and to in (None, "feedback", source):
         yield _feedback(folder / f"{source}-feedback.zip", ledger, source)
     elif to == "feedback":
@@ -83,17 +100,18 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
         )
 
 
-def export_term(book: Gradebook, course: Course, to: str) -> ExportedFiles:
+def export_term(book: Gradebook, course: Course, to: str, *, checked_only: bool = False) -> ExportedFiles:
     for name in book.assignment_names():
         if name in course.config.assignments or name in course.topic_ids:
             _require_current_grades(Ledger(book, course, course.assignment(name)))
-    path, totals = book.folder / f"term.{to}", term_totals(book, course)
+    path, totals = book.folder / f"term.{to}", term_totals(book, course, checked_only=checked_only)
     (write_xlsx_rows if to == "xlsx" else write_csv_rows)(path, *_term_table(totals))
     remarks = defaultdict(list)
     for total in totals:
         for cause in total.causes:
             remarks[f"Have no total until a grade is settled ({cause})"].append(total.student)
-    return ExportedFiles(path, f"Term totals of {count(len(totals), 'student')}.", dict(remarks))
+    without = ", without the written questions" * checked_only
+    return ExportedFiles(path, f"Term totals of {count(len(totals), 'student')}{without}.", dict(remarks))
 
 
 def _require_current_grades(ledger: Ledger) -> None:
@@ -115,13 +133,23 @@ def _require_current_grades(ledger: Ledger) -> None:
 
 def _term_table(totals: list[TermTotal]) -> tuple[list[str], list[list[Cell]]]:
     """An assignment without a score shows why, so that no sum takes it for zero unnoticed."""
-    worth = {name: each.max_score for total in totals for name, each in total.standings.items()}
+    worth: dict[str, Fraction] = {}
+    for total in totals:  # With --checked-only, whoever has no checked points is still out of the whole.
+        worth |= {
+            name: min(worth.get(name, each.max_score), each.max_score)
+            for name, each in total.standings.items()
+        }
     header = [f"{name} (out of {format_points(points)})" for name, points in worth.items()]
     rows: list[list[Cell]] = []
     for total in totals:
         standings = [total.standings.get(name) for name in worth]
         scores: list[Cell] = [
-            None if each is None else each.status if each.score is None else each.score for each in standings
+            None
+            if each is None
+            else each.status
+            if each.score is None
+            else each.score * (most / each.max_score if most else 1)
+            for each, most in zip(standings, worth.values(), strict=True)
         ]
         rows.append([total.student, total.name, *scores, total.percent, ", ".join(total.unsettled)])
     return ["student", "name", *header, "percent", "unsettled"], rows
@@ -154,13 +182,17 @@ def _sheet(
     alone = ledger.book.assignment_names() == [ledger.assignment.name]
     column = choose_column(roster, ledger.assignment, options.column, alone=alone)
     standings = [replace(each.exported(), attention=[]) for each in ledger.standings()]
+    if options.checked_only:
+        standings = [each.checked_only() for each in standings]
     upload = fill_sheet(roster, column, standings, scale=options.scale, zero_missing=options.zero_missing)
     path = folder / f"{lms}-grades{upload.suffix}"
     write_file(path, upload.content)
     summary = f'{count(upload.grades, "grade")} for "{column.title}"'
+    if options.checked_only:
+        summary += ", without the written questions"
     worth = {each.max_score for each in standings if each.score is not None} - {column.maximum, 0}
     if options.scale and column.maximum and worth:
-        summary += f", scaled from {format_points(max(worth))} to {format_points(column.maximum)} points"
+        summary += f", scaled from {format_points(min(worth))} to {format_points(column.maximum)} points"
     remarks = upload.remarks | _open_matters(ledger)
     comments, first = folder / f"{lms}-comments.csv", None
     comments.unlink(missing_ok=True)
@@ -200,7 +232,7 @@ def _open_matters(ledger: Ledger) -> dict[str, list[str]]:
                 held[
                     f"Held: {without_command(str(doubt))} To accept the score as it is, run `{command}`"
                 ].append(standing.student)
-            elif standing.score is not None and not standing.held:
+            elif standing.earned is not None and not standing.held:
                 others[f"Have a grade, but look under {LABELS[doubt.kind]} on the class page"].append(
                     standing.student
                 )

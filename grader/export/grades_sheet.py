@@ -33,6 +33,7 @@ _NO_GRADE = {
     "grader_error": "Left as they are, since the grader failed on their work",
     "waiting": "Left as they are, since their work is not graded yet",
     "held": "Left as they are, since their grade waits for a decision",
+    "unmarked": "Left as they are, since written answers await marking (--checked-only sends the checked points)",
     "excused": "Excused, which this LMS cannot import, so mark it there",
 }
 

@@ -27,14 +27,15 @@ def results_json(
     has_parts = result.status in ("graded", "grader_error")
     return {
         # Gradescope has no way to say "no score", so the words and `extra_data` tell this 0 from an earned one.
-        "score": _number(standing.score or Fraction(0)),
+        # Written answers are questions of their own there, and the autograder's points leave them out.
+        "score": _number(standing.earned or Fraction(0)),
         "output": "\n\n".join(
             [*([] if is_final else [NOT_FINAL]), *_summary(result, standing, quiz_visibility)]
         ),
         "output_format": "text",
         "visibility": "visible",
         "stdout_visibility": "hidden",
-        "extra_data": {"status": result.status if is_final else "not_final", "sandbox": result.sandbox},
+        "extra_data": {"status": standing.status if is_final else "not_final", "sandbox": result.sandbox},
         "tests": [
             _test(result, part, quiz_visibility)
             for part in result.parts
@@ -70,7 +71,7 @@ def _summary(result: Result, standing: Standing, quiz_visibility: str) -> Iterat
     yield from (f"{topic} was graded from {name}." for topic, name in result.files.items())
     yield from (printable(f"{note.place}: {note.text}" if note.place else note.text) for note in result.notes)
     if written := [part.title for part in result.parts if part.kind == "written"]:
-        yield f"A person marks these, so they are not in this score: {'; '.join(written)}."
+        yield f"These await marking by a person, so they are not in this score: {'; '.join(written)}."
     if standing.late_percent:
         yield f"{wording.count(standing.days_late, 'day')} late: {format_points(standing.late_percent)}% off."
     if result.questions:

@@ -153,7 +153,9 @@ def _standing(assignment: Assignment, metadata: _Metadata, result: Result) -> St
     """The course's late penalty, by Gradescope's due date and time of submission."""
     dates = [metadata.assignment, *(user.assignment for user in metadata.users)]
     deadline = max((each.due_date for each in dates if each and each.due_date), default=None)
-    outcome = ResultSummary(status=result.status, score=result.score, max_score=result.max_score)
+    outcome = ResultSummary(
+        status=result.status, score=result.score, max_score=result.max_score, unmarked=result.unmarked
+    )
     attempt = Attempt(
         id=1,
         assignment=assignment.name,

@@ -39,9 +39,11 @@ class Adjustments:
         student = self.find_student(student)
         if not reason.strip():
             raise GraderError("An override needs a reason, for the log.")
-        worth = self._ledger.standing(student).max_score
+        standing = self._ledger.standing(student)
+        worth, marked = standing.max_score, None
         if part is not None:
             part, worth = self._find_part(part, student)
+            marked = standing.attempt if part in self._ledger.result(standing).unmarked else None
         if format_points(score) == format_points(worth):
             score = worth  # Full marks are typed as they are shown, even when they are 10/3.
         if not 0 <= score <= worth:
@@ -49,7 +51,14 @@ class Adjustments:
                 f"{part or self._assignment.name} is worth {format_points(worth)}. Give a score from 0 to that."
             )
         return self._decide(
-            "override", student, part=part, score=score, out_of=worth, reason=reason, comment=comment
+            "override",
+            student,
+            part=part,
+            attempt=marked,
+            score=score,
+            out_of=worth,
+            reason=reason,
+            comment=comment,
         )
 
     def excuse(self, student: str, reason: str = "", comment: str = "") -> Change:

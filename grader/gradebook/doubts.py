@@ -34,7 +34,8 @@ def doubts(standing: Standing, notes: Iterable[Note]) -> list[Doubt]:
         for text in standing.attention
     ]
     if not standing.is_set_by_staff:
-        lost_points = standing.score is None or standing.score + standing.penalty < standing.max_score
+        decided = standing.max_score - standing.unmarked_points
+        lost_points = standing.earned is None or standing.earned + standing.penalty < decided
         found += [
             Doubt(
                 note.kind,

@@ -214,7 +214,7 @@ class Ledger:
         if self._expected and standing.student not in self._expected:
             standing = with_remark(standing, _NOT_ENROLLED)
         attempt = self.counted(standing)
-        if attempt is None or not standing.score or standing.overridden:
+        if attempt is None or not (standing.score or standing.unmarked) or standing.overridden:
             return standing
         is_timed = standing.submitted_at or standing.marked_late or facts_of(attempt.address).marks_late_work
         if self._usual_policy.time_matters and not is_timed:
@@ -245,7 +245,7 @@ class Ledger:
         settled = [each for each in found if self.key_of(standing, each) in self._settled]
         texts = {each.text for each in settled}
         # Any other status already keeps the grade out of exports, and says more.
-        may_count = standing.status in ("graded", "missing")
+        may_count = standing.status in ("graded", "unmarked", "missing")
         return replace(
             standing,
             attention=[text for text in standing.attention if text not in texts],

@@ -1,6 +1,6 @@
 """From raw results and staff's decisions to a grade. Nothing here reads or writes anything."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -100,17 +100,29 @@ class Policy:
         counted = next((each for each in attempts if each.id == standing.attempt), None)
         standing = self._with_comments(standing, counted, result_of)
         if self._latest.get("excuse"):
-            return replace(standing.without_doubts(), status="excused", score=None, penalty=Fraction(0))
+            excused = replace(standing.without_doubts(), status="excused", score=None, penalty=Fraction(0))
+            return replace(excused, unmarked={}, checked_score=None)
         if whole := self._overrides.get(None):
             standing, score = _share(standing.without_doubts(), whole, standing.max_score)
-            standing = replace(standing, status="graded", score=score, overridden=True, penalty=Fraction(0))
+            standing = replace(
+                standing, status="graded", score=score, overridden=True, penalty=Fraction(0), unmarked={}
+            )
         newest = max((each.id for each in attempts), default=0)
         outdated = [
             f"Handed in new work after change {each.id} ({each.kind}), which still applies."
             for each in (*self._overrides.values(), self._latest.get("count"))
             if each and newest > (each.newest_attempt or 0)
         ]
-        return replace(standing, attention=standing.attention + outdated)
+        # A mark can make another attempt the best one, whose written answer nobody has read.
+        outdated += [
+            f"Change {each.id} marks {each.part} in another attempt than the one that now counts."
+            for each in self._overrides.values()
+            if each.attempt not in (None, standing.attempt)
+            and each.part in standing.part_scores
+            and newest <= (each.newest_attempt or 0)
+            and not standing.overridden
+        ]
+        return replace(standing, attention=standing.attention + outdated).until_marked()
 
     def _overdue(self, limit: datetime, moment: datetime) -> timedelta:
         # Work received during the deadline's last second is on time.
@@ -138,7 +150,7 @@ class Policy:
     def _score(
         self, standing: Standing, attempt: Attempt, result_of: Callable[[Attempt], Result]
     ) -> Standing:
-        """The standing if this attempt were the one to count."""
+        """The standing if this attempt were the one to count. Its `score` leaves out what is unmarked."""
         standing = replace(
             standing,
             status="waiting",
@@ -160,6 +172,7 @@ class Policy:
                 )
             if self._overrides.keys() - {None} and outcome.status in ("graded", "grader_error"):
                 standing = self._with_part_scores(standing, result_of(attempt))
+            standing = _with_written_parts(standing, outcome.unmarked)
         return self._with_penalty(standing)
 
     def _with_part_scores(self, standing: Standing, result: Result) -> Standing:
@@ -167,6 +180,8 @@ class Policy:
         scores = {}
         for key, change in self._overrides.items():
             if key in parts:
+                if change.attempt not in (None, standing.attempt) and parts[key].status == "not_attempted":
+                    continue  # A mark is for an answer, and this attempt has none.
                 standing, scores[key] = _share(standing, change, parts[key].max_score)
             elif key is not None and parts:
                 standing = flagged(standing, f"Change {change.id} overrides {key}, which no longer exists.")
@@ -195,7 +210,8 @@ class Policy:
         if standing.score is None or not percent:
             return standing
         penalty = standing.score * percent / 100
-        return replace(standing, score=standing.score - penalty, penalty=penalty)
+        checked = standing.checked_score and standing.checked_score * (1 - percent / 100)
+        return replace(standing, score=standing.score - penalty, penalty=penalty, checked_score=checked)
 
     def _choose(self, options: list[Standing]) -> Standing:
         choice = self._latest.get("count")
@@ -210,6 +226,10 @@ class Policy:
             # The best is not known until every attempt has a verdict.
             unknown = [each for each in candidates if each.status in ("waiting", "grader_error")]
             chosen = unknown[-1] if unknown and best.score != best.max_score else best
+            # Work that lacks a notebook is not known to beat work whose written answers are still to be marked.
+            rivals = [each for each in graded if each.unmarked and _at_most(each) > (best.score or 0)]
+            if chosen is best and rivals and not best.unmarked:
+                chosen = max(reversed(rivals), key=lambda each: each.score or 0)
         if chosen.status in ("missing", "unreadable") and best and best.score is not None:
             chosen = flagged(
                 chosen,
@@ -249,6 +269,23 @@ def with_remark(standing: Standing, text: str) -> Standing:
 def flagged(standing: Standing, text: str) -> Standing:
     """Asks staff for a decision. The grade is held until they make it."""
     return replace(standing, attention=[*standing.attention, text.strip()])
+
+
+def _with_written_parts(standing: Standing, written: Mapping[str, Fraction]) -> Standing:
+    """`written` has what each written answer is worth. Setting its points marks it."""
+    if standing.score is None or not written:
+        return standing
+    return replace(
+        standing,
+        unmarked={key: worth for key, worth in written.items() if key not in standing.part_scores},
+        checked_score=standing.score - sum(standing.part_scores.get(key, 0) for key in written),
+        checked_max=standing.max_score - sum(written.values()),
+    )
+
+
+def _at_most(standing: Standing) -> Fraction:
+    """The score if all that is unmarked earns full points."""
+    return (standing.score or 0) + standing.unmarked_points * (1 - standing.late_percent / 100)
 
 
 def _share(standing: Standing, override: Change, worth: Fraction) -> tuple[Standing, Fraction]:

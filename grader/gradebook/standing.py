@@ -1,5 +1,6 @@
 """Where one student stands in one assignment once policy is applied. Derived on each read, never stored."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from fractions import Fraction
 from typing import Literal
@@ -7,9 +8,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.records import Result, Status, for_student
+from grader.records import PartResult, Result, Status, for_student
 
-StandingStatus = Status | Literal["excused", "waiting", "held"]
+StandingStatus = Status | Literal["excused", "waiting", "held", "unmarked"]
 
 
 def shown_to_student(result: Result, *, reveal: bool) -> Result:
@@ -21,6 +22,22 @@ def shown_to_student(result: Result, *, reveal: bool) -> Result:
     return replace(shown, problem="") if result.status == "grader_error" else shown
 
 
+def with_marks(result: Result, part_scores: Mapping[str, Fraction]) -> Result:
+    """The result with the marks that staff have given to its written answers, for showing."""
+
+    def marked(part: PartResult) -> PartResult:
+        if part.kind != "written" or (mark := part_scores.get(part.id)) is None:
+            return part
+        status = "passed" if mark == part.max_score else "partial" if mark else "failed"
+        return replace(part, status=status, score=mark)
+
+    if not any(part.kind == "written" and part.id in part_scores for part in result.parts):
+        return result
+    parts = [marked(part) for part in result.parts]
+    score = None if result.score is None else sum((part.score for part in parts), Fraction(0))
+    return replace(result, parts=parts, score=score)
+
+
 class Standing(Struct, frozen=True, kw_only=True):
     """All of it may be shown to the student, except the last three fields: see `without_doubts`."""
 
@@ -30,6 +47,12 @@ class Standing(Struct, frozen=True, kw_only=True):
     score: Fraction | None  # The grade. None unless graded.
     max_score: Fraction
     raw_score: Fraction | None = None  # What the checks gave the attempt that counts.
+
+    unmarked: dict[str, Fraction] = {}  # The points that await marking, by the part's id.
+    score_so_far: Fraction | None = None  # In place of `score` while they do.
+    # The grade without the written questions, marked or not. None where there are none.
+    checked_score: Fraction | None = None
+    checked_max: Fraction | None = None
 
     attempt: int | None = None  # The gradebook's id of the attempt that counts.
     attempt_number: int = 0  # Its place among the student's attempts, from 1.
@@ -58,9 +81,39 @@ class Standing(Struct, frozen=True, kw_only=True):
     def is_set_by_staff(self) -> bool:
         return self.status == "excused" or self.overridden
 
+    @property
+    def earned(self) -> Fraction | None:
+        """The grade, or as much of it as is known while points await marking."""
+        return self.score_so_far if self.score is None else self.score
+
+    @property
+    def unmarked_points(self) -> Fraction:
+        return sum(self.unmarked.values(), Fraction(0))
+
+    def until_marked(self) -> "Standing":
+        """An unmarked part is never a zero, so there is no grade while a mark can still change it."""
+        if self.score is None or not self.unmarked or self.late_percent == 100:
+            return replace(self, unmarked={}) if self.unmarked else self
+        return replace(self, status="unmarked", score=None, score_so_far=self.score)
+
+    def checked_only(self) -> "Standing":
+        """As if the assignment had no written questions. A grade that staff set stays as it is."""
+        if self.checked_score is None or not self.checked_max or self.is_set_by_staff:
+            return self
+        return replace(
+            self,
+            status="graded",
+            score=self.checked_score,
+            max_score=self.checked_max,
+            unmarked={},
+            score_so_far=None,
+        )
+
     def without_doubts(self) -> "Standing":
         return replace(self, attention=[], remarks=[], settled=[])
 
     def exported(self) -> "Standing":
         """A held grade has no score outside the grader's own pages."""
-        return replace(self, status="held", score=None) if self.held else self
+        if not self.held:
+            return self
+        return replace(self, status="held", score=None, score_so_far=None, checked_score=None)

@@ -23,6 +23,7 @@ class ResultSummary(Struct, frozen=True, kw_only=True):
     status: Status
     score: Fraction | None
     max_score: Fraction
+    unmarked: dict[str, Fraction] = {}
     problem: str = ""
     staff_notes: list[Note] = []
     sandbox: Sandbox | None = None
@@ -77,7 +78,7 @@ class Change(Struct, frozen=True, kw_only=True):
     part: str | None = None  # A part's id, or the heading that is settled; None for the whole assignment.
     behaviour: str | None = None  # With `part`, a group of like wrong answers.
     members: list[int] = []  # The group's attempts at the time: editing the checks renames every behaviour.
-    attempt: int | None = None  # The one that is to count, whose time is given, or that `give` made.
+    attempt: int | None = None  # The one that is to count, was marked, is given a time, or that `give` made.
     newest_attempt: int | None = None  # When the decision was made, to notice later work.
     score: Fraction | None = None
     out_of: Fraction | None = None  # What `score` was a share of.

@@ -22,7 +22,9 @@ class TermTotal(Struct, frozen=True, kw_only=True):
     causes: list[str] = []  # Why, in words for staff.
 
 
-def term_totals(book: Gradebook, course: Course, now: datetime | None = None) -> list[TermTotal]:
+def term_totals(
+    book: Gradebook, course: Course, now: datetime | None = None, *, checked_only: bool = False
+) -> list[TermTotal]:
     """Over the assignments in the gradebook that the course still has, by student id."""
     stored = book.assignment_names()
     names = dict.fromkeys(name for name in (*course.config.assignments, *course.topic_ids) if name in stored)
@@ -39,11 +41,15 @@ def term_totals(book: Gradebook, course: Course, now: datetime | None = None) ->
             if ledger.unmatched or not any(student in ids for ids in related[name])
         }
 
+    def grade(ledger: Ledger, student: str) -> Standing:
+        standing = ledger.standing(student).exported()
+        return standing.checked_only() if checked_only else standing
+
     totals = [
         _total(
             student,
             {
-                name: ledger.standing(student).exported()
+                name: grade(ledger, student)
                 for name, ledger in ledgers.items()
                 if not ledger.policy(student).dropped
             },
@@ -70,6 +76,8 @@ def _causes(ledger: Ledger, student: str) -> list[str]:
     standing = ledger.standing(student)
     if standing.held:
         return [str(each) for each in ledger.doubts(standing) if each.holds]
+    if standing.status == "unmarked":
+        return ["written answers await marking; --checked-only leaves them out"]
     if standing.status != "missing":
         return [standing.status.replace("_", " ")]
     return [

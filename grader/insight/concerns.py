@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from grader.gradebook.doubts import doubts
 from grader.gradebook.standing import Standing
+from grader.parts import PartPath
 from grader.records import Result
 
 # The most urgent first.
@@ -17,6 +18,7 @@ LABELS = {
     "limit": "Limit reached",
     "remark": "To check",
     "unconfined": "Unconfined",
+    "unmarked": "To mark",
     "waiting": "Waiting",
     "missing": "No work",
 }
@@ -39,7 +41,13 @@ class Concerns:
     def add(self, standing: Standing, result: Result) -> None:
         found = [(each.kind, each.text) for each in doubts(standing, result.notes)]
         if not standing.is_set_by_staff:
-            if standing.status in LABELS:
+            if standing.unmarked:
+                names = ", ".join(PartPath.parse(key).name for key in standing.unmarked)
+                text = (
+                    f"Written answers await marking: {names}. Give points with: grader adjust override --task"
+                )
+                found.append(("unmarked", text))
+            elif standing.status in LABELS:
                 found.append((standing.status, result.problem or "There is no score."))
             if result.sandbox == "none":
                 found.append(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.stubs import solution_script, stub_script
-from grader.gradebook.standing import Standing
+from grader.gradebook.standing import Standing, with_marks
 from grader.insight.concerns import Concerns
 from grader.insight.fingerprint import Files, fingerprint, fingerprint_of, graded_sources, is_current
 from grader.insight.groups import WrongAnswers
@@ -41,6 +41,7 @@ class Overview:
         self.assignment = assignment
         self.rows = Rows()
         self.labels: dict[str, str] = {}  # For ids that are bare numbers, which tell staff nothing.
+        self.titles: dict[str, str] = {}  # Of notebooks' questions, by id.
         self.items = ItemAnalysis()
         self.wrong_answers = WrongAnswers()
         self.concerns = Concerns()
@@ -57,7 +58,12 @@ class Overview:
         if stored is None or not is_current(stored):
             stored = fingerprint(result, self._files_of(standing) if result.files else {})
         self._fingerprints[student] = stored
-        lost_on = [part.name for part in result.parts if part.status != "passed" and result.score is not None]
+        lost_on = [
+            part.title.partition(":")[0] if part.in_notebook else part.name
+            for part in with_marks(result, standing.part_scores).parts
+            if part.status not in ("passed", "unmarked") and result.score is not None
+        ]
+        self.titles |= {part.id: part.title for part in result.parts if part.in_notebook}
         self.rows.append(StudentRow(standing, tuple(lost_on), tuple(result.files.values())))
         if standing.name and student.isdigit():
             self.labels[student] = f"{standing.name} ({student})"

@@ -3,7 +3,6 @@
 import shlex
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +14,7 @@ from grader.files import safe_name
 from grader.insight.excerpts import Excerpt, definition, side_by_side
 from grader.insight.groups import Group
 from grader.insight.overview import Overview
+from grader.insight.scores import class_scores
 from grader.insight.similarity import SimilarPair
 from grader.parts import PartPath
 from grader.report.distribution import distribution
@@ -95,7 +95,7 @@ def _values(
 ) -> dict[str, Any]:
     rows = sorted(overview.rows, key=lambda row: row.standing.student)
     standings = [row.standing for row in rows]
-    max_score = standings[0].max_score if standings else Fraction(0)
+    scores = class_scores(standings)
     code_of = cache(overview.code_of)
 
     def sample_code(group: Group) -> Excerpt | None:
@@ -113,14 +113,15 @@ def _values(
         "rows": rows,
         "labels": overview.labels,
         "statuses": Counter(each.status for each in standings),
-        "max_score": max_score,
+        "max_score": scores.max_score,
+        "checked_only": scores.checked_only,
+        "scored": len(scores.scores),
+        "titles": overview.titles,
         "unmatched": unmatched,
         "notices": notices,
         "concerns": overview.concerns.listed(),
         "suspects": overview.items.suspects(),
-        "scores": distribution(
-            Counter(each.score for each in standings if each.score is not None), max_score
-        ),
+        "scores": distribution(Counter(scores.scores), scores.max_score),
         "items": items,
         "mistakes": overview.wrong_answers.mistakes(),
         "groups": [

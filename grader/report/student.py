@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
-from grader.gradebook.standing import Standing, shown_to_student
+from grader.gradebook.standing import Standing, shown_to_student, with_marks
 from grader.records import PartResult, Result
 from grader.report.templates import render
 
@@ -56,6 +56,8 @@ def _render(
     # Stripped here, so that a course's own template cannot show too much either.
     if not for_staff:
         result = shown_to_student(result, reveal=reveal)
+    if standing:
+        result = with_marks(result, standing.part_scores)
     # Each section has a heading, the file that was graded, and its parts.
     sections: dict[tuple[str, str | None], list[PartResult]] = {}
     for part in result.parts:
@@ -64,8 +66,12 @@ def _render(
         sections.setdefault(heading, []).append(part)
     if standing is None:
         standing = Standing(
-            student=result.student, status=result.status, score=result.score, max_score=result.max_score
-        )
+            student=result.student,
+            status=result.status,
+            score=result.score,
+            max_score=result.max_score,
+            unmarked=result.unmarked,
+        ).until_marked()
     return render(
         course.root,
         name,

@@ -4,6 +4,7 @@ Everything is printed as `Text`, never as rich's markup, and through `printable`
 neither style the output nor send escapes to the terminal. Words, not only colours, carry each verdict.
 """
 
+from fractions import Fraction
 from io import StringIO
 
 from rich.console import Console
@@ -115,7 +116,7 @@ class _Printer:
             self.say(f"Not checked: {wording.NOT_CHECKED}", 2, "dim")
         if any(task.follow_through and task.status == "passed" for task in parts):
             self.say(
-                "With follow-through: your code for that task is right when the earlier tasks that it uses "
+                "With follow-through: your code there is right when the earlier answers that it uses "
                 "are right. One mistake costs points only once.",
                 2,
                 "dim",
@@ -167,6 +168,10 @@ class _Printer:
             self.say(f"{wording.STATES[result.status]}. {result.problem}".strip(), style="bold")
         elif wording.is_self_check(result):
             self.say(f"{wording.tally(result)}.", style="bold")
+        elif waiting := sum(result.unmarked.values(), Fraction(0)):
+            so_far = f"{format_points(result.score)} of {wording.points(result.max_score - waiting)} so far"
+            self.say(f"{so_far}: {wording.tally(result)}.", style="bold")
+            self.say(f"Awaiting marking: {wording.points(waiting)}.")
         else:
             score = f"{format_points(result.score)} of {format_points(result.max_score)} points"
             complete = result.score == result.max_score
@@ -211,7 +216,7 @@ def _indented(value: str) -> str:
 
 
 def _points(part: PartResult) -> str:
-    score = "?" if part.status == "grader_error" else format_points(part.score)
+    score = "?" if part.status in ("grader_error", "unmarked") else format_points(part.score)
     return f"{score}/{format_points(part.max_score)}"
 
 

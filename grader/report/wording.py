@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from grader.records import Example, Note, PartResult, Place, Result, format_points
@@ -29,6 +30,7 @@ STATES = {
     "grader_error": "Grader error",
     "excused": "Excused",
     "waiting": "Waiting",
+    "unmarked": "Awaiting marking",
 }
 NOT_CHECKED = "No public example decides this task, so your answer may be right or wrong. Grading checks it."
 STATE_ADVICE = {
@@ -57,45 +59,75 @@ def is_self_check(result: Result) -> bool:
 
 def tally(result: Result) -> str:
     parts = []
-    if result.tasks:
-        passed = sum(task.status == "passed" for task in result.tasks)
+    if checked := [task for task in result.tasks if task.kind != "written"]:
+        noun = "question" if all(task.in_notebook for task in checked) and not result.questions else "task"
+        passed = sum(task.status == "passed" for task in checked)
         by = " on the public examples" if is_self_check(result) else ""
-        apart = sum(task.status == "not_checked" for task in result.tasks)
-        if decided := len(result.tasks) - apart:
-            parts.append(f"{passed} of {count(decided, 'task')} passed{by}")
+        apart = sum(task.status == "not_checked" for task in checked)
+        if decided := len(checked) - apart:
+            parts.append(f"{passed} of {count(decided, noun)} passed{by}")
         if apart:
-            parts.append(f"{count(apart, 'other task' if decided else 'task')} not checked")
+            parts.append(f"{count(apart, f'other {noun}' if decided else noun)} not checked")
     if result.questions:
         right = sum(question.status == "passed" for question in result.questions)
         parts.append(f"{right} of {count(len(result.questions), 'question')} right")
+    if written := sum(task.kind == "written" for task in result.tasks):
+        waiting = sum(task.status == "unmarked" for task in result.tasks)
+        if waiting:
+            parts.append(f"{count(waiting, 'written answer')} for a person to mark")
+        elif written:
+            parts.append(count(written, "written answer"))
     return ", ".join(parts)
 
 
-def unchecked(result: Result) -> str:
-    points = format_points(result.unchecked)
+def points(amount: Fraction) -> str:
+    return f"{format_points(amount)} point{'s' * (format_points(amount) != '1')}"
+
+
+def so_far(standing: "Standing") -> str:
+    decided = standing.max_score - standing.unmarked_points
+    return f"{format_points(standing.earned or Fraction(0))} of {points(decided)} so far"
+
+
+def awaiting(standing: "Standing") -> str:
     return (
-        f"{points} point{'s' * (points != '1')} could not be checked here. Grading uses hidden checks, "
+        f"There is no grade yet: written answers worth {points(standing.unmarked_points)} await marking. "
+        f"You have {so_far(standing)}."
+    )
+
+
+def unchecked(result: Result) -> str:
+    return (
+        f"{points(result.unchecked)} could not be checked here. Grading uses hidden checks, "
         "so passing the public examples does not promise full marks."
     )
 
 
 def follow_through(task: PartResult) -> str:
-    # A helper may itself be right, and fail only through one of its own.
-    helpers = listed([f"`{name}`" for name in task.follow_through])
-    version = "a correct version" if len(task.follow_through) == 1 else "correct versions"
-    replaced = (
-        f"An earlier task failed, so this one was checked with {version} of {helpers} in place of yours."
-    )
+    if task.in_notebook:
+        earlier = listed([f"“{title}”" for title in task.follow_through])
+        replaced = (
+            f"This builds on {earlier}, so it was checked with the right answer there in place of yours."
+        )
+        itself = "this question"
+    else:
+        # A helper may itself be right, and fail only through one of its own.
+        helpers = listed([f"`{name}`" for name in task.follow_through])
+        version = "a correct version" if len(task.follow_through) == 1 else "correct versions"
+        replaced = (
+            f"An earlier task failed, so this one was checked with {version} of {helpers} in place of yours."
+        )
+        itself = f"`{task.name}`"
     if task.status == "passed":
         return f"{replaced} Your own code here is right, and one mistake costs points only once."
-    return f"{replaced} What still fails is in `{task.name}` itself."
+    return f"{replaced} What still fails is in {itself} itself."
 
 
 def needs_explaining(part: PartResult) -> bool:
     """Whether there is more to say than the verdict."""
     if part.status == "not_attempted":
         return part.feedback.rstrip(".") not in ("", VERDICTS[part.status])
-    return part.status not in ("passed", "not_checked")
+    return part.status not in ("passed", "not_checked") and part.kind != "written"
 
 
 def expected_heading(example: Example) -> str:
@@ -134,21 +166,23 @@ def moment(time: datetime, zone: tzinfo | None) -> str:
 
 def adjustments(standing: "Standing") -> list[tuple[str, str]]:
     """How the checks' score became the grade, as lines of a sum; empty when they are the same."""
-    if standing.score is None:
+    score = standing.earned
+    if score is None:
         return []
     raw = standing.raw_score
     lines = [] if raw is None else [("From the checks", format_points(raw))]
     if standing.overridden:
-        return [*lines, ("Set by the staff", format_points(standing.score))]
+        return [*lines, ("Set by the staff", format_points(score))]
     if standing.part_scores:
-        lines.append(("With the staff's changes", format_points(standing.score + standing.penalty)))
+        what = "changes" if standing.checked_max is None else "marks"
+        lines.append((f"With the staff's {what}", format_points(score + standing.penalty)))
     if standing.penalty:
         late = f"{count(standing.days_late, 'day')} late" if standing.days_late else "After closing"
         lines.append(
             (f"{late}: {format_points(standing.late_percent)}% off", f"−{format_points(standing.penalty)}")
         )
     return (
-        [*lines, ("Your grade", format_points(standing.score))]
+        [*lines, ("So far" if standing.unmarked else "Your grade", format_points(score))]
         if standing.part_scores or standing.penalty
         else []
     )

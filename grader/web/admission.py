@@ -74,6 +74,7 @@ class Admission:
             status=outcome.status if outcome else "waiting",
             score=outcome.score if outcome else None,
             max_score=outcome.max_score if outcome else self.standing.max_score,
+            unmarked=outcome.unmarked if outcome else {},
         )
 
     def shown(self, attempt: Attempt) -> tuple[Result, Standing] | None:
@@ -99,6 +100,7 @@ class Admission:
             status=result.status,
             score=result.score,
             max_score=result.max_score,
+            unmarked=result.unmarked,
             comments=latest.comments if latest else [],
             part_comments={key: texts for key, texts in latest.part_comments.items() if key in own}
             if latest
@@ -118,4 +120,4 @@ class Admission:
             deadline=standing.deadline,
             extended=standing.extended,
             **verdict,
-        )
+        ).until_marked()

@@ -2,6 +2,7 @@
 
 from flask import Blueprint, Response, abort, request
 
+from grader.gradebook.standing import with_marks
 from grader.intake.archive import read_upload
 from grader.records import for_student, pack
 from grader.report import wording
@@ -47,5 +48,5 @@ def verdict(name: str, attempt_id: int) -> Response:
             )
         elif admission.standing.attempt != attempt_id:
             remarks.append(f"The attempt that counts is number {admission.standing.attempt_number}.")
-        reply = ServerVerdict(for_student(result), remarks)
+        reply = ServerVerdict(for_student(with_marks(result, standing.part_scores)), remarks)
     return Response(pack(reply), mimetype=MEDIA_TYPE)

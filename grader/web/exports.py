@@ -19,6 +19,7 @@ routes = Blueprint("exports", __name__, url_prefix="/staff")
 _CONTROLS = {
     "Run grader grade again": "Press Regrade on the class page",
     "--zero-missing": "“Give 0 for no work”",
+    "--checked-only": "“Checked points only”",
     "--column": "the box “Column”",
     "give it with --roster|add: --roster FILE": "choose it under Download on the class page",
     "run `grader adjust settle [^`]*`": "press Settle on the class page",
@@ -40,12 +41,17 @@ def needs_worksheet(name: str) -> bool:
 
 @routes.get("/term.<any(csv, xlsx):to>")
 def term(to: str) -> ResponseReturnValue:
+    checked_only = "checked_only" in request.args
     try:
-        written = export_term(site().book, edition().course, to)
+        written = export_term(site().book, edition().course, to, checked_only=checked_only)
     except GraderError as error:
         abort(422, _for_the_page(str(error)))
     if written.remarks and "review" in request.args:
-        return page("staff_sheet", assignment=None, written=written, link=url_for(".term", to=to))
+        written = replace(
+            written, remarks={_for_the_page(text): who for text, who in written.remarks.items()}
+        )
+        link = url_for(".term", to=to, checked_only=1 if checked_only else None)
+        return page("staff_sheet", assignment=None, written=written, link=link)
     return send_from_directory(site().folder, written.path.name, as_attachment=True)
 
 
@@ -74,6 +80,7 @@ def fill_sheet(name: str) -> ResponseReturnValue:
         roster=roster,
         column=request.form.get("column", "").strip() or None,
         zero_missing="zero_missing" in request.form,
+        checked_only="checked_only" in request.form,
     )
     written = _export(name, lms, options)
     if roster and lms == "moodle" and (others := _also_filled_for(name, roster)):

@@ -70,6 +70,7 @@ def class_page(name: str) -> ResponseReturnValue:
         lms=lms_of(name),
         needs_worksheet=needs_worksheet(name),
         headings=_open_headings(overview.concerns.listed()),
+        has_written=any(row.standing.checked_max is not None for row in overview.rows),
         held=sum(row.standing.held for row in overview.rows),
         unmatched=ledger.unmatched,
         settled=[each for each in book.decisions(name) if each.kind == "settle" and not each.student],

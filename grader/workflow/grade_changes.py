@@ -20,7 +20,7 @@ def reported_grade(standing: Standing) -> ReportedGrade:
     by_staff = standing.status == "excused" or standing.overridden or scores
     return ReportedGrade(
         standing.exported().status,
-        standing.score,
+        standing.earned,
         standing.raw_score,
         standing.attempt,
         standing.late_percent,
@@ -59,4 +59,4 @@ def _reasons(before: ReportedGrade, after: ReportedGrade, regraded: str) -> list
 def _shown(grade: ReportedGrade) -> str:
     if grade.score is None:
         return grade.status.replace("_", " ")
-    return format_points(grade.score) + (" held" if grade.status == "held" else "")
+    return format_points(grade.score) + {"held": " held", "unmarked": " so far"}.get(grade.status, "")

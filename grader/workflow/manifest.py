@@ -23,7 +23,7 @@ class ReportedGrade(Struct, frozen=True, array_like=True):
     """A student's grade and its causes. It is only ever compared with, never used as a grade."""
 
     status: StandingStatus
-    score: Fraction | None
+    score: Fraction | None  # So far, if the status is `held` or `unmarked`.
     raw_score: Fraction | None
     attempt: int | None
     late_percent: Fraction

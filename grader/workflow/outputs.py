@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
-from grader.export.grades_table import write_csv
+from grader.export.grades_table import question_results, write_csv
 from grader.files import BUNDLE, safe_name, write_file
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing, shown_to_student
@@ -60,7 +60,7 @@ def write_outputs(
 
     class_digest = _digest(shared, inputs)
     if needs_writing("grades.csv", class_digest):
-        write_csv(folder / "grades.csv", standings)
+        write_csv(folder / "grades.csv", standings, question_results(ledger))
     if needs_writing("results.jsonl", class_digest):
         lines = (_result_line(each, ledger.result(each), each.student in revealed) for each in standings)
         write_file(folder / "results.jsonl", b"".join(lines))
@@ -80,7 +80,7 @@ def _has_staff_page(standing: Standing) -> bool:
     """Whether the checks found fault, so that there are scored inputs for staff to see."""
     if standing.raw_score is None:
         return standing.status == "grader_error" or bool(standing.part_scores)
-    return standing.raw_score < standing.max_score
+    return standing.raw_score < (standing.max_score if standing.checked_max is None else standing.checked_max)
 
 
 def _result_line(standing: Standing, result: Result, reveal: bool) -> bytes:
@@ -88,6 +88,11 @@ def _result_line(standing: Standing, result: Result, reveal: bool) -> bytes:
     for staff_only in ("attention", "remarks", "settled"):
         del after_policy[staff_only]
     shown = documented_fields(shown_to_student(result, reveal=reveal))
+    if standing.unmarked:  # No program is to take the checked points for the total.
+        shown |= {"status": "unmarked", "score": None}
+    shown["tasks"] = [
+        replace(part, score=None) if part.status == "unmarked" else part for part in shown["tasks"]
+    ]
     return to_json({**shown, "problem": result.problem, "standing": after_policy}) + b"\n"
 
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing
 from grader.insight.concerns import Concern, Concerns
+from grader.insight.scores import class_scores
 from grader.workflow.grade_changes import GradeChange
 
 
@@ -21,6 +22,7 @@ class Summary(Struct, frozen=True, kw_only=True):
     statuses: dict[str, int]  # How many students have each.
     scores: list[Fraction]  # Lowest first.
     max_score: Fraction
+    checked_only: bool  # The scores leave out the written questions, since some await marking.
     folder: Path | None  # Of the outputs; None after a dry run.
 
 
@@ -34,6 +36,7 @@ def summarise(
     concerns = Concerns()
     for standing in standings:
         concerns.add(standing, ledger.brief_result(standing))
+    scores = class_scores(standings)
     return Summary(
         unmatched=[str(each) for each in ledger.unmatched],
         notices=ledger.notices(),
@@ -41,7 +44,8 @@ def summarise(
         grade_changes=grade_changes,
         graded=graded,
         statuses=Counter(each.exported().status for each in standings),
-        scores=sorted(each.score for each in standings if each.score is not None),
-        max_score=max((each.max_score for each in standings), default=Fraction(0)),
+        scores=scores.scores,
+        max_score=scores.max_score,
+        checked_only=scores.checked_only,
         folder=folder,
     )

@@ -38,7 +38,10 @@
       headings.forEach((other) => other.removeAttribute("aria-sort"));
       heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
       // Having no score is not a low score: those rows go last either way.
-      const byNumber = (one, other) => isNaN(one) - isNaN(other) || direction * (one - other) || 0;
+      const byNumber = (...cells) => {
+        const [one, other] = cells.map(parseFloat);
+        return isNaN(one) - isNaN(other) || direction * (one - other) || 0;
+      };
       const byText = (one, other) => direction * collator.compare(one, other);
       const compare = "numeric" in heading.dataset ? byNumber : byText;
       rows.sort((one, other) => compare(one.cells[column], other.cells[column]));
