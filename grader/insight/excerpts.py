@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from grader.files import printable
 from grader.insight.statements import StatementShape, read_blocks, whole_shape
+from grader.records import Place
+from grader.submission.source import Source
 
 MOST_LINES = 60  # Of one definition.
 MOST_BLOCKS = 12  # Of one pair.
+_FEW_STATEMENTS = 15
 
 
 class Line(NamedTuple):
@@ -40,6 +43,16 @@ def definition(file: str, text: str, name: str) -> Excerpt | None:
     return None
 
 
+def cell(source: Source, place: Place) -> Excerpt:
+    """The notebook's cell that holds a place, as it was typed."""
+    texts = [text for line, text in enumerate(source.typed, 1) if source.cell_of(line) == place.cell]
+    lines = [
+        Line(number, printable(text.rstrip(), 300), False)
+        for number, text in enumerate(texts[:MOST_LINES], 1)
+    ]
+    return Excerpt(source.name, lines, len(texts) - len(lines))
+
+
 def side_by_side(
     left: Mapping[str, str], right: Mapping[str, str], shapes: frozenset[int]
 ) -> list[tuple[Excerpt, Excerpt]]:
@@ -66,7 +79,11 @@ def _excerpt(block: _Block, shapes: frozenset[int]) -> Excerpt:
     if whole_shape(block.statements) in shapes:
         shapes = frozenset(block.shapes() - {0})
     marked: dict[int, bool] = {}
-    for statement in block.statements:
+    statements = block.statements
+    if shapes and not statements[0].block and len(statements) > _FEW_STATEMENTS:
+        # A notebook is nearly all top-level code, and its first screenful is the handout's own.
+        statements = [statement for statement in statements if statement.shape in shapes]
+    for statement in statements:
         # Comments come too: copied ones are the best evidence of all.
         above = statement.first_line - 1
         while above > 0 and above not in marked and block.lines[above - 1].lstrip().startswith("#"):

@@ -9,11 +9,12 @@ from grader.course.folder import Course
 from grader.course.stubs import solution_script, stub_script
 from grader.gradebook.standing import Standing, with_marks
 from grader.insight.concerns import Concerns
+from grader.insight.excerpts import Excerpt, cell
 from grader.insight.fingerprint import Files, fingerprint, fingerprint_of, graded_sources, is_current
 from grader.insight.groups import WrongAnswers
 from grader.insight.items import ItemAnalysis
 from grader.insight.similarity import SimilarPair, find_matches
-from grader.records import Result
+from grader.records import Place, Result
 
 
 class StudentRow(NamedTuple):
@@ -96,7 +97,13 @@ class Overview:
         sources = graded_sources(row.graded_files, self._files_of(row.standing))
         return {name: source.text for name, source in sources.items()}
 
+    def cell_at(self, student: str, place: Place) -> Excerpt | None:
+        source = graded_sources([place.file], self._files_of(self.rows.of(student).standing)).get(place.file)
+        return cell(source, place) if source else None
+
     @cached_property
     def reference_code(self) -> dict[str, str]:
-        paths = {topic: self.course.solution_path(topic) for topic in self.assignment.topics}
+        """A notebook that holds only prompts is no solution that anyone could copy."""
+        solved = [topic for topic in self.assignment.topics if self.course.topic(topic).has_solution]
+        paths = {topic: self.course.solution_path(topic) for topic in solved}
         return {f"{topic}/{path.name}": solution_script(self.course, topic) for topic, path in paths.items()}

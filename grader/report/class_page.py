@@ -99,6 +99,8 @@ def _values(
     code_of = cache(overview.code_of)
 
     def sample_code(group: Group) -> Excerpt | None:
+        if group.sample and (place := group.sample.place) and place.cell and group.sample.in_notebook:
+            return overview.cell_at(group.sample_student, place)
         text = code_of(group.sample_student).get(group.sample_file, "")
         return definition(group.sample_file, text, group.sample.name) if group.sample else None
 

@@ -13,9 +13,12 @@ from grader.export.gradescope_results import results_json
 from grader.gradebook.policy import Policy
 from grader.gradebook.standing import Standing
 from grader.gradebook.stored import Attempt, Change, ResultSummary
+from grader.insight.excerpts import side_by_side
+from grader.insight.fingerprint import fingerprint_of, shapes_in
+from grader.insight.overview import Overview
 from grader.records import PartResult, Result
 from grader.report.terminal import plain_result
-from tests.engine.bikes import cells_of, changed, write_bikes
+from tests.engine.bikes import CELLS, cells_of, changed, write_bikes
 from tests.engine.helpers import notebook
 from tests.gradebook.helpers import at, write_course
 from tests.workflow.helpers import Desk
@@ -173,3 +176,16 @@ def test_gradescope_and_the_terminal_give_the_checked_points_as_such(stand):
     assert (content["score"], content["extra_data"]["status"], len(content["tests"])) == (4, "unmarked", 1)
     assert "await marking" in content["output"]
     assert "5 of 10 points so far" in plain_result(result(5))
+
+
+def test_a_pair_of_notebooks_is_shown_by_what_they_share_and_not_by_their_first_lines():
+    given = "".join(f"table.step_{number}()\n" for number in range(80))
+    copied = "odd = sorted(values)[::-1][3]\n"
+    shapes = frozenset(shapes_in(fingerprint_of([copied])))
+    [(left, _)] = side_by_side({"a.ipynb": given + copied}, {"b.ipynb": given + copied}, shapes)
+    assert [line.text for line in left.lines] == [copied.strip()]
+
+
+def test_a_notebook_of_prompts_is_no_reference_to_copy(tmp_path):
+    course = write_bikes(tmp_path, [("raw", "# ASSIGNMENT CONFIG\nsolution: false"), *CELLS[1:]])
+    assert Overview(course, course.assignment("bikes"), lambda _: {}).reference_code == {}
