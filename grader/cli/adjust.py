@@ -310,6 +310,8 @@ def _record(
     early: bool = False,
 ) -> None:
     from grader.cli.staff_view import ProgressBar, show_grade_changes, show_log
+    from grader.export.grades import why_out_of_date
+    from grader.gradebook.ledger import Ledger
     from grader.gradebook.store import Gradebook
     from grader.workflow.adjusting import adjust
 
@@ -319,6 +321,8 @@ def _record(
         show_log([line])
         if line.kind == "extension":
             _warn_of_release(book, course, assignment)
+        if grade_changes is not None and (reason := why_out_of_date(Ledger(book, course, rules))):
+            click.secho(reason, fg="yellow")
     if grade_changes is None:
         click.echo(
             f"Nothing has been graded for {assignment} in {out}. This applies once it is graded there."

@@ -1,9 +1,11 @@
 """Everything but the submission that a result depends on. When none of it changes, neither does the result."""
 
+import re
 import sys
 from collections.abc import Iterable
 from hashlib import sha256
 from importlib.metadata import PackageNotFoundError, packages_distributions, version
+from pathlib import Path
 
 import msgspec
 
@@ -20,16 +22,37 @@ _DISTRIBUTIONS = {
 }
 
 
-def conditions(course: Course, assignment: Assignment) -> dict[str, str]:
+def conditions(course: Course, assignment: Assignment, *, whole_topics: bool = False) -> dict[str, str]:
+    """`whole_topics` counts a topic's unused files too, as the results that 0.1.0 stored do."""
     settings = (assignment.topics, assignment.quizzes, assignment.points, assignment.follow_through)
     files = digests(course, graded_files(course, assignment))
     checks = {name: files.pop(name) for name in list(files) if name.startswith("reference/")}
+    for name in () if whole_topics else _unused(course, assignment, checks):
+        del checks[name]
     return {
         "checks": _digest(checks, msgspec.json.encode(settings)),
         "data": _digest(files),
         "limits": msgspec.json.encode(assignment.limits).decode(),
         "libraries": library_versions(course.libraries(assignment)),
     }
+
+
+def _unused(course: Course, assignment: Assignment, names: Iterable[str]) -> set[str]:
+    """The files of a topic that only its other half reads, its quiz or its exercise, and that nothing names."""
+    code = {name for name in names if name.endswith((".py", ".ipynb"))}
+    unused = {f"reference/{topic}/quiz.py" for topic in {*assignment.topics} - {*assignment.quiz_topics}}
+    for topic in {*assignment.quiz_topics} - {*assignment.topics}:
+        unused |= {f"reference/{topic}/checks.py", f"reference/{topic}/mistakes.py"}
+    unused &= code
+    waiting = code - unused
+    while waiting and unused:
+        text = (course.root / waiting.pop()).read_bytes().replace(b"grader.quiz", b"")
+        # Wide on purpose: a file that is kept in error costs only a regrade.
+        imports = b" ".join(re.findall(rb"(?:from +[\w.]+ +)?import(?:_module)? *(?:\([^)]*|.*)", text))
+        words = {word.decode() for word in re.findall(rb"\w+", imports)}
+        named = {name for name in unused if Path(name).stem in words or Path(name).name.encode() in text}
+        unused, waiting = unused - named, waiting | named
+    return unused
 
 
 def library_versions(modules: Iterable[str]) -> str:

@@ -115,8 +115,14 @@ def export_term(book: Gradebook, course: Course, to: str, *, checked_only: bool 
 
 
 def _require_current_grades(ledger: Ledger) -> None:
+    if reason := why_out_of_date(ledger):
+        raise GraderError(reason)
+
+
+def why_out_of_date(ledger: Ledger) -> str:
     """Library versions are not compared, so that grades can be exported after an upgrade or on another machine."""
     now = conditions(ledger.course, ledger.assignment)
+    if_from_0_1_0 = conditions(ledger.course, ledger.assignment, whole_topics=True)
     graded_under = [
         attempt.outcome.conditions
         for student in ledger.students()
@@ -124,11 +130,15 @@ def _require_current_grades(ledger: Ledger) -> None:
         if attempt.outcome and attempt.error is None  # A failed regrade already holds that one grade.
     ]
     labels = {"checks": "checks or points", "data": "data", "limits": "limits"}
-    if changed := [labels[key] for key in labels if any(then.get(key) != now[key] for then in graded_under)]:
-        raise GraderError(
-            f"The grades of {ledger.assignment.name} are out of date: its {' and '.join(changed)} changed "
-            "after the work was graded. Run grader grade again, then export."
-        )
+    changed = " and ".join(
+        label
+        for key, label in labels.items()
+        if any(then.get(key) not in (now[key], if_from_0_1_0[key]) for then in graded_under)
+    )
+    return changed and (
+        f"The grades of {ledger.assignment.name} are out of date: its {changed} changed "
+        "after the work was graded. Run grader grade again, then export."
+    )
 
 
 def _term_table(totals: list[TermTotal]) -> tuple[list[str], list[list[Cell]]]:

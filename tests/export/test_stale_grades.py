@@ -63,3 +63,28 @@ def test_a_new_deadline_or_library_version_needs_no_regrade(desk, monkeypatch):
     write_course(desk.course, f'data = ["sales.csv"]\n{LATE_RULES}')
     monkeypatch.setattr("grader.engine.conditions.version", lambda _: "99")
     assert "2 students" in desk.run("export", "hw", "--to", "csv")
+
+
+def test_only_what_the_assignment_uses_makes_it_out_of_date(desk):
+    topic = desk.course / "reference/sums"
+    (topic / "quiz.py").write_text("LIMIT = 1\n")
+    desk.run("export", "hw", "--to", "csv")
+    with (topic / "checks.py").open("a") as file:
+        file.write("\nfrom .quiz import LIMIT\n")
+    desk.grade()
+    (topic / "quiz.py").write_text("LIMIT = 2\n")
+    assert "out of date" in desk.run("export", "hw", exit_code=2)
+
+
+def test_results_that_counted_a_topics_every_file_are_still_exported(desk, monkeypatch):
+    (desk.course / "reference/sums/quiz.py").write_text("LIMIT = 1\n")
+    with monkeypatch.context() as earlier_version:
+        earlier_version.setattr("grader.engine.conditions._unused", lambda *_: ())
+        desk.grade()
+    assert "2 students" in desk.run("export", "hw", "--to", "csv")
+
+
+def test_adjust_warns_that_the_grades_are_out_of_date(desk):
+    assert "out of date" not in desk.run("adjust", "excuse", "hw", "ann")
+    desk.edit_checks()
+    assert "Run grader grade again" in desk.run("adjust", "excuse", "hw", "bo")
