@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from grader.course.folder import HANDOUT_FILE, PUBLIC_CHECKS, Course, Handout
 from grader.course.notebook_handout import beside_notebooks, public_checks
 from grader.course.secret import course_secret
 from grader.course.stubs import stub_file, stub_notebook
-from grader.engine.data_use import released_files
+from grader.engine.data_use import all_data, released_files
 from grader.engine.results import total_points
 from grader.errors import GraderError
 from grader.files import safe_name, write_file
@@ -66,7 +67,7 @@ def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     return {
         **{name: text.encode() for name, text in texts.items()},
         **{name: path.read_bytes() for name, path in data.items()},
-        HANDOUT_FILE: pack(handout),
+        HANDOUT_FILE: pack(replace(handout, digests={name: _digest(path) for name, path in data.items()})),
     }
 
 
@@ -87,37 +88,66 @@ def release(course: Course, assignment: Assignment, out: Path, roster: Path | No
         raise GraderError(
             f"{assignment.name} has a quiz, of which each student gets their own. Pass --roster."
         )
-    removed = _remove_stale(out, files)
+    removed = _remove_stale(course, out, files)
     for name, content in files.items():
         write_file(out / name, content)
     return Released(len(students), data, removed)
 
 
-def _remove_stale(out: Path, files: dict[str, bytes]) -> list[str]:
+def _remove_stale(course: Course, out: Path, files: dict[str, bytes]) -> list[str]:
     """Data and stubs that are no longer released would be handed out with the rest."""
-    removed = []
-    for folder in (out, out / COMMON_FOLDER):
-        if earlier := Course(folder).handout:
-            stubs = [folder / f"{topic}{ending}" for topic in earlier.stubs for ending in (".py", ".ipynb")]
-            data = {
-                path
-                for name in ("data", PUBLIC_CHECKS)
-                if not (folder / name).is_symlink()
-                for path in (folder / name).rglob("*")
-            }
-            for topic in earlier.stubs:
-                for beside in map(Path, Course(folder).topic_files(topic)):
-                    data.update(folder / part for part in (beside, *beside.parents[:-1]))
-            # In reverse order, a folder comes after what it holds.
-            for path in (*stubs, *sorted(data, reverse=True)):
-                name = path.relative_to(out).as_posix()
-                if path.is_dir() and not path.is_symlink():
-                    if not any(path.iterdir()):
-                        path.rmdir()
-                elif name not in files and path.exists():
-                    path.unlink()
-                    removed.append(name)
-    return sorted(removed)
+    released = {out / name: content for name, content in files.items()}
+    stale = [path for folder in (out, out / COMMON_FOLDER) for path in _stale_files(course, folder, released)]
+    for path in stale:
+        path.unlink()
+        for folder in path.relative_to(out).parents[:-1]:
+            if not any((out / folder).iterdir()):
+                (out / folder).rmdir()
+    return sorted(path.relative_to(out).as_posix() for path in stale)
+
+
+def _stale_files(course: Course, folder: Path, released: dict[Path, bytes]) -> set[Path]:
+    """What an earlier release wrote, and this one does not. Raises where it might lose or publish a file."""
+    handout = Course(folder)
+    if not (earlier := handout.handout):
+        return set()
+    written = {folder / f"{topic}{ending}" for topic in earlier.stubs for ending in (".py", ".ipynb")}
+    written.update(path for topic in earlier.stubs for path in handout.topic_files(topic).values())
+    written.update(folder / name for name in earlier.data or ())
+    written.update((folder / PUBLIC_CHECKS).rglob("*"))
+    doubts, own = [], set(all_data(course))
+    for name in () if (folder / "data").is_symlink() else sorted({*all_data(handout), *earlier.digests}):
+        path = folder / name
+        if not path.is_file():
+            continue
+        is_copy = name in own and _digest(path) == _digest(course.root / name)
+        if path in released:
+            if earlier.data is not None and path not in written and path.read_bytes() != released[path]:
+                doubts.append(f"{path} is not from a release, and would be overwritten.")
+        elif path in written:
+            if not is_copy and earlier.digests.get(name) not in (None, _digest(path)):
+                doubts.append(f"{path} is no longer released, but was edited here.")
+        elif earlier.data is None:  # A handout of 0.1.0 does not list its data.
+            written.add(path)
+            if not is_copy:
+                doubts.append(f"{path} is not released now, and may be your own or from the earlier release.")
+        elif name in own:
+            doubts.append(f"{path} is private in the course, since the assignment's data does not list it.")
+    if doubts:
+        raise GraderError(
+            "\n  ".join(["Nothing was written. Move these out, or choose another --out:", *doubts])
+        )
+    # What lies behind a link to a folder may be the course's own copy.
+    within = (
+        path
+        for path in written
+        if path.parent.resolve() == folder.resolve() / path.parent.relative_to(folder)
+    )
+    return {path for path in within if path.is_file() and path not in released}
+
+
+def _digest(path: Path) -> str:
+    return sha256(path.read_bytes()).hexdigest()
 
 
 def _require_free(out: Path, assignment: Assignment) -> None:

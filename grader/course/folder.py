@@ -45,6 +45,7 @@ class Handout(Struct, frozen=True):
     format: int = 1
     course_id: str = ""  # The same in every handout of one course.
     data: list[str] | None = None  # The course's data files. None in a handout of 0.1.0.
+    digests: dict[str, str] = {}  # SHA-256 of those and of the notebooks' files, to tell an edited one.
 
 
 def open_course(folder: Path | None = None) -> "Course":

@@ -6,7 +6,9 @@ from zipfile import ZipFile
 
 import pytest
 from click.testing import CliRunner
+from msgspec.structs import replace
 
+from grader.authoring.release import handout_files
 from grader.cli import main
 from grader.course.folder import Course
 from grader.course.secret import course_secret
@@ -102,7 +104,9 @@ def release(course, out):
 
 def test_a_handout_has_what_the_reference_opens_or_the_author_lists(course, tmp_path):
     assert release(course, tmp_path).split("It holds this data:")[1].split() == RELEASED
-    write_file(tmp_path / "data/exam/sales.csv", "from an earlier release")
+    wider = replace(course.assignment("hw"), data=["notes.txt", "exam"])
+    for name, content in handout_files(course, wider).items():
+        write_file(tmp_path / name, content)
     assert "no longer released:\n  data/exam/sales.csv" in release(course, tmp_path)
     held = [path.relative_to(tmp_path).as_posix() for path in (tmp_path / "data").rglob("*.*")]
     assert sorted(held) == RELEASED
