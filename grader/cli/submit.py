@@ -12,7 +12,7 @@ from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.files import printable
 from grader.practice.submit import Files, choose_assignment, gather, write_package
-from grader.practice.submit_remote import NotSignedIn, Server
+from grader.practice.submit_remote import NeedsAgreement, NotSignedIn, Server
 from grader.records import Result, Submission
 from grader.report.terminal import show_result
 from grader.workflow.upload_protocol import ReceiptLine, items_of
@@ -30,9 +30,10 @@ from grader.workflow.upload_rules import require_work
 )
 @click.option("--server", metavar="URL", help="The course server. [default: the one in course.toml]")
 @click.option("--sign-in", is_flag=True, help="Ask for your personal link again.")
+@click.option("--yes", is_flag=True, help="Do not ask before dropping tasks that your last attempt answered.")
 @course_option
 def command(
-    paths: tuple[Path, ...], name: str | None, server: str | None, sign_in: bool, course: "Course"
+    paths: tuple[Path, ...], name: str | None, server: str | None, sign_in: bool, yes: bool, course: "Course"
 ) -> None:
     """Hand your work in, and get a receipt.
 
@@ -49,7 +50,7 @@ def command(
     files, result, remarks = gather(course, assignment, paths)
     if address := server or course.config.server:
         # The server refuses as we do, and knows of saved answers.
-        _send(address, assignment, files, sign_in, remarks)
+        _send(address, assignment, files, remarks, sign_in=sign_in, yes=yes)
     else:
         gaps = require_work(course, assignment, Submission(student="", files=files))
         _pack(assignment, files, result, [*gaps, *remarks])
@@ -68,13 +69,19 @@ def _pack(assignment: "Assignment", files: "Files", result: "Result | None", gap
     click.secho(f"\nIt is not handed in yet. Upload {package.path.name} to your course's site.", bold=True)
 
 
-def _send(address: str, assignment: "Assignment", files: "Files", sign_in: bool, remarks: list[str]) -> None:
+def _send(
+    address: str, assignment: "Assignment", files: "Files", remarks: list[str], *, sign_in: bool, yes: bool
+) -> None:
     server = Server(address)
     given = os.environ.get("GRADER_LINK")
     if given or sign_in or not server.token:
         server.use(given or click.prompt(f"Paste your personal link for {server.address}", hide_input=True))
     try:
-        receipt = server.send(assignment.name, files)
+        receipt = server.send(assignment.name, files, despite_dropped=yes)
+    except NeedsAgreement as doubt:
+        _show_remarks([str(doubt), *remarks])
+        click.confirm("Hand in anyway?", abort=True)
+        receipt = server.send(assignment.name, files, despite_dropped=True)
     except NotSignedIn as error:
         raise GraderError(f"{error} With a new link, run: grader submit --sign-in") from None
     if not given:

@@ -1,6 +1,8 @@
 """Gathers what a student hands in, and packs it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,13 +11,14 @@ from msgspec.structs import replace
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.topic import Topic
+from grader.engine.data_use import all_data
 from grader.errors import GraderError
 from grader.files import write_file
-from grader.intake.archive import read_parts, read_path
+from grader.intake.archive import MAX_BYTES, read_parts, read_path
 from grader.intake.tree import OnDisk
 from grader.practice.checker import Checker
 from grader.practice.neighbours import Files as Files
-from grader.practice.neighbours import is_code, is_shared_folder, with_mentioned
+from grader.practice.neighbours import Mentions, is_code, is_shared_folder, neighbours, with_mentioned
 from grader.practice.work import find_work, surroundings, topics_of, with_modules, work_in
 from grader.records import Result
 from grader.submission.picking import Work
@@ -92,6 +95,11 @@ def gather(course: Course, assignment: Assignment, paths: Sequence[Path]) -> Gat
         )
     if left:
         remarks.append(f"Left out: {shown}. If your code needs one, {advice}")
+    remarks += [
+        f"You have changed {name}, but grading uses the course's own copy. Make the change in your code, "
+        "or save your version under another name."
+        for name in _edited_data(course, folder or Path.cwd())
+    ]
     return Gathered(packed, result, remarks)
 
 
@@ -105,6 +113,22 @@ def write_package(assignment: Assignment, files: Files, folder: Path) -> Package
         cause = reopened.problem or "Rename it, and take it out of any hidden folder."
         raise GraderError(f"{missing[0]} would not reach the grader. {cause}")
     return Package(path, items_of({path.name: path.read_bytes()})[0], reopened.files)
+
+
+def _edited_data(course: Course, folder: Path) -> Iterator[str]:
+    """The course's files whose copies, in the handout or beside the work, are no longer as they were given."""
+
+    def digest(path: Path) -> str:
+        return sha256(path.read_bytes()).hexdigest()
+
+    if course.handout:
+        folder, given = course.root, course.handout.digests
+    else:
+        given = {name: digest(course.root / name) for name in all_data(course) if (folder / name).is_file()}
+    for name, original in given.items():
+        with suppress(OSError):
+            if digest(folder / name) != original:
+                yield name
 
 
 def _passed(result: Result) -> set[tuple[str, str]]:
@@ -139,8 +163,11 @@ def _found(course: Course, assignment: Assignment, folder: Path) -> _Start:
     for topic in assignment.topics:
         own = work_in(course, folder, None if course.handout else topic)
         files = own.code() if own else {}
+        work = Work(with_modules(folder, files))
+        answers = [*_answering(work, course.topic(topic))]
+        below = _parts_below(course, folder, course.topic(topic), work)
+        files, answers = files | below, [*answers, *below]
         code |= files
-        answers = _answering(Work(with_modules(folder, files)), course.topic(topic))
         chosen |= with_modules(folder, {name: files[name] for name in answers if name in files}).keys()
     for path in folder.glob(f"{assignment.name}-answers*.txt") if assignment.quizzes else ():
         code[path.name] = path.read_bytes()
@@ -150,6 +177,24 @@ def _found(course: Course, assignment: Assignment, folder: Path) -> _Start:
             f"There is no work for {assignment.name} in {folder}. Go to its folder, or name the files."
         )
     return _Start(folder, code, chosen)
+
+
+def _parts_below(course: Course, folder: Path, topic: Topic, above: Work) -> Files:
+    """The files in subfolders that answer tasks which the folder's own files leave out."""
+    done = {task for candidate in above.candidates for task in above.attempted(candidate, topic)}
+    left = replace(topic, tasks=[task for task in topic.tasks if task.name not in done])
+    if not left.tasks:
+        return {}
+    names = [name.encode() for task in left.tasks for name in task.answer_names]
+    files: Files = {}
+    for name, node in neighbours(folder, Mentions({}), lambda path: course.reference in path.parents).items():
+        if "/" in name and is_code(name) and node.size <= MAX_BYTES:
+            with suppress(OSError):
+                content = node.read()
+                work = Work({name: content} if any(each in content for each in names) else {})
+                if any(work.attempted(candidate, left) for candidate in work.candidates):
+                    files[name] = content
+    return {name: files[name] for name in _answering(Work(files), left) if name in files}
 
 
 def _answering(work: Work, topic: Topic) -> Iterator[str]:

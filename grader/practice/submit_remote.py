@@ -34,6 +34,10 @@ class NotSignedIn(GraderError):
     pass
 
 
+class NeedsAgreement(GraderError):
+    """The work leaves out tasks that an earlier attempt answered."""
+
+
 class _NoRedirects(HTTPRedirectHandler):
     """A redirect would drop the work, and might take the token elsewhere."""
 
@@ -62,10 +66,11 @@ class Server:
             partial.touch(mode=0o600)
             partial.write_text(json.dumps(tokens))
 
-    def send(self, assignment: str, files: Files) -> Receipt:
+    def send(self, assignment: str, files: Files, *, despite_dropped: bool = False) -> Receipt:
         if sum(map(len, files.values())) > MAX_UPLOAD_MB * 1_000_000:
             raise GraderError(f"The server takes at most {MAX_UPLOAD_MB} MB. Clear the notebook's outputs.")
-        receipt = self._ask(f"{quote(assignment)}/attempts", Receipt, zipped(files))
+        query = "?despite_dropped" * despite_dropped
+        receipt = self._ask(f"{quote(assignment)}/attempts{query}", Receipt, zipped(files))
         stored = {item.sha256 for item in receipt.items}
         lost = [item.name for item in items_of(files) if item.sha256 not in stored]
         return msgspec.structs.replace(
@@ -96,7 +101,7 @@ class Server:
                         f"{self.address} answered {refusal.code} {printable(str(refusal.reason), 80)}. {again}"
                     ) from None
                 reason = printable(refusal.read(4000).decode(errors="replace"))
-            raise (NotSignedIn if refusal.code == 401 else GraderError)(reason) from None
+            raise {401: NotSignedIn, 409: NeedsAgreement}.get(refusal.code, GraderError)(reason) from None
         except msgspec.MsgspecError:
             raise GraderError(f"{self.address} is not a course server. Check the address.") from None
         except (OSError, HTTPException) as error:

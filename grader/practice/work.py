@@ -218,8 +218,9 @@ def _module_files(code: str, beside: Path) -> Iterable[str]:
         for name in names.split(","):
             parts = [part for part in f"{package}.{''.join(name.split()[:1])}".split(".") if part]
             for length in range(1, len(parts) + 1):
-                module = Path(beside if package.startswith(".") else "", *parts[:length]).as_posix()
-                yield from (f"{module}.py", f"{module}/__init__.py")
+                for start in (beside,) if package.startswith(".") else (beside, Path()):
+                    module = Path(start, *parts[:length]).as_posix()
+                    yield from (f"{module}.py", f"{module}/__init__.py")
 
 
 def _code_files(folder: Path) -> list[Path]:

@@ -20,6 +20,7 @@ from grader.quiz.paper import Paper, plain_id, whole_code
 from grader.records import Note, PartResult, Submission
 
 _LINES_OF_WORKING = 10  # How many lines below an answer are searched for a better one.
+_NONE_FOUND, _MAY_BE_IN = "No quiz answers were found.", "Quiz answers may be in"
 
 
 def mark_answer(variant: Variant, typed: str) -> PartResult:
@@ -82,11 +83,11 @@ def mark_submission(
         others = {name: content for name, content in submission.files.items() if printable(name) not in files}
         if unread := unread_files(assignment, others, data, by_name_only=bool(written)):
             names = ", ".join(printable(name, 100) for name in unread[:5])
-            text = f"Quiz answers may be in {names}, but only {paper.name}, saved as plain text, is marked."
+            text = f"{_MAY_BE_IN} {names}, but only {paper.name}, saved as plain text, is marked."
             notes.append(Note("advice", text))
             notes.append(Note("attention", f"{text} Mark any by hand with: grader adjust override"))
     if not marked:
-        return blank, notes or [Note("advice", f"No quiz answers were found. Hand in {paper.name} too.")]
+        return blank, notes or [Note("advice", f"{_NONE_FOUND} Hand in {paper.name} too.")]
     results = [
         replace(_mark_lines(variant, written[place]), title=blank[place].title)
         for place, variant in enumerate(paper.questions)
@@ -103,6 +104,16 @@ def mark_submission(
                 Note("attention", f"{text} Decide it with: grader adjust override --task", part=result.id)
             )
     return results, notes
+
+
+def for_the_site(note: Note) -> Note:
+    """A student of the course server has a quiz page in place of an answer file."""
+    advice = "Answer on the assignment's quiz page, and hand in there."
+    if note.kind == "advice" and note.text.startswith(_NONE_FOUND):
+        return replace(note, text=f"{_NONE_FOUND} {advice}")
+    if note.kind == "advice" and note.text.startswith(_MAY_BE_IN):
+        return replace(note, text=f"{note.text.rpartition(', but only ')[0]}, which is not marked. {advice}")
+    return note
 
 
 def _mark_lines(variant: Variant, answers: list[list[str]]) -> PartResult:

@@ -10,6 +10,7 @@ from grader.course.config import Assignment
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing, shown_to_student
 from grader.gradebook.stored import Attempt
+from grader.quiz.marking import for_the_site
 from grader.records import Result
 
 
@@ -84,6 +85,7 @@ class Admission:
             return None
         standing = self.standing_of(attempt).without_doubts()
         result = shown_to_student(result, reveal=self.sees_everything)
+        result = replace(result, notes=[*map(for_the_site, result.notes)])
         if not self.quiz_marks_wait:
             return result, standing
         # The grade, and which attempt is best, would tell as much as the marks themselves.

@@ -7,7 +7,7 @@ from grader.intake.archive import read_upload
 from grader.records import for_student, pack
 from grader.report import wording
 from grader.web.context import own_admission, person, site, when
-from grader.web.handing_in import HandInRefused, count_upload, hand_in
+from grader.web.handing_in import DropsTasks, HandInRefused, count_upload, hand_in
 from grader.web.students import find_attempt
 from grader.workflow.upload_protocol import MEDIA_TYPE, Receipt, ServerVerdict, items_of
 
@@ -19,7 +19,10 @@ def upload(name: str) -> Response:
     student, assignment = person(), own_admission(name).assignment
     count_upload(student.id)
     try:
-        attempt, remarks = hand_in(name, student.id, read_upload(student.id, "work.zip", request.get_data()))
+        work = read_upload(student.id, "work.zip", request.get_data())
+        attempt, remarks = hand_in(name, student.id, work, despite_dropped="despite_dropped" in request.args)
+    except DropsTasks as doubt:
+        abort(409, f"Nothing was handed in. {doubt}")
     except HandInRefused as refusal:
         abort(422, f"Nothing was handed in. {refusal}")
     receipt = Receipt(

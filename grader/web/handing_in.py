@@ -30,6 +30,10 @@ class HandInRefused(GraderError):
     """For the student to read."""
 
 
+class DropsTasks(HandInRefused):
+    """The student may hand the same files in again, and agree to the loss."""
+
+
 class Taken(NamedTuple):
     attempt: Attempt
     remarks: list[str]
@@ -48,6 +52,7 @@ def hand_in(
     *,
     by_staff_at: datetime | None = None,
     despite_unreadable: bool = False,
+    despite_dropped: bool = False,
 ) -> Taken:
     """On return the attempt is on disk. Without `upload`, it is the saved answers that are handed in."""
     book, drafts = site().book, Drafts(site().book, name)
@@ -59,7 +64,7 @@ def hand_in(
         latest = admission.attempts[-1] if admission.attempts else None
         answers = drafts.answers(student) if assignment.quizzes else {}
         try:
-            files, remarks = _put_together(
+            files, found, remarks = _put_together(
                 assignment, upload, latest, _answer_file(assignment, student, answers)
             )
         except HandInRefused as refusal:
@@ -73,6 +78,8 @@ def hand_in(
                 raise HandInRefused(admission.refusal)
             if not (by_staff_at or despite_unreadable) and (doubt := unreadable_answers(admission, answers)):
                 raise HandInRefused(f"{doubt} Correct it or clear it in the quiz, then hand in again.")
+            if upload and not despite_dropped and (doubt := _dropped_tasks(admission, found)):
+                raise DropsTasks(doubt)
             attempt = book.add_attempt(
                 name, submission, limit=None if by_staff_at else assignment.max_attempts
             )
@@ -105,10 +112,35 @@ def questions_named(numbers: list[int]) -> str:
     return f"question{'s' * (len(numbers) > 1)} {listed([str(number) for number in numbers])}"
 
 
+def _dropped_tasks(admission: Admission, found: Findings) -> str:
+    """A sentence that names the tasks whose answers would stop counting, if there are any."""
+    assignment, attempts = admission.assignment, admission.attempts
+    topics = edition().expected(assignment.name).topics
+    absent = [(topic.id, task.name) for topic in topics for task in topic.tasks]
+    absent = [task for task in absent if task not in found.tasks]
+    if not (absent and attempts) or assignment.attempt == "best":
+        return ""
+    # One that still waits for its result is about to count.
+    counting = next(
+        (each for each in reversed(attempts) if not each.outcome or each.id == admission.standing.attempt),
+        attempts[-1],
+    )
+    before = _look_through(assignment, site().book.submission(counting).files).tasks
+    names = [
+        f"{task} of {topic}" if topics[1:] else task for topic, task in absent if (topic, task) in before
+    ]
+    if not names:
+        return ""
+    return (
+        f"These files have no answer to {listed(names)}, which attempt {attempts.index(counting) + 1} "
+        "answered. They would take its place, and any points for those would be lost."
+    )
+
+
 def _put_together(
     assignment: Assignment, upload: Submission | None, latest: Attempt | None, saved: Files
-) -> tuple[Files, list[str]]:
-    """The files of the new attempt, and what the student should know about them."""
+) -> tuple[Files, Findings, list[str]]:
+    """The files of the new attempt, what they hold, and what the student should know about them."""
     if upload and upload.problem:
         raise HandInRefused(upload.problem)
     files, remarks = upload.files if upload else {}, []
@@ -135,7 +167,7 @@ def _put_together(
     whole = files | saved
     if whole != (upload.files if upload else saved):
         found = _look_through(assignment, whole)
-    return whole, remarks + found.gaps(edition().expected(assignment.name))
+    return whole, found, remarks + found.gaps(edition().expected(assignment.name))
 
 
 def _look_through(assignment: Assignment, files: Files) -> Findings:

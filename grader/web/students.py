@@ -2,7 +2,7 @@
 
 from pathlib import PureWindowsPath
 
-from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask import Blueprint, abort, flash, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.gradebook.drafts import Drafts
@@ -14,6 +14,7 @@ from grader.web.admission import Admission
 from grader.web.answer_form import answers_by_number
 from grader.web.context import admission_of, edition, own_admission, page, paper_of, person, site
 from grader.web.handing_in import (
+    DropsTasks,
     HandInRefused,
     Taken,
     count_upload,
@@ -33,7 +34,7 @@ def assignments() -> ResponseReturnValue:
 
 
 @routes.get("/<name>")
-def assignment(name: str) -> ResponseReturnValue:
+def assignment(name: str, dropped: str = "") -> ResponseReturnValue:
     admission = own_admission(name)
     if not admission.refusal:
         site().pools.warm(edition(), name)
@@ -46,6 +47,7 @@ def assignment(name: str) -> ResponseReturnValue:
     return page(
         "assignment",
         unreadable=unreadable_answers(admission, saved),
+        dropped=dropped,
         blank=blank and questions_named(blank),
         admission=admission,
         topics=[course.topic(topic) for topic in admission.assignment.topics],
@@ -65,8 +67,16 @@ def upload(name: str) -> ResponseReturnValue:
     try:
         if not parts:
             raise HandInRefused("Choose a file first.")
-        is_agreed = "despite_unreadable" in request.form
-        return to_receipt(hand_in(name, student, read_parts(student, parts), despite_unreadable=is_agreed))
+        taken = hand_in(
+            name,
+            student,
+            read_parts(student, parts),
+            despite_unreadable="despite_unreadable" in request.form,
+            despite_dropped="despite_dropped" in request.form,
+        )
+        return to_receipt(taken)
+    except DropsTasks as doubt:
+        return make_response(assignment(name, str(doubt)), 409)
     except HandInRefused as refusal:
         flash(f"Nothing was handed in. {refusal}"[:600], "failed")
         return redirect(url_for(".assignment", name=name), 303)

@@ -36,6 +36,7 @@ class Findings(NamedTuple):
 
     no_code: str  # Why none of them is code for the assignment; empty if one is.
     code_gaps: list[str]
+    tasks: set[tuple[str, str]]  # Those that are attempted, each with its topic.
     answer_files: list[str]  # Those with at least one answer.
     questions: set[int]
     answered: set[int]
@@ -92,6 +93,12 @@ def look_through(files: Files, expected: Expected) -> Findings:
     return Findings(
         no_code="" if has_code else _why_no_code(files, work, expected),
         code_gaps=[*work.unreadable, *gaps],
+        tasks={
+            (topic.id, task)
+            for topic in expected.topics
+            for each in work.candidates
+            for task in work.attempted(each, topic)
+        },
         answer_files=[name for name, numbers in filled.items() if numbers],
         questions={number for own in answers.values() for number, _ in own},
         answered={number for numbers in filled.values() for number in numbers},

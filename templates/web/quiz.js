@@ -192,3 +192,34 @@
   document.addEventListener("visibilitychange", () => document.hidden && sendAtOnce());
   addEventListener("beforeunload", (event) => changed.size && event.preventDefault());
 })();
+
+// An upload takes along only the answers that the server has, so it waits for those that are still kept here.
+(() => {
+  "use strict";
+  const form = document.querySelector("[data-quiz]");
+  if (!form) return;
+  const { quiz, student } = form.dataset;
+  const question = document.getElementById("unsent");
+
+  function keptAnswers() {
+    const start = JSON.stringify([quiz, student]).replace(/]$/, ",");
+    try {
+      const own = Object.entries(localStorage).filter(([key]) => key.startsWith(start));
+      return own.map(([key, value]) => [JSON.parse(key)[2], JSON.parse(value).answer]);
+    } catch {
+      return []; // The browser allows no storage.
+    }
+  }
+
+  form.addEventListener("submit", async (event) => {
+    const kept = keptAnswers();
+    if (!kept.length || question.querySelector("input").checked) return;
+    event.preventDefault();
+    // A tab that was closed at once has sent its answers, but never learnt that they arrived.
+    const options = { headers: { Accept: "application/json" }, signal: AbortSignal.timeout(5000) };
+    const saved = await fetch(quiz, options).then((reply) => reply.json()).catch(() => null);
+    const hasArrived = ([name, answer]) => (saved.answers[name] ?? answer).trim() === answer.trim();
+    if (saved && kept.every(hasArrived)) form.submit();
+    else question.hidden = false;
+  });
+})();

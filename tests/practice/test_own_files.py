@@ -133,3 +133,17 @@ def test_the_notebooks_check_has_the_files_beside_it():
     notebook = new_notebook(cells=list(map(new_code_cell, cells)))
     NotebookClient(notebook, timeout=60).execute()
     assert "3 of 3 points" in notebook.cells[1].outputs[0].data["text/plain"]
+
+
+@pytest.mark.parametrize("first", ["spread.py", "q1/part1.py"])
+def test_work_in_a_subfolder_is_handed_in_with_what_it_uses(handout, first):
+    second = "from tools import mean\ndef variance(v):\n    return mean([(x - mean(v)) ** 2 for x in v])\n"
+    work = {first: AVERAGE, "q2/part2.py": second, "q2/tools.py": "from statistics import fmean as mean"}
+    write({**work, "q2/other.py": "x = 1", ".old/part2.py": VARIANCE})
+    starters = {"spread.py", "spread.ipynb"} - {first}
+    assert packed(handout("submit")) - starters == work.keys()
+
+
+def test_an_old_copy_in_a_subfolder_stays_at_home(handout):
+    write({"spread.py": AVERAGE + VARIANCE, "old/spread.py": AVERAGE})
+    assert packed(handout("submit")) == {"spread.py"}

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.store import Gradebook
 from grader.web.invitations import reissue
-from tests.web.helpers import read_links, server_process, until, write_course
+from tests.web.helpers import RIGHT, read_links, server_process, until, write_course
 
 expect.set_options(timeout=30_000)
 
@@ -173,3 +173,40 @@ def test_answers_of_every_kind_outlast_a_lost_connection_and_the_tab(student):
     assert tab.evaluate("localStorage.length") == 0
     assert student.device().evaluate(entered) == before
     assert len(student.saved()) == 5
+
+
+def test_an_upload_waits_for_answers_that_the_browser_still_keeps(student):
+    tab, page = student.device(), f"{student.live.address}/assignments/both"
+    context = tab.context
+    upload = context.new_page()
+    upload.goto(page)
+    tab.goto(f"{page}/quiz")
+    context.route("**/quiz/answers", lambda route: route.abort())
+    context.set_offline(True)
+    number(tab).fill("41")
+    says(tab, "Not saved")
+    tab.evaluate("() => { window.fetch = () => Promise.reject(); }")  # Its last try fails too.
+    tab.close()
+    context.set_offline(False)
+    context.unroute("**/quiz/answers")
+    work = {"name": "spread.py", "mimeType": "text/plain", "buffer": RIGHT.encode()}
+    upload.locator("#work").set_input_files(work)
+    press(upload, "Hand in")
+    expect(upload.get_by_role("alert")).to_contain_text("have not reached the server")
+    assert student.live.book.attempts("both", student.id) == []
+    upload.get_by_role("alert").get_by_role("link").click()
+    says(upload, "Saved.")
+    # What a tab leaves behind when it is closed before the server's reply.
+    upload.evaluate(
+        """(name) => {
+        const { save, student } = document.querySelector("[data-save]").dataset;
+        const key = [save, student, name];
+        localStorage.setItem(JSON.stringify(key), JSON.stringify({ answer: "41", seen: [""] }));
+    }""",
+        number(upload).get_attribute("name"),
+    )
+    upload.goto(page)
+    upload.locator("#work").set_input_files(work)
+    press(upload, "Hand in")
+    (attempt,) = until(lambda: student.live.book.attempts("both", student.id))
+    assert b"Answer 1: 41" in student.live.book.submission(attempt).files["both-online-answers.txt"]

@@ -1,6 +1,7 @@
 """`grader submit`, with and without a server."""
 
 import threading
+from functools import partial
 from hashlib import sha256
 from zipfile import ZipFile
 
@@ -16,6 +17,9 @@ from grader.quiz.paper import Paper
 from grader.records import Submission
 from grader.workflow.upload_rules import require_work
 from tests.web.helpers import HALF, RIGHT
+from tests.web.helpers import words as text_of
+
+AVERAGE = RIGHT.partition("def variance")[0]
 
 
 @pytest.fixture
@@ -129,3 +133,31 @@ def test_a_handout_says_where_its_quiz_is(handout):
     (handout("hw") / "hw-answers.txt").write_text("Answer 1: 4\n")
     assert "hw-quiz.html" in CliRunner().invoke(main, ["quiz", "hw"]).output
     assert "grader submit" in CliRunner().invoke(main, ["check", "hw-answers.txt"]).output
+
+
+def test_work_that_drops_an_answered_task_is_asked_about(server, handout, address):
+    folder, student = handout("hw"), server.student()
+    student.upload("hw", RIGHT)
+    page = student.upload("hw", AVERAGE, "other.py")
+    assert "no answer to variance, which attempt 1 answered" in page.text
+    assert 'name="despite_dropped"' in page.text
+    (folder / "spread.py").write_text(AVERAGE)
+    send = partial(submit, "--server", address, env={"GRADER_LINK": student.token})
+    declined = send(input="n")
+    assert declined.exit_code and "no answer to variance" in declined.output
+    assert len(server.book.attempts("hw", student.id)) == 1
+    assert "attempt 2" in send(input="y").output
+    assert "attempt 3" in student.upload("hw", AVERAGE + "# Nothing more is dropped.").text
+    student.upload("hw", RIGHT)
+    assert "attempt 5" in send("--yes").output
+    student.upload("hw", HALF)
+    assert "attempt 7" in student.upload("hw", AVERAGE, despite_dropped="on").text
+
+
+def test_the_sites_report_says_what_else_to_hand_in(server):
+    student = server.student()
+    page = student.upload("both", "from mine import total\n" + RIGHT.replace("sum(", "total("))
+    server.settle("both")
+    report = text_of(student.get(page.request.path))
+    assert "Answer on the assignment's quiz page" in report and "both-answers.txt" not in report
+    assert "hand in mine.py together with this file" in report

@@ -230,7 +230,8 @@ def _unprovided(source: Source, statements: list[Statement], provided: set[str])
     return [
         Note(
             "advice",
-            f"The course does not provide {package}. A task that needs it may fail.",
+            f"The course does not provide {package}. A task that needs it may fail. "
+            f"If it is your own, hand in {package}.py together with this file.",
             source.place(line),
         )
         for package, line in first_lines.items()
