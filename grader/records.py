@@ -140,6 +140,11 @@ class Result(Struct, frozen=True, kw_only=True):
         return [part for part in self.parts if part.in_quiz]
 
     @property
+    def written(self) -> dict[str, Fraction]:
+        """What each written question is worth, by its id, whether or not there is an answer to mark."""
+        return {part.id: part.max_score for part in self.parts if part.kind == "written" and part.max_score}
+
+    @property
     def unmarked(self) -> dict[str, Fraction]:
         """The points that wait for a person, by the part's id. They are in `max_score`, but not in `score`."""
         return {

@@ -57,7 +57,7 @@ def _by_question(standing: Standing, result: Result, keys: Iterable[str]) -> lis
     points |= standing.part_scores
     shown = standing.exported()
     subtotal: list[Cell] = [shown.checked_score, shown.checked_max]
-    if shown.checked_max is None:  # Nothing of theirs is for a person to mark.
+    if shown.checked_max is None:  # With no written questions, the whole grade is checked.
         subtotal = [None, None] if shown.score is None or shown.overridden else [shown.score, shown.max_score]
     return [*subtotal, standing.unmarked_points, *map(points.get, keys)]
 

@@ -154,7 +154,11 @@ def _standing(assignment: Assignment, metadata: _Metadata, result: Result) -> St
     dates = [metadata.assignment, *(user.assignment for user in metadata.users)]
     deadline = max((each.due_date for each in dates if each and each.due_date), default=None)
     outcome = ResultSummary(
-        status=result.status, score=result.score, max_score=result.max_score, unmarked=result.unmarked
+        status=result.status,
+        score=result.score,
+        max_score=result.max_score,
+        written=result.written,
+        unmarked=result.unmarked,
     )
     attempt = Attempt(
         id=1,

@@ -1,6 +1,6 @@
 """From raw results and staff's decisions to a grade. Nothing here reads or writes anything."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.gradebook.standing import Standing
-from grader.gradebook.stored import Attempt, Change
+from grader.gradebook.stored import Attempt, Change, ResultSummary
 from grader.records import Result, format_points
 
 DAY = timedelta(days=1)
@@ -172,7 +172,7 @@ class Policy:
                 )
             if self._overrides.keys() - {None} and outcome.status in ("graded", "grader_error"):
                 standing = self._with_part_scores(standing, result_of(attempt))
-            standing = _with_written_parts(standing, outcome.unmarked)
+            standing = _with_written_parts(standing, outcome)
         return self._with_penalty(standing)
 
     def _with_part_scores(self, standing: Standing, result: Result) -> Standing:
@@ -271,13 +271,14 @@ def flagged(standing: Standing, text: str) -> Standing:
     return replace(standing, attention=[*standing.attention, text.strip()])
 
 
-def _with_written_parts(standing: Standing, written: Mapping[str, Fraction]) -> Standing:
-    """`written` has what each written answer is worth. Setting its points marks it."""
+def _with_written_parts(standing: Standing, outcome: ResultSummary) -> Standing:
+    """Setting the points of a written answer marks it."""
+    written = outcome.written
     if standing.score is None or not written:
         return standing
     return replace(
         standing,
-        unmarked={key: worth for key, worth in written.items() if key not in standing.part_scores},
+        unmarked={key: worth for key, worth in outcome.unmarked.items() if key not in standing.part_scores},
         checked_score=standing.score - sum(standing.part_scores.get(key, 0) for key in written),
         checked_max=standing.max_score - sum(written.values()),
     )

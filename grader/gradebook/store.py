@@ -329,6 +329,7 @@ class Gradebook:
             status=result.status,
             score=result.score,
             max_score=result.max_score,
+            written=result.written,
             unmarked=result.unmarked,
             problem=result.problem,
             staff_notes=[note for note in result.notes if note.staff_only],

@@ -23,6 +23,7 @@ class ResultSummary(Struct, frozen=True, kw_only=True):
     status: Status
     score: Fraction | None
     max_score: Fraction
+    written: dict[str, Fraction] = {}
     unmarked: dict[str, Fraction] = {}
     problem: str = ""
     staff_notes: list[Note] = []

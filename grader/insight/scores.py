@@ -21,10 +21,5 @@ def class_scores(standings: Sequence[Standing]) -> ClassScores:
         return ClassScores(
             sorted(scores), max((each.max_score for each in standings), default=Fraction(0)), False
         )
-    # Whoever left out the notebook with the written questions has a grade, all of it from checks.
-    checked = [
-        each.score if each.checked_max is None and not each.overridden else each.checked_score
-        for each in standings
-    ]
-    scores = [score for score in checked if score is not None] if waiting.checked_max else []
+    scores = [each.checked_score for each in standings if each.checked_score is not None and each.checked_max]
     return ClassScores(sorted(scores), waiting.checked_max or Fraction(0), True)

@@ -173,7 +173,7 @@ class _Printer:
             self.say(f"{so_far}: {wording.tally(result)}.", style="bold")
             self.say(f"Awaiting marking: {wording.points(waiting)}.")
         else:
-            score = f"{format_points(result.score)} of {format_points(result.max_score)} points"
+            score = f"{format_points(result.score)} of {wording.points(result.max_score)}"
             complete = result.score == result.max_score
             self.say(f"{score}: {wording.tally(result)}.", style="bold green" if complete else "bold")
         if result.unchecked:

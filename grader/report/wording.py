@@ -75,7 +75,7 @@ def tally(result: Result) -> str:
         waiting = sum(task.status == "unmarked" for task in result.tasks)
         if waiting:
             parts.append(f"{count(waiting, 'written answer')} for a person to mark")
-        elif written:
+        else:
             parts.append(count(written, "written answer"))
     return ", ".join(parts)
 
@@ -90,8 +90,9 @@ def so_far(standing: "Standing") -> str:
 
 
 def awaiting(standing: "Standing") -> str:
+    verb = "awaits" if standing.unmarked_points == 1 else "await"
     return (
-        f"There is no grade yet: written answers worth {points(standing.unmarked_points)} await marking. "
+        f"There is no grade yet: {points(standing.unmarked_points)} {verb} marking. "
         f"You have {so_far(standing)}."
     )
 

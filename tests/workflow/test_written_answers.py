@@ -10,13 +10,14 @@ from msgspec.structs import replace
 
 from grader.course.folder import Course
 from grader.export.gradescope_results import results_json
+from grader.gradebook.doubts import doubts
 from grader.gradebook.policy import Policy
 from grader.gradebook.standing import Standing
 from grader.gradebook.stored import Attempt, Change, ResultSummary
 from grader.insight.excerpts import side_by_side
 from grader.insight.fingerprint import fingerprint_of, shapes_in
 from grader.insight.overview import Overview
-from grader.records import PartResult, Result
+from grader.records import Note, PartResult, Result
 from grader.report.terminal import plain_result
 from tests.engine.bikes import CELLS, cells_of, changed, write_bikes
 from tests.engine.helpers import notebook
@@ -112,7 +113,11 @@ def stand(tmp_path):
                 arrival=number,
                 submitted_at=at(f"2026-10-{24 + late}T1{number}:00:00+01:00"),
                 outcome=ResultSummary(
-                    status="graded", score=each.score, max_score=each.max_score, unmarked=each.unmarked
+                    status="graded",
+                    score=each.score,
+                    max_score=each.max_score,
+                    written=each.written,
+                    unmarked=each.unmarked,
                 ),
             )
             for number, (each, late) in enumerate(work, 1)
@@ -149,6 +154,18 @@ def test_nothing_waits_where_no_mark_can_change_the_grade(stand):
     assert stand((result(5), 0), decisions=[decision(17, None)]).checked_only().score == 17
     excused = stand((result(5), 0), decisions=[decision(part=None, kind="excuse")])
     assert (excused.checked_only().status, excused.unmarked) == ("excused", {})
+
+
+def test_whoever_left_out_the_written_answers_is_on_the_same_scale_of_checked_points(stand):
+    checked = stand((result(5, "not_attempted"), 0)).checked_only()
+    assert (checked.score, checked.max_score) == (5, 10)
+
+
+def test_only_lost_checked_points_hold_a_grade_for_a_missing_library(stand):
+    def holds(points):
+        return doubts(stand((result(points), 1)), [Note("missing_library", "plotkit")])[0].holds
+
+    assert (holds(10), holds(9)) == (False, True)
 
 
 def test_the_best_attempt_is_chosen_by_the_points_so_far(stand):
