@@ -52,7 +52,7 @@ _HOMES = {
     "grader.judge.queries": ("same_rows",),
     "grader.judge.objects": ("attribute_of", "dtype_of", "is_instance", "sharing", "truth", "type_of"),
     "grader.judge.printed": ("shows",),
-    "grader.notebook": ("check",),
+    "grader.notebook": ("check", "checker"),
 }
 
 

@@ -5,6 +5,8 @@ import atexit
 import json
 import re
 import sys
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,25 +15,57 @@ from grader.errors import GraderError
 if TYPE_CHECKING:
     from grader.course.folder import Course
     from grader.practice.checker import Checker
+    from grader.practice.live import LiveTopic
+    from grader.practice.live_cells import Cells
 
 _NAME = "cells_run_so_far.ipynb"
 _DEFINED = re.compile(r"^(?:def|class)\s+(\w+)", re.M)
 _OWN_LINES = re.compile(r"^(?:(?:from grader import check|(?:grader\.)?check\([^()\n]*\))[; \t]*)+$", re.M)
 
 _warm: list["Checker"] = []  # At most one, kept between calls.
+_live: dict[tuple[Path, str], tuple[object, "LiveTopic"]] = {}  # With the state of the files that each read.
+
+
+def checker(topic: str) -> Callable[..., None]:
+    """Makes the `check` of a notebook topic. From now on, the plots and queries of cells are kept for it."""
+    start = Path.cwd()
+    if shell := _shell():
+        _cells(shell)
+
+    def check(question: str | None = None, *, course: str | Path | None = None) -> None:
+        """Runs a question's public checks on the variables as they are now; by default, every question's."""
+        _in_a_kernel(lambda shell: _check_live(_root_of(topic, course, start), topic, question, shell))
+
+    return check
 
 
 def check(topic: str | None = None, *, course: str | Path | None = None) -> None:
     """Checks the cells that have been run. By default, the topic is the one whose tasks they define."""
+
+    def run(shell: Any) -> None:
+        from grader.course.folder import open_course
+
+        opened = open_course(Path(course) if course else None)
+        if notebook := _notebook_meant(opened, topic):
+            _check_live(opened.root, notebook, None if topic == notebook else topic, shell)
+        else:
+            _check(opened, topic, _cells_run(shell))
+
+    _in_a_kernel(run)
+
+
+def _shell() -> Any:
+    module = sys.modules.get("IPython.core.interactiveshell")
+    return module.InteractiveShell.instance() if module and module.InteractiveShell.initialized() else None
+
+
+def _in_a_kernel(run: Callable[[Any], None]) -> None:
     # The call is still in the notebook when it is graded, or saved as a script, and must do nothing there.
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell is None:
+    if (shell := _shell()) is None:
         print("check() works in a notebook. For a file, run: grader check", file=sys.stderr)
         return
-    from grader.course.folder import open_course
-
     try:
-        _check(open_course(Path(course) if course else None), topic, _cells_run(shell))
+        run(shell)
     except GraderError as error:
         _cool()
         print(error, file=sys.stderr)
@@ -40,14 +74,68 @@ def check(topic: str | None = None, *, course: str | Path | None = None) -> None
         raise
 
 
+def _notebook_meant(course: "Course", name: str | None) -> str | None:
+    """The notebook topic that a name, or the lack of one, points to."""
+    if name in course.topic_ids:
+        return name if course.topic(name).is_notebook else None
+    if name is None and len(course.topic_ids) > 1:
+        return None
+    notebooks = [topic for topic in map(course.topic, course.topic_ids) if topic.is_notebook]
+    meant = notebooks if len(course.topic_ids) == 1 else [topic for topic in notebooks if topic.task(str(name))]
+    if len(meant) > 1:
+        raise GraderError(f'Several notebooks have a question {name}. Run the cell "# Sets up check()" first.')
+    return meant[0].id if meant else None
+
+
+def _root_of(topic: str, named: str | Path | None, start: Path) -> Path:
+    """A student may have changed the working folder since the start: to reach the handout, or to leave it."""
+    from grader.course.folder import PUBLIC_CHECKS, Course
+    from grader.course.locating import course_around, course_root
+    from grader.course.visible_checks import VISIBLE_CHECKS
+
+    for folder in filter(None, [Path(named)] if named else map(course_around, (Path.cwd(), start))):
+        root = course_root(folder)
+        if (root / PUBLIC_CHECKS / topic).is_dir() or topic in Course(root).topic_ids:
+            return root
+    raise GraderError(
+        f"The checks of {topic} are not in {named or Path.cwd()}. Move this notebook back into the handout's "
+        f"folder, or copy the handout's file {VISIBLE_CHECKS} here. Your work is not affected."
+    )
+
+
+@cache
+def _cells(shell: Any) -> "Cells":
+    from grader.practice.live_cells import Cells
+
+    return Cells(shell)
+
+
+def _check_live(root: Path, topic: str, question: str | None, shell: Any) -> None:
+    from grader.course.folder import HANDOUT_FILE, MODULE_PREFIX, PUBLIC_CHECKS, Course
+    from grader.practice.live import LiveTopic
+    from grader.practice.live_display import show
+
+    # Staff may send a corrected handout while the kernel runs.
+    sources = [root / HANDOUT_FILE, *(root / each / topic / "checks.py" for each in (PUBLIC_CHECKS, "reference"))]
+    state = [path.stat().st_mtime_ns for path in sources if path.is_file()]
+    if (root, topic) in _live and _live[root, topic][0] != state:
+        _live.pop((root, topic))[1].close()
+        for name in [name for name in sys.modules if name.startswith(MODULE_PREFIX)]:
+            del sys.modules[name]
+    if (root, topic) not in _live:
+        _live[root, topic] = (state, LiveTopic(Course(root), topic, _cells(shell)))
+    live = _live[root, topic][1]
+    show(root, live.check_all() if question is None else [live.check(str(question))])
+
+
 def _check(course: "Course", topic: str | None, notebook: bytes) -> None:
     from grader.practice.work import surroundings, topics_of
 
     topics = [course.topic(topic).id] if topic else topics_of(course, _NAME, notebook)
     if not topics:
         raise GraderError('No task is defined yet. Run your cells first, or name the topic: check("...")')
-    checker = _checker(course, topics)
-    pending = checker.submit(surroundings(course, Path.cwd(), {_NAME: notebook}).files)
+    warm = _warm_checker(course, topics)
+    pending = warm.submit(surroundings(course, Path.cwd(), {_NAME: notebook}).files)
 
     from io import StringIO
 
@@ -59,12 +147,12 @@ def _check(course: "Course", topic: str | None, notebook: bytes) -> None:
 
     result, plain = pending.result(), StringIO()
     show_result(Console(file=plain, force_jupyter=False, color_system=None, width=100), result)
-    html = render_fragment(checker.course, checker.assignment, result, styled=True)
+    html = render_fragment(warm.course, warm.assignment, result, styled=True)
     publish_display_data({"text/html": str(html), "text/plain": plain.getvalue()})  # type: ignore[no-untyped-call]
-    checker.record(result, None)
+    warm.record(result, None)
 
 
-def _checker(course: "Course", topics: list[str]) -> "Checker":
+def _warm_checker(course: "Course", topics: list[str]) -> "Checker":
     from grader.practice.checker import Checker
 
     if not (_warm and _warm[0].course.root == course.root and _warm[0].assignment.topics == topics):

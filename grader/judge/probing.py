@@ -55,7 +55,7 @@ def written(conversation: Conversation, name: str) -> bytes:
     return content
 
 
-class _OwnRandomState:
+class OwnRandomState:
     """Solutions that run in the judge would otherwise draw from one generator, each moving it on for the other."""
 
     def __init__(self, target: Target) -> None:
@@ -78,7 +78,7 @@ def seed(student: Conversation, reference: Conversation, number: int) -> None:
     for conversation in (student, reference):
         conversation.has_state = True
         if isinstance(conversation._target, Local):
-            conversation._target = _OwnRandomState(conversation._target)
+            conversation._target = OwnRandomState(conversation._target)
     ask(student, "seed", int(number))
     with suppress(GraderError):  # There may be no solution. A check that goes on to use it is told so then.
         ask(reference, "seed", int(number))

@@ -13,6 +13,7 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.notebook_handout import beside_notebooks
 from grader.course.stubs import stub_notebook, stub_script
+from grader.course.visible_checks import CHECKER_WHEELS, VISIBLE_CHECKS
 from grader.engine.data_use import released_files
 from grader.errors import GraderError, did_you_mean
 from grader.files import decode_text
@@ -77,8 +78,8 @@ def _is_given(course: Course, path: Path) -> bool:
         if course.handout.data is None and name.startswith("data/"):
             # A handout of 0.1.0 does not list its data. Sending a small file of the course's does no harm.
             return path.stat().st_size > _SMALL_BYTES
-        given = ("README.md", "course.toml", *(course.handout.data or ()))
-        return name in given or name.endswith("-quiz.html")
+        given = ("README.md", "course.toml", VISIBLE_CHECKS, *(course.handout.data or ()))
+        return name in given or name.endswith("-quiz.html") or path.match(CHECKER_WHEELS)
     copied = (path.relative_to(above.parent) for above in path.parents if above.name == "data")
     return any((course.root / name).is_file() for name in copied)
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +15,13 @@ from grader.sandbox.child.probes import Namespace, find
 MAX_FIGURES = 30  # The latest of one question.
 
 _recording: "deque[Any] | None" = None  # Where new figures go, while a cell or a watched call runs.
+_listeners: list[Callable[[Any], None]] = []
+
+
+def listen(listener: Callable[[Any], None]) -> None:
+    """For a live kernel, whose figures must stay open and be shown as ever: tells of each new one."""
+    _listeners.append(listener)
+    _PyplotWatch.install()
 
 
 class Gallery:
@@ -107,15 +114,16 @@ def _watch_figures() -> None:
         start_manager(manager, canvas, *args, **kwargs)
         if _recording is not None:
             _recording.append(canvas.figure)
+        for listener in _listeners:
+            listener(canvas.figure)
 
     def show(manager: Any) -> None:
         """In Jupyter, what is drawn after `plt.show()` goes on a new figure. `figure.show()` does nothing."""
         if _recording is not None:
             Gcf.destroy(manager)
 
-    for owner, name, method in (
-        (FigureManagerBase, "__init__", record),
-        (FigureManagerBase, "show", show),
-        (Figure, "show", lambda figure, warn=True: None),
-    ):
+    patches: list[tuple[type, str, Any]] = [(FigureManagerBase, "__init__", record)]
+    if not _listeners:
+        patches += [(FigureManagerBase, "show", show), (Figure, "show", lambda figure, warn=True: None)]
+    for owner, name, method in patches:
         setattr(owner, name, method)

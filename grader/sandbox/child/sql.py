@@ -93,7 +93,7 @@ class SqlSession:
             index = "no-index" not in options
             variables[name].to_sql(name.lower(), self._connection(), if_exists=modes[0], index=index)
             return None
-        statements = _statements(text)
+        statements = statements_in(text)
         if statements and "save" in options:
             self._saved[options["save"]] = statements[-1]
         result = None
@@ -157,7 +157,7 @@ def _open(url: str) -> sqlite3.Connection:
     return sqlite3.connect(path[1:].partition("?")[0] or ":memory:")
 
 
-def _statements(text: str) -> list[str]:
+def statements_in(text: str) -> list[str]:
     """Without comments, or the semicolons that end them."""
     found = [""]
     for token in _TOKEN.findall(text):

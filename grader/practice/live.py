@@ -1,0 +1,197 @@
+"""Puts a notebook's public checks to the variables of a running kernel."""
+
+import json
+import re
+from concurrent.futures import Future
+from contextlib import chdir
+from dataclasses import dataclass, field
+from threading import Event, Thread
+from typing import Literal
+
+from grader.course.folder import Course
+from grader.course.secret import Secret
+from grader.course.stubs import stub_notebook
+from grader.course.topic import Task
+from grader.errors import GraderError, did_you_mean
+from grader.feedback.questions import public_example
+from grader.judge.collection import Case, Cases, with_checks
+from grader.judge.outcome import Outcome
+from grader.judge.probing import OwnRandomState
+from grader.judge.scoring import score
+from grader.judge.suite import TrialOutcomes
+from grader.judge.trial import MemoryBudget, Trial
+from grader.practice.live_cells import CellRun, Cells
+from grader.practice.live_kernel import Kernel
+from grader.records import Example
+
+_CHECK_CELL = re.compile(r'check\("(.+)"\)')
+_SAVED = "Save the notebook and run `!grader check` in a cell: that runs it from the top, as grading does."
+
+
+@dataclass
+class Verdict:
+    title: str
+    status: Literal["passed", "failed", "undecided"]
+    summary: str
+    failures: list[tuple[str, Example]] = field(default_factory=list)  # Each with its check's title.
+    notes: list[str] = field(default_factory=list)
+
+
+class _LiveTrial(Trial):
+    @property
+    def _judge_seconds(self) -> float:
+        """The student's code runs within the check here, and there is no reference to measure it by."""
+        return self.limits.load_seconds
+
+
+class LiveTopic:
+    def __init__(self, course: Course, topic_id: str, cells: Cells) -> None:
+        self.course, self.topic, self._cells = course, course.topic(topic_id), cells
+        self._closed = Event()
+        self._cases = [case for case in self._collect() if case.is_public]
+        self._questions_by_id = _questions_by_id(stub_notebook(course, topic_id))
+        self._passed: set[str] = set()  # When each was last checked by its name.
+        self._latest = (-1, 0)  # The position of the question last checked by name, and the cells run by then.
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def check(self, name: str) -> Verdict:
+        names = [task.name for task in self.topic.tasks]
+        task = self.topic.task(name)
+        if task is None:
+            remedy = did_you_mean(name, names) or f" The questions are: {', '.join(names)}."
+            raise GraderError(f"There is no question {name}.{remedy}")
+        self._cells.claim(name, self._questions_by_id)
+        is_overtaken = self._cells.count == self._latest[1] + 1 and self._is_overtaken(task)
+        verdict = self._verdict(task, is_overtaken=is_overtaken)
+        if not is_overtaken:
+            (self._passed.add if verdict.status == "passed" else self._passed.discard)(name)
+            self._latest = (names.index(name), self._cells.count)
+        return verdict
+
+    def check_all(self) -> list[Verdict]:
+        return [self._verdict(task, is_overtaken=self._is_overtaken(task)) for task in self.topic.tasks]
+
+    def _collect(self) -> list[Case]:
+        """The cases need pytest's session to stay open, so a thread waits inside it."""
+        collected: Future[Cases] = Future()
+
+        def wait(cases: Cases) -> None:
+            collected.set_result(cases)
+            self._closed.wait()
+
+        def hold() -> None:
+            try:
+                with_checks(self.course, [self.topic.id], wait)
+            except BaseException as error:
+                if not collected.done():
+                    collected.set_exception(error)
+
+        with Kernel(self._cells, []).untouched():
+            Thread(target=hold, daemon=True).start()
+            return collected.result()[self.topic.id]
+
+    def _is_overtaken(self, task: Task) -> bool:
+        """Whether the student has gone on to later questions, whose cells may have changed this one's answer."""
+        later = self.topic.tasks[self.topic.tasks.index(task) + 1 : self._latest[0] + 1]
+        return any(task.name in self._passed or not task.answer_names.isdisjoint(each.names) for each in later)
+
+    def _verdict(self, task: Task, *, is_overtaken: bool) -> Verdict:
+        title = task.title or task.name
+        cases = [case for case in self._cases if case.task == task.name]
+        if task.kind == "written":
+            return Verdict(title, "undecided", "a person marks this answer, so there is nothing to check")
+        if not cases:
+            return Verdict(title, "undecided", "it has no public checks, so your answer may be right or wrong")
+        runs = self._cells.of(task.name, self._questions_by_id)
+        by_trial = self._run(cases, runs)
+        checks = score(task, by_trial)
+        passed = sum(check.status == "passed" for check in checks)
+        tally = f"{passed} of {len(checks)} public check{'s' * (len(checks) != 1)} passed"
+        verdict = Verdict(title, "passed" if passed == len(checks) else "failed", tally)
+        if task.forbid:
+            verdict.notes.append(f"You may not use {', '.join(task.forbid)}, which check() cannot see. {_SAVED}")
+        failed = {trial: outcome for trial, outcome in by_trial.items() if outcome and not outcome.passed}
+        if not failed:
+            return verdict
+        if unset := self._unset(task, list(failed.values())):
+            return Verdict(title, "failed", "not answered yet", notes=unset)
+        if is_overtaken:
+            again = "Later cells may have changed what it checks. Run the notebook from the top down to its check."
+            return Verdict(title, "undecided", "not checked", notes=[again])
+        unseen = {trial: reason for trial, outcome in failed.items() if (reason := _unseen(outcome))}
+        shown = {trial.case.check: trial for trial in reversed(failed) if trial not in unseen}
+        verdict.failures = [
+            (trial.case.title, _example(trial, failed[trial])) for trial in reversed(shown.values())
+        ]
+        verdict.notes += dict.fromkeys(unseen.values())
+        if not shown:
+            verdict.status, verdict.summary = "undecided", "not checked in full"
+        elif task.seed is not None and any(run.is_random for run in runs):
+            verdict.status, verdict.summary = "undecided", f"{tally} on these random numbers"
+            verdict.notes.append(f"Grading seeds the random numbers, so it may get other values. {_SAVED}")
+        elif sum(bool(run.figures) for run in runs) > 1 and any(_asked(each, "<plots>") for each in failed.values()):
+            verdict.notes.append(f"The plots of several cells were checked, and some may be old tries. {_SAVED}")
+        return verdict
+
+    def _run(self, cases: list[Case], runs: list[CellRun]) -> TrialOutcomes:
+        kernel, secret = Kernel(self._cells, runs), Secret.fresh()
+        limits, by_trial = self.course.config.limits, TrialOutcomes()
+        # As in grading, a check opens files from the course's folder, and draws from generators of its own.
+        with kernel.untouched(), chdir(self.course.root):
+            target = OwnRandomState(kernel)
+            for case in cases:
+                trial = _LiveTrial(case, self.topic, None, secret.seed(case.id), False, limits, MemoryBudget(0))
+                is_stuck = any(each and each.stopped and each.stopped.kind == "time" for each in by_trial.values())
+                by_trial[trial] = None if is_stuck else trial.put_to(target)
+        return by_trial
+
+    def _unset(self, task: Task, outcomes: list[Outcome]) -> list[str]:
+        """What to say of the names that failed checks asked for, and that hold no answer."""
+        variables = self._cells.shell.user_ns
+        own = [name for name in variables if name not in self._cells.shell.user_ns_hidden]
+        expected = {name for each in self.topic.tasks for name in each.names}
+        notes = {}
+        for name in (call.request.target for outcome in outcomes for call in outcome.calls):
+            if not isinstance(name, str) or not name.isidentifier():
+                continue
+            if name not in variables:
+                near = did_you_mean(name, [each for each in own if each not in expected])
+                found = near.removeprefix(" Did you mean ").removesuffix("?")
+                remedy = f"You have {found}: is it misspelt?" if near else "Run the cell that sets it."
+                notes[name] = f"{name} is not defined yet. {remedy}"
+            elif variables[name] is ...:
+                notes[name] = f"{name} is still `...`. Fill it in, and run its cell."
+        return list(notes.values())
+
+
+def _asked(outcome: Outcome, service: str) -> bool:
+    return any(call.request.target == service for call in outcome.calls)
+
+
+def _unseen(outcome: Outcome) -> str:
+    """Why a check that did not pass says nothing about the answer, if that is so."""
+    if outcome.grader_error:
+        return f"A check could not be run, which is not your fault. {outcome.grader_error}"
+    for call in outcome.calls:
+        if call.request.target == "<plots>" and not call.value():
+            return f"No plot was seen for this question. Run the cell that draws it, and then its check. {_SAVED}"
+        if call.request.target == "<query>" and not call.value():
+            return f"No result of a plain %sql query was seen for this question. {_SAVED}"
+    return ""
+
+
+def _example(trial: Trial, outcome: Outcome) -> Example:
+    example = public_example({trial: outcome}, shows_values=True)
+    return example or Example(call="", got="", expected="", explanation=outcome.problem)
+
+
+def _questions_by_id(notebook: str) -> dict[str, str]:
+    """Each of the handout's cells belongs to the check cell that follows it."""
+    questions, question = {}, ""
+    for cell in reversed(json.loads(notebook)["cells"]):
+        if called := _CHECK_CELL.fullmatch(cell["source"]):
+            question = called[1]
+        questions[cell["id"]] = question
+    return questions
