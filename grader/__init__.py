@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from grader.judge.printed import shows as shows
     from grader.judge.queries import same_rows as same_rows
     from grader.notebook import check as check
+    from grader.notebook import checker as checker
 
 _HOMES = {
     "grader.charts": ("Chart", "Layer"),

@@ -81,9 +81,13 @@ def _notebook_meant(course: "Course", name: str | None) -> str | None:
     if name is None and len(course.topic_ids) > 1:
         return None
     notebooks = [topic for topic in map(course.topic, course.topic_ids) if topic.is_notebook]
-    meant = notebooks if len(course.topic_ids) == 1 else [topic for topic in notebooks if topic.task(str(name))]
+    meant = (
+        notebooks if len(course.topic_ids) == 1 else [topic for topic in notebooks if topic.task(str(name))]
+    )
     if len(meant) > 1:
-        raise GraderError(f'Several notebooks have a question {name}. Run the cell "# Sets up check()" first.')
+        raise GraderError(
+            f'Several notebooks have a question {name}. Run the cell "# Sets up check()" first.'
+        )
     return meant[0].id if meant else None
 
 
@@ -116,7 +120,10 @@ def _check_live(root: Path, topic: str, question: str | None, shell: Any) -> Non
     from grader.practice.live_display import show
 
     # Staff may send a corrected handout while the kernel runs.
-    sources = [root / HANDOUT_FILE, *(root / each / topic / "checks.py" for each in (PUBLIC_CHECKS, "reference"))]
+    sources = [
+        root / HANDOUT_FILE,
+        *(root / each / topic / "checks.py" for each in (PUBLIC_CHECKS, "reference")),
+    ]
     state = [path.stat().st_mtime_ns for path in sources if path.is_file()]
     if (root, topic) in _live and _live[root, topic][0] != state:
         _live.pop((root, topic))[1].close()

@@ -13,9 +13,11 @@ from grader.course.folder import HANDOUT_FILE, PUBLIC_CHECKS, Course, Handout
 from grader.course.notebook_handout import beside_notebooks, public_checks
 from grader.course.secret import course_secret
 from grader.course.stubs import stub_file, stub_notebook
+from grader.course.visible_checks import CHECKER_WHEELS, VISIBLE_CHECKS, visible_copy
 from grader.engine.data_use import all_data, released_files
 from grader.engine.results import total_points
 from grader.errors import GraderError
+from grader.export.gradescope_wheel import own_wheel
 from grader.files import safe_name, write_file
 from grader.intake.roster import read_roster
 from grader.records import pack
@@ -48,6 +50,7 @@ def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
         course_id=course.config.id or f"{course_secret(course).seed('course id'):032x}",
         data=list(data),
     )
+    checker = dict([own_wheel()]) if any(topic.is_notebook for topic in topics) else {}
     texts = {
         "README.md": render(
             course.root,
@@ -55,6 +58,7 @@ def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
             assignment=assignment,
             topics=topics,
             server=course.config.server,
+            wheel=next(iter(checker), None),
         ),
         "course.toml": _settings(course, assignment),
         **dict(stubs.values()),
@@ -63,12 +67,15 @@ def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     for topic in topics:
         if topic.is_notebook and (checks := public_checks(course, topic)):
             texts[f"{PUBLIC_CHECKS}/{topic.id}/checks.py"] = checks
-    data |= beside_notebooks(course, assignment.topics, data, taken={*texts, HANDOUT_FILE})
-    return {
+    data |= beside_notebooks(
+        course, assignment.topics, data, taken={*texts, *checker, HANDOUT_FILE, VISIBLE_CHECKS}
+    )
+    files = {
         **{name: text.encode() for name, text in texts.items()},
         **{name: path.read_bytes() for name, path in data.items()},
         HANDOUT_FILE: pack(replace(handout, digests={name: _digest(path) for name, path in data.items()})),
     }
+    return files | checker | ({VISIBLE_CHECKS: visible_copy(files)} if checker else {})
 
 
 def release(course: Course, assignment: Assignment, out: Path, roster: Path | None = None) -> Released:
@@ -114,7 +121,7 @@ def _stale_files(course: Course, folder: Path, released: dict[Path, bytes]) -> s
     written = {folder / f"{topic}{ending}" for topic in earlier.stubs for ending in (".py", ".ipynb")}
     written.update(path for topic in earlier.stubs for path in handout.topic_files(topic).values())
     written.update(folder / name for name in earlier.data or ())
-    written.update((folder / PUBLIC_CHECKS).rglob("*"))
+    written.update((folder / PUBLIC_CHECKS).rglob("*"), folder.glob(CHECKER_WHEELS), [folder / VISIBLE_CHECKS])
     doubts, own = [], set(all_data(course))
     for name in () if (folder / "data").is_symlink() else sorted({*all_data(handout), *earlier.digests}):
         path = folder / name

@@ -31,7 +31,7 @@ def command(what: str | None, course: "Course") -> None:
             result = checker.submit(work.read()).result()
             checker.record(result, work.folder)
         found = task_in_need(course, result)
-        if {task.status for task in result.tasks} - {"passed"} == {"not_checked"}:
+        if {task.status for task in result.tasks} - {"passed", "unmarked"} == {"not_checked"}:
             click.echo("No task fails. This hint is for one that is not checked here, and may be right.")
     else:
         found = task_named(course, what, progress.history().topics)

@@ -9,8 +9,20 @@ from urllib.parse import unquote
 
 from grader.course.cell_code import parse_cell
 from grader.course.master import Cell, Master
+from grader.course.visible_checks import CHECKER_WHEELS
 
 SET_UP = "# Sets up check()"
+# The checker is installed by its file: a package index may have a stranger's package under any name.
+_SET_UP_CELL = """{comment}
+try:
+    from grader import checker
+    check = checker({topic})
+except ImportError:
+    def check(question=None):
+        from glob import glob
+        wheel = max(glob("./{wheels}"), default="PATH-OF-THE-HANDOUT'S-WHL-FILE")
+        print("Not checked. To install check(), run this in a new cell, and then restart the kernel:")
+        print("%pip install", wheel)"""
 
 
 def notebook_text(cells: list[dict[str, Any]], **metadata: object) -> str:
@@ -33,7 +45,7 @@ def written_out(master: Master, topic_id: str, *, solved: bool) -> str:
             call = f'check("{name}")'
             cells.append(Cell(question.ends, f"check-{name}", "code", call, call, name))
     cells.sort(key=lambda cell: cell.number)
-    set_up = f"{SET_UP}\nfrom grader import check"
+    set_up = _SET_UP_CELL.format(comment=SET_UP, topic=json.dumps(topic_id), wheels=CHECKER_WHEELS)
     first = next((at for at, cell in enumerate(cells) if cell.type == "code" or cell.question), len(cells))
     cells.insert(first, Cell(0, "set-up-check", "code", set_up, set_up))
     shown = [(cell, cell.solution if solved else cell.prompt) for cell in cells]

@@ -76,7 +76,7 @@ def saves(work: OwnWork, seen: dict[str, bytes]) -> Iterator[dict[str, bytes]]:
 
 def tried_first(result: Result) -> Result:
     """While a task that was tried fails, those that are still to do need no explaining."""
-    if all(task.status in ("passed", "not_checked", "not_attempted") for task in result.tasks):
+    if all(task.status in ("passed", "not_checked", "not_attempted", "unmarked") for task in result.tasks):
         return result
     tasks = [replace(task, feedback="") if task.status == "not_attempted" else task for task in result.tasks]
     return replace(result, parts=tasks)
@@ -84,7 +84,7 @@ def tried_first(result: Result) -> Result:
 
 def exit_code(result: Result) -> int:
     """1 while a task fails or is still to do, 2 when nothing could be checked, and otherwise 0."""
-    statuses = {task.status for task in result.tasks}
+    statuses = {"not_checked" if task.status == "unmarked" else task.status for task in result.tasks}
     if result.status == "grader_error" or statuses == {"not_checked"}:
         return 2
     return int(result.status != "graded" or bool(statuses - {"passed", "not_checked"}))

@@ -51,7 +51,10 @@ class LiveTopic:
         self._cases = [case for case in self._collect() if case.is_public]
         self._questions_by_id = _questions_by_id(stub_notebook(course, topic_id))
         self._passed: set[str] = set()  # When each was last checked by its name.
-        self._latest = (-1, 0)  # The position of the question last checked by name, and the cells run by then.
+        self._latest = (
+            -1,
+            0,
+        )  # The position of the question last checked by name, and the cells run by then.
 
     def close(self) -> None:
         self._closed.set()
@@ -95,7 +98,9 @@ class LiveTopic:
     def _is_overtaken(self, task: Task) -> bool:
         """Whether the student has gone on to later questions, whose cells may have changed this one's answer."""
         later = self.topic.tasks[self.topic.tasks.index(task) + 1 : self._latest[0] + 1]
-        return any(task.name in self._passed or not task.answer_names.isdisjoint(each.names) for each in later)
+        return any(
+            task.name in self._passed or not task.answer_names.isdisjoint(each.names) for each in later
+        )
 
     def _verdict(self, task: Task, *, is_overtaken: bool) -> Verdict:
         title = task.title or task.name
@@ -103,7 +108,9 @@ class LiveTopic:
         if task.kind == "written":
             return Verdict(title, "undecided", "a person marks this answer, so there is nothing to check")
         if not cases:
-            return Verdict(title, "undecided", "it has no public checks, so your answer may be right or wrong")
+            return Verdict(
+                title, "undecided", "it has no public checks, so your answer may be right or wrong"
+            )
         runs = self._cells.of(task.name, self._questions_by_id)
         by_trial = self._run(cases, runs)
         checks = score(task, by_trial)
@@ -111,7 +118,9 @@ class LiveTopic:
         tally = f"{passed} of {len(checks)} public check{'s' * (len(checks) != 1)} passed"
         verdict = Verdict(title, "passed" if passed == len(checks) else "failed", tally)
         if task.forbid:
-            verdict.notes.append(f"You may not use {', '.join(task.forbid)}, which check() cannot see. {_SAVED}")
+            verdict.notes.append(
+                f"You may not use {', '.join(task.forbid)}, which check() cannot see. {_SAVED}"
+            )
         failed = {trial: outcome for trial, outcome in by_trial.items() if outcome and not outcome.passed}
         if not failed:
             return verdict
@@ -131,8 +140,12 @@ class LiveTopic:
         elif task.seed is not None and any(run.is_random for run in runs):
             verdict.status, verdict.summary = "undecided", f"{tally} on these random numbers"
             verdict.notes.append(f"Grading seeds the random numbers, so it may get other values. {_SAVED}")
-        elif sum(bool(run.figures) for run in runs) > 1 and any(_asked(each, "<plots>") for each in failed.values()):
-            verdict.notes.append(f"The plots of several cells were checked, and some may be old tries. {_SAVED}")
+        elif sum(bool(run.figures) for run in runs) > 1 and any(
+            _asked(each, "<plots>") for each in failed.values()
+        ):
+            verdict.notes.append(
+                f"The plots of several cells were checked, and some may be old tries. {_SAVED}"
+            )
         return verdict
 
     def _run(self, cases: list[Case], runs: list[CellRun]) -> TrialOutcomes:
@@ -142,8 +155,12 @@ class LiveTopic:
         with kernel.untouched(), chdir(self.course.root):
             target = OwnRandomState(kernel)
             for case in cases:
-                trial = _LiveTrial(case, self.topic, None, secret.seed(case.id), False, limits, MemoryBudget(0))
-                is_stuck = any(each and each.stopped and each.stopped.kind == "time" for each in by_trial.values())
+                trial = _LiveTrial(
+                    case, self.topic, None, secret.seed(case.id), False, limits, MemoryBudget(0)
+                )
+                is_stuck = any(
+                    each and each.stopped and each.stopped.kind == "time" for each in by_trial.values()
+                )
                 by_trial[trial] = None if is_stuck else trial.put_to(target)
         return by_trial
 

@@ -16,7 +16,6 @@ from grader.submission.jupyter import sql_command
 _MOST_UNCLAIMED = 30
 _SQL_CELL = re.compile(r"\A\s*%%sql\b(.*)\n((?s:.*))")
 _SQL_LINE = re.compile(r"^[ \t]*(?:(\w+)[ \t]*=[ \t]*)?%sql\b(.*)", re.M)
-_SQL_TARGET = re.compile(r"(\w+)\s*=?\s*<<")
 _FILLED_IN = re.compile(r"[{$]|(?<![:\w]):[A-Za-z_]")
 _SEEDS = re.compile(r"^[^#\n]*\brandom\.seed\(\s*[^\s)]", re.M)
 
@@ -89,11 +88,11 @@ class Cells:
             name, line, body = "", cell[1], cell[2]
         else:
             (name, line), body = _SQL_LINE.findall(run.source)[-1], ""
-        if not (statements := statements_in(sql_command(line, body).text)):
+        command = sql_command(line, body)
+        if not (statements := statements_in(command.text)):
             return  # It only opens a database.
         run.has_sql, text = True, statements[-1]
-        target = _SQL_TARGET.search(f"{line}\n{body}")
-        name = target[1] if target else name
+        name = command.target or name
         rows = self.shell.user_ns[name] if name else result.result
         if result.success and re.match(r"(?i)(SELECT|WITH)\b", text) and not _FILLED_IN.search(text):
             if hasattr(rows, "itertuples"):
