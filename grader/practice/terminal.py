@@ -78,7 +78,9 @@ class Terminal:
             self.markdown(f"**Hint {number} of {len(task.hints)} for `{task.name}`:** {hint}")
         if requests > len(task.hints):
             more = "no more hints" if task.hints else "no hints"
-            self.say(f"There are {more} for {task.name}. Work its example by hand, then compare each step.")
+            case = "a small case" if task.kind == "cells" else "its example"
+            advice = "" if task.kind == "written" else f" Work {case} by hand, then compare each step."
+            self.say(f"There are {more} for {task.name}.{advice}")
 
     def question(self, course: Course, variant: Variant, heading: str, *, open_chart: bool = True) -> None:
         question = variant.question

@@ -8,6 +8,7 @@ import pytest
 
 from grader.course.folder import Course
 from grader.errors import GraderError
+from grader.export.gradescope_wheel import own_wheel
 from grader.records import Submission
 from grader.workflow.upload_rules import require_work
 from tests.authoring.test_authoring import run
@@ -57,6 +58,7 @@ def test_a_handout_holds_what_is_declared_and_loses_what_no_longer_is(tmp_path):
     (folder / "b.csv").touch()
     assert "b.csv\n  maps/town.svg\n  rides.csv\n  tools.py" in run(*release)
     common = [".grader/handout", "README.md", "bikes.ipynb", "course.toml", "rides.csv", "tools.py"]
+    common = sorted([*common, "checks.grader", own_wheel()[0]])
     assert files_in(out) == sorted([*common, ".grader/reference/bikes/checks.py", "b.csv", "maps/town.svg"])
     handout = Course(out)
     assert re.findall(r"def (\w+)", handout.checks_path("bikes").read_text()) == ["test_q1_is_positive"]
@@ -64,6 +66,7 @@ def test_a_handout_holds_what_is_declared_and_loses_what_no_longer_is(tmp_path):
 
     (folder / "solution.ipynb").write_text(notebook(*CELLS))
     (folder / "checks.py").write_text(CHECKS.replace("@pytest.mark.public\n", ""))
+    (out / "exercise_grader-0.0.1-py3-none-any.whl").touch()
     run(*release)
     assert files_in(out) == common
     assert not (out / "maps").exists()
