@@ -121,7 +121,9 @@ def _stale_files(course: Course, folder: Path, released: dict[Path, bytes]) -> s
     written = {folder / f"{topic}{ending}" for topic in earlier.stubs for ending in (".py", ".ipynb")}
     written.update(path for topic in earlier.stubs for path in handout.topic_files(topic).values())
     written.update(folder / name for name in earlier.data or ())
-    written.update((folder / PUBLIC_CHECKS).rglob("*"), folder.glob(CHECKER_WHEELS), [folder / VISIBLE_CHECKS])
+    written.update(
+        (folder / PUBLIC_CHECKS).rglob("*"), folder.glob(CHECKER_WHEELS), [folder / VISIBLE_CHECKS]
+    )
     doubts, own = [], set(all_data(course))
     for name in () if (folder / "data").is_symlink() else sorted({*all_data(handout), *earlier.digests}):
         path = folder / name
