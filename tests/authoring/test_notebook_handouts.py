@@ -40,7 +40,9 @@ def test_the_page_leads_from_an_empty_folder_to_a_graded_class(tmp_path):
     shutil.make_archive(str(tmp_path / "submissions"), "zip", tmp_path / "class")
     shell(grade, tmp_path)
     results = map(json.loads, (tmp_path / "graded" / "cafe" / "results.jsonl").read_text().splitlines())
-    assert {each["student"]: (each["score"], each["tasks"][0]["mistake"]) for each in results} == {
+    assert {
+        each["student"]: (each["standing"]["checked_score"], each["tasks"][0]["mistake"]) for each in results
+    } == {
         "right": (2, None),
         "wrong": (0, "prices_only"),
     }
