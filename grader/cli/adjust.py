@@ -84,10 +84,12 @@ def override(
     """Set a student's grade, or the points of one task.
 
     A grade is final. A task's points are added up, and penalised if late, with the rest.
+    Setting the points of a written question marks it.
 
     \b
     Example:
       grader adjust override hw1 nokafor 8.5 --reason "Appeal" --comment "Your method was sound."
+      grader adjust override hw1 nokafor 2 --task q7 --reason "Marked"
     """
     _record(lambda staff: staff.override(student, score, reason, part=task, comment=comment), **where)
 
@@ -308,6 +310,8 @@ def _record(
     early: bool = False,
 ) -> None:
     from grader.cli.staff_view import ProgressBar, show_grade_changes, show_log
+    from grader.export.grades import why_out_of_date
+    from grader.gradebook.ledger import Ledger
     from grader.gradebook.store import Gradebook
     from grader.workflow.adjusting import adjust
 
@@ -317,6 +321,8 @@ def _record(
         show_log([line])
         if line.kind == "extension":
             _warn_of_release(book, course, assignment)
+        if grade_changes is not None and (reason := why_out_of_date(Ledger(book, course, rules))):
+            click.secho(reason, fg="yellow")
     if grade_changes is None:
         click.echo(
             f"Nothing has been graded for {assignment} in {out}. This applies once it is graded there."

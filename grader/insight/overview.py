@@ -7,13 +7,14 @@ from typing import NamedTuple
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.stubs import solution_script, stub_script
-from grader.gradebook.standing import Standing
+from grader.gradebook.standing import Standing, with_marks
 from grader.insight.concerns import Concerns
+from grader.insight.excerpts import Excerpt, cell
 from grader.insight.fingerprint import Files, fingerprint, fingerprint_of, graded_sources, is_current
 from grader.insight.groups import WrongAnswers
 from grader.insight.items import ItemAnalysis
 from grader.insight.similarity import SimilarPair, find_matches
-from grader.records import Result
+from grader.records import Place, Result
 
 
 class StudentRow(NamedTuple):
@@ -41,6 +42,7 @@ class Overview:
         self.assignment = assignment
         self.rows = Rows()
         self.labels: dict[str, str] = {}  # For ids that are bare numbers, which tell staff nothing.
+        self.titles: dict[str, str] = {}  # Of notebooks' questions, by id.
         self.items = ItemAnalysis()
         self.wrong_answers = WrongAnswers()
         self.concerns = Concerns()
@@ -57,7 +59,12 @@ class Overview:
         if stored is None or not is_current(stored):
             stored = fingerprint(result, self._files_of(standing) if result.files else {})
         self._fingerprints[student] = stored
-        lost_on = [part.name for part in result.parts if part.status != "passed" and result.score is not None]
+        lost_on = [
+            part.title.partition(":")[0] if part.in_notebook else part.name
+            for part in with_marks(result, standing.part_scores).parts
+            if part.status not in ("passed", "unmarked") and result.score is not None
+        ]
+        self.titles |= {part.id: part.title for part in result.parts if part.in_notebook}
         self.rows.append(StudentRow(standing, tuple(lost_on), tuple(result.files.values())))
         if standing.name and student.isdigit():
             self.labels[student] = f"{standing.name} ({student})"
@@ -90,7 +97,13 @@ class Overview:
         sources = graded_sources(row.graded_files, self._files_of(row.standing))
         return {name: source.text for name, source in sources.items()}
 
+    def cell_at(self, student: str, place: Place) -> Excerpt | None:
+        source = graded_sources([place.file], self._files_of(self.rows.of(student).standing)).get(place.file)
+        return cell(source, place) if source else None
+
     @cached_property
     def reference_code(self) -> dict[str, str]:
-        paths = {topic: self.course.solution_path(topic) for topic in self.assignment.topics}
+        """A notebook that holds only prompts is no solution that anyone could copy."""
+        solved = [topic for topic in self.assignment.topics if self.course.topic(topic).has_solution]
+        paths = {topic: self.course.solution_path(topic) for topic in solved}
         return {f"{topic}/{path.name}": solution_script(self.course, topic) for topic, path in paths.items()}

@@ -10,6 +10,7 @@ from grader.course.config import Assignment
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing, shown_to_student
 from grader.gradebook.stored import Attempt
+from grader.quiz.marking import for_the_site
 from grader.records import Result
 
 
@@ -74,6 +75,7 @@ class Admission:
             status=outcome.status if outcome else "waiting",
             score=outcome.score if outcome else None,
             max_score=outcome.max_score if outcome else self.standing.max_score,
+            unmarked=outcome.unmarked if outcome else {},
         )
 
     def shown(self, attempt: Attempt) -> tuple[Result, Standing] | None:
@@ -83,6 +85,7 @@ class Admission:
             return None
         standing = self.standing_of(attempt).without_doubts()
         result = shown_to_student(result, reveal=self.sees_everything)
+        result = replace(result, notes=[*map(for_the_site, result.notes)])
         if not self.quiz_marks_wait:
             return result, standing
         # The grade, and which attempt is best, would tell as much as the marks themselves.
@@ -99,6 +102,7 @@ class Admission:
             status=result.status,
             score=result.score,
             max_score=result.max_score,
+            unmarked=result.unmarked,
             comments=latest.comments if latest else [],
             part_comments={key: texts for key, texts in latest.part_comments.items() if key in own}
             if latest
@@ -118,4 +122,4 @@ class Admission:
             deadline=standing.deadline,
             extended=standing.extended,
             **verdict,
-        )
+        ).until_marked()

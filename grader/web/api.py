@@ -2,11 +2,12 @@
 
 from flask import Blueprint, Response, abort, request
 
+from grader.gradebook.standing import with_marks
 from grader.intake.archive import read_upload
 from grader.records import for_student, pack
 from grader.report import wording
 from grader.web.context import own_admission, person, site, when
-from grader.web.handing_in import HandInRefused, count_upload, hand_in
+from grader.web.handing_in import DropsTasks, HandInRefused, count_upload, hand_in
 from grader.web.students import find_attempt
 from grader.workflow.upload_protocol import MEDIA_TYPE, Receipt, ServerVerdict, items_of
 
@@ -18,7 +19,10 @@ def upload(name: str) -> Response:
     student, assignment = person(), own_admission(name).assignment
     count_upload(student.id)
     try:
-        attempt, remarks = hand_in(name, student.id, read_upload(student.id, "work.zip", request.get_data()))
+        work = read_upload(student.id, "work.zip", request.get_data())
+        attempt, remarks = hand_in(name, student.id, work, despite_dropped="despite_dropped" in request.args)
+    except DropsTasks as doubt:
+        abort(409, f"Nothing was handed in. {doubt}")
     except HandInRefused as refusal:
         abort(422, f"Nothing was handed in. {refusal}")
     receipt = Receipt(
@@ -47,5 +51,5 @@ def verdict(name: str, attempt_id: int) -> Response:
             )
         elif admission.standing.attempt != attempt_id:
             remarks.append(f"The attempt that counts is number {admission.standing.attempt_number}.")
-        reply = ServerVerdict(for_student(result), remarks)
+        reply = ServerVerdict(for_student(with_marks(result, standing.part_scores)), remarks)
     return Response(pack(reply), mimetype=MEDIA_TYPE)
