@@ -1,5 +1,6 @@
 """Does once, in the fork server, what libraries put off until first use and every child would pay for again."""
 
+import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -9,6 +10,8 @@ import numpy as np
 
 # A confined child cannot read this package, and a solution imports the decorators.
 from grader.course import decorators  # noqa: F401
+from grader.sandbox.protocol import wire
+from grader.sandbox.protocol.arguments import Unpacker
 
 STANDARD_MODULES = ("bisect", "copy", "csv", "dataclasses", "fractions", "heapq", "json", "statistics")
 
@@ -37,3 +40,16 @@ def _first_uses() -> Iterator[Use]:
         yield cluster.KMeans(2, n_init=1).fit
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         yield lambda numbers: (pyplot.plot(numbers), pyplot.close("all"))
+    # An abstract class searches all its subclasses for each type that `isinstance` first asks it about.
+    # These come last, since an import may make it forget the answers.
+    if sparse := sys.modules.get("scipy.sparse"):  # scikit-learn asks this about every argument.
+        yield lambda numbers: [sparse.issparse(each) for each in (numbers, numbers.sum(), 1.0, 1, [], None)]
+    yield lambda numbers: _pass_through([numbers, numbers.sum(), numbers.argmax(), (), {}, range(1)])
+    if pd:
+        yield lambda numbers: _pass_through([frame, frame.groupby("group")["x"].mean()])
+
+
+def _pass_through(values: list[object]) -> None:
+    """In as an argument, and out as an answer."""
+    copies = Unpacker(pickle.dumps(values, pickle.HIGHEST_PROTOCOL), lambda kind, number: None).load()
+    wire.encode(copies, lambda other: 0)
