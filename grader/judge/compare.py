@@ -138,8 +138,11 @@ def _close(got: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> np.nd
         return np.asarray(got == expected)
     rtol, atol = _margins(expected, tolerance)
     got, expected = got.astype(np.result_type(got, float)), expected.astype(np.result_type(expected, float))
-    with np.errstate(all="ignore"):
-        return np.asarray(np.isclose(got, expected, rtol, atol, equal_nan=True))
+    with np.errstate(
+        all="ignore"
+    ):  # This is `np.isclose`, which spends longer on its arguments than on this.
+        is_near = (abs(got - expected) <= atol + rtol * abs(expected)) & np.isfinite(expected)
+        return np.asarray(is_near | (got == expected) | (np.isnan(got) & np.isnan(expected)))
 
 
 def _margins(expected: np.ndarray, tolerance: Tolerance) -> tuple[float, float]:

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from grader.sandbox.parent.supervision import Stopped
 
@@ -18,13 +19,18 @@ def cpu_limit(seconds: float) -> Iterator[None]:
     if signal.getitimer(signal.ITIMER_VIRTUAL)[0]:
         yield
         return
-
-    def give_up(number: int, frame: object) -> None:
-        raise Stopped("time", "The answer took too long to check. Is it of the form that the task describes?")
-
-    signal.signal(signal.SIGVTALRM, give_up)
+    _listen_for_timer()
     signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+@cache
+def _listen_for_timer() -> None:
+    def give_up(number: int, frame: object) -> None:
+        raise Stopped("time", "The answer took too long to check. Is it of the form that the task describes?")
+
+    if sys.platform != "win32":
+        signal.signal(signal.SIGVTALRM, give_up)
