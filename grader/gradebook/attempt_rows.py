@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.gradebook.merging import NEW, merge, with_copied_times_corrected
@@ -16,6 +16,7 @@ from grader.records import Submission, pack, unpack
 
 _ATTEMPT_FIELDS = [name for name in Attempt.__struct_fields__ if name in attempts.c]
 NOT_WITHDRAWN = ~attempts.c.withdrawn
+_WORK = select(works).where(works.c.digest == bindparam("digest"))
 _ATTEMPTS = (
     select(*attempts.c[*_ATTEMPT_FIELDS], students.c.student, results.c.error, results.c.outcome)
     .join(students, student_of(attempts))
@@ -38,7 +39,7 @@ def read_attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[A
 
 
 def read_work(connection: Connection, digest: str, student: str = "") -> Submission:
-    row = connection.execute(select(works).where(works.c.digest == digest)).one()
+    row = connection.execute(_WORK, {"digest": digest}).one()
     return Submission(student=student, files=unpack(row.files, dict[str, bytes]), problem=row.problem)
 
 

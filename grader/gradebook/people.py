@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, delete, select, update
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.gradebook.identity import KnownPerson, OutsideId, identify, outside_ids_of
@@ -21,6 +21,15 @@ from grader.gradebook.schema import (
 from grader.gradebook.stored import WHOLE_COURSE
 from grader.intake.roster import Student
 
+_NAMED = select(students.c.person).where(students.c.student == bindparam("student"))
+_NAMED_HERE = _NAMED.where(students.c.assignment == bindparam("assignment"))
+_OWN = students.alias()
+_IS_HERE = select(_OWN).where(
+    _OWN.c.assignment == bindparam("assignment"), _OWN.c.person == students.c.person
+)
+# The course's roster sorts first, and so prevails over other assignments.
+_NAMED_ELSEWHERE = _NAMED.where(~_IS_HERE.exists()).order_by(students.c.assignment)
+
 
 def student_of(table: Table) -> ColumnElement[bool]:
     """Joins a row that has an assignment and a person to the id that users see there."""
@@ -29,17 +38,12 @@ def student_of(table: Table) -> ColumnElement[bool]:
 
 def person_for(connection: Connection, assignment: str, student: str) -> int:
     """The person whom an assignment knows by this id. An id that is new there is added."""
-    here = students.c.assignment == assignment
-    named = select(students.c.person).where(students.c.student == student)
-    person: int | None = connection.scalar(named.where(here))
+    row = {"assignment": assignment, "student": student}
+    person: int | None = connection.scalar(_NAMED_HERE, row)
     if person is None:
-        own = students.alias()
-        is_here = select(own).where(own.c.assignment == assignment, own.c.person == students.c.person)
-        # The course's roster sorts first, and so prevails over other assignments.
-        elsewhere = named.where(~is_here.exists()).order_by(students.c.assignment)
-        person = connection.scalar(elsewhere) or add_person(connection, [OutsideId("roster", student)])
-        row = {"assignment": assignment, "person": person, "student": student, "first_id": student}
-        connection.execute(students.insert(), row)
+        elsewhere = connection.scalar(_NAMED_ELSEWHERE, row)
+        person = elsewhere or add_person(connection, [OutsideId("roster", student)])
+        connection.execute(students.insert(), {**row, "person": person, "first_id": student})
     return person
 
 

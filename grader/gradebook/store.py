@@ -56,6 +56,12 @@ _IN_FORCE = changes.c.id.not_in(select(changes.c.undoes).where(changes.c.undoes.
 _RESULT = select(results.c.result, students.c.student).where(
     results.c.attempt == attempts.c.id, attempts.c.id == bindparam("id"), student_of(attempts)
 )
+_FINGERPRINT = select(results.c.fingerprint).where(results.c.attempt == bindparam("id"))
+_ROSTER_IDS = select(outside_ids.c.value).where(
+    attempts.c.id == bindparam("id"),
+    outside_ids.c.person == attempts.c.person,
+    outside_ids.c.kind == "roster",
+)
 _CHANGES = select(*(each for each in changes.c if each.name != "person"), students.c.student).outerjoin(
     students, student_of(changes)
 )
@@ -263,13 +269,9 @@ class Gradebook:
 
     def submission(self, attempt: Attempt) -> Submission:
         """The work as it is graded. Its `student` is the id that its quiz paper was drawn for."""
-        person = select(attempts.c.person).where(attempts.c.id == attempt.id).scalar_subquery()
-        query = select(outside_ids.c.value).where(
-            outside_ids.c.person == person, outside_ids.c.kind == "roster"
-        )
         with self.database.reading() as connection:
             work = read_work(connection, attempt.digest)
-            other_ids = set(connection.scalars(query)) - {attempt.student}
+            other_ids = set(connection.scalars(_ROSTER_IDS, {"id": attempt.id})) - {attempt.student}
         return replace(
             work,
             student=_paper_id(work, attempt.student, other_ids) if other_ids else attempt.student,
@@ -361,10 +363,8 @@ class Gradebook:
 
     def fingerprint(self, attempt_id: int | None) -> bytes | None:
         with self.database.reading() as connection:
-            row = connection.execute(
-                select(results.c.fingerprint).where(results.c.attempt == attempt_id)
-            ).first()
-        return None if row is None else row[0]
+            stored: bytes | None = connection.scalar(_FINGERPRINT, {"id": attempt_id})
+        return stored
 
     def store_fingerprints(self, by_attempt: Mapping[int, bytes]) -> None:
         """Keeps them beside the results, for as long as those stand."""

@@ -21,6 +21,7 @@ from grader.gradebook.database import copy_database
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import GRADEBOOK_FILE, Attempt, Change
+from grader.insight.fingerprint import fingerprint
 from grader.records import Result, Submission
 from grader.workflow.grade_changes import GradeChange, grade_changes
 from grader.workflow.lock import exclusive
@@ -103,10 +104,9 @@ def grade_class(
         ledger = Ledger(book, course, assignment)
         if to_grade := _attempts_to_grade(ledger, now, options):
             progress.start(len(to_grade))
-            for attempt, result in started_pool().grade(
-                (each, book.submission(each)) for each, _ in to_grade
-            ):
-                book.store_result(attempt, result, now)
+            works = ((each, book.submission(each)) for each, _ in to_grade)
+            for (attempt, work), result in started_pool().grade((pair, pair[1]) for pair in works):
+                book.store_result(attempt, result, now, fingerprint(result, work.files))
                 progress.advance()
             ledger = Ledger(book, course, assignment)
         judges.close()
