@@ -82,7 +82,9 @@ class CodeGrader:
         def tasks_of(candidate: Candidate) -> list[PartResult]:
             return graded(candidate).tasks
 
-        nowhere = f"No file defines any task of {topic.id}."
+        nowhere = (
+            f"No file {'answers any question' if topic.is_notebook else 'defines any task'} of {topic.id}."
+        )
         results = {task.name: unanswered.unanswered(topic, task, nowhere) for task in topic.tasks}
         staff_notes: dict[str, list[Note]] = {}
         candidate, notes = work.pick(topic, len(self.suites) == 1 and not self._assignment.quizzes, tasks_of)

@@ -23,6 +23,7 @@ from grader.sandbox.parent.session import OnCallBack, Session
 from grader.sandbox.parent.supervision import Allowance, Stopped
 from grader.sandbox.protocol.messages import Answer, CallBack
 from grader.submission.picking import Candidate, Work
+from grader.submission.started_notebook import may_hold_words
 
 
 @dataclass
@@ -51,9 +52,10 @@ class NotebookGrader:
                 for task in self._in_order(program)
                 if task.name in program.attempted
             }
+        has_words = may_hold_words(candidate, topic, self.suite.stub)
         results = {
             task.name: PartResult.of(topic.part(task), "unmarked")
-            if task.kind == "written"
+            if task.kind == "written" and has_words
             else unanswered(topic, task, "")
             for task in topic.tasks
         }

@@ -1,5 +1,7 @@
 """What a student is told about a notebook's question, beyond what any task's failure gets."""
 
+import re
+
 from msgspec.structs import replace
 
 from grader.course.topic import Task
@@ -70,6 +72,6 @@ def public_example(by_trial: TrialOutcomes, *, shows_values: bool) -> Example | 
                 )
                 told = (outcome.raised and outcome.raised.text, outcome.message, outcome.difference)
                 explanation = " ".join(str(part) for part in told if part) or explanation
-            check = outcome.check_line.partition(": ")[2].replace("student.", "")
+            check = re.sub(r"(?<![\w.])student\.", "", outcome.check_line.partition(": ")[2])
             return Example(call=check, got=got, expected="", explanation=printable(explanation, 600))
     return None

@@ -70,7 +70,7 @@ def convert(questions: list[QuestionTests], imports: list[str], code: Sequence[s
                     earlier if case.kind == "cell" else Earlier(dict(earlier.libraries)),
                     case.message,
                 )
-                function = _function(name, script.title, body, at_top)
+                function = _function(name, script.title, number, body, at_top)
             except Unconvertible as reason:
                 converted.failures.append((question.name, number, str(reason)))
                 function = _placeholder(name, case, str(reason))
@@ -99,11 +99,11 @@ def _weights(cases: list[SourceCase]) -> Sequence[int | None]:
     return [int(one / unit) for one in points]
 
 
-def _function(name: str, title: str, body: Body, at_top: dict[str, Imported]) -> str:
+def _function(name: str, title: str, number: int, body: Body, at_top: dict[str, Imported]) -> str:
     # Where two cases mean different things by one name, the later one imports its own.
     own = [one.statement for one in body.imports if at_top.setdefault(one.name, one) != one]
     *others, last = body.read[:4] or ["the saved files"]
-    title = title or f"Checks {', '.join(others)}{' and ' * bool(others)}{last}"
+    title = title or f"Case {number} checks {', '.join(others)}{' and ' * bool(others)}{last}"
     function = ast.parse(f"def {name}({', '.join(body.fixtures)}):\n " + "\n ".join([repr(title), *own]))
     vars(function.body[0])["body"] += body.statements
     text = laid_out(ast.unparse(function))

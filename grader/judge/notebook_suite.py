@@ -55,7 +55,8 @@ class NotebookSuite(Suite):
         self._has_reference = topic.has_solution and not course.handout
         super().__init__(course, assignment, topic_id, cases, secret, draw)
         self.reference = {} if self._has_reference else None
-        self.handout = read_handout(topic, stub_notebook(course, topic_id))
+        self.stub = stub_notebook(course, topic_id)
+        self.handout = read_handout(topic, self.stub)
         # What follow-through lends, by question: each name's pickled value, or None for a function.
         self.lendable: dict[str, dict[str, bytes | None]] = {}
         if self._has_reference:

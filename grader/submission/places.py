@@ -55,7 +55,10 @@ class Notebook:
         tests = {number: name for number, name in tests.items() if topic.task(name)}
         for statement in statements:
             cell = source.cell_of(statement.line)
-            if cell not in set_up and cell not in tests and not _runs_a_checker(statement):
+            sets_up = (
+                cell in set_up and "check" in statement.words
+            )  # The student may have added to that cell.
+            if not sets_up and cell not in tests and not _runs_a_checker(statement):
                 notebook.statements.append(statement)
             elif name := tests.get(cell) or _checked_question(statement):
                 notebook.check_calls.setdefault(name, []).append((cell, len(notebook.statements)))

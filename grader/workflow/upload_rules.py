@@ -14,7 +14,7 @@ from grader.files import decode_text
 from grader.quiz.answer_file import AnswerFile
 from grader.records import Submission
 from grader.submission.picking import Candidate, Work
-from grader.workflow.started_notebook import is_started
+from grader.submission.started_notebook import is_started
 
 Files = dict[str, bytes]
 

@@ -238,3 +238,15 @@ def test_an_answer_below_its_check_counts_where_the_topic_has_only_prompts(tmp_p
     work.insert(index_of(work, 'check("q1")') + 1, ("code", answer))
     with grading(course, "bikes") as grade:
         assert scores(grade({"bikes.ipynb": notebook(*work)})) == {"q1": 1, "q2": 1}
+
+
+def test_what_a_student_adds_to_the_cell_that_sets_up_check_is_run(grade_cells, right):
+    cells = changed(right, q5="scaled = math.floor(7.5)")
+    at = index_of(cells, "# Sets up check()")
+    cells[at] = ("code", f"{cells[at][1]}\nimport math")
+    assert scores(grade_cells(cells)) == FULL
+
+
+def test_a_stray_script_leaves_nothing_to_mark(bikes):
+    with grading(bikes, "bikes") as grade:
+        assert task(grade({"bikes.py": "print(1)\n"}), "q7").status == "not_attempted"

@@ -302,14 +302,14 @@ def test_a_check_reads_as_an_author_would_write_it():
         @pytest.mark.weight(2)
         @pytest.mark.public
         def test_q1_case_1(student):
-            """Checks rides"""
+            """Case 1 checks rides"""
             rides = student.rides
             assert rides.km.sum() / len(rides) == close_to(4.5, rtol=1e-05, atol=1e-08), "Count each ride once."
 
 
         @pytest.mark.weight(3)
         def test_q1_case_2(student):
-            """Checks total"""
+            """Case 2 checks total"""
             assert student.total == close_to(848.0, rtol=1e-10), "Add them all."
     ''')
 
