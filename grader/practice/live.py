@@ -4,7 +4,7 @@ import json
 import re
 from concurrent.futures import Future
 from contextlib import chdir
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Event, Thread
 from typing import Literal
 
@@ -15,13 +15,15 @@ from grader.course.topic import Task
 from grader.errors import GraderError, did_you_mean
 from grader.feedback.questions import public_example
 from grader.judge.collection import Case, Cases, with_checks
+from grader.judge.conversation import Target
+from grader.judge.fixtures import CheckRun
 from grader.judge.outcome import Outcome
 from grader.judge.probing import OwnRandomState
 from grader.judge.scoring import score
 from grader.judge.suite import TrialOutcomes
 from grader.judge.trial import MemoryBudget, Trial
 from grader.practice.live_cells import CellRun, Cells
-from grader.practice.live_kernel import Kernel
+from grader.practice.live_kernel import Kernel, KernelConversation
 from grader.records import Example
 
 _CHECK_CELL = re.compile(r'check\("(.+)"\)')
@@ -125,7 +127,7 @@ class LiveTopic:
         if not failed:
             return verdict
         if unset := self._unset(task, list(failed.values())):
-            return Verdict(title, "failed", "not answered yet", notes=unset)
+            return Verdict(title, "failed", "no answer to check yet", notes=unset)
         if is_overtaken:
             again = "Later cells may have changed what it checks. Run the notebook from the top down to its check."
             return Verdict(title, "undecided", "not checked", notes=[again])
@@ -154,7 +156,7 @@ class LiveTopic:
         # As in grading, a check opens files from the course's folder, and draws from generators of its own.
         with kernel.untouched(), chdir(self.course.root):
             target = OwnRandomState(kernel)
-            for case in cases:
+            for case in (self._direct(case, target) for case in cases):
                 trial = _LiveTrial(
                     case, self.topic, None, secret.seed(case.id), False, limits, MemoryBudget(0)
                 )
@@ -163,6 +165,13 @@ class LiveTopic:
                 )
                 by_trial[trial] = None if is_stuck else trial.put_to(target)
         return by_trial
+
+    def _direct(self, case: Case, target: Target) -> Case:
+        def run(check_run: CheckRun) -> BaseException | None:
+            check_run.student = KernelConversation(self.topic, case.task, target, self._cells.shell.user_ns)
+            return case.run(check_run)
+
+        return replace(case, run=run)
 
     def _unset(self, task: Task, outcomes: list[Outcome]) -> list[str]:
         """What to say of the names that failed checks asked for, and that hold no answer."""
@@ -176,7 +185,11 @@ class LiveTopic:
             if name not in variables:
                 near = did_you_mean(name, [each for each in own if each not in expected])
                 found = near.removeprefix(" Did you mean ").removesuffix("?")
-                remedy = f"You have {found}: is it misspelt?" if near else "Run the cell that sets it."
+                remedy = (
+                    f"You have {found}: is it misspelt?"
+                    if near
+                    else "Run the cell that sets it, and mend any error there."
+                )
                 notes[name] = f"{name} is not defined yet. {remedy}"
             elif variables[name] is ...:
                 notes[name] = f"{name} is still `...`. Fill it in, and run its cell."

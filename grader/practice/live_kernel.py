@@ -4,11 +4,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from IPython.utils.capture import capture_output
 
-from grader.judge.conversation import Local
+from grader.course.topic import Topic
+from grader.judge.conversation import Conversation, Local, Target
 from grader.practice.live_cells import CellRun, Cells
 from grader.sandbox.child import figures
 from grader.sandbox.child.host import Printed, close_figures
@@ -17,6 +18,35 @@ from grader.sandbox.child.undo import Undo
 from grader.sandbox.parent.session import OnCallBack
 from grader.sandbox.parent.supervision import Allowance
 from grader.sandbox.protocol.messages import Raised, Request, decode_order, decode_reply
+
+LARGE_TABLE = 10_000  # Values.
+
+
+class KernelConversation(Conversation):
+    """Hands a check a large table of plain values directly: encoding it would take long, and change nothing."""
+
+    def __init__(self, topic: Topic, task: str, target: Target, variables: dict[str, Any]) -> None:
+        super().__init__(topic, task, target)
+        self._variables = variables
+
+    def ask(self, action: Literal["call", "read"], target: str | int, *more: Any, **options: Any) -> Any:
+        is_plain_read = action == "read" and isinstance(target, str) and not any(more)
+        value: Any = self._variables.get(str(target)) if is_plain_read else None
+        if not _is_large_and_plain(value):
+            return super().ask(action, target, *more, **options)
+        super().ask(
+            "call", "<table>", None, ((), {})
+        )  # It still counts as an answer, and may start the check.
+        # From version 3, pandas copies a frame's data only when it is written to.
+        return value.copy(deep=sys.modules["pandas"].__version__.startswith("2."))
+
+
+def _is_large_and_plain(value: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    if not pandas or type(value) is not pandas.DataFrame or value.size < LARGE_TABLE:
+        return False
+    kinds = (*value.dtypes, value.index.dtype, value.columns.dtype)
+    return all(kind.kind in "biufmM" or isinstance(kind, pandas.StringDtype) for kind in kinds)
 
 
 class _KernelUndo(Undo):
@@ -34,7 +64,11 @@ class Kernel:
         self._undo = _KernelUndo(cells.shell.user_ns)
         drawn = [figure for run in runs for figure in run.figures][-figures.MAX_FIGURES :]
         query = next((run.query for run in reversed(runs) if run.has_sql), None)
-        services = {"<plots>": lambda: figures.plots_in(drawn), "<query>": lambda: query}
+        services = {
+            "<plots>": lambda: figures.plots_in(drawn),
+            "<query>": lambda: query,
+            "<table>": lambda: True,
+        }
         self._local = Local(cells.shell.user_ns, None, services)
 
     def begin(self, allowance: Allowance) -> None:
@@ -57,9 +91,9 @@ class Kernel:
         """Puts back the variables, random generators and open figures. What the block prints or shows is dropped."""
         with (
             random_state_kept(),
-            capture_output(stdout=False, stderr=False),  # type: ignore[no-untyped-call]
-            redirect_stdout(Printed()),  # type: ignore[type-var]
-            redirect_stderr(Printed()),  # type: ignore[type-var]
+            capture_output(stdout=False, stderr=False),
+            redirect_stdout(Printed()),
+            redirect_stderr(Printed()),
             _figures_set_aside(),
         ):
             self._cells.is_checking = True

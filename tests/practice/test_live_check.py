@@ -60,6 +60,13 @@ def test_q4_draws(student, plots):
     student.draw()
     assert len(plots.drawn_by(student.draw)) == 1
 
+@pytest.mark.public
+@pytest.mark.weight(0)
+def test_q9_leaves_the_rides(student):
+    rides = student.rides
+    assert rides["km"].sum() == 794
+    rides.loc[0, "km"] = 0
+
 def test_q5_hidden(student):
     assert student.most == 777
 
@@ -152,7 +159,7 @@ def test_the_solution_passes_from_top_to_bottom(run, cells, tells_ids):
     run(SQL_MAGIC)
     said = {cell["source"]: run(cell["source"], cell["id"] if tells_ids else None) for cell in cells}
     for name in ("q1", "q2", "q3", "q4", "q8", "q9"):
-        assert re.match("✓ .*: 1 of 1 public check passed", said[f'check("{name}")']), said
+        assert re.match(r"✓ .*: (\d) of \1 public checks? passed", said[f'check("{name}")']), said
     assert "numpy.multiply" in said['check("q2")']
     assert "no public checks" in said['check("q5")'] and "passed" not in said['check("q5")']
     assert said['check("q7")'].startswith("○") and "seeds the random numbers" in said['check("q7")']
@@ -211,6 +218,12 @@ def test_messages(run, code, message):
     run("short = patch.object(_LiveTrial, '_judge_seconds', 0.1); limit = short.start")
     assert message in run(code)
     run("patch.stopall()")
+
+
+def test_a_large_table_is_checked_on_a_copy_too(run):
+    run("total = 1\nrides = pd.DataFrame({'km': [794] + [0] * 20_000})")
+    assert run("check('q9')").startswith("✓") and run("int(rides.km[0])") == "794"
+    assert run("rides.loc[5, 'km'] = 1; check('q9')").startswith("✗")
 
 
 def test_an_interrupt_ends_the_check_and_leaves_the_variables(run):

@@ -124,6 +124,6 @@ def _watch_figures() -> None:
 
     patches: list[tuple[type, str, Any]] = [(FigureManagerBase, "__init__", record)]
     if not _listeners:
-        patches += [(FigureManagerBase, "show", show), (Figure, "show", lambda figure, warn=True: None)]
+        patches += [(FigureManagerBase, "show", show), (Figure, "show", lambda *args, **kwargs: None)]
     for owner, name, method in patches:
         setattr(owner, name, method)
