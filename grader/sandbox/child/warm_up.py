@@ -43,7 +43,7 @@ def _first_uses() -> Iterator[Use]:
     # An abstract class searches all its subclasses for each type that `isinstance` first asks it about.
     # These come last, since an import may make it forget the answers.
     if sparse := sys.modules.get("scipy.sparse"):  # scikit-learn asks this about every argument.
-        yield lambda numbers: [sparse.issparse(each) for each in (numbers, numbers.sum(), 1.0, 1, [], None)]
+        yield lambda numbers: list(map(sparse.issparse, (numbers, numbers.sum(), 1.0, 1, [], None)))
     yield lambda numbers: _pass_through([numbers, numbers.sum(), numbers.argmax(), (), {}, range(1)])
     if pd:
         yield lambda numbers: _pass_through([frame, frame.groupby("group")["x"].mean()])
