@@ -45,8 +45,10 @@ def _is_large_and_plain(value: Any) -> bool:
     pandas = sys.modules.get("pandas")
     if not pandas or type(value) is not pandas.DataFrame or value.size < LARGE_TABLE:
         return False
-    kinds = (*value.dtypes, value.index.dtype, value.columns.dtype)
-    return all(kind.kind in "biufmM" or isinstance(kind, pandas.StringDtype) for kind in kinds)
+    parts = (*(column for _, column in value.items()), value.index, value.columns)
+    return all(
+        part.dtype.kind in "biufmM" or pandas.api.types.infer_dtype(part) == "string" for part in parts
+    )
 
 
 class _KernelUndo(Undo):

@@ -221,7 +221,7 @@ def test_messages(run, code, message):
 
 
 def test_a_large_table_is_checked_on_a_copy_too(run):
-    run("total = 1\nrides = pd.DataFrame({'km': [794] + [0] * 20_000})")
+    run("total = 1\nrides = pd.DataFrame({'km': [794] + [0] * 20_000, 'by': 'bike'})")
     assert run("check('q9')").startswith("✓") and run("int(rides.km[0])") == "794"
     assert run("rides.loc[5, 'km'] = 1; check('q9')").startswith("✗")
 
