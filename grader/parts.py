@@ -31,7 +31,12 @@ class Part(Struct, frozen=True, kw_only=True):
     @property
     def in_notebook(self) -> bool:
         """A notebook's question has a number and title of its own. A script's task goes by its name in the code."""
-        return not self.in_quiz and (self.kind == "written" or self.title != self.name)
+        return not self.in_quiz and (self.needs_a_person or self.title != self.name)
+
+    @property
+    def needs_a_person(self) -> bool:
+        """It is `unmarked` until staff give it points."""
+        return self.kind == "written"
 
     def is_called(self, typed: str) -> bool:
         return typed in (self.id, self.name, f"{self.topic}/{self.name}")

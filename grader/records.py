@@ -30,7 +30,7 @@ Sandbox = Literal["landlock", "user", "none"]
 
 
 class Submission(Struct, frozen=True, kw_only=True):
-    """One attempt by one student."""
+    """One student's files, on their way to be graded."""
 
     student: str  # Opaque text.
     files: dict[str, bytes]  # By relative path, with `/` between folders.
@@ -142,7 +142,7 @@ class Result(Struct, frozen=True, kw_only=True):
     @property
     def written(self) -> dict[str, Fraction]:
         """What each written question is worth, by its id, whether or not there is an answer to mark."""
-        return {part.id: part.max_score for part in self.parts if part.kind == "written" and part.max_score}
+        return {part.id: part.max_score for part in self.parts if part.needs_a_person and part.max_score}
 
     @property
     def unmarked(self) -> dict[str, Fraction]:

@@ -65,7 +65,7 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
     ignored += ["attempt"] * (assignment.attempt == "best")
     memory_mb = assignment.limits.memory_mb + OWN_MEMORY_MB
     parts, points = assignment_parts(course, assignment), total_points(course, assignment)
-    written = [part for part in parts if part.kind == "written" and part.max_score]
+    written = [part for part in parts if part.needs_a_person and part.max_score]
     scale = points / sum(part.max_score for part in parts) if written else Fraction(1)
     points -= scale * sum(part.max_score for part in written)
     notes = {

@@ -39,7 +39,7 @@ def results_json(
         "tests": [
             _test(result, part, quiz_visibility)
             for part in result.parts
-            if has_parts and part.kind != "written"
+            if has_parts and not part.needs_a_person
         ],
     }
 
@@ -70,7 +70,7 @@ def _summary(result: Result, standing: Standing, quiz_visibility: str) -> Iterat
             yield result.problem
     yield from (f"{topic} was graded from {name}." for topic, name in result.files.items())
     yield from (printable(f"{note.place}: {note.text}" if note.place else note.text) for note in result.notes)
-    if written := [part.title for part in result.parts if part.kind == "written"]:
+    if written := [part.title for part in result.parts if part.needs_a_person]:
         yield f"These await marking by a person, so they are not in this score: {'; '.join(written)}."
     if standing.late_percent:
         yield f"{wording.count(standing.days_late, 'day')} late: {format_points(standing.late_percent)}% off."

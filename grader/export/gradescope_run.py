@@ -182,7 +182,7 @@ def _rehearse(course: Course, assignment: Assignment) -> None:
     # Images are built elsewhere than they run, and this code is the course's own.
     with Pool(course, replace(assignment, quizzes=[]), course_secret(course), jobs=1, sandbox=False) as pool:
         result = pool.submit(Submission(student="reference", files=files)).result()
-    checked = [task for task in result.tasks if task.topic in topics and task.kind != "written"]
+    checked = [task for task in result.tasks if task.topic in topics and not task.needs_a_person]
     failing = [f"{task.name}: {task.feedback}" for task in checked if task.score != task.max_score]
     if failing or result.status != "graded":
         raise click.ClickException(" ".join(["The reference falls short here.", result.problem, *failing]))

@@ -26,12 +26,12 @@ def with_marks(result: Result, part_scores: Mapping[str, Fraction]) -> Result:
     """The result with the marks that staff have given to its written answers, for showing."""
 
     def marked(part: PartResult) -> PartResult:
-        if part.kind != "written" or (mark := part_scores.get(part.id)) is None:
+        if not part.needs_a_person or (mark := part_scores.get(part.id)) is None:
             return part
         status = "passed" if mark == part.max_score else "partial" if mark else "failed"
         return replace(part, status=status, score=mark)
 
-    if not any(part.kind == "written" and part.id in part_scores for part in result.parts):
+    if not any(part.needs_a_person and part.id in part_scores for part in result.parts):
         return result
     parts = [marked(part) for part in result.parts]
     score = None if result.score is None else sum((part.score for part in parts), Fraction(0))

@@ -56,7 +56,7 @@ class ItemAnalysis:
             return
         student, total = result.student, float(result.score)
         for part in result.parts:
-            if part.kind == "written":
+            if part.needs_a_person:
                 continue
             key, score = part.id, float(part.score)
             share = score / float(part.max_score) if part.max_score else float(part.status == "passed")

@@ -59,7 +59,7 @@ def is_self_check(result: Result) -> bool:
 
 def tally(result: Result) -> str:
     parts = []
-    if checked := [task for task in result.tasks if task.kind != "written"]:
+    if checked := [task for task in result.tasks if not task.needs_a_person]:
         noun = "question" if all(task.in_notebook for task in checked) and not result.questions else "task"
         passed = sum(task.status == "passed" for task in checked)
         by = " on the public examples" if is_self_check(result) else ""
@@ -71,7 +71,7 @@ def tally(result: Result) -> str:
     if result.questions:
         right = sum(question.status == "passed" for question in result.questions)
         parts.append(f"{right} of {count(len(result.questions), 'question')} right")
-    if written := sum(task.kind == "written" for task in result.tasks):
+    if written := sum(task.needs_a_person for task in result.tasks):
         waiting = sum(task.status == "unmarked" for task in result.tasks)
         if waiting:
             parts.append(f"{count(waiting, 'written answer')} for a person to mark")
@@ -128,7 +128,7 @@ def needs_explaining(part: PartResult) -> bool:
     """Whether there is more to say than the verdict."""
     if part.status == "not_attempted":
         return part.feedback.rstrip(".") not in ("", VERDICTS[part.status])
-    return part.status not in ("passed", "not_checked") and part.kind != "written"
+    return part.status not in ("passed", "not_checked") and not part.needs_a_person
 
 
 def expected_heading(example: Example) -> str:
