@@ -79,7 +79,7 @@ class Terminal:
         if requests > len(task.hints):
             more = "no more hints" if task.hints else "no hints"
             case = "a small case" if task.kind == "cells" else "its example"
-            advice = "" if task.needs_a_person else f" Work {case} by hand, then compare each step."
+            advice = "" if task.kind == "written" else f" Work {case} by hand, then compare each step."
             self.say(f"There are {more} for {task.name}.{advice}")
 
     def question(self, course: Course, variant: Variant, heading: str, *, open_chart: bool = True) -> None:
