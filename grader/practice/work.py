@@ -78,7 +78,13 @@ def _is_given(course: Course, path: Path) -> bool:
         if course.handout.data is None and name.startswith("data/"):
             # A handout of 0.1.0 does not list its data. Sending a small file of the course's does no harm.
             return path.stat().st_size > _SMALL_BYTES
-        given = ("README.md", "course.toml", VISIBLE_CHECKS, *(course.handout.data or ()))
+        given = (
+            "README.md",
+            "course.toml",
+            VISIBLE_CHECKS,
+            *(course.handout.data or ()),
+            *course.handout.digests,
+        )
         return name in given or name.endswith("-quiz.html") or path.match(CHECKER_WHEELS)
     copied = (path.relative_to(above.parent) for above in path.parents if above.name == "data")
     return any((course.root / name).is_file() for name in copied)

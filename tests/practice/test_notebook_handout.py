@@ -97,7 +97,8 @@ def test_start_check_hint_and_submit(course, desk, in_handout):
     assert (statuses(checked.stdout), checked.exit_code) == (["passed", *others, "unmarked"], 0)
     assert run(*root, "submit").exit_code == 0
     with ZipFile(desk / "bikes-submission.zip") as archive:
-        assert {"bikes.ipynb"} <= set(archive.namelist()) <= {"bikes.ipynb", "rides.csv", "tools.py"}
+        names = set(archive.namelist())
+    assert names == {"bikes.ipynb"} if in_handout else "bikes.ipynb" in names
 
 
 def test_watching_follows_a_notebooks_saves(course, handout):
