@@ -86,13 +86,13 @@ class Database:
         return stored
 
 
-def migrate(connection: Connection, revision: str = "head") -> None:
+def migrate(connection: Connection) -> None:
     from alembic.command import upgrade
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
-    upgrade(config, revision)
+    upgrade(config, "head")
 
 
 def copy_database(source: Path, target: Path) -> None:

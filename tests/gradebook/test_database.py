@@ -1,14 +1,16 @@
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
+from sqlalchemy import NullPool, create_engine
 
 from grader.errors import GraderError
 from grader.gradebook import schema
@@ -23,8 +25,9 @@ def run_sql(folder, statement):
         return connection.execute(statement).fetchall()
 
 
-def test_the_migrations_build_the_same_tables_as_a_new_file_gets():
-    with create_engine("sqlite://").begin() as connection:
+def test_the_migrations_build_the_same_tables_as_a_new_file_gets(tmp_path):
+    oldest = shutil.copy(Path(__file__).with_name("gradebook-0002.sqlite"), tmp_path)
+    with create_engine(f"sqlite:///{oldest}", poolclass=NullPool).begin() as connection:
         migrate(connection)
         context = MigrationContext.configure(connection)
         assert context.get_current_revision() == schema.FORMAT

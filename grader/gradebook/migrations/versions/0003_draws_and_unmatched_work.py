@@ -12,8 +12,6 @@ down_revision = "0002"
 
 
 def upgrade() -> None:
-    op.add_column("assignments", Column("shown_draw", Integer))
-    op.add_column("assignments", Column("shown_at", Text))
     op.add_column("attempts", Column("draw", Integer, nullable=False, server_default="0"))
     op.add_column("attempts", Column("withdrawn", Boolean, nullable=False, server_default="0"))
     op.add_column("changes", Column("out_of", Text))
@@ -33,11 +31,6 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     connection = op.get_bind()
-    connection.exec_driver_sql(
-        "UPDATE assignments SET shown_at = "
-        "(SELECT min(at) FROM changes WHERE kind = 'release' AND assignment = assignments.name)"
-    )
-    connection.exec_driver_sql("UPDATE assignments SET shown_draw = 0 WHERE shown_at IS NOT NULL")
     _list_unmatched(connection)
     _give_overrides_their_worth(connection)
 

@@ -70,17 +70,14 @@ ALTER TABLE changes ADD COLUMN person INTEGER REFERENCES people (id);
 ALTER TABLE changes ADD COLUMN disclosed BOOLEAN;
 ALTER TABLE changes ADD COLUMN shown_draw INTEGER;
 UPDATE changes SET person = (SELECT person FROM who WHERE who.student = changes.student);
-UPDATE changes SET disclosed = (reason = 'full feedback released'),
-    shown_draw = (SELECT shown_draw FROM assignments WHERE name = changes.assignment) WHERE kind = 'release'
+UPDATE changes SET disclosed = (reason = 'full feedback released'), shown_draw = 0 WHERE kind = 'release'
 """
 
 _TIDY = """
 DROP VIEW who; DROP TABLE seen; DROP TABLE numbered;
 ALTER TABLE attempts DROP COLUMN student;
 ALTER TABLE changes DROP COLUMN student;
-ALTER TABLE assignments DROP COLUMN released;
-ALTER TABLE assignments DROP COLUMN shown_draw;
-ALTER TABLE assignments DROP COLUMN shown_at
+ALTER TABLE assignments DROP COLUMN released
 """
 
 
@@ -136,17 +133,10 @@ def _log_what_was_shown(connection: Connection, assignment: Any) -> None:
     revealed = False
     with suppress(OSError, MsgspecError):
         revealed = msgpack.decode((folder / assignment.name / ".manifest").read_bytes()).get("reveal", False)
-    first_release = connection.exec_driver_sql(
-        "SELECT min(at) FROM changes WHERE kind = 'release' AND assignment = ?", (assignment.name,)
-    ).scalar()
-    if revealed or (assignment.shown_at and assignment.shown_at != first_release):
+    if revealed:
         connection.exec_driver_sql(
             "INSERT INTO changes (at, who, kind, assignment, members, reason, comment, disclosed, shown_draw) "
-            "VALUES (?, 'grader', 'reveal', ?, '[]', 'answers were shown before the upgrade', '', ?, ?)",
-            (
-                assignment.shown_at or datetime.now(UTC).isoformat(),
-                assignment.name,
-                revealed,
-                assignment.shown_draw or 0,
-            ),
+            "SELECT coalesce(min(at), ?), 'grader', 'reveal', ?, '[]', 'answers were shown before the upgrade', "
+            "'', 1, 0 FROM changes WHERE kind = 'release' AND assignment = ?",
+            (datetime.now(UTC).isoformat(), assignment.name, assignment.name),
         )
