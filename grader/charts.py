@@ -1,6 +1,7 @@
 """A chart as plain data, so that it can be stored in a result and drawn wherever it is shown."""
 
 from collections.abc import Iterable
+from math import isfinite
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -22,8 +23,6 @@ class Layer(Struct, frozen=True, omit_defaults=True):
         cls, style: Style, x: Iterable[Any], y: Iterable[Any], label: str = "", texts: Iterable[str] = ()
     ) -> "Layer":
         """A layer from any two sequences of numbers. Marks that are not finite are left out."""
-        from math import isfinite
-
         marks = [(float(across), float(up)) for across, up in zip(x, y, strict=True)]
         kept = [place for place, mark in enumerate(marks) if all(map(isfinite, mark))]
         captions = list(texts)

@@ -4,9 +4,10 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -40,31 +41,22 @@ def printable(text: str, limit: int = 2000) -> str:
 @lru_cache(maxsize=1024)
 def safe_name(identifier: str) -> str:
     """A file name for an opaque id. Distinct ids get distinct names, also where case is ignored."""
-    from hashlib import sha256
+    from pathvalidate import sanitize_filename
 
     plain = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFC", identifier)).strip(".-")
     # A file system that is not UTF-8 cannot hold every letter.
     plain = plain.encode(sys.getfilesystemencoding(), "ignore").decode(sys.getfilesystemencoding())
-    name = str(_sanitiser()(plain))
+    name = sanitize_filename(plain, max_len=100)
     if name and name == identifier == identifier.casefold():
         return name
     return f"{name}~{sha256(identifier.encode(errors='surrogatepass')).hexdigest()[:8]}".lstrip("~")
 
 
-@cache
-def _sanitiser() -> Callable[[str], object]:
-    from pathvalidate import FileNameSanitizer
-
-    return FileNameSanitizer(max_len=100).sanitize
-
-
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` on success, so that no file is ever half-written."""
-    folder = path.parent
-    if not folder.is_dir():
-        folder.mkdir(parents=True, exist_ok=True)
-    partial = folder / f".{os.urandom(6).hex()}.partial"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.parent / f".{os.urandom(6).hex()}.partial"
     try:
         yield partial
         partial.replace(path)

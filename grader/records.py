@@ -156,6 +156,8 @@ def for_student(result: Result) -> Result:
 
 
 Record = TypeVar("Record")
+# A class has few distinct scores, and parsing a fraction is slow.
+_rebuild: Callable[[Any, Any], Any] = lru_cache(maxsize=1024)(lambda kind, value: kind(value))
 
 
 def pack(record: object) -> bytes:
@@ -181,13 +183,4 @@ def documented_fields(result: Result) -> dict[str, Any]:
 
 def format_points(points: Fraction) -> str:
     """Points for people: at most two decimals, and no trailing zeros."""
-    return _formatted(*points.as_integer_ratio())
-
-
-# A class has few distinct scores, and both rounding and parsing a fraction are slow.
-@lru_cache(maxsize=1024)
-def _formatted(numerator: int, denominator: int) -> str:
-    return f"{float(round(Fraction(numerator, denominator), 2)):.2f}".rstrip("0").rstrip(".")
-
-
-_rebuild: Callable[[Any, Any], Any] = lru_cache(maxsize=1024)(lambda kind, value: kind(value))
+    return f"{float(round(points, 2)):.2f}".rstrip("0").rstrip(".")

@@ -14,7 +14,7 @@ _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
 
 
-class _Limits(ctypes.Structure):
+class _JobLimits(ctypes.Structure):
     """JOBOBJECT_EXTENDED_LIMIT_INFORMATION. Only the flags are set."""
 
     _fields_ = (
@@ -34,7 +34,7 @@ class Job:
 
     def __init__(self, pid: int) -> None:
         self._handle = wintypes.HANDLE(_checked(_kernel.CreateJobObjectW(None, None)))
-        limits = _Limits(flags=_KILL_ON_JOB_CLOSE)
+        limits = _JobLimits(flags=_KILL_ON_JOB_CLOSE)
         _checked(
             _kernel.SetInformationJobObject(
                 self._handle, _EXTENDED_LIMITS, ctypes.byref(limits), ctypes.sizeof(limits)

@@ -37,7 +37,7 @@ COMMANDS = {
 }
 
 
-class Failure(click.ClickException):
+class CommandError(click.ClickException):
     exit_code = 2  # 1 is for work that fails its checks.
 
 
@@ -78,7 +78,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (GraderError, OSError) as error:
-            raise Failure(_describe(error)) from error
+            raise CommandError(_describe(error)) from error
 
 
 def _describe(error: Exception) -> str:

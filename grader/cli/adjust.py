@@ -1,21 +1,26 @@
 """`grader adjust`"""
 
+import re
 from collections.abc import Callable
+from datetime import datetime
+from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from grader.cli import options
-
-if TYPE_CHECKING:
-    from datetime import datetime
-    from fractions import Fraction
-
-    from grader.course.folder import Course
-    from grader.gradebook.adjustments import Adjustments
-    from grader.gradebook.store import Gradebook
-    from grader.gradebook.stored import Change
+from grader.cli.staff_view import ProgressBar, one_line, show_attempts, show_grade_changes, show_log
+from grader.course.folder import Course
+from grader.gradebook.adjustments import Adjustments
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.store import Gradebook
+from grader.gradebook.stored import Change
+from grader.intake.times import parse_time
+from grader.records import to_json
+from grader.workflow.adjusting import adjust
+from grader.workflow.staff import current_user
+from grader.workflow.storing import course_zone
 
 student_argument = click.argument("student")
 reason_option = click.option("--reason", default="", help="Why, for the log. Students do not see it.")
@@ -49,10 +54,7 @@ def _subcommand(function: Callable[..., None]) -> click.Command:
     return command.command()(function)
 
 
-def _points(ctx: click.Context, param: click.Parameter, typed: str) -> "Fraction":
-    import re
-    from fractions import Fraction
-
+def _points(ctx: click.Context, param: click.Parameter, typed: str) -> Fraction:
     if not re.fullmatch(r"\d{1,9}(/[1-9]\d{0,8}|\.\d{0,9})?|\.\d{1,9}", typed):
         raise click.BadParameter(f"write points as in 7, 7.5 or 22/3, not {typed}.")
     return Fraction(typed)
@@ -79,7 +81,7 @@ def extend(student: str, until: str, reason: str, **where: Any) -> None:
 @click.option("--reason", required=True, help="Why, for the log. Students do not see it.")
 @comment_option
 def override(
-    student: str, score: "Fraction", task: str | None, reason: str, comment: str, **where: Any
+    student: str, score: Fraction, task: str | None, reason: str, comment: str, **where: Any
 ) -> None:
     """Set a student's grade, or the points of one task.
 
@@ -237,7 +239,7 @@ def undo(change: int, reason: str, **where: Any) -> None:
 
 @_subcommand
 @click.option("--withdraw", is_flag=True, help="Hide them again.")
-def release(course: "Course", assignment: str, out: Path, withdraw: bool) -> None:
+def release(course: Course, assignment: str, out: Path, withdraw: bool) -> None:
     """Let students see scored inputs and quiz keys.
 
     This is for the server and for feedback zips. For the reports folder, use grader grade --reveal.
@@ -246,10 +248,6 @@ def release(course: "Course", assignment: str, out: Path, withdraw: bool) -> Non
     Example:
       grader adjust release hw1
     """
-    from grader.cli.staff_view import show_log
-    from grader.gradebook.store import Gradebook
-    from grader.workflow.staff import current_user
-
     with Gradebook(out, create=False) as book:
         book.release(course.assignment(assignment).name, current_user(), released=not withdraw)
         show_log(book.log(assignment)[-1:])
@@ -260,19 +258,13 @@ def release(course: "Course", assignment: str, out: Path, withdraw: bool) -> Non
 @_subcommand
 @click.argument("student", required=False)
 @options.json_option
-def log(course: "Course", assignment: str, out: Path, student: str | None, as_json: bool) -> None:
+def log(course: Course, assignment: str, out: Path, student: str | None, as_json: bool) -> None:
     """Show who changed what, and when. For one student, list their attempts too.
 
     \b
     Example:
       grader adjust log hw1 nokafor
     """
-    from grader.cli.staff_view import show_attempts, show_log
-    from grader.gradebook.adjustments import Adjustments
-    from grader.gradebook.ledger import Ledger
-    from grader.gradebook.store import Gradebook
-    from grader.records import to_json
-
     with Gradebook(out, create=False) as book:
         ledger = Ledger(book, course, course.assignment(assignment))
         student = student and Adjustments(ledger, "").find_student(student, early=True)
@@ -285,32 +277,22 @@ def log(course: "Course", assignment: str, out: Path, student: str | None, as_js
         show_log(lines)
 
 
-def _time(typed: str, course: "Course", assignment: str, out: Path) -> "datetime":
-    from grader.intake.times import parse_time
-    from grader.workflow.storing import course_zone
-
+def _time(typed: str, course: Course, assignment: str, out: Path) -> datetime:
     return parse_time(typed, course_zone(course, course.assignment(assignment)))
 
 
-def _warn_of_release(book: "Gradebook", course: "Course", assignment: str) -> None:
-    from grader.cli.staff_view import one_line
-    from grader.gradebook.ledger import Ledger
-
+def _warn_of_release(book: Gradebook, course: Course, assignment: str) -> None:
     for warning in Ledger(book, course, course.assignment(assignment)).release_warnings():
         click.secho(one_line(warning), fg="yellow")
 
 
 def _record(
-    decide: "Callable[[Adjustments], Change]",
-    course: "Course",
+    decide: Callable[[Adjustments], Change],
+    course: Course,
     assignment: str,
     out: Path,
     early: bool = False,
 ) -> None:
-    from grader.cli.staff_view import ProgressBar, show_grade_changes, show_log
-    from grader.gradebook.store import Gradebook
-    from grader.workflow.adjusting import adjust
-
     rules = course.assignment(assignment)
     with Gradebook(out, create=early) as book:
         line, grade_changes = adjust(book, course, rules, decide, ProgressBar())

@@ -3,17 +3,16 @@
 import time
 from contextlib import suppress
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import click
+from rich.console import Console
 
 from grader.cli.options import course_option, json_option
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from grader.course.folder import Course
-    from grader.records import Result
+from grader.course.folder import Course
+from grader.practice.checker import Checker, exit_code, saves, tried_first
+from grader.practice.work import find_work
+from grader.records import Result, documented_fields, for_student, to_json
+from grader.report.terminal import show_result
 
 
 @click.command("check")
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 @json_option
 @course_option
 @click.pass_context
-def command(ctx: click.Context, file: str | None, watch: bool, as_json: bool, course: "Course") -> None:
+def command(ctx: click.Context, file: str | None, watch: bool, as_json: bool, course: Course) -> None:
     """Check your work and explain what fails.
 
     FILE is a script or notebook, or a topic. Without it, the work that you last saved in this folder is
@@ -33,47 +32,29 @@ def command(ctx: click.Context, file: str | None, watch: bool, as_json: bool, co
     Example:
       grader check simple_regression.py --watch
     """
-    from grader.practice.checker import Checker, exit_code, saves
-    from grader.practice.work import find_work
-
     work = find_work(course, file)
     first = work.read()
     code = 1
     with Checker(course, work.topics) as checker, suppress(*[KeyboardInterrupt] * watch):
         for files in chain([first], saves(work, first) if watch else ()):
-            pending = checker.submit(files)
-            show = _show_json if as_json else _shower(watch)  # Its imports load while the check runs.
-            result = pending.result()
+            result = checker.submit(files).result()
             code = exit_code(result)
-            show(result)
+            if as_json:
+                click.echo(to_json(documented_fields(for_student(result))))
+            else:
+                _show(result, watch)
             checker.record(result, work.folder)
     ctx.exit(code)
 
 
-def _show_json(result: "Result") -> None:
-    from grader.records import documented_fields, for_student, to_json
-
-    click.echo(to_json(documented_fields(for_student(result))))
-
-
-def _shower(watch: bool) -> "Callable[[Result], None]":
-    from rich.console import Console
-
-    from grader.practice.checker import tried_first
-    from grader.report.terminal import show_result
-
-    console = Console(highlight=False)
-
-    def show(result: "Result") -> None:
-        with console:
-            if watch:
-                console.clear()
-            show_result(console, tried_first(result) if watch else result, first_failure_only=watch)
-            if watch:
-                console.print(
-                    f"Checked at {time.strftime('%X')}. Save to check again; Ctrl-C stops.\n", style="dim"
-                )
-            elif any(task.status in ("failed", "partial") for task in result.tasks):
-                console.print("Stuck? Try: grader hint", style="dim")
-
-    return show
+def _show(result: Result, watch: bool) -> None:
+    with Console(highlight=False) as console:
+        if watch:
+            console.clear()
+        show_result(console, tried_first(result) if watch else result, first_failure_only=watch)
+        if watch:
+            console.print(
+                f"Checked at {time.strftime('%X')}. Save to check again; Ctrl-C stops.\n", style="dim"
+            )
+        elif any(task.status in ("failed", "partial") for task in result.tasks):
+            console.print("Stuck? Try: grader hint", style="dim")

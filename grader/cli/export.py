@@ -15,7 +15,7 @@ from grader.export.gradescope import write_autograder
 from grader.files import printable
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
-from grader.intake.roster import read_roster
+from grader.intake.roster import list_some, read_roster
 
 SHEETS = ("canvas", "moodle", "blackboard", "brightspace")
 TABLES = ("csv", "xlsx")
@@ -63,7 +63,7 @@ def command(
     zero_missing: bool,
     term: bool,
     variants: int,
-    course: "Course",
+    course: Course,
 ) -> None:
     """Write an assignment's grades and feedback, quiz bank or autograder, for upload.
 
@@ -109,7 +109,7 @@ def _require_sense(ctx: click.Context) -> None:
             raise click.UsageError(f"--{name.replace('_', '-')} goes with --to {formats}.")
 
 
-def _write_bank(course: "Course", assignment: "Assignment", to: str, variants: int, out: Path) -> None:
+def _write_bank(course: Course, assignment: Assignment, to: str, variants: int, out: Path) -> None:
     if to == "qti":
         write, name, place = qti.write_bank, "quiz-qti.zip", "Canvas: Settings > Import Course Content"
     else:
@@ -120,12 +120,11 @@ def _write_bank(course: "Course", assignment: "Assignment", to: str, variants: i
     click.echo(f"  Questions and their variants: {count}, with the answers. Upload it in {place}.")
 
 
-def _show(files: "Iterable[ExportedFiles]") -> None:
+def _show(files: Iterable[ExportedFiles]) -> None:
     for written in files:
         if written.first:
             _show([written.first])
         click.secho(str(written.path), bold=True)
         click.echo(f"  {printable(written.summary)}")
         for remark, names in written.remarks.items():
-            more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-            click.secho(printable(f"  {remark}: {', '.join(names[:_NAMES_SHOWN])}{more}", 4000), fg="yellow")
+            click.secho(printable(f"  {remark}: {list_some(names, _NAMES_SHOWN)}", 4000), fg="yellow")

@@ -31,7 +31,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--tls-key", type=_FILE, help="The key of your certificate.")
 @options.course_option
 def command(
-    course: "Course", assignment: str, submissions: Path, out: Path, no_sandbox: bool, **settings: Any
+    course: Course, assignment: str, submissions: Path, out: Path, no_sandbox: bool, **settings: Any
 ) -> None:
     """Grade a class and write its reports.
 

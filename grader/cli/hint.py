@@ -16,7 +16,7 @@ from grader.practice.work import find_work
 @click.command("hint")
 @click.argument("what", metavar="[TASK|FILE]", required=False)
 @course_option
-def command(what: str | None, course: "Course") -> None:
+def command(what: str | None, course: Course) -> None:
     """Give one more hint each time, for the first task that fails or for the one that you name.
 
     \b

@@ -1,33 +1,41 @@
 """`grader list`"""
 
 import json
-from pathlib import Path
+from typing import Any
 
 import click
 
-from grader.cli.options import course_root_option, json_option
-from grader.course.listing import listing
+from grader.cli.options import course_option, json_option
+from grader.course.folder import Course
 
 
 @click.command("list")
 @json_option
-@course_root_option
-def command(course: Path, as_json: bool) -> None:
+@course_option
+def command(course: Course, as_json: bool) -> None:
     """List the course's topics and assignments.
 
     \b
     Example:
       grader list --json
     """
-    contents = listing(course)
-    topics, assignments = contents["topics"], contents["assignments"]
+    units = {topic: unit.title for unit in course.config.units for topic in unit.topics}
+    topics: list[dict[str, Any]] = [
+        {
+            "id": topic.id,
+            "title": topic.title,
+            "unit": units.get(topic.id, ""),
+            "tasks": [task.name for task in topic.tasks],
+            "questions": len(course.question_names(topic.id)),
+        }
+        for topic in map(course.topic, course.topic_ids)
+    ]
+    assignments = [course.assignment(name) for name in course.config.assignments]
     if as_json:
         click.echo(json.dumps(topics))
         return
-    lines, unit = [click.style(contents["title"], bold=True)], None
-    width = max(
-        map(len, [*(topic["id"] for topic in topics), *(one["name"] for one in assignments)]), default=0
-    )
+    lines, unit = [click.style(course.config.title, bold=True)], None
+    width = max(map(len, [*course.topic_ids, *course.config.assignments]), default=0)
     for topic in topics:
         if topic["unit"] != unit:
             unit = topic["unit"]
@@ -37,6 +45,6 @@ def command(course: Path, as_json: bool) -> None:
     if assignments:
         lines += ["", click.style("Assignments", bold=True)]
     for assignment in assignments:
-        due = f" (due {assignment['deadline']})" if assignment["deadline"] else ""
-        lines.append(f"  {assignment['name']:{width}}  {assignment['title']}{due}")
+        due = f" (due {assignment.deadline:%Y-%m-%d %H:%M %Z})" if assignment.deadline else ""
+        lines.append(f"  {assignment.name:{width}}  {assignment.title}{due}")
     click.echo("\n".join(lines))

@@ -14,7 +14,7 @@ from grader.practice.session import PracticeSession
 )
 @click.option("--no-exercises", is_flag=True, help="Ask questions only.")
 @course_option
-def command(topic: str | None, questions: int, no_exercises: bool, course: "Course") -> None:
+def command(topic: str | None, questions: int, no_exercises: bool, course: Course) -> None:
     """Do whatever is most useful next, in the whole course or in one TOPIC.
 
     Questions that are due come first. Then come the exercises and new questions of the topic that you are

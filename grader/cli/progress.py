@@ -16,7 +16,7 @@ from grader.records import to_json
 @click.command("progress")
 @json_option
 @course_option
-def command(as_json: bool, course: "Course") -> None:
+def command(as_json: bool, course: Course) -> None:
     """Show your mastery by unit and topic: the share of points that you earned when last asked.
 
     \b

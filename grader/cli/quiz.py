@@ -14,7 +14,7 @@ from grader.practice.session import PracticeSession, chosen_questions
 )
 @click.option("--key", is_flag=True, help="Ask nothing: print each question with its answer and diagnoses.")
 @course_option
-def command(topic: str, seed: int | None, key: bool, course: "Course") -> None:
+def command(topic: str, seed: int | None, key: bool, course: Course) -> None:
     """Take a topic's quiz, with feedback on each answer. TOPIC/QUESTION asks one question.
 
     \b

@@ -1,14 +1,12 @@
 """`grader release`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from grader.authoring.release import COMMON_FOLDER, PAPERS_FOLDER, release
 from grader.cli import options
-
-if TYPE_CHECKING:
-    from grader.course.folder import Course
+from grader.course.folder import Course
 
 
 @click.command("release")
@@ -16,7 +14,7 @@ if TYPE_CHECKING:
 @options.out_option("handout", "the handout")
 @options.roster_option
 @options.course_option
-def command(course: "Course", assignment: str, out: Path, roster: Path | None) -> None:
+def command(course: Course, assignment: str, out: Path, roster: Path | None) -> None:
     """Write an assignment's handout: stubs, notebooks, data and public examples.
 
     With --roster, each student also gets a variant of the assignment's quiz.
@@ -25,8 +23,6 @@ def command(course: "Course", assignment: str, out: Path, roster: Path | None) -
     Example:
       grader release simple_regression --out handout
     """
-    from grader.authoring.release import COMMON_FOLDER, PAPERS_FOLDER, release
-
     quizzes, data, removed = release(course, course.assignment(assignment), out, roster)
     click.echo(f"Wrote the handout to {out / COMMON_FOLDER if quizzes else out}.")
     if data or (course.root / "data").is_dir():

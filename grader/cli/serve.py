@@ -1,16 +1,28 @@
 """`grader serve`"""
 
+import logging
+import os
+import signal
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli import options
-
-if TYPE_CHECKING:
-    from grader.course.folder import Course
-    from grader.gradebook.store import Gradebook
-    from grader.intake.roster import Roster
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.gradebook.store import Gradebook
+from grader.gradebook.stored import GRADEBOOK_FILE
+from grader.intake.roster import Roster, read_roster
+from grader.report.wording import count
+from grader.web import invitations
+from grader.web.backup import back_up
+from grader.web.invitations import NO_ROSTER, enrol, first_staff_link, reissue
+from grader.web.listening import listen, local_address
+from grader.web.server import serve
+from grader.web.site import Site
+from grader.workflow.staff import current_user
+from grader.workflow.upload_protocol import server_address
 
 out_option = options.out_option("graded", "the gradebook")
 staff_option = click.option("--staff", is_flag=True, help="PERSON is a member of staff, by any name.")
@@ -39,7 +51,7 @@ def command(
     url: str | None,
     jobs: int | None,
     no_sandbox: bool,
-    course: "Course",
+    course: Course,
 ) -> None:
     """Run the course server.
 
@@ -59,19 +71,6 @@ def command(
         if given:
             raise click.UsageError(f"Put options after the word {ctx.invoked_subcommand}.")
         return
-    import logging
-    import os
-    import signal
-
-    from grader.errors import GraderError
-    from grader.gradebook.stored import GRADEBOOK_FILE
-    from grader.intake.roster import read_roster
-    from grader.web.invitations import NO_ROSTER
-    from grader.web.listening import listen, local_address
-    from grader.web.server import serve
-    from grader.web.site import Site
-    from grader.workflow.upload_protocol import server_address
-
     if not (roster or (out / GRADEBOOK_FILE).is_file()):
         raise GraderError(NO_ROSTER)  # Before anything is made or started.
     students = read_roster(roster) if roster else None
@@ -100,13 +99,7 @@ def command(
             serve(site, listener)
 
 
-def _invite(book: "Gradebook", roster: "Roster | None") -> None:
-    import sys
-
-    from grader.report.wording import count
-    from grader.web.invitations import enrol, first_staff_link
-    from grader.workflow.staff import current_user
-
+def _invite(book: Gradebook, roster: Roster | None) -> None:
     number, path = enrol(book, roster, current_user())
     if path:
         click.echo(f"Issued {count(number, 'link')}. Send each student their own, then delete {path}")
@@ -128,10 +121,6 @@ def link(person: str, staff: bool, out: Path) -> None:
       grader serve link nokafor
       grader serve link --staff "Teaching assistant"
     """
-    from grader.gradebook.store import Gradebook
-    from grader.web.invitations import reissue
-    from grader.workflow.staff import current_user
-
     with Gradebook(out, create=False) as book:
         click.echo(reissue(book, "staff" if staff else "student", person, current_user())[1])
 
@@ -147,10 +136,6 @@ def revoke(person: str, staff: bool, out: Path) -> None:
     Example:
       grader serve revoke nokafor
     """
-    from grader.gradebook.store import Gradebook
-    from grader.web import invitations
-    from grader.workflow.staff import current_user
-
     with Gradebook(out, create=False) as book:
         owner = invitations.revoke(book, "staff" if staff else "student", person, current_user())
     click.echo(f"The link of {owner} no longer works.")
@@ -160,15 +145,12 @@ def revoke(person: str, staff: bool, out: Path) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @out_option
 @options.course_option
-def backup(folder: Path, out: Path, course: "Course") -> None:
+def backup(folder: Path, out: Path, course: Course) -> None:
     """Copy the gradebook and the secret into a new folder, also while the server runs.
 
     \b
     Example:
       grader serve backup backups/monday
     """
-    from grader.gradebook.store import Gradebook
-    from grader.web.backup import back_up
-
     with Gradebook(out, create=False) as book:
         click.echo(f"Copied {', '.join(back_up(course, book, folder))} to {folder}")

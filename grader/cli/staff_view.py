@@ -48,7 +48,7 @@ class ProgressBar(ProgressListener):
         self._bar.update(1)
 
 
-def show_summary(summary: "Summary") -> None:
+def show_summary(summary: Summary) -> None:
     _show_concerns(summary)
     if summary.grade_changes:
         click.secho("Scores that moved" if summary.folder else "Scores that would move", bold=True)
@@ -77,7 +77,7 @@ def show_summary(summary: "Summary") -> None:
         click.echo(f"{label:<11} {summary.folder / name}")
 
 
-def show_grade_changes(grade_changes: "list[GradeChange]") -> None:
+def show_grade_changes(grade_changes: list[GradeChange]) -> None:
     width = min(max((len(change.student) for change in grade_changes), default=0), 30)
     for change in grade_changes:
         click.echo(
@@ -85,7 +85,7 @@ def show_grade_changes(grade_changes: "list[GradeChange]") -> None:
         )
 
 
-def show_log(lines: "list[Change]") -> None:
+def show_log(lines: list[Change]) -> None:
     undone = {line.undoes for line in lines}
     for line in lines:
         facts = [
@@ -107,7 +107,7 @@ def show_log(lines: "list[Change]") -> None:
         click.echo("Nothing has been changed.")
 
 
-def show_attempts(ledger: "Ledger", student: str) -> None:
+def show_attempts(ledger: Ledger, student: str) -> None:
     counted = ledger.standing(student).attempt
     for number, attempt in enumerate(ledger.attempts(student), 1):
         when = attempt.submitted_at.isoformat(" ", "seconds") if attempt.submitted_at else "time unknown"
@@ -123,7 +123,7 @@ def one_line(text: str) -> str:
     return printable(text, 600).replace("\n", " ")
 
 
-def _show_concerns(summary: "Summary") -> None:
+def _show_concerns(summary: Summary) -> None:
     sections: dict[str, list[str]] = {label: [] for label in LABELS.values()}
     for concern in summary.concerns:
         sections[concern.label].append(one_line(_who(concern.students)) + one_line(concern.text))

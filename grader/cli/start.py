@@ -1,32 +1,28 @@
 """`grader start`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli.options import complete_topic, course_option
-
-if TYPE_CHECKING:
-    from grader.course.folder import Course
+from grader.course.folder import Course
+from grader.errors import GraderError
+from grader.practice.progress import Progress
+from grader.practice.terminal import Terminal
+from grader.practice.work import start_work
 
 
 @click.command("start")
 @click.argument("topic", shell_complete=complete_topic)
 @click.option("--notebook", is_flag=True, help="Write a Jupyter notebook instead of a script.")
 @course_option
-def command(topic: str, notebook: bool, course: "Course") -> None:
+def command(topic: str, notebook: bool, course: Course) -> None:
     """Show a topic's lesson, and copy its exercise into this folder. No file is ever overwritten.
 
     \b
     Example:
       grader start simple_regression
     """
-    from grader.errors import GraderError
-    from grader.practice.progress import Progress
-    from grader.practice.terminal import Terminal
-    from grader.practice.work import start_work
-
     path, is_new = start_work(course, topic, Path.cwd(), notebook=notebook)
     terminal = Terminal()
     terminal.lesson(course.topic(topic))

@@ -2,6 +2,7 @@
 
 import click
 
+from grader.authoring import verify
 from grader.cli.options import complete_topic, course_option, jobs_option
 from grader.course.folder import Course
 
@@ -29,8 +30,6 @@ def command(
     Example:
       grader verify simple_regression --mutate
     """
-    from grader.authoring import verify
-
     chosen = [course.topic(topic).id for topic in topics] or course.topic_ids
     if not topics:
         course.check_names()

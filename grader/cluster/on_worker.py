@@ -43,17 +43,17 @@ class CourseBundle(Struct, frozen=True, kw_only=True):
     jobs: int | None
     protect: list[str]  # On the instructor's machine, whose disk the worker may share after all.
     lease_seconds: float  # A run that is silent for this long has died, and is cleared away.
-    pace: float  # Of the instructor's machine.
+    pace: float  # What `benchmark_seconds` gave on the instructor's machine.
 
 
-def pace() -> float:
+def benchmark_seconds() -> float:
     """The processor seconds that this machine takes for a fixed piece of work."""
     return min(
         repeat("sorted(str(n * n) for n in range(20_000))", timer=time.thread_time, number=5, repeat=5)
     )
 
 
-def stretched(limits: Limits, slowness: float) -> Limits:
+def limits_for_worker(limits: Limits, slowness: float) -> Limits:
     """Time limits are set for the instructor's machine. A slow worker must not cost a student points."""
     if slowness < _CLEARLY_SLOWER:
         return limits
@@ -85,7 +85,7 @@ class WorkerRun:
         for name, content in bundle.files.items():
             write_file(root / name, content)
         course = Course(root, origin=Path(bundle.origin))
-        limits = stretched(bundle.assignment.limits, pace() / bundle.pace)
+        limits = limits_for_worker(bundle.assignment.limits, benchmark_seconds() / bundle.pace)
         pool = Pool(
             course,
             replace(bundle.assignment, limits=limits),
@@ -172,4 +172,4 @@ def _private_paths(worker: "Worker") -> list[Path]:
         security.tls_scheduler_key or security.tls_scheduler_cert,
         security.tls_client_key or security.tls_client_cert,
     )
-    return [scratch, *(Path(key) for key in keys if key and "\n" not in key)]  # Else it is the key itself.
+    return [scratch, *(Path(key) for key in keys if key and "\n" not in key)]  # Multi-line text is no path.

@@ -12,7 +12,7 @@ from queue import Empty, SimpleQueue
 from typing import Generic, Self, TypeVar
 
 from grader.cluster.connection import Scheduler
-from grader.cluster.on_worker import CourseBundle, grade_remotely, pace
+from grader.cluster.on_worker import CourseBundle, benchmark_seconds, grade_remotely
 from grader.cluster.workers import LOOK_SECONDS, LOST_SCHEDULER, Workers
 from grader.course.config import Assignment
 from grader.course.folder import Course
@@ -32,7 +32,7 @@ Key = TypeVar("Key")
 
 
 @dataclass
-class _Job(Generic[Key]):
+class _QueuedSubmission(Generic[Key]):
     key: Key
     submission: Submission
     workers: frozenset[str] = frozenset()  # Those that Dask may give it to.
@@ -70,7 +70,7 @@ class Cluster:
                 jobs=jobs,
                 protect=[str(path.resolve()) for path in private if path],
                 lease_seconds=LEASE_SECONDS,
-                pace=pace(),
+                pace=benchmark_seconds(),
             )
         )
 
@@ -90,9 +90,9 @@ class Cluster:
 
     def grade(self, pairs: Iterable[tuple[Key, Submission]]) -> Iterator[tuple[Key, Result]]:
         """Reads only as far ahead as the cluster's present size needs, and yields in order of completion."""
-        unread = (_Job(key, submission) for key, submission in pairs)
-        waiting: deque[_Job[Key]] = deque()
-        under_way: dict[Future[bytes], _Job[Key]] = {}
+        unread = (_QueuedSubmission(key, submission) for key, submission in pairs)
+        waiting: deque[_QueuedSubmission[Key]] = deque()
+        under_way: dict[Future[bytes], _QueuedSubmission[Key]] = {}
         finished: SimpleQueue[Future[bytes]] = SimpleQueue()
         workers: frozenset[str] = frozenset()
         while True:
@@ -121,7 +121,7 @@ class Cluster:
                 else:
                     waiting.append(job)
 
-    def _send(self, job: _Job[Key], workers: frozenset[str]) -> Future[bytes]:
+    def _send(self, job: _QueuedSubmission[Key], workers: frozenset[str]) -> Future[bytes]:
         job.workers = workers
         try:
             task = self._client.submit(
@@ -136,16 +136,14 @@ class Cluster:
         loop = self._client.loop.asyncio_loop
         return asyncio.run_coroutine_threadsafe(_outcome(task), loop)
 
-    def _result(self, job: _Job[Key], future: Future[bytes]) -> Result | None:
+    def _result(self, job: _QueuedSubmission[Key], future: Future[bytes]) -> Result | None:
         """None if it must be sent again."""
         from distributed import KilledWorker
 
         try:
             response = unpack(future.result(), Response)
-        except (
-            CancelledError,
-            OSError,
-        ):  # A connection broke. `Workers.ready` will tell if that is for good.
+        except (CancelledError, OSError):
+            # A connection broke. If it stays broken, `Workers.ready` raises.
             return None
         except KilledWorker:
             if not job.has_lost_workers:

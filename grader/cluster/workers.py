@@ -1,4 +1,4 @@
-"""Which of a cluster's workers may grade. Each is vetted when it appears, and then kept in touch with."""
+"""Which of a cluster's workers may grade. Each is checked when it joins, and its lease is then renewed."""
 
 import threading
 from collections.abc import Callable

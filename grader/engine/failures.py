@@ -12,7 +12,7 @@ from grader.errors import GraderError, MachineFault
 from grader.sandbox.parent.launcher import remove_folder
 
 _SECONDS_TO_END = 2
-_SIGKILL = 9  # Windows has no name for it.
+_SIGKILL = 9  # The signal module lacks this name on Windows.
 
 
 def described(error: BaseException) -> str:

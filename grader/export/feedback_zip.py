@@ -44,7 +44,7 @@ def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]
                 reveal = released and not any(
                     ledger.policy(each.student).in_extension(now) for each in members
                 )
-                page = _page(ledger, result, own, reveal)
+                page = render_report(ledger.course, ledger.assignment, result, standing=own, reveal=reveal)
                 archive.writestr(name, page if name.endswith(".html") else _zipped(page))
             else:
                 archive.writestr(name, _in_kind(name, _plain_report(ledger.assignment.title, result, own)))
@@ -64,13 +64,8 @@ def _entry_name(address: str, lms: str) -> str | None:
         return f"{place}/{REPORT_NAME}"
     if not place.lower().endswith(_CANVAS_ENDINGS):
         return None
-    return re.sub(
-        r"_(?=link[^_]*$)", "_re-", place
-    )  # Canvas would take it for a submitted link, and skip it.
-
-
-def _page(ledger: Ledger, result: Result, standing: Standing | None, reveal: bool) -> str:
-    return render_report(ledger.course, ledger.assignment, result, standing=standing, reveal=reveal)
+    # Canvas skips a file whose name starts with "link", which it takes for a submitted link.
+    return re.sub(r"_(?=link[^_]*$)", "_re-", place)
 
 
 def _zipped(page: str) -> bytes:

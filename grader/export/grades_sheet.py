@@ -37,7 +37,7 @@ _NO_GRADE = {
 }
 
 
-class Upload(Struct, frozen=True, kw_only=True):
+class FilledSheet(Struct, frozen=True, kw_only=True):
     content: bytes
     suffix: str
     grades: int
@@ -52,7 +52,7 @@ def fill_sheet(
     *,
     scale: bool = True,
     zero_missing: bool = False,
-) -> Upload:
+) -> FilledSheet:
     """With `scale`, a score keeps its share of the points where the column is worth another number."""
     table = roster.table
     remarks: dict[str, list[str]] = defaultdict(list)
@@ -85,7 +85,9 @@ def fill_sheet(
     comments = None
     if comments_column is not None and commented:
         comments, _ = _file(roster, [*header, table.header[comments_column]], commented)
-    return Upload(content=content, suffix=suffix, grades=len(rows), remarks=dict(remarks), comments=comments)
+    return FilledSheet(
+        content=content, suffix=suffix, grades=len(rows), remarks=dict(remarks), comments=comments
+    )
 
 
 def _pair(
@@ -115,9 +117,8 @@ def _pair(
 
 def _rows_of(standing: Standing, roster: Roster, shares_ids: bool) -> list[Student]:
     by_name = roster.with_name(standing.name) or roster.with_joined_name(standing.name)
-    if (
-        not shares_ids
-    ):  # Otherwise, someone whose id is not in the sheet has left, even if a namesake has not.
+    # Where the sheet uses our ids, a student whose id is absent has left, and a namesake is someone else.
+    if not shares_ids:
         return by_name or roster.with_name(standing.student)
     by_id = roster.with_id(standing.student)
     same = [one for one in by_id if (one.id, one.name) == (standing.student, standing.name)]

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
 
+from xlsxwriter import Workbook
+
 from grader.files import replacing
 from grader.gradebook.standing import Standing
 from grader.records import format_points
@@ -62,8 +64,6 @@ def _csv_cell(cell: Cell) -> str | int | None:
 
 
 def write_xlsx_rows(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
-    from xlsxwriter import Workbook
-
     # Opened here so that a full disk or a locked file is an ordinary OSError.
     with (
         replacing(path) as partial,

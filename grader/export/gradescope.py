@@ -16,7 +16,7 @@ from grader.engine.results import total_points
 from grader.engine.snapshot import snapshot_contents
 from grader.errors import GraderError
 from grader.export.grades import ExportedFiles
-from grader.export.gradescope_run import COURSE_FOLDER, OWN_MEMORY_MB, SETTINGS_FILE, Settings
+from grader.export.gradescope_run import COURSE_FOLDER, OWN_MEMORY_MB, SETTINGS_FILE, AutograderSettings
 from grader.export.gradescope_wheel import DISTRIBUTION, own_wheel
 from grader.files import replacing
 from grader.intake.roster import read_roster
@@ -34,7 +34,9 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
             "gave to grader release."
         )
     students = read_roster(roster) if roster and assignment.quizzes else None
-    settings = Settings(assignment.name, (students.file_name, students.content) if students else None)
+    settings = AutograderSettings(
+        assignment.name, (students.file_name, students.content) if students else None
+    )
     secret = course_secret(course)
     released_files(course, assignment)  # Reports a missing data file here and not in Gradescope.
     own = snapshot_contents(course, assignment)

@@ -16,11 +16,15 @@ from grader.course.secret import course_secret
 from grader.engine.pool import Pool
 from grader.engine.results import ungraded
 from grader.errors import GraderError
+from grader.export.gradescope_results import results_json, staff_lines
 from grader.files import decode_text, printable, write_file
 from grader.gradebook.policy import Policy
 from grader.gradebook.standing import Standing
 from grader.gradebook.stored import Attempt, ResultSummary
 from grader.intake.archive import read_path
+from grader.intake.roster import parse_roster
+from grader.quiz.answer_file import AnswerFile
+from grader.quiz.paper import plain_id
 from grader.records import Result, Submission
 
 COURSE_FOLDER = "course"
@@ -29,7 +33,7 @@ SETTINGS_FILE = "settings.json"
 OWN_MEMORY_MB = 448
 
 
-class Settings(Struct, frozen=True):
+class AutograderSettings(Struct, frozen=True):
     assignment: str
     roster: tuple[str, bytes] | None = None  # Its name and content; only for a quiz.
 
@@ -39,7 +43,7 @@ class _Dates(Struct):
     late_due_date: datetime | None = None
 
 
-class _User(Struct):
+class _Submitter(Struct):
     name: str | None = None
     email: str | None = None
     sid: str | int | None = None
@@ -48,7 +52,7 @@ class _User(Struct):
 
 class _Metadata(Struct):
     created_at: datetime | None = None
-    users: list[_User] = []
+    users: list[_Submitter] = []
     assignment: _Dates | None = None
 
 
@@ -57,7 +61,7 @@ class _Metadata(Struct):
 @click.option("--container-mb", default=768)
 @click.option("--rehearse", is_flag=True, help="Grade the reference, and fail unless it earns full marks.")
 def main(source: Path, container_mb: int, rehearse: bool) -> None:
-    settings = msgspec.json.decode((source / SETTINGS_FILE).read_bytes(), type=Settings)
+    settings = msgspec.json.decode((source / SETTINGS_FILE).read_bytes(), type=AutograderSettings)
     course = Course(source / COURSE_FOLDER)
     assignment = course.assignment(settings.assignment)
     if rehearse:
@@ -69,7 +73,8 @@ def main(source: Path, container_mb: int, rehearse: bool) -> None:
     fitting = replace(limits, memory_mb=min(limits.memory_mb, max(128, container_mb - OWN_MEMORY_MB)))
     start, root = time.monotonic(), source.parent
     result, metadata = _grade(course, replace(assignment, limits=fitting), settings, root)
-    is_final = fitting == limits or not _ran_out_of_memory(result)
+    ran_out = any(note.kind == "limit" and "memory" in note.text for note in result.notes)
+    is_final = fitting == limits or not ran_out
     if not is_final:
         _write(root, assignment, metadata, result, start, is_final=False)
         click.echo(
@@ -83,14 +88,12 @@ def main(source: Path, container_mb: int, rehearse: bool) -> None:
                 f"Give the container {limits.memory_mb + OWN_MEMORY_MB} MB, then regrade. {again.problem}"
             )
     _write(root, assignment, metadata, result, start, is_final=is_final)
-    from grader.export.gradescope_results import staff_lines
-
     for line in staff_lines(result):
         click.echo(printable(line, 4000).encode())
 
 
 def _grade(
-    course: Course, assignment: Assignment, settings: Settings, root: Path
+    course: Course, assignment: Assignment, settings: AutograderSettings, root: Path
 ) -> tuple[Result, _Metadata]:
     metadata_file = root / "submission_metadata.json"  # It has earlier results, with their hidden tests.
     protect = [root / "source", root / "submission", root / "results", metadata_file]
@@ -105,15 +108,9 @@ def _grade(
             return ungraded(course, assignment, student, "grader_error", str(error)), metadata
 
 
-def _ran_out_of_memory(result: Result) -> bool:
-    return any(note.kind == "limit" and "memory" in note.text for note in result.notes)
-
-
 def _write(
     root: Path, assignment: Assignment, metadata: _Metadata, result: Result, start: float, *, is_final: bool
 ) -> None:
-    from grader.export.gradescope_results import results_json
-
     dates = [each for each in (metadata.assignment, *(user.assignment for user in metadata.users)) if each]
     last_moments = {moment for each in dates for moment in (each.due_date, each.late_due_date) if moment}
     standing = _standing(assignment, metadata, result)
@@ -122,14 +119,10 @@ def _write(
     write_file(root / "results" / "results.json", json.dumps(content, allow_nan=False, indent=1))
 
 
-def _student(metadata: _Metadata, settings: Settings, submission: Submission) -> str:
+def _student(metadata: _Metadata, settings: AutograderSettings, submission: Submission) -> str:
     """The id under which the quiz was issued. In a group, it may be any member's."""
     if settings.roster is None:
         return next((user.email for user in metadata.users if user.email), "student")
-    from grader.intake.roster import parse_roster
-    from grader.quiz.answer_file import AnswerFile
-    from grader.quiz.paper import plain_id
-
     roster = parse_roster(*settings.roster)
     members = []
     for user in metadata.users:

@@ -159,9 +159,8 @@ def move_attempts(
             new = owners[each.label][0] if each.label in owners else moved[each.student]
             person = person_for(connection, assignment, new)
             connection.execute(update(attempts).where(attempts.c.id == each.id).values(person=person))
-            connection.execute(
-                delete(results).where(results.c.attempt == each.id)
-            )  # Each has their own quiz.
+            # Each student has their own quiz, so the work must be graded again for its new owner.
+            connection.execute(delete(results).where(results.c.attempt == each.id))
     for old in renamed:
         alias, person = (person_for(connection, assignment, each) for each in (old, moved[old]))
         theirs = (changes.c.assignment == assignment) & (changes.c.person == alias)

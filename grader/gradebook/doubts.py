@@ -21,7 +21,7 @@ HEADINGS = {
 class Doubt(NamedTuple):
     kind: str
     text: str
-    holds: bool = False  # The grade hangs on it.
+    holds: bool = False  # The grade stays out of exports until this is settled.
 
     def __str__(self) -> str:
         return f"The library {self.text} is missing." if self.kind == "missing_library" else self.text

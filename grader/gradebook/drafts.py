@@ -12,7 +12,7 @@ from grader.gradebook.schema import drafts, students
 from grader.gradebook.store import Gradebook
 
 
-class Edit(NamedTuple):
+class DraftEdit(NamedTuple):
     answer: str
     seen: list[str]  # The saved answers that it may replace.
 
@@ -31,7 +31,7 @@ class Drafts:
                 for row in connection.execute(select(drafts).where(self._of(student)))
             }
 
-    def save(self, student: str, edits: Mapping[str, Edit], at: datetime) -> list[str]:
+    def save(self, student: str, edits: Mapping[str, DraftEdit], at: datetime) -> list[str]:
         """Returns the questions that are left as they were, since they hold an answer that the editor has not seen."""
         if not edits:
             return []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.errors import GraderError
 
-# By SQLite's primary result code. Any other is a fault in this program, and keeps its traceback.
+# Advice by SQLite's primary result code. Any other code means a bug here, so it keeps its traceback.
 _DAMAGED = "It is damaged, or is not a gradebook. Restore it from a backup, or choose another --out."
 _NO_ROOM = "The disk may be full. Make room and run the command again: nothing that was stored is lost."
 _NO_ACCESS = "Check that you may write to it and to its folder, and that the disk has room."
@@ -31,16 +31,13 @@ def explained(path: Path) -> Iterator[None]:
         remedy = _REMEDIES.get(_code(error))
         if remedy is None:
             raise
-        raise GraderError(f"{path}: {_cause(error)}. {remedy}") from error
+        raise GraderError(f"{path}: {getattr(error, 'orig', error)}. {remedy}") from error
 
 
 def is_busy(error: Exception) -> bool:
     return _code(error) == sqlite3.SQLITE_BUSY
 
 
-def _cause(error: Exception) -> object:
-    return getattr(error, "orig", error)  # SQLAlchemy wraps the driver's error.
-
-
 def _code(error: Exception) -> int:
-    return getattr(_cause(error), "sqlite_errorcode", 0) & 0xFF
+    cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's error.
+    return getattr(cause, "sqlite_errorcode", 0) & 0xFF

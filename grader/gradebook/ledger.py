@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
+from grader.engine.results import ungraded
 from grader.gradebook.doubts import Doubt, doubt_key, doubts
 from grader.gradebook.policy import Policy, flagged, with_remark
 from grader.gradebook.standing import Standing
@@ -161,20 +162,6 @@ class Ledger:
         attempt = self.counted(standing)
         return self._result(attempt) if attempt else replace(self.blank, student=standing.student)
 
-    def brief_result(self, standing: Standing) -> Result:
-        """The result without its parts and the student's notes, made without reading the database."""
-        attempt = self.counted(standing)
-        outcome = attempt and attempt.outcome
-        return Result(
-            student=standing.student,
-            status=outcome.status if outcome else "missing",
-            score=standing.raw_score,
-            max_score=standing.max_score,
-            problem=outcome.problem if outcome else _NOT_GRADED if attempt else _NOTHING,
-            notes=outcome.staff_notes if outcome else [],
-            sandbox=outcome.sandbox if outcome else None,
-        )
-
     def files(self, standing: Standing) -> dict[str, bytes]:
         """Of the attempt that counts."""
         attempt = self.counted(standing)
@@ -188,8 +175,6 @@ class Ledger:
     @cached_property
     def blank(self) -> Result:
         """The result of handing in nothing."""
-        from grader.engine.results import ungraded
-
         return ungraded(self.course, self.assignment, "", "missing", _NOTHING)
 
     @cached_property

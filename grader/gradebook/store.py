@@ -38,13 +38,7 @@ from grader.gradebook.stored import (
     StoredUnmatched,
     is_installed,
 )
-from grader.gradebook.unmatched_rows import (
-    give_unmatched,
-    put_unmatched,
-    read_unmatched,
-    remove_unmatched,
-    withdraw_attempt,
-)
+from grader.gradebook.unmatched_rows import give_unmatched, put_unmatched
 from grader.intake.roster import Roster, parse_roster
 from grader.records import Result, Submission, pack, unpack
 
@@ -213,7 +207,7 @@ class Gradebook:
         """Stores whatever is new in a download, which comes one student at a time, earliest attempt first."""
         earlier = self.download(assignment)
         with self.database.writing(durable=False) as connection:
-            _put_assignment(connection, assignment, download=pack(download.after(earlier)))
+            _put_download(connection, assignment, download.after(earlier))
             draw = next_draw(connection, assignment)
         overtaken = []
         for batch in _in_batches(arrivals):
@@ -238,7 +232,7 @@ class Gradebook:
         download = self.download(assignment) or DownloadRecord()
         download = replace(download, later_notices=[*download.later_notices, *notices])
         with self.database.writing(durable=False) as connection:
-            _put_assignment(connection, assignment, download=pack(download))
+            _put_download(connection, assignment, download)
 
     def reassign(self, assignment: str, owners: Mapping[str, Sequence[str]], who: str) -> None:
         """Follows a roster that says that stored work is another person's. `owners` are the students by label."""
@@ -282,14 +276,9 @@ class Gradebook:
 
     def knows_times(self, assignment: str) -> bool:
         """Whether any of the work came with a time."""
-        timed = attempts.c.submitted_at.is_not(None)
+        timed = select(attempts.c.id).where(attempts.c.submitted_at.is_not(None), NOT_WITHDRAWN)
         with self.database.reading() as connection:
-            query = (
-                select(attempts.c.id)
-                .where(attempts.c.assignment == assignment, NOT_WITHDRAWN, timed)
-                .limit(1)
-            )
-            return connection.scalar(query) is not None
+            return connection.scalar(timed.filter_by(assignment=assignment).limit(1)) is not None
 
     # Work that is nobody's. The log says which of it is settled.
 
@@ -300,8 +289,10 @@ class Gradebook:
             return put_unmatched(connection, assignment, text, arrival)
 
     def unmatched(self, assignment: str) -> list[StoredUnmatched]:
+        """Oldest first, settled or not."""
+        query = select(schema.unmatched).filter_by(assignment=assignment).order_by(schema.unmatched.c.id)
         with self.database.reading() as connection:
-            return read_unmatched(connection, assignment)
+            return [StoredUnmatched(**row) for row in connection.execute(query).mappings()]
 
     def work(self, digest: str) -> Submission:
         with self.database.reading() as connection:
@@ -311,7 +302,7 @@ class Gradebook:
         """For work that has since come in as a student's own."""
         reason = f"has the work that was unmatched as {work.label}"
         with self.database.writing() as connection:
-            remove_unmatched(connection, work.id)
+            connection.execute(schema.unmatched.delete().filter_by(id=work.id))
             _log(
                 connection,
                 Change(kind="roster", assignment=work.assignment, who=who, student=student, reason=reason),
@@ -424,12 +415,9 @@ def _roster_scope(assignment: str) -> ColumnElement[str]:
     )
 
 
-def _put_assignment(connection: Connection, name: str, **values: Any) -> None:
-    connection.execute(
-        insert(assignments)
-        .values(name=name, **values)
-        .on_conflict_do_update(set_=values, index_elements=["name"])
-    )
+def _put_download(connection: Connection, assignment: str, download: DownloadRecord) -> None:
+    connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())
+    connection.execute(update(assignments).filter_by(name=assignment).values(download=pack(download)))
 
 
 def _carried_out(connection: Connection, change: Change) -> Change:
@@ -439,7 +427,8 @@ def _carried_out(connection: Connection, change: Change) -> Change:
     if change.undoes is not None:
         given = select(changes.c.attempt).where(changes.c.id == change.undoes, changes.c.kind == "give")
         if attempt := connection.scalar(given):
-            withdraw_attempt(connection, attempt)
+            # The attempt's row stays, since the log refers to it.
+            connection.execute(update(attempts).where(attempts.c.id == attempt).values(withdrawn=True))
     return change
 
 

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from fractions import Fraction
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from grader.course.folder import Course
 from grader.gradebook.ledger import Ledger
@@ -27,7 +26,6 @@ def term_totals(book: Gradebook, course: Course, now: datetime | None = None) ->
     stored = book.assignment_names()
     names = dict.fromkeys(name for name in (*course.config.assignments, *course.topic_ids) if name in stored)
     ledgers = {name: Ledger(book, course, course.assignment(name)) for name in names}
-    weights = {name: Fraction(ledger.assignment.weight) for name, ledger in ledgers.items()}
     classes = {name: set(ledger.students()) for name, ledger in ledgers.items()}
     related = {name: [ids for ids in classes.values() if ids & classes[name]] for name in ledgers}
 
@@ -39,31 +37,8 @@ def term_totals(book: Gradebook, course: Course, now: datetime | None = None) ->
             if ledger.unmatched or not any(student in ids for ids in related[name])
         }
 
-    totals = [
-        _total(
-            student,
-            {
-                name: ledger.standing(student).exported()
-                for name, ledger in ledgers.items()
-                if not ledger.policy(student).dropped
-            },
-            weights,
-            in_doubt(student),
-            now or datetime.now(UTC),
-        )
-        for student in sorted(set().union(*classes.values()))
-    ]
-    return [
-        replace(
-            total,
-            causes=[
-                f"{name}: {cause}"
-                for name in total.unsettled
-                for cause in _causes(ledgers[name], total.student)
-            ],
-        )
-        for total in totals
-    ]
+    moment, everyone = now or datetime.now(UTC), sorted(set().union(*classes.values()))
+    return [_total(student, ledgers, in_doubt(student), moment) for student in everyone]
 
 
 def _causes(ledger: Ledger, student: str) -> list[str]:
@@ -77,28 +52,29 @@ def _causes(ledger: Ledger, student: str) -> list[str]:
     ]
 
 
-def _total(
-    student: str,
-    standings: dict[str, Standing],
-    weights: Mapping[str, Fraction],
-    in_doubt: set[str],
-    now: datetime,
-) -> TermTotal:
+def _total(student: str, ledgers: Mapping[str, Ledger], in_doubt: set[str], now: datetime) -> TermTotal:
+    standings = {
+        name: ledger.standing(student).exported()
+        for name, ledger in ledgers.items()
+        if not ledger.policy(student).dropped
+    }
     earned = possible = Fraction(0)
     unsettled = []
     for name, standing in standings.items():
+        weight = Fraction(ledgers[name].assignment.weight)
         not_due = standing.status == "missing" and standing.deadline is not None and now < standing.deadline
-        if standing.status == "excused" or not_due or not (weights[name] and standing.max_score):
+        if standing.status == "excused" or not_due or not (weight and standing.max_score):
             continue
         if standing.score is not None:
-            earned += weights[name] * standing.score / standing.max_score
+            earned += weight * standing.score / standing.max_score
         elif standing.status != "missing" or name in in_doubt:
             unsettled.append(name)
-        possible += weights[name]
+        possible += weight
     return TermTotal(
         student=student,
         name=next((standing.name for standing in standings.values() if standing.name), ""),
         standings=standings,
         percent=100 * earned / possible if possible and not unsettled else None,
         unsettled=unsettled,
+        causes=[f"{name}: {cause}" for name in unsettled for cause in _causes(ledgers[name], student)],
     )

@@ -1,19 +1,13 @@
 """The statements that keep work which is nobody's yet, each within its caller's transaction."""
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.gradebook.attempt_rows import append_attempt, insert_works, new_attempt, read_work
 from grader.gradebook.releases import next_draw
-from grader.gradebook.schema import attempts, unmatched
-from grader.gradebook.stored import Arrival, StoredUnmatched
-
-
-def read_unmatched(connection: Connection, assignment: str) -> list[StoredUnmatched]:
-    """Oldest first, settled or not."""
-    query = select(unmatched).where(unmatched.c.assignment == assignment).order_by(unmatched.c.id)
-    return [StoredUnmatched(**row) for row in connection.execute(query).mappings()]
+from grader.gradebook.schema import unmatched
+from grader.gradebook.stored import Arrival
 
 
 def put_unmatched(connection: Connection, assignment: str, text: str, arrival: Arrival) -> int:
@@ -45,10 +39,6 @@ def put_unmatched(connection: Connection, assignment: str, text: str, arrival: A
     return int(connection.execute(query).scalar_one())
 
 
-def remove_unmatched(connection: Connection, number: int) -> None:
-    connection.execute(delete(unmatched).where(unmatched.c.id == number))
-
-
 def give_unmatched(connection: Connection, number: int, student: str) -> int:
     """Makes it the student's newest attempt, and returns the attempt's id."""
     row = connection.execute(select(unmatched).where(unmatched.c.id == number)).one()
@@ -57,8 +47,3 @@ def give_unmatched(connection: Connection, number: int, student: str) -> int:
     )
     attempt = new_attempt(row.assignment, Arrival(work, address=row.address, label=row.label))
     return append_attempt(connection, replace(attempt, draw=row.draw), work).id
-
-
-def withdraw_attempt(connection: Connection, attempt: int) -> None:
-    """Takes back work that was given to the wrong student. The row stays, since the log refers to it."""
-    connection.execute(update(attempts).where(attempts.c.id == attempt).values(withdrawn=True))

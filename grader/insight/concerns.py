@@ -1,4 +1,4 @@
-"""What needs a person, with equal causes counted together."""
+"""Problems that staff should look at, with the students who share a cause listed together."""
 
 from typing import NamedTuple
 

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from grader.insight.statements import read_blocks, whole_shape
 from grader.records import Result
@@ -11,17 +12,15 @@ from grader.submission.source import Source, Unreadable, read_source
 FINGERPRINT_FORMAT = 2
 
 Files = Mapping[str, bytes]
-Entry = tuple[int, int, int]  # A shape, the block that holds it, and its size.
+ShapeEntry = tuple[int, int, int]  # A shape, the block that holds it, and its size.
 
 
 def graded_sources(graded: Iterable[str], files: Files, *, parse: bool = True) -> dict[str, "Source"]:
     """The code of the files that were graded, by name."""
     sources = {}
     for name in sorted(set(graded) & files.keys()):
-        try:
+        with suppress(Unreadable):
             sources[name] = read_source(name, files[name], parse=parse)
-        except Unreadable:
-            continue
     return sources
 
 
@@ -34,7 +33,7 @@ def fingerprint(result: Result, files: Files) -> bytes:
 
 
 def fingerprint_of(texts: Iterable[str]) -> bytes:
-    """The format, then one number for each distinct statement and each whole function: see `Entry`."""
+    """The format, then one number for each distinct statement and each whole function: see `ShapeEntry`."""
     found: dict[int, int] = {}
     for number, statements in enumerate(block for text in texts for block in read_blocks(text)):
         sizes = {statement.shape: statement.size for statement in statements if statement.shape}
@@ -49,7 +48,7 @@ def is_current(stored: bytes) -> bool:
     return stored[:8] == array("Q", [FINGERPRINT_FORMAT]).tobytes()
 
 
-def entries(stored: bytes) -> list[Entry]:
+def entries(stored: bytes) -> list[ShapeEntry]:
     return [(number >> 32, number >> 16 & 0xFFFF, number & 0xFFFF) for number in array("Q", stored)[1:]]
 
 

@@ -29,7 +29,7 @@ class Group:
     sample_file: str = ""
 
 
-class WrongAnswers:
+class WrongAnswerGroups:
     def __init__(self) -> None:
         self._mistakes: dict[tuple[str, str], MistakeCount] = {}
         self._groups: dict[tuple[str, str], Group] = {}

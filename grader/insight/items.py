@@ -22,7 +22,7 @@ class PartStatistics(NamedTuple):
     discrimination: float | None  # Its correlation with the score on everything else.
 
 
-class Suspect(NamedTuple):
+class SuspectCheck(NamedTuple):
     """A check, or a quiz question, that students who do well on the rest fail."""
 
     key: str
@@ -34,7 +34,7 @@ class Suspect(NamedTuple):
     student: str  # A strong one who failed it.
 
 
-class _Outcome(NamedTuple):
+class _StudentScore(NamedTuple):
     """How one student did on one part or check."""
 
     student: str
@@ -46,8 +46,8 @@ class ItemAnalysis:
     """Uses the checks' own scores, before lateness and overrides, of graded work only."""
 
     def __init__(self) -> None:
-        self._parts: dict[str, list[_Outcome]] = defaultdict(list)
-        self._checks: dict[tuple[str, str], list[_Outcome]] = defaultdict(list)
+        self._parts: dict[str, list[_StudentScore]] = defaultdict(list)
+        self._checks: dict[tuple[str, str], list[_StudentScore]] = defaultdict(list)
         self._titles: dict[str | tuple[str, str], str] = {}
         self._not_attempted: Counter[str] = Counter()
 
@@ -60,11 +60,11 @@ class ItemAnalysis:
             share = score / float(part.max_score) if part.max_score else float(part.status == "passed")
             rest = round(total - score, 6)
             self._titles.setdefault(key, part.name)
-            self._parts[key].append(_Outcome(student, share, rest))
+            self._parts[key].append(_StudentScore(student, share, rest))
             if part.status == "not_attempted":
                 self._not_attempted[key] += 1
             elif not part.checks:
-                self._checks[key, ""].append(_Outcome(student, part.status == "passed", rest))
+                self._checks[key, ""].append(_StudentScore(student, part.status == "passed", rest))
             else:
                 for check in part.checks:
                     if check.status in ("passed", "partial", "failed"):
@@ -72,7 +72,7 @@ class ItemAnalysis:
                         others = rest if len(result.parts) > 1 else round(total - float(check.score), 6)
                         self._titles.setdefault((key, check.name), check.title)
                         self._checks[key, check.name].append(
-                            _Outcome(student, check.status == "passed", others)
+                            _StudentScore(student, check.status == "passed", others)
                         )
 
     def items(self) -> list[PartStatistics]:
@@ -88,7 +88,7 @@ class ItemAnalysis:
             for key, outcomes in self._parts.items()
         ]
 
-    def suspects(self) -> list[Suspect]:
+    def suspects(self) -> list[SuspectCheck]:
         """Failed by half of the strong students, or clearly more often by them than by the others."""
         suspects = []
         for (key, check), outcomes in self._checks.items():
@@ -101,11 +101,11 @@ class ItemAnalysis:
             others_failed = sum(not each.share for each in outcomes) - len(failed)
             counts = len(failed), strong, others_failed, len(outcomes) - strong
             if len(failed) >= strong / 2 or _clearly_more(*counts):
-                suspects.append(Suspect(key, self._titles.get((key, check), ""), *counts, min(failed)))
+                suspects.append(SuspectCheck(key, self._titles.get((key, check), ""), *counts, min(failed)))
         return sorted(suspects, key=lambda suspect: -suspect.strong_failed / suspect.strong)
 
 
-def _correlation(outcomes: list[_Outcome]) -> float | None:
+def _correlation(outcomes: list[_StudentScore]) -> float | None:
     shares, rests = [each.share for each in outcomes], [each.rest for each in outcomes]
     if len(outcomes) < FEWEST_STUDENTS or len(set(shares)) < 2 or len(set(rests)) < 2:
         return None

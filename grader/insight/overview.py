@@ -11,7 +11,7 @@ from grader.course.topic import parse_file
 from grader.gradebook.standing import Standing
 from grader.insight.concerns import Concerns
 from grader.insight.fingerprint import Files, fingerprint, fingerprint_of, graded_sources, is_current
-from grader.insight.groups import WrongAnswers
+from grader.insight.groups import WrongAnswerGroups
 from grader.insight.items import ItemAnalysis
 from grader.insight.similarity import SimilarPair, find_matches
 from grader.records import Result
@@ -43,9 +43,10 @@ class Overview:
         self.rows = Rows()
         self.labels: dict[str, str] = {}  # For ids that are bare numbers, which tell staff nothing.
         self.items = ItemAnalysis()
-        self.wrong_answers = WrongAnswers()
+        self.wrong_answers = WrongAnswerGroups()
         self.concerns = Concerns()
         self._files_of = files_of
+        self._read_sources = graded_sources  # The server replaces it, to parse in another process.
         self._teams = teams or {}
         self._fingerprints: dict[str, bytes] = {}
 
@@ -88,7 +89,7 @@ class Overview:
     def code_of(self, student: str) -> dict[str, str]:
         """A student's graded code, by file name."""
         row = self.rows.of(student)
-        sources = graded_sources(row.graded_files, self._files_of(row.standing))
+        sources = self._read_sources(row.graded_files, self._files_of(row.standing))
         return {name: source.text for name, source in sources.items()}
 
     @cached_property

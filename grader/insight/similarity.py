@@ -12,10 +12,10 @@ from itertools import groupby
 from math import fsum, log
 from typing import NamedTuple
 
-from grader.insight.fingerprint import Entry, entries, shapes_in
+from grader.insight.fingerprint import ShapeEntry, entries, shapes_in
 from grader.insight.statements import is_whole
 
-# A statement that more of the class has than this does not count. A few friends are never "much".
+# A statement is ignored as common once more students have it than both this share and this number.
 COMMON_SHARE = 0.2
 FEW_FRIENDS = 4
 # How much of the smaller submission's uncommon code a pair must share.
@@ -114,7 +114,7 @@ def _candidates(place: int, holders: list[list[int]]) -> list[int]:
 
 
 def _reference_copies(
-    work: dict[str, bytes], counts: Counter[int], reference: list[Entry]
+    work: dict[str, bytes], counts: Counter[int], reference: list[ShapeEntry]
 ) -> list[SimilarPair]:
     sizes = {shape: size for shape, _, size in reference if not is_whole(shape)}
     shapes = {shape for shape, _, _ in reference}

@@ -87,7 +87,7 @@ def _split(text: str) -> Iterator[tuple[list[str], int, int, bool]]:
     for token in _TOKEN.findall(text + "\n"):
         start = token[0]
         if start not in "\n([{)]};:\\#" and "\n" not in token and token not in ("def", "class"):
-            tokens.append(token)  # Most are.
+            tokens.append(token)  # The usual case: a token that neither nests nor ends a statement.
         elif start == "\n":
             if not depth:
                 if tokens:
@@ -140,7 +140,7 @@ def _normalised(tokens: list[str]) -> list[str]:
         elif previous == "self" and token[0] == ".":
             words.append(names.setdefault(token, f"${len(names)}"))
         elif token[-1] in "'\"":
-            # An f-string holds names.
+            # The text of an f-string is dropped, since it holds names that may be changed.
             words.append("f'" if token[0] in "fF" else "'" + token.lstrip("rRuUbB").strip("'\""))
         else:
             words.append(token)

@@ -24,7 +24,7 @@ CODE_ENDINGS = (".py", ".ipynb")
 _OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _ZIP_DIRECTORY_ENTRY = b"PK\x01\x02"
 
-Part = tuple[str, Node]  # A file or folder, and the name it has in the submission.
+NamedNode = tuple[str, Node]  # A file or folder, and the name it has in the submission.
 _Files = dict[tuple[str, ...], bytes]
 
 
@@ -41,9 +41,9 @@ def read_path(student: str, path: Path) -> Submission:
     return read_parts(student, [(node.name or "work", node)])
 
 
-def read_parts(student: str, parts: list[Part]) -> Submission:
+def read_parts(student: str, parts: list[NamedNode]) -> Submission:
     """Never raises for a fault in the files: it is the Submission's `problem`."""
-    reader = _Reader()
+    reader = _SubmissionReader()
     try:
         files = reader.read(parts, (), 0)
         reader.require_work(files)
@@ -55,14 +55,14 @@ def read_parts(student: str, parts: list[Part]) -> Submission:
     return Submission(student=student, files=_without_wrappers(files))
 
 
-class _Reader:
+class _SubmissionReader:
     """Walks one submission, charging everything in it to one budget."""
 
     def __init__(self) -> None:
         self._bytes = self._files = self._packed_bytes = self._packed_entries = 0
         self._damage: Damaged | None = None
 
-    def read(self, parts: list[Part], folder: tuple[str, ...], zips: int) -> _Files:
+    def read(self, parts: list[NamedNode], folder: tuple[str, ...], zips: int) -> _Files:
         if len(folder) > MAX_FOLDER_DEPTH:
             raise Refused(f"Its folders are nested more than {MAX_FOLDER_DEPTH} deep.")
         files: _Files = {}
@@ -129,7 +129,7 @@ class _Reader:
             return {}
 
 
-def _named(folder: Node) -> list[Part]:
+def _named(folder: Node) -> list[NamedNode]:
     return [(node.name, node) for node in folder.children()]
 
 

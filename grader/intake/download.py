@@ -14,12 +14,12 @@ from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.files import printable
-from grader.intake.archive import CODE_ENDINGS, Part, read_parts
-from grader.intake.layouts import Piece, Source, is_anonymous, read_pieces, recognise
+from grader.intake.archive import CODE_ENDINGS, NamedNode, read_parts
+from grader.intake.layouts import DownloadSource, Piece, is_anonymous, read_pieces, recognise
 from grader.intake.matching import RosterMatch, match_all
 from grader.intake.plain import is_wrapper, plain_pieces
-from grader.intake.roster import MAX_LISTED, SUBMITTED_AS, Roster, Student
-from grader.intake.sheet_times import SheetTimes, drafts
+from grader.intake.roster import SUBMITTED_AS, Roster, Student
+from grader.intake.sheet_times import SheetTimes, draft_notices
 from grader.intake.times import in_zone
 from grader.intake.tree import OUTSIDE, Node, OnDisk, Refused, open_zip
 from grader.records import Submission
@@ -37,7 +37,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     marked_late: bool = False
     address: str = ""  # Opaque: where a feedback zip must put its file.
     label: str = ""  # Where staff find it in the download.
-    parts: list[Part] = []
+    parts: list[NamedNode] = []
 
     def load(self) -> Submission:
         """Reads the files, while the class is open. A fault in them is the Submission's `problem`."""
@@ -50,7 +50,6 @@ class Unmatched(Struct, frozen=True):
 
     label: str
     reason: str  # With what to do.
-    candidates: tuple[str, ...] = ()  # Ids of students who might be its author.
     work: Entry | None = None  # With no student. None where there are no files to keep.
 
     def __str__(self) -> str:
@@ -58,7 +57,7 @@ class Unmatched(Struct, frozen=True):
 
 
 class Download(Struct, frozen=True, kw_only=True):
-    source: Source
+    source: DownloadSource
     entries: list[Entry]  # By student, and each student's from first to last.
     unmatched: list[Unmatched]
     notices: list[str]  # Other things for staff to look at, each a sentence or two.
@@ -119,7 +118,7 @@ def open_class(
         sheets = SheetTimes(untimed, zone, deadline, notices)
         if roster:
             sheets.add_roster(roster)
-            notices += drafts(roster, untimed)
+            notices += draft_notices(roster, untimed)
         if times:
             sheets.add_sheet(times, roster)
         entries = [_with_time(entry, sheets) for entry in entries]
@@ -157,13 +156,13 @@ def _find_class(
     skipped: set[Path],
     notices: list[str],
     opened: ExitStack,
-) -> tuple[Source, list[Node]]:
+) -> tuple[DownloadSource, list[Node]]:
     """Looks through wrapper folders for the level that has the students."""
     nodes = _contents(container, roster, skipped)
     if source := recognise(nodes):
         return source, nodes
     only = inner = _only_folder(nodes, opened)
-    for _ in range(_MAX_WRAPPERS):  # An LMS's names are beyond doubt at any depth.
+    for _ in range(_MAX_WRAPPERS):  # File names in an LMS's pattern identify the class, however deep.
         inside = _contents(inner, roster, skipped) if inner else []
         if source := recognise(inside):
             return source, inside
@@ -210,7 +209,11 @@ def _only_folder(nodes: list[Node], opened: ExitStack) -> Node | None:
 
 
 def _assign(
-    source: Source, pieces: list[Piece], roster: Roster | None, zone: tzinfo | None, notices: list[str]
+    source: DownloadSource,
+    pieces: list[Piece],
+    roster: Roster | None,
+    zone: tzinfo | None,
+    notices: list[str],
 ) -> tuple[list[Entry], list[Unmatched]]:
     matches: Iterable[RosterMatch]
     if roster is None:
@@ -232,8 +235,7 @@ def _assign(
         )
         if match.doubt:
             remedy = f'Put {piece.key or piece.name} beside its author in a roster column "{SUBMITTED_AS}".'
-            candidates = tuple(student.id for student in match.students[:MAX_LISTED])
-            unmatched.append(Unmatched(piece.label, f"{match.doubt}. {remedy}", candidates, work))
+            unmatched.append(Unmatched(piece.label, f"{match.doubt}. {remedy}", work))
             continue
         notices += [match.notice] if match.notice else []
         if source in ("blackboard", "brightspace") and piece.submitted_at is None:
@@ -246,7 +248,9 @@ def _assign(
     return list(entries.values()), unmatched
 
 
-def _require_fit(source: Source, pieces: list[Piece], matches: list[RosterMatch], roster: Roster) -> None:
+def _require_fit(
+    source: DownloadSource, pieces: list[Piece], matches: list[RosterMatch], roster: Roster
+) -> None:
     """Stops before a whole class is recorded as missing."""
     if any(not match.doubt for match in matches):
         return
@@ -264,7 +268,7 @@ def _require_fit(source: Source, pieces: list[Piece], matches: list[RosterMatch]
         )
 
 
-def _stray(node: Node, source: Source) -> Unmatched:
+def _stray(node: Node, source: DownloadSource) -> Unmatched:
     if node.name == OUTSIDE:
         return Unmatched("Part of the zip", "its path points outside the zip.")
     work = Entry(student="", label=node.name, parts=[(node.name, node)])
@@ -293,7 +297,7 @@ def _has_code(entry: Entry) -> bool:
     )
 
 
-def _top_level(entry: Entry) -> Iterator[Part]:
+def _top_level(entry: Entry) -> Iterator[NamedNode]:
     for name, node in entry.parts:
         yield from [(child.name, child) for child in node.children()] if node.is_folder else [(name, node)]
 

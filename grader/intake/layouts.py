@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from grader.errors import GraderError
 from grader.files import decode_text
-from grader.intake.archive import CODE_ENDINGS, MB, Part
+from grader.intake.archive import CODE_ENDINGS, MB, NamedNode
 from grader.intake.roster import Roster
 from grader.intake.tables import tidy
 from grader.intake.tree import Node, Refused
 
-Source = Literal["canvas", "moodle", "blackboard", "brightspace", "gradescope", "plain"]
+DownloadSource = Literal["canvas", "moodle", "blackboard", "brightspace", "gradescope", "plain"]
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -45,18 +45,18 @@ class Piece(Struct, kw_only=True):
     name: str = ""
     other_key: str = ""  # Gradescope gives both a number and an address.
     label: str  # Where staff find it in the download.
-    parts: list[Part]
+    parts: list[NamedNode]
     submitted_at: datetime | None = None  # Without an offset where the LMS gives none.
     marked_late: bool = False
     address: str = ""
 
 
-def recognise(nodes: list[Node]) -> Source | None:
+def recognise(nodes: list[Node]) -> DownloadSource | None:
     """The LMS whose names most of a folder's contents have."""
     if any(node.name == GRADESCOPE_METADATA for node in nodes):
         return "gradescope"
     names = [node.name for node in nodes if node.name != "index.html"]
-    tests: dict[Source, Callable[[str], object]] = {
+    tests: dict[DownloadSource, Callable[[str], object]] = {
         "moodle": _MOODLE.fullmatch,
         "blackboard": _BLACKBOARD.fullmatch,
         "brightspace": lambda name: _BRIGHTSPACE.fullmatch(tidy(name)),
@@ -69,7 +69,9 @@ def recognise(nodes: list[Node]) -> Source | None:
     return None
 
 
-def read_pieces(source: Source, nodes: list[Node], roster: Roster | None) -> tuple[list[Piece], list[Node]]:
+def read_pieces(
+    source: DownloadSource, nodes: list[Node], roster: Roster | None
+) -> tuple[list[Piece], list[Node]]:
     """The attempts in an LMS's download, and whatever in it does not follow the LMS's naming."""
     if source == "gradescope":
         return _gradescope(nodes)
@@ -142,7 +144,7 @@ def _canvas(named: Named) -> Iterator[Piece]:
         saved = [found["file"] or found["typed"] for found, _ in group]
         restored = [_CANVAS_COUNTER.sub("", name, count=1) for name in saved]
         uses = Counter(restored)
-        parts: list[Part] = []
+        parts: list[NamedNode] = []
         for name, original, (_, node) in zip(saved, restored, group, strict=True):
             # Canvas renames a second upload of helper.py to helper-1.py, which no import would find.
             if uses[original] > 1 or name == original or name.lower().endswith(".zip"):
@@ -219,7 +221,7 @@ def _receipt(node: Node | None) -> str:
     try:
         return decode_text(node.read()) or ""
     except (Refused, OSError):
-        return ""  # The names say enough.
+        return ""  # The attempt can still be identified by its file names.
 
 
 def shared_start(names: list[str], separators: str) -> str:

@@ -7,8 +7,8 @@ from grader.intake.layouts import canvas_upload
 
 class LmsFacts(NamedTuple):
     is_lms: bool = True  # False for a folder that staff put together.
-    marks_late_work: bool = False  # So work without that mark is known to be on time.
-    staff_give_times: bool = False  # So another time for the same work is a correction.
+    marks_late_work: bool = False  # It labels late work, so work without the label is on time.
+    staff_give_times: bool = False  # Times come from staff, so a new time for old work corrects it.
     times_in_profile_zone: bool = False  # Its sheet has the unnamed time zone of whoever downloads it.
     sheet_lists_teams: bool = False  # Its sheet has groups only where they hand in together.
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.intake.layouts import Piece, Source
-from grader.intake.plain import splits
+from grader.intake.layouts import DownloadSource, Piece
+from grader.intake.plain import name_splits
 from grader.intake.roster import Roster, Student, list_students, name_words
 from grader.intake.tables import squash
 
@@ -18,7 +18,7 @@ class RosterMatch(Struct, frozen=True):
     notice: str = ""
 
 
-def match_all(source: Source, pieces: list[Piece], roster: Roster) -> list[RosterMatch]:
+def match_all(source: DownloadSource, pieces: list[Piece], roster: Roster) -> list[RosterMatch]:
     matches = [_match(source, piece, roster) for piece in pieces]
     claims: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
     for piece, match in zip(pieces, matches, strict=True):
@@ -33,7 +33,7 @@ def match_all(source: Source, pieces: list[Piece], roster: Roster) -> list[Roste
     ]
 
 
-def _match(source: Source, piece: Piece, roster: Roster) -> RosterMatch:
+def _match(source: DownloadSource, piece: Piece, roster: Roster) -> RosterMatch:
     if told := roster.submitted_as(piece.key or piece.name):
         return RosterMatch(told, firm=True)
     if source == "canvas":
@@ -67,7 +67,7 @@ def _spelling(member: Student) -> str:
     return member.group.casefold().replace(" ", "")
 
 
-def _by_ids(source: Source, piece: Piece, roster: Roster) -> RosterMatch:
+def _by_ids(source: DownloadSource, piece: Piece, roster: Roster) -> RosterMatch:
     if source == "blackboard" and not roster.with_id(piece.key) and (group := roster.in_group(piece.key)):
         return _group(group)
     if source == roster.kind:
@@ -88,7 +88,7 @@ def _plain(piece: Piece, roster: Roster) -> RosterMatch:
         or roster.with_joined_name(piece.key)
     ):
         return _only(found, firm=piece.key in found[0].aliases)
-    near = list(dict.fromkeys(student for who, _ in splits(piece.key) for student in roster.find(who)))
+    near = list(dict.fromkeys(student for who, _ in name_splits(piece.key) for student in roster.find(who)))
     return RosterMatch(near, f"it may be by {list_students(near)}") if near else _only([])
 
 

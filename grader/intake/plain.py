@@ -34,7 +34,7 @@ def plain_pieces(nodes: list[Node], roster: Roster | None) -> list[Piece]:
     return list(pieces.values())
 
 
-def splits(name: str) -> list[tuple[str, str]]:
+def name_splits(name: str) -> list[tuple[str, str]]:
     """Each way to read a name as who wrote it and what it is, such as `kim` and `_hw1`."""
     cuts = list(_SEPARATORS.finditer(name))
     return [(name[: cut.start()], name[cut.start() :]) for cut in cuts] + [
@@ -50,7 +50,7 @@ def _keys(names: set[str], roster: Roster | None) -> dict[str, str]:
     if roster is None:
         return keys
     readings = {
-        name: [(who, rest.casefold()) for who, rest in splits(key) if roster.find(who)]
+        name: [(who, rest.casefold()) for who, rest in name_splits(key) if roster.find(who)]
         for name, key in keys.items()
         if not (roster.find(key) or roster.submitted_as(key))
     }

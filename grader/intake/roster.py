@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from html import escape, unescape
 from pathlib import Path
 from typing import Literal
@@ -33,7 +33,7 @@ STUDENT_HEADINGS = (*ID_HEADINGS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES)
 CANVAS_COLUMN = re.compile(r"(?P<title>.*?) \(\d+\)")
 BLACKBOARD_COLUMN = re.compile(r"(?P<title>.*?) ?(?:\[(?P<details>[^\[\]]*)\] ?)?\| ?\d+")
 _PARTICIPANT = re.compile(r"(\D+?)(\d+)")
-_MAX_NAME_WORDS = 20  # A name is tried from each of its words, which an essay in that column must not be.
+_MAX_NAME_WORDS = 20  # Every rotation of a name's words is indexed, so a very long cell needs a bound.
 MAX_LISTED = 10  # Students named in one message.
 _FOOTERS = ("", "total", "totals", "count", "average")
 _CANVAS_TEST_STUDENT = ("Student, Test", "Test Student")
@@ -93,7 +93,7 @@ class Roster:
         return self._look_up("folder", tidy(folder))
 
     def _look_up(self, kind: str, key: str) -> list[Student]:
-        """Each index is made on first use: all of them would be most of a large class's memory."""
+        """Each index is built on first use, since one run needs only a few of them."""
         if kind not in self._indexes:
             index: dict[str, list[Student]] = {}
             for student in self.students:
@@ -146,10 +146,12 @@ def name_words(name: str) -> list[str]:
 
 
 def list_students(students: Sequence[Student]) -> str:
-    listed = [f"{one.name} ({one.id})" if one.name else one.id for one in students[:MAX_LISTED]]
-    return ", ".join(listed) + (
-        f" and {len(students) - MAX_LISTED} more" if len(students) > MAX_LISTED else ""
-    )
+    return list_some([f"{one.name} ({one.id})" if one.name else one.id for one in students])
+
+
+def list_some(names: Collection[str], most: int = MAX_LISTED) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(list(names)[:most]) + more
 
 
 def moodle_time_columns(table: Table) -> list[int]:
@@ -276,7 +278,7 @@ def _student(table: Table, kind: RosterKind, columns: _Columns, index: int) -> S
     name = columns.full_name(row)
     own = next(filter(None, map(identifier, columns.ids)), "") if columns.ids else name
     if kind == "canvas" and (name in _CANVAS_TEST_STUDENT or not (own or row.get(columns.section))):
-        return None  # Also Points Possible, and the posting policy.
+        return None  # This also skips Canvas's rows for Points Possible and the posting policy.
     if row.get(0) and squash(row.get(0)) in _FOOTERS and not any(map(str.isalpha, "".join(row.cells[1:]))):
         return None
     aliases = tuple(dict.fromkeys(filter(None, [own, *map(identifier, [*columns.aliases, *columns.ids])])))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from grader.errors import GraderError
 from grader.intake.moodle_status import agrees, extension_in, lateness_in
-from grader.intake.roster import MAX_LISTED, TIME_HEADINGS, Roster, Student, moodle_time_columns, read_roster
+from grader.intake.roster import TIME_HEADINGS, Roster, Student, list_some, moodle_time_columns, read_roster
 from grader.intake.times import day_comes_first, in_zone, parse_time
 
 
@@ -81,7 +81,7 @@ class SheetTimes:
                     raise table.fault(str(error), row) from None
                 unread[student] = table.fault(str(error), row)  # Moodle wrote it, so staff cannot fix it.
                 continue
-            due = self._due(student)
+            due = self._deadline and max(self._deadline, self.extensions.get(student, self._deadline))
             if due and not agrees(status, moment.astimezone(UTC) - due.astimezone(UTC)):
                 self.disputed[student] = moment
                 disputed[student] = (
@@ -91,7 +91,7 @@ class SheetTimes:
         self.submitted |= dict.fromkeys([*unread, *disputed])
         if unread:
             self._notices.append(
-                f"No submission times were taken for {_some(unread)}. {next(iter(unread.values()))} "
+                f"No submission times were taken for {list_some(unread)}. {next(iter(unread.values()))} "
                 "Download the worksheet with Moodle's language set to English, or give the times with --times."
             )
         if disputed:
@@ -99,19 +99,11 @@ class SheetTimes:
                 f"{table.name} does not agree with the deadline: {next(iter(disputed.values()))}. A worksheet's "
                 "times are in the time zone of whoever downloads it. Set your Moodle profile to the course's "
                 "time zone and download it again, or make Moodle's due date and the deadline the same. "
-                f"No submission times were taken for {_some(disputed)}."
+                f"No submission times were taken for {list_some(disputed)}."
             )
 
-    def _due(self, student: str) -> datetime | None:
-        return self._deadline and max(self._deadline, self.extensions.get(student, self._deadline))
 
-
-def _some(students: Collection[str]) -> str:
-    more = f" and {len(students) - MAX_LISTED} more" if len(students) > MAX_LISTED else ""
-    return ", ".join(list(students)[:MAX_LISTED]) + more
-
-
-def drafts(roster: Roster, with_work: Collection[str]) -> list[str]:
+def draft_notices(roster: Roster, with_work: Collection[str]) -> list[str]:
     """Moodle's download also has work that was never handed in."""
     status = roster.table.column("status") if roster.kind == "moodle" else None
     ids = [

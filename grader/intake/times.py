@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, tzinfo
 
+from dateutil.parser import parse
+
 from grader.errors import GraderError
 from grader.files import printable
 
@@ -26,8 +28,6 @@ def day_comes_first(texts: Iterable[str]) -> bool | None:
 
 def parse_time(text: str, zone: tzinfo | None, day_first: bool | None = None) -> datetime:
     """A date with its time of day. The GraderError for anything else says why, but not where."""
-    from dateutil.parser import parse
-
     shown = f'"{printable(text, 60)}"'
     named_zones: list[str] = []
 

@@ -4,7 +4,6 @@ import os
 import stat
 import zipfile
 import zlib
-from abc import ABC, abstractmethod
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
@@ -29,13 +28,13 @@ class Damaged(Refused):
     """A zip that cannot be unpacked. Unlike other refusals, it does not taint the files beside it."""
 
 
-class Node(ABC):
+class Node:
     """A file or a folder."""
 
     name: str
     size: int
-    is_folder: bool
-    is_special: bool  # A link, pipe or device.
+    is_folder = False
+    is_special = False  # A link, pipe or device.
 
     def children(self) -> list["Node"]:
         """What the folder holds besides clutter, in order of name."""
@@ -47,12 +46,12 @@ class Node(ABC):
             nodes = [node for node in nodes if node.name.lower() not in _ENVIRONMENT_PARTS]
         return sorted((node for node in nodes if not _is_clutter(node.name)), key=lambda node: node.name)
 
-    @abstractmethod
-    def _list(self) -> list["Node"]: ...
+    def _list(self) -> list["Node"]:
+        return []
 
-    @abstractmethod
     def read(self) -> bytes:
         """At most `size` bytes, whatever the file has grown to or an archive really holds."""
+        return b""
 
 
 def _is_clutter(name: str) -> bool:
@@ -87,10 +86,6 @@ class OnDisk(Node):
 class InMemory(Node):
     def __init__(self, name: str, content: bytes) -> None:
         self.name, self.size, self._content = name, len(content), content
-        self.is_folder = self.is_special = False
-
-    def _list(self) -> list[Node]:
-        return []
 
     def read(self) -> bytes:
         return self._content
@@ -98,7 +93,7 @@ class InMemory(Node):
 
 class _ZipFolder(Node):
     def __init__(self, name: str) -> None:
-        self.name, self.size, self.is_folder, self.is_special = name, 0, True, False
+        self.name, self.size, self.is_folder = name, 0, True
         self.inside: dict[str, Node] = {}  # A folder's key ends in `/`, since a file may share its name.
 
     def folder(self, name: str) -> "_ZipFolder":
@@ -110,18 +105,11 @@ class _ZipFolder(Node):
     def _list(self) -> list[Node]:
         return list(self.inside.values())
 
-    def read(self) -> bytes:
-        return b""
-
 
 class _InZip(Node):
     def __init__(self, name: str, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> None:
         self.name, self.size, self._archive, self._info = name, info.file_size, archive, info
-        self.is_folder = False
         self.is_special = stat.S_ISLNK(info.external_attr >> 16)
-
-    def _list(self) -> list[Node]:
-        return []
 
     def read(self) -> bytes:
         if self._info.flag_bits & _ENCRYPTED:

@@ -14,7 +14,7 @@ from functools import lru_cache
 from io import BytesIO
 from zipfile import ZipFile, is_zipfile
 
-Sheet = list[tuple[int, list[str]]]  # Each row that has text, with its number.
+SheetRows = list[tuple[int, list[str]]]  # Each row that has text, with its number.
 
 _BASE_MEMORY = 200_000_000
 _MEMORY_PER_BYTE = 200
@@ -29,7 +29,7 @@ class UnreadableWorkbook(Exception):
 
 
 @lru_cache(maxsize=2)  # A stored roster is read again for many a page.
-def read_sheets(content: bytes) -> list[Sheet]:
+def read_sheets(content: bytes) -> list[SheetRows]:
     try:
         child = subprocess.run(
             [sys.executable, "-P", __file__],
@@ -44,7 +44,7 @@ def read_sheets(content: bytes) -> list[Sheet]:
         raise UnreadableWorkbook("is damaged, locked by a password or not a workbook")
     if child.returncode:
         raise UnreadableWorkbook("is damaged, or has a cell so far from the others that it cannot be read")
-    sheets: list[Sheet] = json.loads(child.stdout)
+    sheets: list[SheetRows] = json.loads(child.stdout)
     return sheets
 
 
@@ -81,6 +81,8 @@ def _main() -> None:
 
 def _without_gaps(content: bytes) -> tuple[bytes, dict[int, int]]:
     """An xlsx whose rows and columns in use are moved together, and the number that each row had."""
+    from xlsxwriter.utility import xl_col_to_name
+
     if not content.startswith(b"PK") or not is_zipfile(BytesIO(content)):
         return content, {}
     archive = ZipFile(BytesIO(content))
@@ -101,8 +103,8 @@ def _without_gaps(content: bytes) -> tuple[bytes, dict[int, int]]:
     ):
         return content, {}
     new_rows = {old: new for new, old in enumerate(sorted(rows), 1)}
-    in_order = sorted(columns | {b""}, key=lambda letters: (len(letters), letters))
-    new_columns = {old: _letters(new) for new, old in enumerate(in_order)}
+    in_order = sorted(columns - {b""}, key=lambda letters: (len(letters), letters))
+    new_columns = {b"": b"", **{old: xl_col_to_name(new).encode() for new, old in enumerate(in_order)}}
 
     def moved(place: re.Match[bytes]) -> bytes:
         return b"%s%s%d" % (place[1], new_columns[place[2]], new_rows[int(place[3])])
@@ -114,11 +116,6 @@ def _without_gaps(content: bytes) -> tuple[bytes, dict[int, int]]:
                 name, _XLSX_PLACE.sub(moved, sheets[name]) if name in sheets else archive.read(name)
             )
     return packed.getvalue(), {new: old for old, new in new_rows.items()}
-
-
-def _letters(column: int) -> bytes:
-    """A for 1, AA for 27, and nothing for 0."""
-    return _letters((column - 1) // 26) + bytes([ord("A") + (column - 1) % 26]) if column else b""
 
 
 def _cell_text(cell: object) -> str:

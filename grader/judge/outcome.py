@@ -39,7 +39,7 @@ class Outcome:
     comparisons: Comparisons = field(default_factory=Comparisons)
     check_line: str = ""
     shown: tuple[str, str, str] | None = None  # A docstring example's call, got and expected.
-    remembered: dict[Any, Any] = field(default_factory=dict)  # What explaining it has worked out.
+    remembered: dict[Any, Any] = field(default_factory=dict)  # A cache for the feedback code.
 
     @cached_property
     def passed(self) -> bool:

@@ -41,9 +41,9 @@ class MemoryBudget:
 
 
 @dataclass
-class _Fork:
+class _ReplyBranch:
     request: bytes
-    branches: dict[bytes, "_Fork | Outcome"] = field(default_factory=dict)
+    branches: dict[bytes, "_ReplyBranch | Outcome"] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -57,7 +57,7 @@ class Trial:
     memory: MemoryBudget
 
     def __post_init__(self) -> None:
-        self._tree: _Fork | None = None
+        self._tree: _ReplyBranch | None = None
         self._reference_answers: dict[bytes, bytes] = {}
         self.reference_seconds = 0.0
         self._local: dict[object, Outcome] = {}
@@ -122,10 +122,10 @@ class Trial:
 
     def _attempt(self, target: Target, allowance: Allowance) -> Outcome:
         earlier: list[Call] = []
-        known: _Fork | Outcome | None = self._tree
+        known: _ReplyBranch | Outcome | None = self._tree
         try:
             target.begin(allowance)
-            while isinstance(known, _Fork):
+            while isinstance(known, _ReplyBranch):
                 reply = target.ask(known.request, None)
                 earlier.append(Call(known.request, reply))
                 known = known.branches.get(reply)
@@ -162,11 +162,13 @@ class Trial:
         if size > self.memory.bytes_left:
             return
         self.memory.bytes_left -= size
-        self._tree = fork = self._tree or _Fork(outcome.calls[0].sent)
+        self._tree = fork = self._tree or _ReplyBranch(outcome.calls[0].sent)
         for call, following in zip(outcome.calls, [*outcome.calls[1:], None], strict=True):
             if fork.request != call.sent:
                 return
-            branch = fork.branches.setdefault(call.received, _Fork(following.sent) if following else outcome)
-            if not isinstance(branch, _Fork):
+            branch = fork.branches.setdefault(
+                call.received, _ReplyBranch(following.sent) if following else outcome
+            )
+            if not isinstance(branch, _ReplyBranch):
                 return
             fork = branch

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from msgspec.structs import replace
+from watchfiles import watch
 
 from grader.course.folder import Course
 from grader.course.secret import Secret
@@ -31,7 +32,7 @@ class Pending(NamedTuple):
 
 
 class Checker(ExitStack):
-    """A warm runner for some topics. Entering it returns at once: import slow things afterwards."""
+    """A warm runner for some topics. Entering it starts the judge, and returns without waiting for it."""
 
     def __init__(self, course: Course, topics: list[str]) -> None:
         super().__init__()
@@ -56,8 +57,6 @@ class Checker(ExitStack):
 
 def saves(work: OwnWork, seen: dict[str, bytes]) -> Iterator[dict[str, bytes]]:
     """The work each time that it differs from what was seen last."""
-    from watchfiles import watch
-
     # The folder is watched because many editors save by renaming another file over this one. Looking now and
     # then as well catches modules in subfolders, and network drives that report nothing.
     for _ in watch(

@@ -106,7 +106,8 @@ def offered(files: Files, around: dict[str, OnDisk], *, unnamed: bool = True) ->
             if name not in files and most and around[name].size <= room:
                 with suppress(OSError):
                     content = around[name].read()
-                    if mentions.names(name) or not _is_code_as_text(name, content):
+                    # A file with another ending may still hold code, as in `homework.py.txt`.
+                    if mentions.names(name) or not Work({name: content}).candidates:
                         files[name], most, room = content, most - 1, room - len(content)
     return files
 
@@ -143,10 +144,6 @@ def _children(folder: OnDisk, place: PurePosixPath, mentions: Mentions) -> Itera
                 node = OnDisk.given(node.path)
             if not node.is_special:
                 yield node
-
-
-def _is_code_as_text(name: str, content: bytes) -> bool:
-    return bool(Work({name: content}).candidates)
 
 
 @lru_cache(maxsize=64)  # `check --watch` asks twice a second.

@@ -15,7 +15,7 @@ from grader.course.config import Config
 from grader.course.folder import Course
 
 
-class Sighting(NamedTuple):
+class CourseLocation(NamedTuple):
     id: str  # Empty if the course has none.
     title: str
     handout: str  # Its assignment. A handout's checks prove less, so it is counted apart from the course.
@@ -24,8 +24,11 @@ class Sighting(NamedTuple):
 
 def course_key(database: sqlite3.Connection, course: Course, *, is_only_course: bool) -> str:
     """`is_only_course` is for a server's file, which serves one course wherever that is."""
-    now = _sighting(course)
-    seen = [(key, Sighting(*rest)) for key, *rest in database.execute("SELECT * FROM courses ORDER BY rowid")]
+    now = _location_of(course)
+    seen = [
+        (key, CourseLocation(*rest))
+        for key, *rest in database.execute("SELECT * FROM courses ORDER BY rowid")
+    ]
     for key, then in seen:
         if then == now:
             return str(key)
@@ -62,13 +65,15 @@ def course_key(database: sqlite3.Connection, course: Course, *, is_only_course: 
     return str(key)
 
 
-def _sighting(course: Course) -> Sighting:
+def _location_of(course: Course) -> CourseLocation:
     handout = course.handout
     own_id = handout.course_id if handout else "built-in" if course.is_built_in else course.config.id
-    return Sighting(own_id, course.config.title, handout.assignment if handout else "", bytes(course.root))
+    return CourseLocation(
+        own_id, course.config.title, handout.assignment if handout else "", bytes(course.root)
+    )
 
 
-def _likeness(then: Sighting, now: Sighting, is_only_course: bool) -> int:
+def _likeness(then: CourseLocation, now: CourseLocation, is_only_course: bool) -> int:
     """0 for another course; otherwise the higher, the surer."""
     if now.id and then.id == now.id:
         return 8

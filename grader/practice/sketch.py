@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from grader.charts import Chart, Layer
-from grader.report.axis import Span
+from grader.report.axis import AxisRange
 
 _ROWS = 17
 _COLUMNS = 60
@@ -12,19 +12,22 @@ _MARGIN = 7
 _POINTS = "o*+#@%"
 _STROKES = ".~:=^'"
 
-Cell = tuple[float, float]
+GridPoint = tuple[float, float]
 
 
 def sketch(chart: Chart, width: int = 80) -> str:
     layers = [layer for layer in chart.layers if layer.x]
     columns = max(20, min(_COLUMNS, width - _MARGIN - 4))
     xs, ys = [x for layer in layers for x in layer.x], [y for layer in layers for y in layer.y]
-    across, up = Span.around(xs), Span.around(ys, from_zero=any(layer.style == "bars" for layer in layers))
+    across, up = (
+        AxisRange.around(xs),
+        AxisRange.around(ys, from_zero=any(layer.style == "bars" for layer in layers)),
+    )
     if chart.equal_scales:  # A character is about twice as tall as it is wide.
         unit = max(across.width / columns, up.width / (2 * _ROWS))
         across, up = across.widened_to(unit * columns), up.widened_to(unit * 2 * _ROWS)
 
-    def cell(x: float, y: float) -> Cell:
+    def cell(x: float, y: float) -> GridPoint:
         return (x - across.low) / across.width * columns, (1 - (y - up.low) / up.width) * _ROWS
 
     grid = [[" "] * (columns + 1) for _ in range(_ROWS + 1)]
@@ -62,7 +65,7 @@ def _signs(layers: list[Layer]) -> dict[tuple[str, str], str]:
     return signs
 
 
-def _covered(layer: Layer, cells: list[Cell], floor: float) -> Iterator[Cell]:
+def _covered(layer: Layer, cells: list[GridPoint], floor: float) -> Iterator[GridPoint]:
     yield from cells
     if layer.style == "bars":
         strokes = [(top, (top[0], floor)) for top in cells]

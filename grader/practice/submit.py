@@ -80,7 +80,8 @@ def gather(course: Course, assignment: Assignment, paths: Sequence[Path]) -> Gat
         work = with_modules(folder, work) if folder else work
         packed = sent(name for name in files if around[name] in work)
         remarks.append(f"The work could not be checked here. {error}")
-    left = sorted((path for name, path in around.items() if name not in packed), key=_by_depth)
+    left = [path for name, path in around.items() if name not in packed]
+    left.sort(key=lambda path: (path.count("/"), path))
     left = [path for path in left if not (is_code(path) and Path(path).stem in course.topic_ids)]  # Stubs.
     shown = ", ".join(left[:_MOST_SHOWN]) + f" and {len(left) - _MOST_SHOWN:,} more" * (
         len(left) > _MOST_SHOWN
@@ -109,10 +110,6 @@ def write_package(assignment: Assignment, files: Files, folder: Path) -> Package
 
 def _passed(result: Result) -> set[tuple[str, str]]:
     return {(task.topic, task.name) for task in result.tasks if task.status == "passed"}
-
-
-def _by_depth(path: str) -> tuple[int, str]:
-    return path.count("/"), path
 
 
 def _named(paths: Sequence[Path]) -> _Start:

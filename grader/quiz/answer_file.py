@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 
 from grader.files import printable
 
-ONLINE_ENDING = (
-    "-online-answers.txt"  # Of the file in which the server hands in the answers saved on its site.
-)
-
+# Ends the name of the file in which the server hands in the answers that were saved on its site.
+ONLINE_ENDING = "-online-answers.txt"
 _FIELD = re.compile(r"(assignment|student|fingerprint|paper)\s*[:：]\s*(.*)", re.I)
 _ANSWER = re.compile(r"[*_>\s]*answer\s*(\d{1,4})\**(?:\s*[:：=)]\**|\.?(?=\s|$))\s*(.*)", re.I)
 _HEADING = re.compile(r"#\s*(?:question\s(\d{1,4})|leave\sthese)\.?(.*)", re.I)

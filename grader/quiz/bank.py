@@ -46,7 +46,7 @@ class _Options(Struct, forbid_unknown_fields=True):
 class Variant(NamedTuple):
     source: "QuestionSource"
     question: Question
-    draws: int  # How many it took.
+    draws: int  # How many draws it took to find a sound question.
 
 
 class QuestionSource:
@@ -66,7 +66,6 @@ class QuestionSource:
         except (ValueError, msgspec.ValidationError):
             raise self.fault('write @question or @question(points=2, tests="..."), with literals.') from None
         self.points = Fraction(repr(options.points))
-        self.tests = options.tests
 
     def part(self, number: int | None = None) -> Part:
         """`number` is its place on a paper."""
@@ -83,7 +82,7 @@ class QuestionSource:
         for draws in range(1, MOST_DRAWS + 1 if self.generated else 2):
             try:
                 made = self._make(rng)
-                if self.generated and made.unseen and (unseen := made.unseen - self._beside_the_point):
+                if self.generated and made.unseen and (unseen := made.unseen - self._irrelevant_mistakes):
                     raise Redraw(f"the mistake {min(unseen)} gives the right answer")
             except Redraw as redraw:
                 reason = redraw
@@ -110,7 +109,7 @@ class QuestionSource:
         return function
 
     @cached_property
-    def _beside_the_point(self) -> set[str]:
+    def _irrelevant_mistakes(self) -> set[str]:
         """The mistakes that give the right answer to most variants, so that redrawing would not help."""
         trials = list(self._trials())
         counts = Counter(name for made in trials for name in made.unseen)

@@ -33,7 +33,7 @@ class Wrong(NamedTuple):
     value: Any
     says: str = ""
     mistake: str | None = None
-    computed: bool = False  # By running a mistake, which may well have no bearing on the question.
+    computed: bool = False  # It came from running a mistake, which may not affect this question.
 
 
 class Mark(NamedTuple):

@@ -46,7 +46,7 @@ class Paper:
     def filled(self, answers: Mapping[int, str]) -> str:
         """The answer file with answers by question number, from 1: what a web form hands in."""
         tags = "".join(self._tags)
-        code = self._seal(tags) + tags
+        code = self._digest("seal", tags) + tags
         file = AnswerFile(
             self.assignment.name,
             self.student,
@@ -60,7 +60,7 @@ class Paper:
     def sealed(self, file: AnswerFile) -> bool:
         """Whether a file carries a code that was issued for this paper."""
         code = whole_code(file)
-        return bool(code) and code[:_TAG] == self._seal(code[_TAG:])
+        return bool(code) and code[:_TAG] == self._digest("seal", code[_TAG:])
 
     def numbers_in(self, file: AnswerFile) -> list[int]:
         """The number that each question has in a sealed file. Others may have been dropped since."""
@@ -85,9 +85,6 @@ class Paper:
             )
             tags.append(self._digest("tag", source.id, " ".join(question.text.split()), plotted))
         return tags
-
-    def _seal(self, tags: str) -> str:
-        return self._digest("seal", tags)
 
     def _digest(self, *labels: str) -> str:
         return f"{self._seed(*labels):032x}"[:_TAG]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 FARTHEST = 1e300
 
 
-class Span(NamedTuple):
+class AxisRange(NamedTuple):
     low: float
     high: float
 
     @classmethod
-    def around(cls, values: list[float], *, from_zero: bool = False) -> "Span":
+    def around(cls, values: list[float], *, from_zero: bool = False) -> "AxisRange":
         """The values' range with a margin, never of no width. Bars stand on zero, with no margin below."""
         low, high = (min(values), max(values)) if values else (0.0, 1.0)
         if from_zero:
@@ -27,9 +27,9 @@ class Span(NamedTuple):
     def width(self) -> float:
         return self.high - self.low
 
-    def widened_to(self, width: float) -> "Span":
+    def widened_to(self, width: float) -> "AxisRange":
         extra = (width - self.width) / 2
-        return Span(self.low - extra, self.high + extra)
+        return AxisRange(self.low - extra, self.high + extra)
 
     def ticks(self, most: int, *, whole: bool = False) -> list[tuple[float, str]]:
         """At most about `most` multiples of 1, 2 or 5 times a power of ten, with labels that all differ."""

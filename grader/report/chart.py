@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grader.charts import Chart, Layer, Style
 from grader.files import printable
-from grader.report.axis import FARTHEST, Span
+from grader.report.axis import FARTHEST, AxisRange
 
 WIDTH = 440
 _PLOT_HEIGHT = 220
@@ -28,7 +28,7 @@ _MARKERS = (
 _CROSS = "m-5-5l10 10m0-10l-10 10"
 
 
-class Marks(NamedTuple):
+class LayerPath(NamedTuple):
     style: Style
     colour: str
     path: str
@@ -48,8 +48,8 @@ class _Frame(NamedTuple):
     top: float
     right: float
     bottom: float
-    across: Span
-    up: Span
+    across: AxisRange
+    up: AxisRange
 
     def xs(self, values: list[float] | tuple[float, ...]) -> list[float]:
         low, width, length = self.across.low, self.across.width, self.right - self.left
@@ -70,11 +70,12 @@ def lay_out(chart: Chart) -> dict[str, object]:
     xs = [value for layer in layers for value in layer.x]
     ys = [value for layer in layers for value in layer.y]
     edges = [value + side * slot / 2 for layer in bars for value in layer.x for side in (-1, 1)]
-    across, up = Span.around(xs + edges), Span.around(ys, from_zero=bool(bars))
+    across, up = AxisRange.around(xs + edges), AxisRange.around(ys, from_zero=bool(bars))
     whole_x, whole_y = (all(value % 1 == 0 for value in values) for values in (xs, ys))
 
     bottom, right = top + _PLOT_HEIGHT, WIDTH - 16
-    left = _left_margin(chart, up.ticks(6, whole=whole_y))
+    widest = max((len(label) for _, label in up.ticks(6, whole=whole_y)), default=1)
+    left: float = round(widest * _LETTER_WIDTH) + (36 if chart.y_label else 16)
     if chart.equal_scales:
         left += _LETTER_WIDTH  # Widening may add a sign to the labels.
         unit = max(across.width / (right - left), up.width / _PLOT_HEIGHT)
@@ -98,7 +99,7 @@ def lay_out(chart: Chart) -> dict[str, object]:
             path = _bars(layer, frame, slot, [other is layer for other in bars].index(True), len(bars))
         else:
             path = _path(layer.style, frame.xs(layer.x), frame.ys(layer.y), marker)
-        marks.append(Marks(layer.style, colour, path))
+        marks.append(LayerPath(layer.style, colour, path))
         texts += _captions(layer, frame)
     return {
         "description": printable(chart.description),
@@ -138,9 +139,11 @@ def _looks(layers: list[Layer]) -> list[tuple[str, str]]:
     return [(colours.get(layer.label, unlabelled), markers.get(layer.label, "")) for layer in layers]
 
 
-def _legend(layers: list[Layer], looks: list[tuple[str, str]]) -> tuple[list[Marks], list[ChartText], int]:
+def _legend(
+    layers: list[Layer], looks: list[tuple[str, str]]
+) -> tuple[list[LayerPath], list[ChartText], int]:
     """Swatches and labels in rows above the plot, and where the plot then starts."""
-    swatches: list[Marks] = []
+    swatches: list[LayerPath] = []
     texts: dict[str, ChartText] = {}
     x, y = 12.0, 14
     for layer, (colour, marker) in zip(layers, looks, strict=True):
@@ -159,14 +162,9 @@ def _legend(layers: list[Layer], looks: list[tuple[str, str]]) -> tuple[list[Mar
             path = _path(layer.style, [middle], [level], marker)
         else:
             path = f"M{middle - 11:.1f} {level}h22"
-        if (swatch := Marks(layer.style, colour, path)) not in swatches:
+        if (swatch := LayerPath(layer.style, colour, path)) not in swatches:
             swatches.append(swatch)
     return swatches, list(texts.values()), y + 18 if texts else 14
-
-
-def _left_margin(chart: Chart, ticks: list[tuple[float, str]]) -> float:
-    longest = max((len(label) for _, label in ticks), default=1)
-    return round(longest * _LETTER_WIDTH) + (36 if chart.y_label else 16)
 
 
 def _bar_slot(bars: list[Layer]) -> float:
@@ -196,8 +194,6 @@ def _path(style: Style, xs: list[float], ys: list[float], marker: str) -> str:
 
 
 def _captions(layer: Layer, frame: _Frame) -> list[ChartText]:
-    if not layer.texts:
-        return []
     captions = []
     for x, y, caption in zip(frame.xs(layer.x), frame.ys(layer.y), layer.texts, strict=False):
         text = printable(caption)

@@ -23,7 +23,7 @@ def distribution(scores: Counter[Fraction], max_score: Fraction) -> Distribution
     """`scores` has the number of students with each."""
     if not scores or not max_score:
         return None
-    values = [value for score in sorted(scores) for value in [float(score)] * scores[score]]
+    values = sorted(map(float, scores.elements()))
     low, _, high = quantiles(values, method="inclusive") if len(values) > 1 else values * 3
     heights = [0] * BANDS
     for score, students in scores.items():

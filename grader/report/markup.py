@@ -3,13 +3,18 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup, escape
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-    from markdown_it.token import Token
+from grader.report.formula import to_mathml
 
 CODE_SPAN = re.compile(r"`([^`\n]+)`")
 
@@ -36,10 +41,7 @@ def advice_to_html(text: str) -> Markup:
 
 
 @cache
-def parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.dollarmath import dollarmath_plugin
-
+def parser() -> MarkdownIt:
     # Images are off because a page must load nothing from elsewhere.
     markdown = MarkdownIt("commonmark", {"html": False, "highlight": _highlight}).disable("image")
     markdown.enable(["table", "strikethrough"])
@@ -56,16 +58,14 @@ def parser() -> "MarkdownIt":
     return markdown
 
 
-def _formula(renderer: Any, tokens: Sequence["Token"], index: int, *_: Any) -> str:
-    from grader.report.formula import to_mathml
-
+def _formula(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
     token = tokens[index]
     if token.type == "math_inline":
         return to_mathml(token.content)
     return f'<span class="formula scrolls" tabindex="0">{to_mathml(token.content, display=True)}</span>'
 
 
-def _cell(renderer: Any, tokens: Sequence["Token"], index: int, *_: Any) -> str:
+def _cell(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
     token = tokens[index]
     # A cell's text lies between its two tokens. An empty corner heads nothing, so it is an ordinary cell.
     tag = token.tag if tokens[index + token.nesting].content else "td"
@@ -76,11 +76,6 @@ def _cell(renderer: Any, tokens: Sequence["Token"], index: int, *_: Any) -> str:
 
 
 def _highlight(code: str, language: str, _: str) -> str:
-    from pygments import highlight
-    from pygments.formatters import HtmlFormatter
-    from pygments.lexers import get_lexer_by_name
-    from pygments.util import ClassNotFound
-
     try:
         lexer = get_lexer_by_name(language or "text")
     except ClassNotFound:

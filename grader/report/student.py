@@ -1,5 +1,7 @@
 """One student's report, as a whole page or as a part of someone else's."""
 
+from typing import Any
+
 from markupsafe import Markup
 
 from grader.course.config import Assignment
@@ -20,39 +22,13 @@ def render_report(
     standing: Standing | None = None,
     reveal: bool = False,
     for_staff: bool = False,
+    template: str = "report/page.html",
 ) -> str:
-    """A self-contained page, with no script.
+    """By default a self-contained page, with no script.
 
     `reveal` adds scored inputs and quiz keys. `for_staff` adds those, the notes to staff and a fault's cause,
     and marks the page as the staff's.
     """
-    return _render("report/page.html", course, assignment, result, standing, reveal, for_staff)
-
-
-def render_fragment(
-    course: Course,
-    assignment: Assignment,
-    result: Result,
-    *,
-    standing: Standing | None = None,
-    reveal: bool = False,
-    for_staff: bool = False,
-    styled: bool = False,
-) -> Markup:
-    """The report as one `<div>`. With `styled` it carries its CSS, for a notebook; else serve `STYLES`."""
-    name = "report/styled.html" if styled else "report/body.html"
-    return Markup(_render(name, course, assignment, result, standing, reveal, for_staff))
-
-
-def _render(
-    name: str,
-    course: Course,
-    assignment: Assignment,
-    result: Result,
-    standing: Standing | None,
-    reveal: bool,
-    for_staff: bool,
-) -> str:
     # Stripped here, so that a course's own template cannot show too much either.
     if not for_staff:
         result = shown_to_student(result, reveal=reveal)
@@ -68,7 +44,7 @@ def _render(
         )
     return render(
         course.root,
-        name,
+        template,
         course_title=course.config.title,
         title=assignment.title or assignment.name,
         result=result,
@@ -78,3 +54,14 @@ def _render(
         for_staff=for_staff,
         styles=STYLES,
     )
+
+
+def render_fragment(
+    course: Course, assignment: Assignment, result: Result, *, styled: bool = False, **options: Any
+) -> Markup:
+    """The report as one `<div>`, with the `options` of `render_report`.
+
+    With `styled` it carries its own CSS, for a notebook. Otherwise the page around it must serve `STYLES`.
+    """
+    template = "report/styled.html" if styled else "report/body.html"
+    return Markup(render_report(course, assignment, result, template=template, **options))

@@ -1,22 +1,18 @@
 """The Jinja environment behind every page. A course's own `templates/` folder is searched before ours."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from traceback import extract_tb
 
 from jinja2 import (
-    BytecodeCache,
     Environment,
-    FileSystemBytecodeCache,
     FunctionLoader,
     StrictUndefined,
     TemplateError,
     TemplateNotFound,
     TemplateSyntaxError,
 )
-from jinja2.bccache import Bucket
 from jinja2.loaders import split_template_path
 from markupsafe import Markup
 
@@ -27,18 +23,8 @@ from grader.records import format_points, pack
 from grader.report import markup, wording
 from grader.report.chart import lay_out
 
-# Jinja keys compiled templates by their source alone: raise the number when an option below changes.
-_COMPILED_NAME = "grader-1-%s.cache"
 _OUTPUTS_KEPT = 256
 _outputs: dict[tuple[object, bytes], Markup] = {}
-
-
-class _CompiledTemplates(FileSystemBytecodeCache):
-    """Compiling takes as long as several hundred reports, so it is kept between runs."""
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):  # A full disk costs the next run time, nothing more.
-            super().dump_bytecode(bucket)
 
 
 def _read(course_root: Path, name: str) -> tuple[str, str, None] | None:
@@ -53,9 +39,6 @@ def _read(course_root: Path, name: str) -> tuple[str, str, None] | None:
 @cache
 def environment(course_root: Path = BUNDLE) -> Environment:
     """The templates of the course in a folder, with the filters and functions that they may use."""
-    compiled: BytecodeCache | None = None
-    with suppress(OSError, RuntimeError):  # There is no private temporary folder.
-        compiled = _CompiledTemplates(pattern=_COMPILED_NAME)
     jinja = Environment(
         loader=FunctionLoader(partial(_read, course_root)),
         autoescape=True,
@@ -63,7 +46,6 @@ def environment(course_root: Path = BUNDLE) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=compiled,
     )
     jinja.filters.update(
         points=format_points,

@@ -65,11 +65,6 @@ class _Printer:
         texts = [_highlighted(piece) if wraps else Text(*piece) for piece in pieces]
         self.console.print(Text.assemble(*texts), soft_wrap=not wraps)
 
-    def paragraph(self, words: StyledText, indent: int) -> None:
-        for line in _highlighted(words).wrap(self.console, max(self.console.width - indent, 20)):
-            line.rstrip()
-            self.console.print(Text.assemble(" " * indent, line), soft_wrap=True)
-
     def markdown(self, text: str) -> None:
         from grader.report.terminal_markdown import TerminalMarkdown
 
@@ -86,7 +81,7 @@ class _Printer:
             self.line()
             self.say(
                 f"{part.title}: {wording.VERDICTS[part.status].lower()}",
-                style=f"bold {_sign(part.status)[2]}",
+                style=f"bold {_SIGNS.get(part.status, _OPEN)[2]}",
             )
             self.part(part)
         if parts or result.notes:
@@ -109,7 +104,7 @@ class _Printer:
                 ("  ", ""),
                 self.sign(part.status),
                 self.text(f" {part.title:{width}}  {points}"),
-                (verdict, _sign(part.status)[2]),
+                (verdict, _SIGNS.get(part.status, _OPEN)[2]),
             )
         if any(task.status == "not_checked" for task in parts):
             self.say(f"Not checked: {wording.NOT_CHECKED}", 2, "dim")
@@ -189,14 +184,17 @@ class _Printer:
 
     def say(self, words: str, indent: int = 0, style: str = "") -> None:
         if words:
-            self.paragraph(self.text(words, style), indent)
+            width = max(self.console.width - indent, 20)
+            for line in _highlighted(self.text(words, style)).wrap(self.console, width):
+                line.rstrip()
+                self.console.print(Text.assemble(" " * indent, line), soft_wrap=True)
 
     def text(self, words: str, style: str = "") -> StyledText:
         cleaned = printable(words, _LONGEST_TEXT)
         return to_ascii(cleaned) if self.ascii_only else cleaned, style
 
     def sign(self, status: str) -> StyledText:
-        sign, plain, style = _sign(status)
+        sign, plain, style = _SIGNS.get(status, _OPEN)
         return plain if self.ascii_only else sign, style
 
 
@@ -213,7 +211,3 @@ def _indented(value: str) -> str:
 def _points(part: PartResult) -> str:
     score = "?" if part.status == "grader_error" else format_points(part.score)
     return f"{score}/{format_points(part.max_score)}"
-
-
-def _sign(status: str) -> tuple[str, str, str]:
-    return _SIGNS.get(status, _OPEN)

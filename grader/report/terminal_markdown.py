@@ -8,6 +8,7 @@ from rich.markdown import Heading, Markdown, MarkdownElement
 from rich.text import Text
 
 from grader.files import printable
+from grader.report.formula_text import to_text
 from grader.report.markup import parser
 from grader.report.spelling import to_ascii
 
@@ -52,8 +53,6 @@ def _written_out(tokens: list[Token], ascii_only: bool) -> list[Token]:
 
 
 def _formula(token: Token, ascii_only: bool) -> list[Token]:
-    from grader.report.formula_text import to_text
-
     text = to_text(token.content, ascii_only=ascii_only)
     text = printable(text, len(text))
     if token.type != "math_inline":

@@ -18,7 +18,7 @@ from grader.workflow.upload_protocol import MAX_UPLOAD_MB
 
 MAX_REQUEST_BYTES = MAX_UPLOAD_MB * 1_000_000 + 500_000  # With room for a form's own fields.
 
-# Every route belongs to one of these, so none is open by oversight. None admits anybody.
+# The roles that may reach each blueprint; None means public. A blueprint not listed here is not served.
 _ROLES = {
     sign_in_pages.routes: None,
     materials.routes: ("student", "staff"),
@@ -36,7 +36,7 @@ _HEADERS = {
 _TITLES = {401: "Not signed in", 403: "Not open to you", 404: "Not found", 429: "Too fast", 500: "Our fault"}
 
 
-class _Request(Request):
+class _InMemoryRequest(Request):
     def _get_file_stream(self, *details: object, **more: object) -> IO[bytes]:
         """An upload is read whole anyway, and a temporary file for each part would use up open files."""
         return BytesIO()
@@ -44,7 +44,7 @@ class _Request(Request):
 
 def create_app(shared: Site) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.request_class = _Request
+    app.request_class = _InMemoryRequest
     app.extensions["grader"] = shared
     is_secure = urlsplit(shared.address).scheme == "https"
     app.config.update(
@@ -57,7 +57,7 @@ def create_app(shared: Site) -> Flask:
         SESSION_REFRESH_EACH_REQUEST=False,
         PERMANENT_SESSION_LIFETIME=SESSION_LIFE,
         MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES,
-        MAX_FORM_PARTS=2 * MAX_FILES,  # So that it is intake that says there are too many.
+        MAX_FORM_PARTS=2 * MAX_FILES,  # Above intake's limit, whose message is clearer.
         WTF_CSRF_TIME_LIMIT=None,  # A page may be left open for hours before the deadline.
         WTF_CSRF_SSL_STRICT=False,  # It needs a Referer, which some browsers are told not to send.
     )

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from copy import copy
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,7 +20,7 @@ from grader.errors import GraderError
 from grader.quiz.bank import assignment_questions
 from grader.quiz.paper import Paper
 from grader.workflow.storing import course_zone
-from grader.workflow.upload_rules import Expected, expected_for
+from grader.workflow.upload_rules import expected_for
 
 _SECONDS_BETWEEN_LOOKS = 2
 
@@ -35,16 +35,17 @@ class Edition:
         self.assignments = {
             name: course.assignment(name) for name in course.config.assignments or course.topic_ids
         }
-        for (
-            assignment
-        ) in self.assignments.values():  # A fault must show now, while the last edition can stay.
+        # Faults are looked for now, so that a faulty edit never replaces a course that works.
+        for assignment in self.assignments.values():
             course.libraries(assignment)
             course_zone(course, assignment)
             assignment_questions(course, assignment)
-        self._secret, self._watched = secret, watched
-        self.conditions = lru_cache(maxsize=None)(self._conditions)
-        self.expected = lru_cache(maxsize=None)(self._expected)
-        self.paper = lru_cache(maxsize=2048)(self._paper)
+        self._watched = watched
+        self.conditions = cache(self._conditions)
+        self.expected = cache(lambda name: expected_for(course, self.assignments[name]))
+        self.paper = lru_cache(maxsize=2048)(
+            lambda name, who: Paper(course, self.assignments[name], secret, who)
+        )
         self.without = lru_cache(maxsize=8)(self._without)
 
     def _conditions(self, name: str) -> dict[str, str]:
@@ -54,12 +55,6 @@ class Edition:
             path for place, path in files.items() if not place.startswith(("data/", "reference/"))
         )
         return conditions(self.course, assignment)
-
-    def _expected(self, name: str) -> Expected:
-        return expected_for(self.course, self.assignments[name])
-
-    def _paper(self, name: str, student: str) -> Paper:
-        return Paper(self.course, self.assignments[name], self._secret, student)
 
     def _without(self, topics: Collection[str]) -> Course:
         """The course as though it lacked some topics."""

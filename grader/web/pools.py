@@ -16,7 +16,7 @@ MOST_WARM = 4
 
 
 @dataclass(eq=False)
-class _Warm:
+class _RunningPool:
     pool: Pool
     conditions: dict[str, str]  # A judge holds the checks that it started with.
     users: int = 0
@@ -26,8 +26,8 @@ class _Warm:
 class Pools:
     def __init__(self, secret: Secret, protect: list[Path], *, jobs: int, sandbox: bool) -> None:
         self._secret, self._protect, self.jobs, self.sandbox = secret, protect, jobs, sandbox
-        self._current: dict[str, _Warm] = {}  # The last is the most recently used.
-        self._running: list[_Warm] = []
+        self._current: dict[str, _RunningPool] = {}  # The last is the most recently used.
+        self._running: list[_RunningPool] = []
         self._lock = threading.Lock()
 
     def warm(self, edition: Edition, name: str) -> None:
@@ -41,7 +41,7 @@ class Pools:
             try:
                 result = warm.pool.submit(submission).result()
             except Exception:
-                with self._lock:  # One that never started will refuse for good, so the next try is afresh.
+                with self._lock:  # A pool that failed to start never recovers, so it is replaced.
                     if not warm.has_graded and self._current.get(name) is warm:
                         del self._current[name]
                 raise
@@ -55,12 +55,12 @@ class Pools:
             warm.pool.__exit__()
 
     @contextmanager
-    def _borrowed(self, edition: Edition, name: str) -> Iterator[_Warm]:
+    def _borrowed(self, edition: Edition, name: str) -> Iterator[_RunningPool]:
         conditions = edition.conditions(name)
         with self._lock:
             warm = self._current.pop(name, None)
             if warm is None or warm.conditions != conditions:
-                warm = _Warm(self._start(edition, name, conditions), conditions)
+                warm = _RunningPool(self._start(edition, name, conditions), conditions)
                 self._running.append(warm)
             self._current[name] = warm
             warm.users += 1
@@ -79,7 +79,7 @@ class Pools:
 
     def _start(self, edition: Edition, name: str, conditions: dict[str, str]) -> Pool:
         assignment = edition.assignments[name]
-        jobs = self.jobs if assignment.topics else 1  # No quiz answer can hold a judge up.
+        jobs = self.jobs if assignment.topics else 1  # Quiz answers are quick, so one judge will do.
         pool = Pool(
             edition.course, assignment, self._secret, jobs=jobs, sandbox=self.sandbox, protect=self._protect
         ).__enter__()

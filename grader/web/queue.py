@@ -26,7 +26,7 @@ _SECONDS_BEFORE_RETRY = 5
 log = logging.getLogger(__name__)
 
 
-class Queue:
+class GradingQueue:
     def __init__(self, book: Gradebook, catalogue: Catalogue, pools: Pools, readers: Readers) -> None:
         self._book, self._catalogue, self._pools, self._readers = book, catalogue, pools, readers
         self._new: dict[int, Attempt] = {}  # By id, oldest first.

@@ -9,7 +9,7 @@ from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 
-from grader.gradebook.drafts import Drafts, Edit
+from grader.gradebook.drafts import DraftEdit, Drafts
 from grader.quiz.answer_file import one_line
 from grader.quiz.bank import Variant
 from grader.web.admission import Admission
@@ -107,7 +107,7 @@ def _save(admission: Admission) -> dict[str, str]:
         seen = request.form.getlist(f"{field}-seen") or [saved[field] if typed else ""]
         if typed != saved[field] and set(map(one_line, seen)) != {one_line(typed)}:
             known = [saved[field]] if one_line(saved[field]) in map(one_line, seen) else []
-            edits[field] = Edit(typed, known)
+            edits[field] = DraftEdit(typed, known)
     if edits and admission.refusal:
         raise HandInRefused(admission.refusal)
     clashes = Drafts(site().book, admission.assignment.name).save(admission.student, edits, received())

@@ -11,7 +11,7 @@ from werkzeug.exceptions import TooManyRequests
 from grader.report.wording import count
 
 
-class Rate:
+class RateLimit:
     def __init__(self, most: int, seconds: int, words: str) -> None:
         """`words` complete a sentence such as "The limit is 10 ..."."""
         self._most, self._seconds, self._words = most, seconds, words

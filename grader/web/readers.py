@@ -17,7 +17,7 @@ from grader.sandbox.protocol.messages import Channel
 
 Value = TypeVar("Value")
 
-MOST_SECONDS = 10  # Of processor time, so a busy machine refuses nothing more.
+MOST_SECONDS = 10  # Processor time, so that the limit is no stricter on a busy machine.
 MOST_MEMORY_MB = 2000
 _OVER_THE_LIMIT = 3  # An exit status.
 

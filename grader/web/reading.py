@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from grader.gradebook.ledger import Ledger
 from grader.insight.fingerprint import Files, fingerprint, fingerprint_of, graded_sources, is_current
@@ -39,17 +40,12 @@ class LiveOverview(Overview):
 
     def __init__(self, ledger: Ledger, readers: Readers) -> None:
         super().__init__(ledger.course, ledger.assignment, ledger.files, ledger.teams())
-        self._ledger, self._readers = ledger, readers
+        self._read_sources = partial(read_sources, readers)
         for standing, result in ledger.results():
             stored = ledger.book.fingerprint(standing.attempt)
             if stored is None or not is_current(stored):
                 stored = read_fingerprint(readers, result, ledger.files(standing) if result.files else {})
             self.add(standing, result, stored)
-
-    def code_of(self, student: str) -> dict[str, str]:
-        row = self.rows.of(student)
-        sources = read_sources(self._readers, row.graded_files, self._ledger.files(row.standing))
-        return {name: source.text for name, source in sources.items()}
 
 
 def _only(names: Iterable[str], files: Files) -> dict[str, bytes]:

@@ -25,7 +25,7 @@ _OTHER_FILES = 128  # Databases, readers, templates and the course's own.
 log = logging.getLogger(__name__)
 
 
-class Reception:
+class RequestDispatcher:
     """Notes when each request arrived, and only then has it wait its turn: waiting is not lateness.
 
     Waitress calls this once it has the last byte, and has a thread for every connection, so it does so at once.
@@ -71,7 +71,7 @@ def make_room_for_connections(judges: int) -> int:
 def serve(site: Site, listener: Listener) -> None:
     """Returns on Ctrl-C."""
     address, connections = urlsplit(site.address), make_room_for_connections(site.pools.jobs)
-    reception = Reception(create_app(site), listener)
+    reception = RequestDispatcher(create_app(site), listener)
     try:
         waitress.serve(
             reception,
@@ -82,7 +82,7 @@ def serve(site: Site, listener: Listener) -> None:
             channel_timeout=30,
             cleanup_interval=5,
             asyncore_use_poll=True,
-            recv_bytes=256 * 1024,  # Each read costs a look at every connection.
+            recv_bytes=256 * 1024,  # Large reads, since waitress polls every connection between two.
             inbuf_overflow=64 * 1024,  # Uploads wait on disk.
             # Up to here the application refuses, in its own words. Beyond, the body is not even read.
             max_request_body_size=2 * MAX_REQUEST_BYTES,

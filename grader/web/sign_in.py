@@ -82,7 +82,7 @@ class Links:
             for user, token in tokens.items():
                 is_new_staff = role == "staff" and user not in known
                 person = add_person(connection, [OutsideId("staff", user)]) if is_new_staff else known[user]
-                row = {"person": person, "digest": _digest(token), "issued_at": _now()}
+                row = {"person": person, "digest": _digest(token), "issued_at": datetime.now(UTC)}
                 connection.execute(insert(links).prefix_with("OR REPLACE"), row)
             _end_orphaned_sessions(connection)
 
@@ -133,7 +133,7 @@ class Links:
         if row and row.used_at is None:
             with self._database.writing(durable=False) as connection:
                 connection.execute(
-                    update(links).where(links.c.digest == _digest(token)).values(used_at=_now())
+                    update(links).where(links.c.digest == _digest(token)).values(used_at=datetime.now(UTC))
                 )
         return _user(row)
 
@@ -146,7 +146,7 @@ class Links:
         surplus = own.order_by(sessions.c.started_at.desc()).offset(SESSIONS_PER_LINK)
         with self._database.writing(durable=False) as connection:
             connection.execute(
-                sessions.insert(), {"digest": _digest(session), "link": link, "started_at": _now()}
+                sessions.insert(), {"digest": _digest(session), "link": link, "started_at": datetime.now(UTC)}
             )
             connection.execute(delete(sessions).where(sessions.c.digest.in_(surplus)))
         return session
@@ -154,7 +154,7 @@ class Links:
     def signed_in(self, session: str) -> User | None:
         with self._database.reading() as connection:
             row = connection.execute(_BY_SESSION, {"digest": _digest(session)}).first()
-        return _user(row) if row and _now() < row.started_at + SESSION_LIFE else None
+        return _user(row) if row and datetime.now(UTC) < row.started_at + SESSION_LIFE else None
 
     def end_session(self, session: str) -> None:
         with self._database.writing() as connection:
@@ -176,7 +176,3 @@ def _end_orphaned_sessions(connection: Connection) -> None:
 
 def _digest(token: str) -> str:
     return sha256(token.encode(errors="replace")).hexdigest()
-
-
-def _now() -> datetime:
-    return datetime.now(UTC)

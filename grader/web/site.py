@@ -15,8 +15,8 @@ from grader.processes import usable_cores
 from grader.records import Submission
 from grader.web.catalogue import Catalogue
 from grader.web.pools import Pools
-from grader.web.queue import JUDGES_PER_CORE, Queue
-from grader.web.rate_limits import Rate
+from grader.web.queue import JUDGES_PER_CORE, GradingQueue
+from grader.web.rate_limits import RateLimit
 from grader.web.readers import Readers
 from grader.web.sign_in import Links
 from grader.workflow.lock import exclusive
@@ -50,10 +50,10 @@ class Site(ExitStack):
             sandbox=sandbox,
         )
         self.upload_readers = Readers(UPLOADS_AT_ONCE)
-        self.readers = Readers(2)  # For fingerprints and staff's pages, which no upload waits behind.
-        self.requests = Rate(600, 60, "requests a minute")
-        self.uploads = Rate(10, 60, "uploads a minute")
-        self.daily_uploads = Rate(200, 24 * 3600, "uploads a day")
+        self.readers = Readers(2)  # For fingerprints and staff's pages, so that they delay no upload.
+        self.requests = RateLimit(600, 60, "requests a minute")
+        self.uploads = RateLimit(10, 60, "uploads a minute")
+        self.daily_uploads = RateLimit(200, 24 * 3600, "uploads a day")
         self.turns: dict[str, threading.Lock] = defaultdict(threading.Lock)  # By student.
 
     def __enter__(self) -> Self:
@@ -67,7 +67,7 @@ class Site(ExitStack):
             self.links.set_address(self.address)
             opened.callback(self.upload_readers.close)
             opened.callback(self.readers.close)
-            self.queue = Queue(self.book, self.catalogue, self.pools, self.readers)
+            self.queue = GradingQueue(self.book, self.catalogue, self.pools, self.readers)
             opened.callback(self.queue.stop)
             self.push(opened.pop_all())
         return self

@@ -26,6 +26,7 @@ from grader.web.exports import lms_of, needs_worksheet
 from grader.web.handing_in import hand_in
 from grader.web.reading import LiveOverview, read_sources
 from grader.web.students import find_attempt
+from grader.workflow.grading import attempts_to_grade
 from grader.workflow.storing import course_zone
 from grader.workflow.upload_protocol import items_of
 
@@ -64,7 +65,7 @@ def class_page(name: str) -> ResponseReturnValue:
         assignment=ledger.assignment,
         body=body,
         progress=progress,
-        outdated=_outdated(ledger),
+        outdated=Counter(reason for _, reason in _outdated(ledger)),
         released=book.is_released(name),
         unsent=sorted(Drafts(book, name).not_handed_in()),
         lms=lms_of(name),
@@ -182,7 +183,7 @@ def regrade(name: str) -> ResponseReturnValue:
     ledger = ledger_of(name, who)
     if catalogue.fault:
         flash("Nothing is regraded until the course's fault is put right.", "failed")
-    elif due := (ledger.attempts(who) if who else _due(ledger)):
+    elif due := (ledger.attempts(who) if who else [attempt for attempt, _ in _outdated(ledger)]):
         site().queue.add(due)
         _log(name, who, f"regrading {len(due)}")
         flash(f"Regrading {count(len(due), 'attempt')}. Overrides and comments stay.", "passed")
@@ -238,20 +239,12 @@ def _progress(name: str) -> dict[str, object]:
     return {"state": f"{queue.finished[name]} {waiting}", "text": text}
 
 
-def _reasons(ledger: Ledger) -> Iterator[tuple[Attempt, list[str]]]:
+def _outdated(ledger: Ledger) -> list[tuple[Attempt, str]]:
+    """The attempts that need grading again and are not queued for it, each with its reason."""
     name = ledger.assignment.name
     conditions, pending = edition().conditions(name), site().queue.pending(name)
-    for attempt in (attempt for student in ledger.students() for attempt in ledger.attempts(student)):
-        if attempt.id not in pending:
-            yield attempt, attempt.reasons_to_grade(conditions, sandbox=site().pools.sandbox)
-
-
-def _due(ledger: Ledger) -> list[Attempt]:
-    return [attempt for attempt, reasons in _reasons(ledger) if reasons]
-
-
-def _outdated(ledger: Ledger) -> Counter[str]:
-    return Counter(", ".join(reasons) for _, reasons in _reasons(ledger) if reasons)
+    outdated = attempts_to_grade(ledger, conditions, sandbox=site().pools.sandbox)
+    return [(attempt, reason) for attempt, reason in outdated if attempt.id not in pending]
 
 
 def _points() -> Fraction:

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.stored import Attempt
-from grader.intake.archive import Part, read_parts
+from grader.intake.archive import NamedNode, read_parts
 from grader.intake.tree import InMemory
 from grader.report.student import render_fragment
 from grader.web.admission import Admission
@@ -58,7 +58,7 @@ def assignment(name: str) -> ResponseReturnValue:
 def upload(name: str) -> ResponseReturnValue:
     student = own_admission(name).student
     count_upload(student)
-    parts: list[Part] = []
+    parts: list[NamedNode] = []
     for file in filter(None, request.files.getlist("work")):
         file_name = PureWindowsPath(file.filename or "").name or "upload"
         parts.append((file_name, InMemory(file_name, file.read())))

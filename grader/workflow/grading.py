@@ -64,7 +64,11 @@ def grade_class(
     progress: ProgressListener | None = None,
 ) -> Summary:
     """Safe to repeat, and to stop at any moment. Without `pool`, one is started if there is work to grade."""
-    _check_places(course, assignment, submissions, out)
+    course.require_reference()
+    if submissions.resolve() in (out.resolve(), (out / assignment.name).resolve()):
+        raise GraderError(
+            f"The outputs would be mixed with the submissions in {submissions}. Choose another --out."
+        )
     options, progress = options or GradingOptions(), progress or ProgressListener()
     secret, folder = course_secret(course), out / assignment.name
     with ExitStack() as resources:
@@ -102,7 +106,7 @@ def grade_class(
             book, course, assignment, submissions, roster=options.roster, times=options.times, ignore=[out]
         )
         ledger = Ledger(book, course, assignment)
-        if to_grade := _attempts_to_grade(ledger, now, options):
+        if to_grade := attempts_to_grade(ledger, now, sandbox=options.sandbox, regrade=options.regrade):
             progress.start(len(to_grade))
             works = ((each, book.submission(each)) for each, _ in to_grade)
             for (attempt, work), result in started_pool().grade((pair, pair[1]) for pair in works):
@@ -119,24 +123,16 @@ def grade_class(
         return summarise(ledger, standings, changes, reasons, None if options.dry_run else folder)
 
 
-def _check_places(course: Course, assignment: Assignment, submissions: Path, out: Path) -> None:
-    course.require_reference()
-    if submissions.resolve() in (out.resolve(), (out / assignment.name).resolve()):
-        raise GraderError(
-            f"The outputs would be mixed with the submissions in {submissions}. Choose another --out."
-        )
-
-
-def _attempts_to_grade(
-    ledger: Ledger, now: dict[str, str], options: GradingOptions
+def attempts_to_grade(
+    ledger: Ledger, now: dict[str, str], *, sandbox: bool, regrade: bool = False
 ) -> list[tuple[Attempt, str]]:
     """Each with its reason. Attempts from earlier downloads are included."""
-    otherwise = "on request" if options.regrade else ""
+    otherwise = "on request" if regrade else ""
     return [
         (attempt, reason)
         for student in ledger.students()
         for attempt in ledger.attempts(student)
-        if (reason := ", ".join(attempt.reasons_to_grade(now, sandbox=options.sandbox)) or otherwise)
+        if (reason := ", ".join(attempt.reasons_to_grade(now, sandbox=sandbox)) or otherwise)
     ]
 
 

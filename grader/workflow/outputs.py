@@ -37,9 +37,8 @@ def write_outputs(
     revealed = {
         each.student for each in standings if reveal and not ledger.policy(each.student).in_extension(now)
     }
-    inputs: dict[
-        str, bytes
-    ] = {}  # For each file that belongs in the folder, a digest of what it is made from.
+    # For each file that belongs in the folder, a digest of what it is made from.
+    inputs: dict[str, bytes] = {}
 
     def needs_writing(name: str, digest: bytes) -> bool:
         inputs[name] = digest

@@ -33,7 +33,7 @@ def summarise(
 ) -> Summary:
     concerns = Concerns()
     for standing in standings:
-        concerns.add(standing, ledger.brief_result(standing))
+        concerns.add(standing, ledger.result(standing))
     return Summary(
         unmatched=[str(each) for each in ledger.unmatched],
         notices=ledger.notices(),

@@ -39,10 +39,6 @@ class Findings(NamedTuple):
     questions: set[int]
     answered: set[int]
 
-    def require_work(self) -> None:
-        if self.no_code and not self.answer_files:
-            raise GraderError(self.no_code)
-
     def gaps(self, expected: Expected) -> list[str]:
         """What is still to do."""
         if expected.has_quiz and not self.answered:
@@ -57,7 +53,8 @@ def require_work(course: Course, assignment: Assignment, submission: Submission)
         raise GraderError(submission.problem)
     expected = expected_for(course, assignment)
     findings = look_through(submission.files, expected)
-    findings.require_work()
+    if findings.no_code and not findings.answer_files:
+        raise GraderError(findings.no_code)
     return findings.gaps(expected)
 
 

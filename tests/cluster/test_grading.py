@@ -12,7 +12,7 @@ from grader.cli import main
 from grader.cluster import connection, workers
 from grader.cluster import pool as cluster_module
 from grader.cluster.connection import Scheduler, is_private
-from grader.cluster.on_worker import stretched
+from grader.cluster.on_worker import limits_for_worker
 from grader.course.config import Limits
 from grader.course.secret import course_secret
 from grader.errors import GraderError
@@ -152,8 +152,8 @@ def test_a_strangers_certificate_and_an_absent_scheduler_are_explained(machines,
 
 def test_a_slow_worker_gives_more_time():
     limits = Limits(cpu_seconds=2, load_seconds=10)
-    assert stretched(limits, 3) == Limits(cpu_seconds=6, load_seconds=30)
-    assert stretched(limits, 0.5) == stretched(limits, 1.1) == limits
+    assert limits_for_worker(limits, 3) == Limits(cpu_seconds=6, load_seconds=30)
+    assert limits_for_worker(limits, 0.5) == limits_for_worker(limits, 1.1) == limits
 
 
 def test_a_worker_gets_the_data_that_only_checks_read(machines, worker, tmp_path):

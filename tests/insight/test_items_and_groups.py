@@ -3,7 +3,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from grader.insight.groups import WrongAnswers
+from grader.insight.groups import WrongAnswerGroups
 from grader.insight.items import ItemAnalysis
 from tests.report.helpers import check, question, result, standing, task
 
@@ -77,7 +77,7 @@ def test_an_unattempted_task_makes_no_check_suspect():
 
 
 def test_wrong_answers_are_grouped_by_name_or_else_by_behaviour():
-    wrong = WrongAnswers()
+    wrong = WrongAnswerGroups()
     for student, part, comments in [
         ("a", task(status="failed", mistake="rare", behaviour="1"), []),
         ("b", task(status="failed", mistake="common", behaviour="2"), []),

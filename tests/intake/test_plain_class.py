@@ -1,6 +1,7 @@
 """A class with one file, folder or zip for each student."""
 
 import os
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -137,6 +138,10 @@ def test_what_classmates_also_add_to_their_ids_is_ignored(tmp_path):
     assert list(read_class(unpacked(tmp_path, files), ROSTER)[1]) == ["007", "kim", "lwei2", "nokafor"]
 
 
+def offered_ids(unmatched):
+    return tuple(re.findall(r"\((\w+)\)", unmatched.reason))
+
+
 @pytest.mark.parametrize(
     ("name", "candidates"),
     [("Lin Wei", ("007", "lwei2")), ("kim_park", ("kim",)), ("stranger", ()), ("NOKAFOR", ("nokafor",))],
@@ -144,13 +149,14 @@ def test_what_classmates_also_add_to_their_ids_is_ignored(tmp_path):
 def test_a_doubt_is_never_a_match(tmp_path, name, candidates):
     download, work = read_class(unpacked(tmp_path, {f"{name}.py": b"x", "nokafor.py": CODE}), ROSTER)
     assert names(work) == {"nokafor": ["nokafor.py"]}
-    assert [(each.label, each.candidates) for each in download.unmatched] == [(f"{name}.py", candidates)]
+    [unmatched] = download.unmatched
+    assert (unmatched.label, offered_ids(unmatched)) == (f"{name}.py", candidates)
 
 
 def test_a_number_that_two_students_have_in_different_columns_is_a_doubt(tmp_path):
     roster = "ID,SIS User ID,Name\n11,22,Kim Lee\n22,33,Lin Wei\n"
     download, work = read_class(unpacked(tmp_path, {"22.py": CODE, "33.py": CODE}), roster)
-    assert (names(work), download.unmatched[0].candidates) == ({"22": ["33.py"]}, ("11", "22"))
+    assert (names(work), offered_ids(download.unmatched[0])) == ({"22": ["33.py"]}, ("11", "22"))
 
 
 def test_staff_settle_a_doubt_in_the_roster(tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.charts import Chart, Layer
-from grader.report.axis import Span
+from grader.report.axis import AxisRange
 from grader.report.templates import to_svg
 from tests.report.helpers import HOSTILE
 
@@ -41,7 +41,7 @@ def positions(path):
     ],
 )
 def test_ticks_are_round(values, labels):
-    assert " ".join(label for _, label in Span.around(values).ticks(6)) == labels
+    assert " ".join(label for _, label in AxisRange.around(values).ticks(6)) == labels
 
 
 def test_whole_numbers_get_no_fractional_ticks():

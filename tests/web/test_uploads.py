@@ -17,7 +17,7 @@ from grader.web import readers
 from grader.web.context import RECEIVED_KEY
 from grader.web.listening import listen
 from grader.web.readers import Readers, TooCostly
-from grader.web.server import Reception
+from grader.web.server import RequestDispatcher
 from grader.web.site import UPLOADS_AT_ONCE
 from grader.workflow.upload_protocol import zipped
 from grader.workflow.upload_rules import expected_for, look_through
@@ -150,7 +150,7 @@ def test_arrival_is_noted_before_a_request_waits_and_pages_pass_uploads():
         return [b"page"] if environ["PATH_INFO"] == "/" else go_on.wait()
 
     listener = listen("127.0.0.1", 0)
-    reception = Reception(app, listener)
+    reception = RequestDispatcher(app, listener)
     uploads = [{"PATH_INFO": "/api/hw/attempts"} for _ in range(3 * UPLOADS_AT_ONCE)]
     with listener, ThreadPoolExecutor(len(uploads)) as threads:
         try:
