@@ -35,7 +35,7 @@ def summarise(
 ) -> Summary:
     concerns = Concerns()
     for standing in standings:
-        concerns.add(standing, ledger.brief_result(standing))
+        concerns.add(standing, ledger.result(standing))
     scores = class_scores(standings)
     return Summary(
         unmatched=[str(each) for each in ledger.unmatched],

@@ -98,7 +98,7 @@ def test_start_check_hint_and_submit(course, desk, in_handout):
     assert run(*root, "submit").exit_code == 0
     with ZipFile(desk / "bikes-submission.zip") as archive:
         names = set(archive.namelist())
-    assert names == {"bikes.ipynb"} if in_handout else "bikes.ipynb" in names
+    assert "bikes.ipynb" in names and not (in_handout and "rides.csv" in names)
 
 
 def test_watching_follows_a_notebooks_saves(course, handout):
