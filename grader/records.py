@@ -58,7 +58,16 @@ class Note(Struct, frozen=True):
     # `repair` and `advice` are for the student too. The others are for staff only: `attention` needs a
     # person's decision. The rest name what cost points other than a wrong answer, in texts that are equal
     # for equal causes, so that they can be counted across the class.
-    kind: Literal["repair", "advice", "attention", "missing_library", "missing_file", "refused", "limit"]
+    kind: Literal[
+        "repair",
+        "advice",
+        "attention",
+        "missing_library",
+        "missing_download",
+        "missing_file",
+        "refused",
+        "limit",
+    ]
     text: str
     place: Place | None = None
     part: str | None = None  # The id of the one part that it concerns. Setting that part's points settles it.

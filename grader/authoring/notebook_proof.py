@@ -91,7 +91,8 @@ class NotebookProof:
     def _found(self, seeds: int) -> Iterator[tuple[int, _Found]]:
         suite = self._suite
         if not self._topic.has_solution:
-            yield from ((0, each) for each in self._without_a_solution())
+            # Cells fail for want of the answers. A file or a download that is missing would fail everyone.
+            yield from ((0, each) for each in chain(self._failing_cells(), self._without_a_solution()))
             return
         # A missing file fails every check after it, so those are not worth naming.
         found = list(self._failing_cells())
@@ -142,10 +143,14 @@ class NotebookProof:
                 what, remedy = lacks[step]
                 # A file that is nowhere may be one that the download would have brought.
                 if lacks[step] not in told and not (lacks_a_download and remedy == _NOWHERE):
-                    yield _Found(f"Cell {cell.number} {what}", remedy)
+                    # With no solution, the file may be one that a student's answer writes.
+                    is_unsure = remedy == _NOWHERE and not self._topic.has_solution
+                    yield _Found(f"Cell {cell.number} {what}", remedy, "advice" if is_unsure else "problem")
                 told.add(lacks[step])
                 lacks_a_download |= remedy == _STORE
-            elif not (has_failed and "NameError" in causes[step]):  # That is the same accident.
+            elif self._topic.has_solution and not (
+                has_failed and "NameError" in causes[step]
+            ):  # Or it is the same accident.
                 remedy = "Correct it, or tag the cell raises-exception if it is meant to fail."
                 is_graded = cell.is_answer and self._topic.task(cell.question) in self._tasks
                 detail = f"{causes[step].rstrip('.')}. {remedy}"
@@ -171,7 +176,7 @@ class NotebookProof:
                     f"imports {name}, which students do not get",
                     "Add it to `files` in # ASSIGNMENT CONFIG.",
                 )
-        if incident.kind == "refused" and incident.text.startswith("A download"):
+        if incident.kind == "missing_download":
             return (
                 f"makes a{incident.text[1:].rstrip('.')}, of which there is no stored copy",
                 _STORE,

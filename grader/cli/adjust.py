@@ -189,7 +189,8 @@ def settle(heading: str, student: str | None, reason: str, **where: Any) -> None
     """Accept the grades under a heading of the summary as they are.
 
     Grades under to-decide and missing-library are in no export until then. A new cause or new work opens
-    the matter again. The other headings are missing-file, refused-call, limit-reached, to-check and unmatched.
+    the matter again. The other headings are missing-download, missing-file, refused-call, limit-reached,
+    to-check and unmatched.
 
     \b
     Example:

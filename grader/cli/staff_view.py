@@ -68,7 +68,7 @@ def show_summary(summary: Summary) -> None:
     if "unmarked" in summary.statuses:
         click.echo(
             "There is no grade until the written answers are marked. The checked points are in grades.csv, "
-            "and go to an LMS with: grader export --checked-only"
+            "and go to an LMS with: grader export ASSIGNMENT --checked-only --roster LMS-SHEET"
         )
     if scores := summary.scores:
         figures = {"mean": mean(scores), "median": median(scores), "lowest": scores[0], "highest": scores[-1]}

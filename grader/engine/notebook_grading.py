@@ -92,9 +92,22 @@ class NotebookGrader:
         )
         run = _Run(task, by_trial, task_result(self.suite, task, by_trial), session, [], None)
         if has_lost(run.result):
-            run.staff_notes = lost_points.staff_notes(task, by_trial, program, observed)
+            notes = lost_points.staff_notes(task, by_trial, program, observed)
+            run.staff_notes = [self._charged_to_the_course(note, session) or note for note in notes]
             run.example = public_example(by_trial, shows_values=not session.knows_secrets)
         return run
+
+    def _charged_to_the_course(self, note: Note, session: Session) -> Note | None:
+        """Holds the grade where the handout's own code lacks a file. Without a reference, nothing else shows that."""
+        statements = session.program.statements
+        is_given = self.suite.reference is None and any(
+            incident == ("missing_file", note.text)
+            and step >= 0
+            and statements[step].shape in self.suite.handout.shapes
+            for step, incident in session.observed.load_incidents
+        )
+        text = f"The handout's own code lacks {note.text}. If the course should supply it, add it to `files`."
+        return replace(note, kind="attention", text=text) if is_given else None
 
     def _follow_through(self, program: Program, lost: dict[str, _Run], failed: set[str]) -> dict[str, _Run]:
         """Runs the notebook once more, and lends it the reference's answer after each failed question's place."""

@@ -77,11 +77,13 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
     elif chosen != "feedback":
         if options.column or options.zero_missing or not options.scale:
             raise GraderError(
-                "--column, --no-scale and --zero-missing are for an LMS's sheet. Give it with --roster."
+                "--column, --no-scale and --zero-missing are for a sheet that an LMS exported. "
+                "Give such a sheet as --roster."
             )
         if options.checked_only:
             raise GraderError(
-                "--checked-only is for an LMS's sheet. Give it with --roster, or use the column checked_score "
+                "--checked-only fills in a sheet that an LMS exported. Give such a sheet as --roster, or else use the "
+                "column checked_score "
                 f"of {folder / 'grades.csv'}."
             )
         standings = list(ledger.standings())

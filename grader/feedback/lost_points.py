@@ -25,7 +25,11 @@ def staff_notes(task: Task, by_trial: TrialOutcomes, program: Program, observed:
     found = list(_in_loading(task, by_trial, program, observed)) if observed.load_incidents else []
     # A check may have asked for the error, as with a file that is absent on purpose.
     was_cut_short = any(outcome and (outcome.raised or outcome.stopped) for outcome in by_trial.values())
-    found += [incident for incident in observed.incidents if was_cut_short or incident.kind == "refused"]
+    found += [
+        incident
+        for incident in observed.incidents
+        if was_cut_short or incident.kind in ("refused", "missing_download")
+    ]
     return [
         Note(kind, text, part=program.topic.part(task).id)
         for kind, text in dict.fromkeys(found)

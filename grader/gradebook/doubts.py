@@ -11,11 +11,14 @@ from grader.records import Note
 HEADINGS = {
     "to-decide": "attention",
     "missing-library": "missing_library",
+    "missing-download": "missing_download",
     "missing-file": "missing_file",
     "refused-call": "refused",
     "limit-reached": "limit",
     "to-check": "remark",
 }
+# The student's own computer had these, so the work may well be right.
+_LACKED_HERE = ("missing_library", "missing_download")
 
 
 class Doubt(NamedTuple):
@@ -40,7 +43,7 @@ def doubts(standing: Standing, notes: Iterable[Note]) -> list[Doubt]:
             Doubt(
                 note.kind,
                 note.text,
-                holds=note.kind == "attention" or (note.kind == "missing_library" and lost_points),
+                holds=note.kind == "attention" or (note.kind in _LACKED_HERE and lost_points),
             )
             for note in notes
             if note.staff_only and note.part not in standing.part_scores

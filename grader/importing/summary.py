@@ -11,7 +11,7 @@ def summary(folder: Path, imported: list[Imported]) -> Iterator[str]:
     if lacking := sorted({library for each in imported for library in each.libraries}):
         yield (
             f"This machine lacks {', '.join(lacking)}, without which the notebook cannot be run or graded.\n"
-            "Install that beside the grader, then run `grader verify`.\n"
+            "Install that beside the grader, then run `grader verify --store-downloads`.\n"
         )
     for each in imported:
         yield from (printable(line, 600) for line in _topic(folder, each))

@@ -13,6 +13,7 @@ LABELS = {
     "unreadable": "Unreadable",
     "attention": "To decide",
     "missing_library": "Missing library",
+    "missing_download": "Missing download",
     "missing_file": "Missing file",
     "refused": "Refused call",
     "limit": "Limit reached",

@@ -63,7 +63,7 @@ def test_any_other_is_refused_and_named_to_staff(grade_stored, site):
     result = grade_stored(f"total = pd.read_csv('{site[0]}/other.csv').km.sum()")
     assert (scores(result), for_staff(result)) == (
         {"q1": 0},
-        [("refused", f"A download of {site[0]}/other.csv.")],
+        [("missing_download", f"A download of {site[0]}/other.csv.")],
     )
 
 

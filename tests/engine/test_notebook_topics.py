@@ -1,9 +1,11 @@
 """A notebook's questions are checked at their places, however the notebook was rearranged."""
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.cli import main
 from grader.records import for_student, to_json
 from tests.engine.bikes import CELLS, CHECKS, FULL, cells_of, changed, index_of, question, write_bikes
 from tests.engine.helpers import grading, notebook, scores, task
@@ -250,3 +252,26 @@ def test_what_a_student_adds_to_the_cell_that_sets_up_check_is_run(grade_cells, 
 def test_a_stray_script_leaves_nothing_to_mark(bikes):
     with grading(bikes, "bikes") as grade:
         assert task(grade({"bikes.py": "print(1)\n"}), "q7").status == "not_attempted"
+
+
+@pytest.mark.parametrize(
+    ("source", "kind", "advice"),
+    [
+        ("'absent.csv'", "attention", "opens absent.csv"),
+        ("'http://localhost:9/a.csv'", "missing_download", "--store-downloads"),
+    ],
+)
+def test_what_the_handouts_own_code_lacks_holds_the_grade_and_verify_names_it(tmp_path, source, kind, advice):
+    cells = [
+        ("raw", "# ASSIGNMENT CONFIG\nsolution: false"),
+        f"import pandas as pd\nrides = pd.read_csv({source})",
+        *question("q1", "## Question 1", ("raw", "# PROMPT\nrows = ...")),
+    ]
+    course = write_bikes(tmp_path, cells, "def test_q1(student):\n    assert student.rows == 3\n", "")
+    with grading(course, "bikes") as grade:
+        result = grade(
+            {"bikes.ipynb": notebook(*changed(cells_of(course, solved=False), q1="rows = len(rides)"))}
+        )
+    assert [note.kind for note in result.notes if note.staff_only] == [kind]
+    verified = CliRunner().invoke(main, ["--course", str(tmp_path), "verify", "--write-stubs"])
+    assert advice in " ".join(verified.output.split())

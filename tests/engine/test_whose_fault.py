@@ -27,10 +27,13 @@ DOWNLOAD = "pd.read_csv('http://localhost:9/table.csv')"
     ("pieces", "note"),
     [
         ({"load": "sales = pd.read_csv('other.csv')"}, ("missing_file", "other.csv")),
-        ({"load": f"sales = {DOWNLOAD}"}, ("refused", "A download of http://localhost:9/table.csv.")),
+        (
+            {"load": f"sales = {DOWNLOAD}"},
+            ("missing_download", "A download of http://localhost:9/table.csv."),
+        ),
         (
             {"load": f"try:\n    sales = {DOWNLOAD}\nexcept OSError:\n    sales = None"},
-            ("refused", "A download of http://localhost:9/table.csv."),
+            ("missing_download", "A download of http://localhost:9/table.csv."),
         ),
         ({"load": "import absent\nsales = absent.load()"}, ("missing_library", "absent")),
         ({"load": "from absent import *\nsales = load()"}, ("missing_library", "absent")),

@@ -41,7 +41,8 @@ def grade_all(room):
         (PLOTKIT, 0, True),
         (PLOTKIT, 6, False),
         (Note("missing_file", "sales.csv"), 0, False),
-        (Note("refused", "the network"), 0, False),
+        (Note("refused", "a new process"), 0, False),
+        (Note("missing_download", "A download from a.example."), 0, True),
         (Note("limit", "2 s"), 0, False),
     ],
 )

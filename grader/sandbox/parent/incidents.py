@@ -24,7 +24,7 @@ _LIMITS = {
 
 
 class Incident(NamedTuple):
-    kind: Literal["machine", "limit", "missing_library", "missing_file", "refused"]
+    kind: Literal["machine", "limit", "missing_library", "missing_download", "missing_file", "refused"]
     text: str  # For staff. It is the same for all who met the same cause.
 
 
@@ -71,4 +71,6 @@ def missing_name(error: Raised) -> str:
 
 def of_download(address: str) -> Incident:
     """`address` is a URL, or only a host where the code did not go through `urllib` or `requests`."""
-    return Incident("refused", f"A download {'of' if '/' in address else 'from'} {printable(address, 200)}.")
+    return Incident(
+        "missing_download", f"A download {'of' if '/' in address else 'from'} {printable(address, 200)}."
+    )
