@@ -148,9 +148,8 @@ class NotebookProof:
                     yield _Found(f"Cell {cell.number} {what}", remedy, "advice" if is_unsure else "problem")
                 told.add(lacks[step])
                 lacks_a_download |= remedy == _STORE
-            elif self._topic.has_solution and not (
-                has_failed and "NameError" in causes[step]
-            ):  # Or it is the same accident.
+            # A name that is missing after a failure is the same accident.
+            elif self._topic.has_solution and not (has_failed and "NameError" in causes[step]):
                 remedy = "Correct it, or tag the cell raises-exception if it is meant to fail."
                 is_graded = cell.is_answer and self._topic.task(cell.question) in self._tasks
                 detail = f"{causes[step].rstrip('.')}. {remedy}"
