@@ -30,7 +30,7 @@ Sandbox = Literal["landlock", "user", "none"]
 
 
 class Submission(Struct, frozen=True, kw_only=True):
-    """One attempt by one student."""
+    """One student's files, on their way to be graded."""
 
     student: str  # Opaque text.
     files: dict[str, bytes]  # By relative path, with `/` between folders.
@@ -58,7 +58,16 @@ class Note(Struct, frozen=True):
     # `repair` and `advice` are for the student too. The others are for staff only: `attention` needs a
     # person's decision. The rest name what cost points other than a wrong answer, in texts that are equal
     # for equal causes, so that they can be counted across the class.
-    kind: Literal["repair", "advice", "attention", "missing_library", "missing_file", "refused", "limit"]
+    kind: Literal[
+        "repair",
+        "advice",
+        "attention",
+        "missing_library",
+        "missing_download",
+        "missing_file",
+        "refused",
+        "limit",
+    ]
     text: str
     place: Place | None = None
     part: str | None = None  # The id of the one part that it concerns. Setting that part's points settles it.
@@ -142,7 +151,7 @@ class Result(Struct, frozen=True, kw_only=True):
     @property
     def written(self) -> dict[str, Fraction]:
         """What each written question is worth, by its id, whether or not there is an answer to mark."""
-        return {part.id: part.max_score for part in self.parts if part.kind == "written" and part.max_score}
+        return {part.id: part.max_score for part in self.parts if part.needs_a_person and part.max_score}
 
     @property
     def unmarked(self) -> dict[str, Fraction]:
@@ -168,6 +177,8 @@ def for_student(result: Result) -> Result:
 
 
 Record = TypeVar("Record")
+# A class has few distinct scores, and parsing a fraction is slow.
+_rebuild: Callable[[Any, Any], Any] = lru_cache(maxsize=1024)(lambda kind, value: kind(value))
 
 
 def pack(record: object) -> bytes:
@@ -193,13 +204,4 @@ def documented_fields(result: Result) -> dict[str, Any]:
 
 def format_points(points: Fraction) -> str:
     """Points for people: at most two decimals, and no trailing zeros."""
-    return _formatted(*points.as_integer_ratio())
-
-
-# A class has few distinct scores, and both rounding and parsing a fraction are slow.
-@lru_cache(maxsize=1024)
-def _formatted(numerator: int, denominator: int) -> str:
-    return f"{float(round(Fraction(numerator, denominator), 2)):.2f}".rstrip("0").rstrip(".")
-
-
-_rebuild: Callable[[Any, Any], Any] = lru_cache(maxsize=1024)(lambda kind, value: kind(value))
+    return f"{float(round(points, 2)):.2f}".rstrip("0").rstrip(".")

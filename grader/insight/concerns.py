@@ -1,4 +1,4 @@
-"""What needs a person, with equal causes counted together."""
+"""Problems that staff should look at, with the students who share a cause listed together."""
 
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ LABELS = {
     "unreadable": "Unreadable",
     "attention": "To decide",
     "missing_library": "Missing library",
+    "missing_download": "Missing download",
     "missing_file": "Missing file",
     "refused": "Refused call",
     "limit": "Limit reached",

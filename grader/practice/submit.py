@@ -83,7 +83,8 @@ def gather(course: Course, assignment: Assignment, paths: Sequence[Path]) -> Gat
         work = with_modules(folder, work) if folder else work
         packed = sent(name for name in files if around[name] in work)
         remarks.append(f"The work could not be checked here. {error}")
-    left = sorted((path for name, path in around.items() if name not in packed), key=_by_depth)
+    left = [path for name, path in around.items() if name not in packed]
+    left.sort(key=lambda path: (path.count("/"), path))
     left = [path for path in left if not (is_code(path) and Path(path).stem in course.topic_ids)]  # Stubs.
     shown = ", ".join(left[:_MOST_SHOWN]) + f" and {len(left) - _MOST_SHOWN:,} more" * (
         len(left) > _MOST_SHOWN
@@ -133,10 +134,6 @@ def _edited_data(course: Course, folder: Path) -> Iterator[str]:
 
 def _passed(result: Result) -> set[tuple[str, str]]:
     return {(task.topic, task.name) for task in result.tasks if task.status == "passed"}
-
-
-def _by_depth(path: str) -> tuple[int, str]:
-    return path.count("/"), path
 
 
 def _named(paths: Sequence[Path]) -> _Start:
