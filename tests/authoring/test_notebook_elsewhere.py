@@ -64,7 +64,7 @@ def test_the_site_hands_it_out_and_takes_it_in(course, tmp_path):
         assert "No task has been started" in words(untouched)
         student.upload("hw", solution_notebook(course, "cafe"), "cafe.ipynb")
         served.settle("hw")
-        assert "3 of 5" in words(student.get("/assignments/hw"))
+        assert "Awaiting marking 3 of 3 points so far" in words(student.get("/assignments/hw"))
 
 
 @confined

@@ -55,7 +55,8 @@ def course(tmp_path_factory):
     for name, code in ANSWERS.items():
         cells += question(name, f"## Question {name[1]}", f"# BEGIN SOLUTION\n{code}\n# END SOLUTION")
     (folder / "solution.ipynb").write_text(notebook(*cells))
-    (folder / "checks.py").write_text("\n\n".join(re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.S)))
+    examples = re.findall(r"```python\n(.*?)```", PAGE.read_text().partition("## Types")[0], re.S)
+    (folder / "checks.py").write_text("\n\n".join(examples))
     (folder / "mistakes.py").write_text(MISTAKES)
     (folder / "test.csv").write_text("id,size\n7,1\n3,2\n9,3\n5,4\n")
     (folder / "held_out.csv").write_text("id,size,price,sold\n7,1,11,0\n3,2,19,0\n9,3,31,1\n5,4,42,1\n")
