@@ -25,7 +25,6 @@ REPEATABLE = {
     "JOBLIB_MULTIPROCESSING": "0",
     "LOKY_MAX_CPU_COUNT": "1",
     "MALLOC_ARENA_MAX": "1",
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Huge pages spare large data most of its page faults.
     "MPLBACKEND": "Agg",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
@@ -94,13 +93,6 @@ def end_family(leader: subprocess.Popen[bytes]) -> None:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def stay_on(core: int) -> None:
-    """Also all that this process starts. Where the system declines, it only costs speed."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            os.sched_setaffinity(0, {core})
 
 
 def inherited() -> list[socket.socket]:

@@ -240,9 +240,6 @@ def _fork_judges(channels: list[Channel], launcher: Launcher) -> Channel:
     for channel in channels:
         if channel is not mine:
             channel.connection.close()
-    # Left to itself, Linux often has two of them queue for one core while another is idle.
-    if sys.platform == "linux" and len(channels) == len(cores := sorted(os.sched_getaffinity(0))) > 1:
-        launcher.keep_to(cores[channels.index(mine)])
     return mine
 
 

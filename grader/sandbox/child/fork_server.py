@@ -16,11 +16,10 @@ from typing import TYPE_CHECKING, NoReturn
 
 import msgspec
 
-from grader.processes import stay_on
 from grader.sandbox.child.file_access import FILES
 from grader.sandbox.child.resources import ResourceLimits
 from grader.sandbox.protocol.messages import Channel, encode
-from grader.sandbox.protocol.setup import Clone, Order, Pin, Ready, Reap, Setup
+from grader.sandbox.protocol.setup import Clone, Order, Ready, Reap, Setup
 
 if TYPE_CHECKING:
     from grader.sandbox.child.confinement import Confinement
@@ -102,10 +101,6 @@ class ForkServer:
             if isinstance(order, Reap):
                 os.kill(order.pid, signal.SIGKILL)
                 reply(encode(os.waitstatus_to_exitcode(os.waitpid(order.pid, 0)[1])))
-                continue
-            if isinstance(order, Pin):
-                stay_on(order.core)
-                reply(encode(0))
                 continue
             descriptor = int.from_bytes(attached[0][2], sys.byteorder)
             if isinstance(order, Clone):

@@ -22,7 +22,7 @@ from grader.records import Sandbox
 from grader.sandbox.parent.environment import library_path, readable_paths, scrubbed_environment
 from grader.sandbox.parent.process import Process
 from grader.sandbox.protocol.messages import Channel, encode
-from grader.sandbox.protocol.setup import Clone, Fork, Order, Pin, Ready, Reap, Setup
+from grader.sandbox.protocol.setup import Clone, Fork, Order, Ready, Reap, Setup
 
 MAX_FORK_SERVERS = 6
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
@@ -140,11 +140,6 @@ class Launcher:
         for fork_server in (self._root, *self._fork_servers.values()):
             fork_server.connection.close()
         self._root, self._fork_servers = branch, {}
-
-    def keep_to(self, core: int) -> None:
-        """A judge and its child take turns, so they need one core between them."""
-        processes.stay_on(core)
-        _order(self._root, Pin(core))
 
     def _greeting(self, channel: Channel) -> bytes:
         """The first message of a new interpreter. If it died instead, its last words say why."""

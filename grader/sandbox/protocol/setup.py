@@ -34,10 +34,4 @@ class Reap(Struct, tag=True, frozen=True):
     pid: int
 
 
-class Pin(Struct, tag=True, frozen=True):
-    """Keeps the fork server and all that it forks on one core."""
-
-    core: int
-
-
-Order = Fork | Clone | Reap | Pin
+Order = Fork | Clone | Reap
