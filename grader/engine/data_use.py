@@ -120,6 +120,8 @@ def data_use(course: Course, assignment: Assignment) -> DataUse:
     use = _survey(course, replace(assignment, topics=scripts))
     if not (use.fault or use.is_partial):
         with suppress(OSError):
+            # Where students' code runs as another user, only this mode keeps it out.
+            kept.parent.mkdir(0o700, parents=True, exist_ok=True)
             write_file(kept, pack(use))
     return use
 
