@@ -30,7 +30,7 @@ def test_the_example_can_be_pasted(grade):
 
 
 def test_like_wrong_answers_share_a_behaviour(grade):
-    bodies = ["return np.median(x)", "return np.percentile(x, 50)", "return x[0]"]
+    bodies = ["return np.median(x)", "return np.percentile(x, 50)", "return x.max()"]
     one, same, other = (task(grade(script(mean=body)), "mean").behaviour for body in bodies)
     assert one == same != other
 
