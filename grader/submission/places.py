@@ -121,12 +121,12 @@ class Handout:
         }
         found = _between(ends)
         for task, cell in zip(self._tasks, self._check_cells, strict=True):
-            prose = min(
-                (each for each in landmarks if each.is_prose and each.in_handout > cell), default=None
-            )
-            if (
-                end := self._late_answer(task, notebook, found, notebook.start_of(prose.cell) if prose else 0)
-            ) is not None:
+            prose = sorted(each for each in landmarks if each.is_prose)
+            doc = "".join(task.doc.split())
+            own = {number for text, number in self._landmarks.items() if number < cell and text in doc}
+            begins = next((notebook.start_of(each.cell) for each in prose if each.in_handout in own), 0)
+            ends_at = next((notebook.start_of(each.cell) for each in prose if each.in_handout > cell), 0)
+            if (end := self._late_answer(task, notebook, found, Span(begins, ends_at))) is not None:
                 found[task.name] = Span(found[task.name].start, end)
         return dict(sorted(found.items(), key=lambda pair: pair[1].end))
 
@@ -142,23 +142,23 @@ class Handout:
         is_own = (statement.shape not in self.shapes or statement.shape in moved) and not statement.is_stub
         return is_own and not names.isdisjoint(statement.binds | statement.alters)
 
-    def _late_answer(self, task: Task, notebook: Notebook, spans: dict[str, Span], prose: int) -> int | None:
+    def _late_answer(self, task: Task, notebook: Notebook, spans: dict[str, Span], prose: Span) -> int | None:
         """A later place, for a question whose only answer stands below its own. No check has run by then.
 
-        `prose` is the first statement below the prose that comes next in the handout.
+        `prose` runs from the question's own prose to the next. Written questions may lie above it in its span.
         """
         statements, (start, end) = notebook.statements, spans[task.name]
         shared = {name for other in self._tasks if other is not task for name in other.names}
         lacking = set(task.answer_names)
         for index, statement in enumerate(statements[:end]):
             if statement.shape not in self._shapes[task.name] and not _is_idle(statement):
-                is_here = index >= start and statement.shape not in self.shapes
+                is_here = index >= max(start, prose.start) and statement.shape not in self.shapes
                 lacking -= statement.words if is_here else (statement.binds | statement.alters) - shared
         # The prompt's own line may be what makes the answer of the student's, as in `rows = run(query)`.
         moved = self._shapes[task.name] - {statement.shape for statement in statements[:end]}
         # What stands above the next question's prose is not that question's, whichever names it sets.
         following = min((span.end for span in spans.values() if span.end > end), default=end)
-        unclaimed = range(end, prose if prose < following else end)
+        unclaimed = range(end, prose.end if prose.end < following else end)
         late = [
             index
             for index in range(end, len(statements) if lacking else 0)

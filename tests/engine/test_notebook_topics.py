@@ -275,3 +275,20 @@ def test_what_the_handouts_own_code_lacks_holds_the_grade_and_verify_names_it(tm
     assert [note.kind for note in result.notes if note.staff_only] == [kind]
     verified = CliRunner().invoke(main, ["--course", str(tmp_path), "verify", "--write-stubs"])
     assert advice in " ".join(verified.output.split())
+
+
+def test_a_change_in_place_below_its_check_counts_after_a_written_question(tmp_path):
+    cells = [
+        *CELLS[:3],
+        *question("q1", "## Question 1", "rides['m'] = 1 # SOLUTION"),
+        *question("q2", "## Question 2", "print(rides.mean()) # SOLUTION", manual=True),
+        *question("q3", "## Question 3", "rides['n'] = 2 # SOLUTION"),
+        ("markdown", "That is all."),
+    ]
+    checks = "def test_q1(student):\n    assert 'm' in student.rides\n"
+    course = write_bikes(tmp_path, cells, checks + checks.replace("q1", "q3").replace("'m'", "'n'"), "")
+    work = cells_of(course)
+    work.insert(index_of(work, 'check("q3")'), work.pop(index_of(work, "rides['n']")))
+    assert index_of(work, "rides['n']") > index_of(work, 'check("q3")')
+    with grading(course, "bikes") as grade:
+        assert scores(grade({"bikes.ipynb": notebook(*work)})) == {"q1": 1, "q2": 0, "q3": 1}
