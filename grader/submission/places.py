@@ -119,14 +119,15 @@ class Handout:
             task.name: _place(notebook, landmarks, notebook.check_calls.get(task.name, []), before, cell)
             for task, (before, cell) in zip(self._tasks, pairwise([0, *self._check_cells]), strict=False)
         }
-        found = _between(ends)
+        marked = _between(ends)
+        found = dict(marked)
         for task, cell in zip(self._tasks, self._check_cells, strict=True):
             prose = sorted(each for each in landmarks if each.is_prose)
             doc = "".join(task.doc.split())
             own = {number for text, number in self._landmarks.items() if number < cell and text in doc}
             begins = next((notebook.start_of(each.cell) for each in prose if each.in_handout in own), 0)
             ends_at = next((notebook.start_of(each.cell) for each in prose if each.in_handout > cell), 0)
-            if (end := self._late_answer(task, notebook, found, Span(begins, ends_at))) is not None:
+            if (end := self._late_answer(task, notebook, marked, Span(begins, ends_at))) is not None:
                 found[task.name] = Span(found[task.name].start, end)
         return dict(sorted(found.items(), key=lambda pair: pair[1].end))
 
