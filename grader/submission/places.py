@@ -107,6 +107,16 @@ class Handout:
             for number, _, text in notebook.texts
             if text and uses[text] == 1 and number not in self._check_cells
         }
+        docs = {task.name: "".join(task.doc.split()) for task in self._tasks}
+        # By question, the numbers of the landmarks that are its own prose.
+        self._prose = {
+            task.name: {
+                number
+                for text, number in self._landmarks.items()
+                if number < cell and text in docs[task.name]
+            }
+            for task, cell in zip(self._tasks, self._check_cells, strict=True)
+        }
 
     def spans(self, notebook: Notebook) -> dict[str, Span]:
         """By question, in the order of their places."""
@@ -121,10 +131,9 @@ class Handout:
         }
         marked = _between(ends)
         found = dict(marked)
+        prose = sorted(each for each in landmarks if each.is_prose)
         for task, cell in zip(self._tasks, self._check_cells, strict=True):
-            prose = sorted(each for each in landmarks if each.is_prose)
-            doc = "".join(task.doc.split())
-            own = {number for text, number in self._landmarks.items() if number < cell and text in doc}
+            own = self._prose[task.name]
             begins = next((notebook.start_of(each.cell) for each in prose if each.in_handout in own), 0)
             ends_at = next((notebook.start_of(each.cell) for each in prose if each.in_handout > cell), 0)
             if (end := self._late_answer(task, notebook, marked, Span(begins, ends_at))) is not None:
