@@ -146,13 +146,6 @@ def _standing(assignment: Assignment, metadata: _Metadata, result: Result) -> St
     """The course's late penalty, by Gradescope's due date and time of submission."""
     dates = [metadata.assignment, *(user.assignment for user in metadata.users)]
     deadline = max((each.due_date for each in dates if each and each.due_date), default=None)
-    outcome = ResultSummary(
-        status=result.status,
-        score=result.score,
-        max_score=result.max_score,
-        written=result.written,
-        unmarked=result.unmarked,
-    )
     attempt = Attempt(
         id=1,
         assignment=assignment.name,
@@ -160,7 +153,7 @@ def _standing(assignment: Assignment, metadata: _Metadata, result: Result) -> St
         digest="",
         arrival=1,
         submitted_at=metadata.created_at,
-        outcome=outcome,
+        outcome=ResultSummary.for_policy(result),
     )
     blank = Standing(student=result.student, status="missing", score=None, max_score=result.max_score)
     policy = Policy(replace(assignment, deadline=deadline, closes=None), [])

@@ -318,12 +318,8 @@ class Gradebook:
         `fingerprint` is the similarity search's digest of the code, kept so that it is worked out once.
         """
         packed = pack(result)
-        outcome = ResultSummary(
-            status=result.status,
-            score=result.score,
-            max_score=result.max_score,
-            written=result.written,
-            unmarked=result.unmarked,
+        outcome = replace(
+            ResultSummary.for_policy(result),
             problem=result.problem,
             staff_notes=[note for note in result.notes if note.staff_only],
             sandbox=result.sandbox,

@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.intake.lms_facts import LmsFacts, facts_of
-from grader.records import Note, Sandbox, Status, Submission
+from grader.records import Note, Result, Sandbox, Status, Submission
 
 GRADEBOOK_FILE = "gradebook.sqlite"
 WHOLE_COURSE = ""  # In place of an assignment's name.
@@ -31,6 +31,17 @@ class ResultSummary(Struct, frozen=True, kw_only=True):
     conditions: dict[str, str] = {}  # The checks, data, limits and libraries that it was graded with.
     absent_libraries: list[str] = []  # Those that the work imports and the machine then lacked.
     digest: str = ""  # Of the whole result.
+
+    @classmethod
+    def for_policy(cls, result: Result) -> "ResultSummary":
+        """Only the fields that a grade is worked out from."""
+        return cls(
+            status=result.status,
+            score=result.score,
+            max_score=result.max_score,
+            written=result.written,
+            unmarked=result.unmarked,
+        )
 
 
 class Attempt(Struct, frozen=True, kw_only=True):
