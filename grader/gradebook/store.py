@@ -191,7 +191,7 @@ class Gradebook:
                 raise GraderError(
                     f"No attempts are left: this assignment allows {limit}. Ask the course staff."
                 )
-            connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())
+            _ensure_assignment(connection, assignment)
             return append_attempt(
                 connection, replace(attempt, draw=next_draw(connection, assignment)), submission
             )
@@ -285,7 +285,7 @@ class Gradebook:
     def add_unmatched(self, assignment: str, text: str, arrival: Arrival) -> int:
         """Returns its number."""
         with self.database.writing(durable=False) as connection:
-            connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())
+            _ensure_assignment(connection, assignment)
             return put_unmatched(connection, assignment, text, arrival)
 
     def unmatched(self, assignment: str) -> list[StoredUnmatched]:
@@ -413,8 +413,12 @@ def _roster_scope(assignment: str) -> ColumnElement[str]:
     )
 
 
-def _put_download(connection: Connection, assignment: str, download: DownloadRecord) -> None:
+def _ensure_assignment(connection: Connection, assignment: str) -> None:
     connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())
+
+
+def _put_download(connection: Connection, assignment: str, download: DownloadRecord) -> None:
+    _ensure_assignment(connection, assignment)
     connection.execute(update(assignments).filter_by(name=assignment).values(download=pack(download)))
 
 
