@@ -17,7 +17,7 @@ class GradeChange(Struct, frozen=True):
 
 def reported_grade(standing: Standing) -> ReportedGrade:
     scores = sorted(standing.part_scores.items())
-    by_staff = standing.status == "excused" or standing.overridden or scores
+    by_staff = standing.is_set_by_staff or scores
     return ReportedGrade(
         standing.exported().status,
         standing.earned,
