@@ -114,13 +114,10 @@ def make_launcher(
     passed = {}
     if data is None:
         data = released_files(course, assignment)
-        passed = {
-            name: course.root / name for name in data_use(course, assignment).passed if name not in data
-        }
+        use = data_use(course, assignment)
+        passed = {name: course.root / name for name in use.passed if name not in data}
         # Where students' code runs as another user, only their modes keep it from these.
-        private += [
-            course.origin / name for name in data_use(course, assignment).private if name.startswith("data/")
-        ]
+        private += [course.origin / name for name in use.private if name.startswith("data/")]
     data = data | {name: path for topic in topics for name, path in course.topic_files(topic.id).items()}
     hidden = list(dict.fromkeys(path.resolve() for path in private))
     libraries = course.libraries(assignment)
