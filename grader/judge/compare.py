@@ -138,15 +138,18 @@ def _is_missing(value: Any) -> bool:
     return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
+def _is_exact(got: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> bool:
+    """Whether both hold whole numbers, which must be equal."""
+    return expected.dtype.kind in "biu" and got.dtype.kind in "biu" and not (tolerance.rtol or tolerance.atol)
+
+
 def _close(got: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> np.ndarray:
-    is_whole = expected.dtype.kind in "biu"
-    if is_whole and got.dtype.kind in "biu" and not (tolerance.rtol or tolerance.atol):
+    if _is_exact(got, expected, tolerance):
         return np.asarray(got == expected)
     rtol, atol = _margins(expected, tolerance)
     got, expected = got.astype(np.result_type(got, float)), expected.astype(np.result_type(expected, float))
-    with np.errstate(
-        all="ignore"
-    ):  # This is `np.isclose`, which spends longer on its arguments than on this.
+    # This is `np.isclose`, which spends longer on its arguments than on this.
+    with np.errstate(all="ignore"):
         is_near = (abs(got - expected) <= atol + rtol * abs(expected)) & np.isfinite(expected)
         return np.asarray(is_near | (got == expected) | (np.isnan(got) & np.isnan(expected)))
 
@@ -191,9 +194,7 @@ def _as_columns(got: Any, expected: Any, tolerance: Tolerance) -> list[Column]:
         return []
     mine, right = numbers_of(got), numbers_of(expected)
     if mine is not None and right is not None and mine.shape == right.shape:
-        is_exact = {mine.dtype.kind, right.dtype.kind} <= set("biu") and not (
-            tolerance.rtol or tolerance.atol
-        )
+        is_exact = _is_exact(mine, right, tolerance)
         margins = (0.0, 0.0) if is_exact else _margins(right, tolerance)
         both = np.concatenate([mine, right]).reshape(2 * len(right), -1)
         if is_exact:  # Their ranks, as a float cannot tell large integers apart.
