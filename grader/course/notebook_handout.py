@@ -5,8 +5,6 @@ from pathlib import Path, PurePosixPath
 
 from grader.course.checks_file import ChecksFile
 from grader.course.folder import Course
-
-# No pattern hands these out, nor an editor's copies of them.
 from grader.course.notebook_files import files_under
 from grader.course.topic import Topic
 from grader.errors import CourseError
