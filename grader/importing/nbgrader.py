@@ -37,7 +37,7 @@ def read_source(path: Path, cells: list[Cell], topic: str) -> Draft:
         heading = question_heading(cell) or heading
         cell.source, _ = _split(path, cell, marks["mark_scheme"])
         visible, hidden = _split(path, cell, marks["test"])
-        is_test = flags.get("grade") and not flags.get("solution") and cell.kind == "code"
+        is_test = _is_test(cell) and cell.kind == "code"
         if is_test:
             later = [other for other in cells[cell.number :] if other.kind == "code" and not _is_test(other)]
             waiting += _needed_later(visible, cells[: cell.number - 1], later)
@@ -58,7 +58,7 @@ def read_source(path: Path, cells: list[Cell], topic: str) -> Draft:
         question = Question(str(flags.get("grade_id") or f"cell_{cell.number}"), heading, points=points)
         if is_test:
             question.cases = _cases(cell.source, visible, bool(hidden), points)
-        start = _start(waiting, cell, bool(is_test))
+        start = _start(waiting, cell, is_test)
         question.cells = waiting[start:]
         draft.body += [*waiting[:start], question]
         waiting = []
