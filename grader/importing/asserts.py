@@ -3,12 +3,11 @@
 import ast
 import builtins
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
-from grader.importing.checks_names import Imported, Notebook, Unconvertible, names_in
+from grader.importing.checks_names import Unconvertible, names_in
 from grader.importing.doctests_values import is_layout, matcher_for
+from grader.importing.expressions import OBJECT_DTYPE, Expressions, code, keywords_of
 from grader.judge.printed import is_tabular
 
 # What nose.tools and unittest assert, by a name without its `assert`, underscores or capitals.
@@ -33,67 +32,11 @@ _NOSE = {
     "less": "A < B",
     "lessequal": "A <= B",
 }
-_REMOVED_FROM_NUMPY = ("float", "int", "object", "str", "complex")
-_RENAMED_IN_NUMPY = {
-    "NaN": "nan",
-    "Inf": "inf",
-    "float_": "float64",
-    "alltrue": "all",
-    "product": "prod",
-    "round_": "round",
-}
 _REDUCTIONS = {f"numpy.{name}" for name in ("mean", "var", "std", "sum", "min", "max")}
-_READERS = {f"numpy.{name}" for name in ("load", "loadtxt", "genfromtxt")} | {
-    f"pandas.read_{name}" for name in ("csv", "table", "json", "excel", "parquet")
-}
-_OBJECT_DTYPE = re.compile(r"object|'O'|'object'|\w+\.object_|(\w+\.)?dtype\((object|'O'|'object')\)")
 _PRINTS = re.compile(r"print|show|display", re.IGNORECASE)
 
 
-def code(template: str, **parts: ast.AST | list[ast.stmt]) -> Any:
-    """The template's expression, or else its statement, with each of these names replaced."""
-
-    class Filling(ast.NodeTransformer):
-        def visit_Name(self, node: ast.Name) -> Any:
-            return parts.get(node.id, node)
-
-        def visit_Expr(self, node: ast.Expr) -> Any:
-            value = self.visit(node.value)
-            return value if isinstance(value, list) else ast.Expr(value)
-
-    tree = ast.parse(template).body[0]
-    for node in ast.walk(tree):
-        vars(node).pop("lineno", None)  # Only what the author wrote has a line, by which comments find it.
-    filled = Filling().visit(tree)
-    return filled.value if isinstance(filled, ast.Expr) else filled
-
-
-@dataclass
-class Rewriter(ast.NodeTransformer):
-    notebook: Notebook
-    libraries: dict[str, Imported]  # Those in force in the case.
-    students: set[str]  # The names that are read from the student's notebook.
-    answers: set[str]  # Those, and the case's own that depend on them.
-    is_builtin: Callable[[str], bool]
-
-    def path(self, node: ast.AST) -> str:
-        """The full name of a library's or a built-in function, such as `numpy.isclose` or `all`; else empty."""
-        if isinstance(node, ast.Attribute):
-            return f"{owner}.{node.attr}" if (owner := self.path(node.value)) else ""
-        if not isinstance(node, ast.Name) or node.id in self.answers:
-            return ""
-        if node.id in self.libraries:
-            return self.libraries[node.id].path
-        return node.id if self.is_builtin(node.id) else ""
-
-    def is_answer(self, node: ast.AST) -> bool:
-        return not self.answers.isdisjoint(names_in(node))
-
-    def calls_student(self, node: ast.AST) -> bool:
-        return (
-            isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in self.students
-        )
-
+class Rewriter(Expressions):
     # What a statement should show or raise.
 
     def showing(self, statement: ast.stmt, text: str) -> list[ast.stmt]:
@@ -179,6 +122,12 @@ class Rewriter(ast.NodeTransformer):
         call.keywords += [ast.keyword("match", pattern)] if pattern else []
         return call
 
+    def visit_Call(self, node: ast.Call) -> Any:
+        path = self.path(node.func)
+        if path in ("nose.tools.assert_raises", "nose.tools.assert_raises_regex") and node.args:
+            return self._raises(*node.args[:2])
+        return super().visit_Call(node)
+
     # Statements.
 
     def each(self, body: list[ast.stmt]) -> list[ast.stmt]:
@@ -206,7 +155,7 @@ class Rewriter(ast.NodeTransformer):
             if path.startswith("numpy.testing.") and (
                 test := self._numpy_testing(path.rpartition(".")[2], call)
             ):
-                return self._placed([ast.Assert(test)], node, _keywords(call).get("err_msg"))
+                return self._placed([ast.Assert(test)], node, keywords_of(call).get("err_msg"))
         return self.generic_visit(node)
 
     def _placed(self, asserts: list[ast.stmt], at: ast.stmt, message: ast.expr | None) -> list[ast.stmt]:
@@ -218,7 +167,7 @@ class Rewriter(ast.NodeTransformer):
         name, arguments, keywords = (
             name.removeprefix("assert").replace("_", "").lower(),
             call.args,
-            _keywords(call),
+            keywords_of(call),
         )
         if name == "raises" and len(arguments) > 1:
             body = self.each([ast.Expr(ast.Call(arguments[1], arguments[2:], call.keywords))])
@@ -242,7 +191,7 @@ class Rewriter(ast.NodeTransformer):
 
     def _numpy_testing(self, name: str, call: ast.Call) -> Any:
         """These pass an empty answer for a number, and one number for an array that repeats it."""
-        keywords = _keywords(call)
+        keywords = keywords_of(call)
         margins = {
             "assert_allclose": (keywords.get("rtol", code("1e-7")), keywords.get("atol", code("0"))),
             "assert_array_equal": (code("0"), code("0")),
@@ -299,7 +248,7 @@ class Rewriter(ast.NodeTransformer):
                 return None
             case ast.Compare(left, [ast.Eq() | ast.Is() as operator], [right]):
                 got, due = self._sides(left, right)
-                if self.is_answer(got) and (isinstance(operator, ast.Eq) or self._is_type(got)):
+                if self.is_answer(got) and (isinstance(operator, ast.Eq) or self.is_type(got)):
                     matcher = code("exactly(A)" if is_strict else "equal_to(A)", A=self.visit(due))
                     return self._equality(got, matcher, due)
             case ast.Call(function, [inner], []) if self.path(function) in ("all", "numpy.all"):
@@ -316,7 +265,7 @@ class Rewriter(ast.NodeTransformer):
     def _equality(self, got: ast.expr, matcher: ast.expr, due: ast.expr) -> Any:
         got = self.visit(got)
         if isinstance(got, ast.Attribute) and got.attr == "dtype":
-            if _OBJECT_DTYPE.fullmatch(ast.unparse(due)):
+            if OBJECT_DTYPE.fullmatch(ast.unparse(due)):
                 return code("dtype_of(A) == B", A=got.value, B=matcher)
             return code(
                 "B == A", A=got, B=matcher
@@ -334,7 +283,7 @@ class Rewriter(ast.NodeTransformer):
         return None
 
     def _closeness(self, call: ast.Call, path: str, got: ast.expr, due: ast.expr, is_strict: bool) -> Any:
-        margins = dict(zip(("rtol", "atol"), call.args[2:], strict=False)) | _keywords(call)
+        margins = dict(zip(("rtol", "atol"), call.args[2:], strict=False)) | keywords_of(call)
         if margins.keys() - {"rtol", "atol"} or not self.is_answer(got):
             return None
         if path == "numpy.array_equal" and not margins and self._is_vector(due) and not self.is_answer(due):
@@ -367,97 +316,6 @@ class Rewriter(ast.NodeTransformer):
         if isinstance(node, ast.Call):
             return self.path(node.func) in ("numpy.zeros", "numpy.ones", "numpy.array")
         return isinstance(node.left if isinstance(node, ast.BinOp) else node, ast.List)
-
-    def _is_type(self, node: ast.AST) -> bool:
-        return isinstance(node, ast.Call) and self.path(node.func) == "type"
-
-    # Expressions.
-
-    def visit_Compare(self, node: ast.Compare) -> Any:
-        sides = [node.left, *node.comparators]
-        if any(self._is_type(side) and self.is_answer(side) for side in sides):
-            node.ops = [{ast.Is: ast.Eq(), ast.IsNot: ast.NotEq()}.get(type(op), op) for op in node.ops]
-        if (
-            isinstance(node.ops[0], ast.Is | ast.IsNot)
-            and self.is_answer(node)
-            and not any(isinstance(side, ast.Constant) or self.path(side) for side in sides)
-        ):
-            raise Unconvertible("it asks whether two values are one object, and a check sees only copies")
-        match node:
-            case ast.Compare(ast.Constant(str()) as name, [ast.In()], [ast.Call(function, []) as scope]) if (
-                self.path(function) in ("globals", "locals", "dir", "vars") and not scope.keywords
-            ):
-                return code("hasattr(student, A)", A=name)
-            case ast.Compare(ast.Attribute(column, "dtype"), [_], [due]) if _OBJECT_DTYPE.fullmatch(
-                ast.unparse(due)
-            ):
-                node.left = code("dtype_of(A)", A=column)
-        return self.generic_visit(node)
-
-    def visit_Attribute(self, node: ast.Attribute) -> Any:
-        if self.path(node.value) == "numpy":
-            if node.attr in _REMOVED_FROM_NUMPY:
-                return code(node.attr)
-            node.attr = _RENAMED_IN_NUMPY.get(node.attr, node.attr)
-        elif node.attr.startswith("_") and isinstance(node.ctx, ast.Load) and self.is_answer(node):
-            return code("attribute_of(A, B)", A=self.visit(node.value), B=ast.Constant(node.attr))
-        elif node.attr == "applymap":  # pandas 3 has only its newer name.
-            node.attr = "map"
-        return self.generic_visit(node)
-
-    def visit_Call(self, node: ast.Call) -> Any:
-        path = self.path(node.func)
-        if path in ("nose.tools.assert_raises", "nose.tools.assert_raises_regex") and node.args:
-            return self._raises(*node.args[:2])
-        if path in ("os.path.exists", "os.path.isfile") and node.args:
-            return code("written(A) is not None", A=self.visit(node.args[0]))
-        if path in _READERS or path == "open":
-            return self._reading(node, path)
-        is_answer = bool(node.args) and self.is_answer(node.args[0])
-        self.generic_visit(node)
-        if is_answer and path in ("type", "isinstance"):
-            node.func = code({"type": "type_of", "isinstance": "is_instance"}[path])
-        elif is_answer and path == "callable":
-            return code("is_instance(A, Callable)", A=node.args[0])
-        elif (
-            is_answer
-            and path == "numpy.allclose"
-            and len(node.args) == 2
-            and _keywords(node).keys() <= {"rtol", "atol"}
-        ):
-            return code(
-                "A == B", A=node.args[0], B=ast.Call(code("all_close_to"), node.args[1:], node.keywords)
-            )
-        elif (
-            path == "map"
-            and ast.unparse(node).startswith("map(str, ")
-            and ast.unparse(node).endswith(".unique())")
-        ):
-            # Before pandas 3, missing text was None.
-            node.args[0] = code("lambda cell: str(cell if cell == cell else None)")
-        return node
-
-    def _reading(self, node: ast.Call, path: str) -> ast.AST:
-        """A file that a case opens is the one beside the student's notebook."""
-        keywords = _keywords(node)
-        mode = (
-            node.args[1] if path == "open" and len(node.args) > 1 else keywords.get("mode", ast.Constant("r"))
-        )
-        if not node.args or "allow_pickle" in keywords or ast.unparse(mode) not in ("'r'", "'rt'", "'rb'"):
-            raise Unconvertible("it writes a file, or reads a pickle")
-        self.generic_visit(node)
-        content: ast.expr = code("BytesIO(written(A))", A=node.args[0])
-        if path == "open":
-            text: ast.expr = code(
-                "TextIOWrapper(A, B)", A=content, B=keywords.get("encoding", ast.Constant("utf-8"))
-            )
-            return content if ast.unparse(mode) == "'rb'" else text
-        node.args[0] = content
-        return node
-
-
-def _keywords(call: ast.Call) -> dict[str, ast.expr]:
-    return {str(keyword.arg): keyword.value for keyword in call.keywords}
 
 
 def _is_number(node: ast.expr) -> bool:

@@ -8,7 +8,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.importing.asserts import Rewriter, code
+from grader.importing.asserts import Rewriter
 from grader.importing.checks_names import (
     Imported,
     Notebook,
@@ -22,6 +22,7 @@ from grader.importing.checks_names import (
 )
 from grader.importing.checks_objects import Instances
 from grader.importing.doctests import AUTOTEST, Script
+from grader.importing.expressions import code
 
 FIXTURES = ("student", "reference", "rng", "printed", "seed", "without", "written")
 _VOCABULARY = """all_close_to all_equal_to attribute_of close_to dtype_of equal_to exactly is_instance sharing shows

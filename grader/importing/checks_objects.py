@@ -7,8 +7,8 @@ one, that method is what the case is about, and the check calls it by name.
 import ast
 from typing import Any
 
-from grader.importing.asserts import code
 from grader.importing.checks_names import Notebook
+from grader.importing.expressions import code
 
 _METHODS: dict[type, str] = {
     ast.Add: "__add__",
