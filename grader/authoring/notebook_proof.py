@@ -110,7 +110,7 @@ class NotebookProof:
             self._under_one_secret(suite),
         )
         yield from ((0, each) for each in chain(found, *others))
-        if any(trial.has_drawn for trials in suite.scored.values() for trial in trials):
+        if any(trial.has_drawn for trial in suite.scored_trials):
             for number in range(1, seeds):
                 yield from ((number, each) for each in self._under_one_secret(self._new_suite(number)))
 
@@ -311,7 +311,7 @@ class NotebookProof:
 
     def _under_one_secret(self, suite: NotebookSuite) -> Iterator[_Found]:
         grader = NotebookGrader(suite, self._launcher, follow_through=True)
-        scored = [trial for trials in suite.scored.values() for trial in trials]
+        scored = suite.scored_trials
         faults = [_Found(f"{trial.case.id} is at fault", trial.fault) for trial in scored if trial.fault]
         yield from faults or chain(self._alternatives(grader), self._mistakes(suite))
 
