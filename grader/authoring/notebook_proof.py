@@ -16,7 +16,7 @@ from grader.authoring import disturbing
 from grader.authoring.findings import Finding
 from grader.authoring.mutation import Mutant, mutants
 from grader.authoring.proof import faulty_rules, why_unnamed
-from grader.authoring.stability import LEAST_EXPONENT, SAFETY_EXPONENT, drift
+from grader.authoring.stability import LEAST_EXPONENT, advised_tolerance, drift
 from grader.course.checks_file import ChecksFile
 from grader.course.config import Limits
 from grader.course.folder import Course
@@ -239,8 +239,7 @@ class NotebookProof:
                 for trial, outcome in by_trial.items():
                     moved = outcome and drift(trial, outcome)
                     if moved and moved[0] > LEAST_EXPONENT:
-                        advised = f"1e{min(moved[0] + SAFETY_EXPONENT, -2)}"
-                        options = f"rtol={advised}" + f", atol={advised}" * moved[1]
+                        options = advised_tolerance(*moved)
                         yield _Found(
                             f"{trial.case.check} is tighter than the reference is stable",
                             f"With other rounding errors, or its optimiser taken further, {name} moves by up to "

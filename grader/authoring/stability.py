@@ -37,8 +37,7 @@ def tight_checks(suite: Suite, source: str) -> Iterator[tuple[str, str]]:
                         found.setdefault(task, []).append((*moved, trial.case.check))
     for task, drifts in found.items():
         exponent, _, check = max(drifts)
-        advised = f"1e{min(exponent + SAFETY_EXPONENT, -2)}"
-        options = f"rtol={advised}" + (f", atol={advised}" if any(each[1] for each in drifts) else "")
+        options = advised_tolerance(exponent, any(each[1] for each in drifts))
         yield (
             f"{check} is tighter than the reference is stable",
             f"With other rounding errors, or its optimiser taken further, {task} moves by up to 1e{exponent} and "
@@ -58,6 +57,12 @@ def drift(trial: Trial, outcome: Outcome) -> tuple[int, bool] | None:
             if not any(difference(mine, right, tolerance) for mine, right in pairs):
                 return exponent, is_absolute
     return None
+
+
+def advised_tolerance(exponent: int, is_near_zero: bool) -> str:
+    """The options, as an author would type them, that allow for a drift."""
+    advised = f"1e{min(exponent + SAFETY_EXPONENT, -2)}"
+    return f"rtol={advised}, atol={advised}" if is_near_zero else f"rtol={advised}"
 
 
 @contextmanager
