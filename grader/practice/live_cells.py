@@ -2,7 +2,6 @@
 
 import random
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -22,7 +21,7 @@ _SEEDS = re.compile(r"^[^#\n]*\brandom\.seed\(\s*[^\s)]", re.M)
 Query = tuple[str, dict[str, Any], list[str], list[Any]]  # Its text, parameters, columns and rows.
 
 
-@dataclass
+@dataclass(eq=False)
 class CellRun:
     id: str | None  # Some front ends do not tell which cell they run.
     source: str
@@ -54,9 +53,7 @@ class Cells:
         own = [run for run in fresh if run.question == question]
         if any(map(_has_left_something, own)):
             # Without an id, a run of an edited cell can only be taken to replace the earlier ones.
-            self._runs = [
-                run for run in self._runs if run.id or run.question != question or _is_among(run, own)
-            ]
+            self._runs = [run for run in self._runs if run.id or run.question != question or run in own]
 
     def of(self, question: str, questions_by_id: dict[str, str]) -> list[CellRun]:
         return [run for run in self._runs if questions_by_id.get(run.id or "", run.question) == question]
@@ -69,7 +66,7 @@ class Cells:
             if _has_left_something(each) and (each.id != run.id if run.id else each.source != run.source)
         ]
         too_old = [each for each in earlier if each.question is None][:-_MOST_UNCLAIMED]
-        self._runs = [*(each for each in earlier if not _is_among(each, too_old)), run]
+        self._runs = [*(each for each in earlier if each not in too_old), run]
         self._state, self.count = _random_state(), self.count + 1
 
     def _stop(self, result: Any) -> None:
@@ -103,10 +100,6 @@ class Cells:
 
 def _has_left_something(run: CellRun) -> bool:
     return bool(run.figures) or run.has_sql or run.is_random
-
-
-def _is_among(run: CellRun, runs: Iterable[CellRun]) -> bool:
-    return any(run is each for each in runs)
 
 
 def _random_state() -> object:
