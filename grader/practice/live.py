@@ -5,6 +5,7 @@ import re
 from concurrent.futures import Future
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from threading import Event, Thread
 from typing import Literal
 
@@ -183,10 +184,9 @@ class LiveTopic:
             if not isinstance(name, str) or not name.isidentifier():
                 continue
             if name not in variables:
-                near = did_you_mean(name, [each for each in own if each not in expected])
-                found = near.removeprefix(" Did you mean ").removesuffix("?")
+                near = get_close_matches(name, [each for each in own if each not in expected], n=1)
                 remedy = (
-                    f"You have {found}: is it misspelt?"
+                    f"You have {near[0]}: is it misspelt?"
                     if near
                     else "Run the cell that sets it, and mend any error there."
                 )
