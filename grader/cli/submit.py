@@ -33,7 +33,7 @@ from grader.workflow.upload_rules import require_work
 @click.option("--yes", is_flag=True, help="Do not ask before dropping tasks that your last attempt answered.")
 @course_option
 def command(
-    paths: tuple[Path, ...], name: str | None, server: str | None, sign_in: bool, yes: bool, course: "Course"
+    paths: tuple[Path, ...], name: str | None, server: str | None, sign_in: bool, yes: bool, course: Course
 ) -> None:
     """Hand your work in, and get a receipt.
 
@@ -56,7 +56,7 @@ def command(
         _pack(assignment, files, result, [*gaps, *remarks])
 
 
-def _pack(assignment: "Assignment", files: "Files", result: "Result | None", gaps: list[str]) -> None:
+def _pack(assignment: Assignment, files: Files, result: Result | None, gaps: list[str]) -> None:
     package = write_package(assignment, files, Path.cwd())
     if result:
         _show_result(result, first_failure_only=True)
@@ -70,7 +70,7 @@ def _pack(assignment: "Assignment", files: "Files", result: "Result | None", gap
 
 
 def _send(
-    address: str, assignment: "Assignment", files: "Files", remarks: list[str], *, sign_in: bool, yes: bool
+    address: str, assignment: Assignment, files: Files, remarks: list[str], *, sign_in: bool, yes: bool
 ) -> None:
     server = Server(address)
     given = os.environ.get("GRADER_LINK")
@@ -104,11 +104,11 @@ def _send(
     click.echo(printable(f"The report is at {receipt.page}"))
 
 
-def _show_result(result: "Result", *, first_failure_only: bool = False) -> None:
+def _show_result(result: Result, *, first_failure_only: bool = False) -> None:
     show_result(Console(highlight=False), result, first_failure_only=first_failure_only)
 
 
-def _show_items(items: "list[ReceiptLine]") -> None:
+def _show_items(items: list[ReceiptLine]) -> None:
     for item in items:
         click.echo(printable(f"  {item.name}, {item.size:,} bytes\n    SHA-256 {item.sha256}"))
 
