@@ -9,10 +9,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+
+from grader.submission.statements import names_in
 
 # Copying these is slow or has effects of its own, and checks only look at them.
 _ONLY_LOOKED_AT = ("matplotlib", "seaborn", "plotly", "sqlalchemy")
@@ -78,7 +80,7 @@ class Undo:
             )
             for function in (each, *inner):
                 if isinstance(function, FunctionType) and function.__globals__ is self._namespace:
-                    yield from _names_in(function.__code__)
+                    yield from names_in(function.__code__)
 
 
 def _is_table(value: Any) -> bool:
@@ -86,10 +88,3 @@ def _is_table(value: Any) -> bool:
     return isinstance(value, np.ndarray) or bool(
         pandas and isinstance(value, pandas.DataFrame | pandas.Series)
     )
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
