@@ -59,11 +59,11 @@ def _leave_out_spare_prompts(program: Program, span: Span) -> None:
 def _first_needed(task: Task, notebook: Notebook, span: Span) -> int:
     """Where the seed is set: at the first cell that the answer rests on, so that trials above it change nothing."""
     first, needed = None, task.answer_names
+    modules = {name for each in notebook.statements if each.is_import for name in each.binds}
     for index in reversed(range(*span)):
         statement = notebook.statements[index]
         changes = statement.binds | statement.alters | statement.looks_into
         if not (statement.is_stub or statement.is_import or needed.isdisjoint(changes)):
-            modules = {name for each in notebook.statements if each.is_import for name in each.binds}
             first, needed = index, ((needed - statement.binds) | statement.reads) - modules
     if first is None:
         return span.start
