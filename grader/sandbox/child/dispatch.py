@@ -61,9 +61,8 @@ class Child:
         self._told: set[object] = set()  # What has been noticed since the last order or step.
         self._sending = threading.Lock()
         sys.stdout = sys.stderr = self._host.printed
-        vars(grader)["check"] = lambda *args, **kwargs: (
-            None
-        )  # A notebook's self-check must not start another.
+        # A notebook's self-check must not start another.
+        vars(grader)["check"] = lambda *args, **kwargs: None
         vars(sys.modules["builtins"]).setdefault("display", print)  # Jupyter provides it.
         WATCH.on_call = self._on_watched_call
         self._downloads = Downloads(partial(self._notice, "download"))

@@ -27,9 +27,8 @@ class FileAccess:
         self._root = ""
         self._own: dict[str, str] = {}  # The student's files, by their full paths.
         self._by_file_name: dict[str, list[str]] = {}
-        self.arguments = (
-            b""  # Of the running call. A path that a check passes in is no slip of the student's.
-        )
+        # Those of the running call. A path that a check passes in is no slip of the student's.
+        self.arguments = b""
 
     def install(self) -> None:
         """Wraps the functions that open files, before libraries take their own references to them.

@@ -15,9 +15,8 @@ class ResourceLimits:
     """Memory is limited to what this process has mapped by now, and the course's allowance on top."""
 
     def __init__(self) -> None:
-        self._memory: tuple[int, int] | None = (
-            None  # The limit for the student's code, and for sending its answer.
-        )
+        # The limit for the student's code, and for sending its answer.
+        self._memory: tuple[int, int] | None = None
         if sys.platform == "linux":
             self._mapped_bytes = (
                 int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()

@@ -54,9 +54,7 @@ class Observed:
     load_incidents: list[tuple[int, Incident]] = field(default_factory=list)
     forbidden_calls: list[tuple[int, Noticed]] = field(default_factory=list)
 
-    incidents: list[Incident] = field(
-        default_factory=list
-    )  # Those of calls, since the list was last emptied.
+    incidents: list[Incident] = field(default_factory=list)  # Of calls, since the list was last emptied.
     opened: set[str] = field(default_factory=set)  # The student's own files.
     wrong_paths: dict[str, int | None] = field(default_factory=dict)  # The file that was meant, and the line.
     downloads: set[str] = field(default_factory=set)  # Those that were refused.

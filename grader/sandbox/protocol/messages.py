@@ -12,11 +12,10 @@ import msgspec
 from msgspec import Struct
 
 HEADER_BYTES = 8
-BEFORE_ANY_STEP = (
-    -2
-)  # In place of a step's index, once the child is set up and no code of the student's has run.
 LEND = "<lend>"  # The service that pickles one of the reference's values, for follow-through.
-IN_A_MODULE = -1  # In place of a step's index, for a step of an imported file.
+# These stand in place of a step's index.
+BEFORE_ANY_STEP = -2  # The child is set up, and no code of the student's has run.
+IN_A_MODULE = -1  # For a step of an imported file.
 
 
 class Message(Struct, tag=True, array_like=True, frozen=True):
