@@ -10,6 +10,7 @@ from urllib.request import urlopen
 import yaml
 
 from grader.course.folder import Course
+from grader.course.master import split_mark
 from grader.course.stubs import solution_notebook, stub_notebook
 from grader.engine.failures import temporary_folder
 from grader.engine.worker import make_launcher
@@ -25,7 +26,7 @@ FOLDER = "downloads"
 MAX_ROUNDS = 10  # One download may lead to the next.
 MAX_BYTES = 1 << 30
 _SECONDS_TO_ANSWER = 30
-_SETTINGS = "# ASSIGNMENT CONFIG"
+_SETTINGS = "ASSIGNMENT CONFIG"
 
 
 class StoredDownloads(NamedTuple):
@@ -105,13 +106,14 @@ def _declare(path: Path, downloads: dict[str, str]) -> None:
     """Adds them to the notebook's settings, and changes no other cell."""
     notebook = json.loads(decode_text(path.read_bytes()) or "")
     cells = notebook["cells"]
-    cell = next((each for each in cells if "".join(each["source"]).lstrip().startswith(_SETTINGS)), None)
+    raw = (each for each in cells if each["cell_type"] == "raw")
+    cell = next((each for each in raw if split_mark("".join(each["source"]))[0] == _SETTINGS), None)
     if cell is None:
         ids = {"id": "settings"} if notebook.get("nbformat_minor", 0) >= 5 else {}
         cells.insert(0, cell := {"cell_type": "raw", **ids, "metadata": {}, "source": ""})
     settings = yaml.safe_load("".join(cell["source"])) or {}
     settings["downloads"] = settings.get("downloads", {}) | downloads
     cell["source"] = (
-        f"{_SETTINGS}\n{yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, width=1000)}".rstrip()
+        f"# {_SETTINGS}\n{yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, width=1000)}".rstrip()
     )
     write_file(path, json.dumps(notebook, indent=1, ensure_ascii=False) + "\n")

@@ -96,6 +96,12 @@ class _Notebook(Struct):
     cells: list[_Saved]
 
 
+def split_mark(source: str) -> tuple[str, str]:
+    """A cell's heading, such as "BEGIN QUESTION", however it was typed; and what follows it."""
+    heading = _HEADING.match(source.replace("\r\n", "\n"))
+    return (" ".join(heading[1].upper().split()), heading.string[heading.end() :]) if heading else ("", "")
+
+
 def read_master(path: Path) -> Master:
     try:
         saved = msgspec.convert(json.loads(decode_text(path.read_bytes()) or ""), _Notebook).cells
@@ -120,8 +126,7 @@ class _Reader:
 
     def read(self, number: int, saved: _Saved) -> None:
         source = "".join(saved.source).replace("\r\n", "\n")
-        heading = _HEADING.match(source)
-        mark, rest = (" ".join(heading[1].upper().split()), source[heading.end() :]) if heading else ("", "")
+        heading, (mark, rest) = _HEADING.match(source), split_mark(source)
         if saved.cell_type != "raw":
             # In code and prose, solution marks and a heading such as "# Prompt" have meanings of their own.
             if (

@@ -74,3 +74,12 @@ def test_copies_can_come_from_a_folder_and_one_that_is_lacking_gets_a_remedy(sit
     stored, missing = store_downloads(tmp_path / "course", "bikes", tmp_path / "copies")
     assert stored == {f"{site[0]}/which.txt": "downloads/which.txt"}
     assert "Save it as reference/bikes/downloads/absent.csv" in missing[f"{site[0]}/absent.csv"]
+
+
+def test_settings_are_found_however_their_heading_was_typed(site, tmp_path):
+    answer = f"import pandas as pd\ntotal = pd.read_csv('{site[0]}/rides.csv').km.sum() # SOLUTION"
+    cells = [("raw", "#  Assignment config\ntitle: Rides"), *question("q1", "Total?", answer)]
+    write_bikes(tmp_path, cells, CHECKS, "")
+    store_downloads(tmp_path, "bikes")
+    topic = open_course(tmp_path).topic("bikes")
+    assert (topic.title, list(topic.downloads.values())) == ("Rides", ["downloads/rides.csv"])
