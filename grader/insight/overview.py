@@ -99,7 +99,9 @@ class Overview:
         return {name: source.text for name, source in sources.items()}
 
     def cell_at(self, student: str, place: Place) -> Excerpt | None:
-        source = graded_sources([place.file], self._files_of(self.rows.of(student).standing)).get(place.file)
+        source = self._read_sources([place.file], self._files_of(self.rows.of(student).standing)).get(
+            place.file
+        )
         return cell(source, place) if source else None
 
     @cached_property
