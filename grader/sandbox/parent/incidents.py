@@ -4,12 +4,12 @@ A fault of the `machine` never becomes a score. The other kinds do, and staff ar
 """
 
 import errno
+from collections.abc import Callable
 from pathlib import PureWindowsPath
 from typing import Literal, NamedTuple
 
 from grader.course.config import Limits
 from grader.files import printable
-from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.parent.supervision import Stopped, out_of_memory, scratch_bytes
 from grader.sandbox.protocol.messages import Raised
 
@@ -36,11 +36,11 @@ def of_stop(stop: Stopped) -> Incident | None:
     return None
 
 
-def of_error(error: Raised, limits: Limits, launcher: Launcher) -> Incident | None:
+def of_error(error: Raised, limits: Limits, is_short_of: Callable[[int], bool]) -> Incident | None:
     """Ask while the child's files are still on the disk."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT):
         # Anyone can raise this error, so the disk itself is asked.
-        is_true = launcher.is_short_of(scratch_bytes(limits))
+        is_true = is_short_of(scratch_bytes(limits))
         return (
             Incident("machine", DISK_IS_FULL)
             if is_true

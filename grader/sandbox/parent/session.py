@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -138,7 +139,7 @@ class Session(ExitStack):
         if isinstance(reply, Raised) and reply.builtin == "MemoryError":
             child.stop(Stopped("memory", out_of_memory(self._limits), reply.line))
         elif isinstance(reply, Raised):
-            self._record(incidents.of_error(reply, self._limits, self._launcher))
+            self._record(incidents.of_error(reply, self._limits, self._launcher.is_short_of))
         elif isinstance(reply, Forbidden) and any(
             reply.name in task.forbid for task in self.program.topic.tasks
         ):
@@ -321,9 +322,11 @@ class Session(ExitStack):
         self._note_failures(reply.failures[: MAX_OBSERVED - len(self.observed.failures)], first)
 
     def _note_failures(self, failures: list[tuple[int, Raised]], first: int) -> None:
+        # Trying the disk writes a lot, and these failures all arrive at one moment.
+        is_short_of = cache(self._launcher.is_short_of)
         for step, failure in failures:
             if IN_A_MODULE <= step < self._until:
-                self._record(incidents.of_error(failure, self._limits, self._launcher), step)
+                self._record(incidents.of_error(failure, self._limits, is_short_of), step)
                 self.observed.failures.append((step, failure))
                 if self.knows_secrets:
                     failure = Raised(_known_class(failure), _known_class(failure), "", failure.line)
