@@ -13,6 +13,8 @@ from sqlalchemy.exc import OperationalError
 from grader.errors import GraderError
 from grader.gradebook import schema
 from grader.gradebook.faults import explained, is_busy
+from grader.gradebook.tables import all_tables
+from grader.gradebook.upgrading import read_sheets_again
 
 BUSY_SECONDS = 60
 # With SQLite's usual 4096, storing and reading a large notebook takes nearly three times as long.
@@ -65,7 +67,7 @@ class Database:
             stored = self._stored_format(connection)  # Another process may have got there first.
             if stored is None:
                 # Importing Alembic costs as much as grading twenty students, so a new file is made directly.
-                schema.metadata.create_all(connection)
+                all_tables().create_all(connection)
                 connection.exec_driver_sql("CREATE TABLE alembic_version (version_num TEXT PRIMARY KEY)")
                 connection.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (schema.FORMAT,))
             elif stored != schema.FORMAT:
@@ -93,6 +95,7 @@ def migrate(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     upgrade(config, "head")
+    read_sheets_again(connection)
 
 
 def copy_database(source: Path, target: Path) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.gradebook.identity import KnownPerson, OutsideId, identify, outside_ids_of
@@ -18,7 +18,7 @@ from grader.gradebook.schema import (
     students,
     teams,
 )
-from grader.gradebook.stored import WHOLE_COURSE
+from grader.gradebook.stored import WHOLE_COURSE, Placement
 from grader.intake.roster import Student
 
 _NAMED = select(students.c.person).where(students.c.student == bindparam("student"))
@@ -34,6 +34,31 @@ _NAMED_ELSEWHERE = _NAMED.where(~_IS_HERE.exists()).order_by(students.c.assignme
 def student_of(table: Table) -> ColumnElement[bool]:
     """Joins a row that has an assignment and a person to the id that users see there."""
     return (students.c.assignment == table.c.assignment) & (students.c.person == table.c.person)
+
+
+def roster_scope(assignment: str) -> ColumnElement[str]:
+    """Whose roster an assignment has: its own, or else the whole course's."""
+    owners = sheets.alias()
+    mine = select(owners.c.assignment).where(owners.c.assignment.in_([assignment, WHOLE_COURSE]))
+    return mine.order_by(owners.c.assignment.desc()).limit(1).scalar_subquery()
+
+
+def read_placements(connection: Connection, assignment: str, student: str | None) -> dict[str, Placement]:
+    """What the assignment's own sheet does not say is taken from the course's roster."""
+    course = students.alias()
+    query = (
+        select(
+            students.c.student,
+            func.coalesce(students.c.section, course.c.section, people.c.section, ""),
+            func.coalesce(students.c.group_name, course.c.group_name, ""),
+        )
+        .join(people, people.c.id == students.c.person)
+        .outerjoin(course, (course.c.assignment == WHOLE_COURSE) & (course.c.person == students.c.person))
+        .where((students.c.assignment == assignment) | (students.c.assignment == roster_scope(assignment)))
+        .order_by(students.c.assignment)
+    )
+    rows = connection.execute(query if student is None else query.where(students.c.student == student))
+    return {who: Placement(section, group) for who, section, group in rows if section or group}
 
 
 def person_for(connection: Connection, assignment: str, student: str) -> int:
@@ -88,11 +113,7 @@ def enrol(connection: Connection, scope: str, listed: Collection[Student]) -> di
             outside_ids,
             [{"person": person, "kind": "roster", "value": row["first_id"]} for person, row in rows.items()],
         )
-    facts = [(person, one) for person, each in enrolled.items() for one in outside_ids_of(each)]
-    _add_rows(connection, outside_ids, [{"person": person, **one._asdict()} for person, one in facts])
-    if names := [{"id": person, "name": each.name} for person, each in enrolled.items() if each.name]:
-        rename = insert(people)
-        connection.execute(rename.on_conflict_do_update(["id"], set_={"name": rename.excluded.name}), names)
+    store_details(connection, scope, enrolled)
 
     renamed = {
         person: row["student"]
@@ -105,6 +126,30 @@ def enrol(connection: Connection, scope: str, listed: Collection[Student]) -> di
         )
         connection.execute(delete(results).where(results.c.attempt.in_(theirs)))
     return {old: enrolled[person].id for person, old in renamed.items()}
+
+
+def store_details(connection: Connection, scope: str, enrolled: Mapping[int, Student]) -> None:
+    """Keeps what a roster says of each person: their ids, name, section and group."""
+    facts = [(person, one) for person, each in enrolled.items() for one in outside_ids_of(each)]
+    _add_rows(connection, outside_ids, [{"person": person, **one._asdict()} for person, one in facts])
+    has_sections = any(each.section for each in enrolled.values())
+    has_groups = any(each.group for each in enrolled.values())
+    rows = [
+        {
+            "who": person,
+            "new_name": each.name or None,
+            "new_section": each.section if has_sections else None,
+            "new_group": each.group if has_groups else None,
+        }
+        for person, each in enrolled.items()
+    ]
+    if not rows:
+        return
+    who, name, section, group = map(bindparam, rows[0])
+    on_roster = update(students).where(students.c.assignment == scope, students.c.person == who)
+    connection.execute(on_roster.values(section=section, group_name=group), rows)
+    latest = {"name": func.coalesce(name, people.c.name), "section": func.coalesce(section, people.c.section)}
+    connection.execute(update(people).where(people.c.id == who).values(latest), rows)
 
 
 def _known_people(connection: Connection, here: Mapping[int, dict[str, Any]]) -> list[KnownPerson]:
@@ -134,9 +179,8 @@ def _put_on_roster(rows: dict[int, dict[str, Any]], scope: str, enrolled: Mappin
         row["name"] = None
     for person, each in enrolled.items():
         first_id = f"{each.id} ({person})" if each.id in taken else each.id
-        rows.setdefault(
-            person, {"assignment": scope, "person": person, "student": each.id, "first_id": first_id}
-        )
+        new = {"assignment": scope, "person": person, "student": each.id, "first_id": first_id}
+        rows.setdefault(person, dict.fromkeys(students.c.keys()) | new)
         rows[person]["name"] = each.name
 
 

@@ -1,7 +1,8 @@
-"""The tables. To change them, add a file to `migrations/versions` and set FORMAT to its number."""
+"""The central tables. A feature's own are in `tables`. To change any, add a file to `migrations/versions`."""
 
 from datetime import UTC, datetime
 from fractions import Fraction
+from pathlib import Path
 
 from sqlalchemy import (
     JSON,
@@ -18,7 +19,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-FORMAT = "0005"
+FORMAT = max(file.name[:4] for file in Path(__file__).with_name("migrations").glob("versions/[0-9]*.py"))
 
 
 class Moment(TypeDecorator[datetime]):
@@ -81,6 +82,7 @@ people = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("name", Text, nullable=False),  # From the latest roster that gave one.
+    Column("section", Text),  # From the latest roster that had sections.
 )
 
 # Every id, login and address that a person has had.
@@ -101,6 +103,8 @@ students = Table(
     Column("student", Text, nullable=False),
     Column("first_id", Text, nullable=False),  # For seeds and keys, which must outlast a change of id.
     Column("name", Text),  # None for a person who is not on this roster.
+    Column("section", Text),  # Both are None where the roster has no such column.
+    Column("group_name", Text),
     UniqueConstraint("student", "assignment"),
 )
 

@@ -22,7 +22,7 @@ from grader.gradebook.attempt_rows import (
     read_work,
 )
 from grader.gradebook.database import Database
-from grader.gradebook.people import enrol, person_for, student_of
+from grader.gradebook.people import enrol, person_for, read_placements, roster_scope, student_of
 from grader.gradebook.releases import Disclosure, highest_draw, is_disclosed, next_draw, shown_draw
 from grader.gradebook.schema import assignments, attempts, changes, outside_ids, results, sheets, students
 from grader.gradebook.stored import (
@@ -33,6 +33,7 @@ from grader.gradebook.stored import (
     Change,
     Decision,
     DownloadRecord,
+    Placement,
     ResultSummary,
     Sheet,
     StoredUnmatched,
@@ -157,7 +158,7 @@ class Gradebook:
     def roster(self, assignment: str = WHOLE_COURSE, student: str | None = None) -> dict[str, str]:
         """Names by id; empty without a roster."""
         query = select(students.c.student, students.c.name).where(
-            students.c.assignment == _roster_scope(assignment), students.c.name.is_not(None)
+            students.c.assignment == roster_scope(assignment), students.c.name.is_not(None)
         )
         with self.database.reading() as connection:
             rows = connection.execute(
@@ -165,9 +166,14 @@ class Gradebook:
             )
             return {row.student: row.name for row in rows}
 
+    def placements(self, assignment: str = WHOLE_COURSE, student: str | None = None) -> dict[str, Placement]:
+        """The section and group of each student who has either, by id."""
+        with self.database.reading() as connection:
+            return read_placements(connection, assignment, student)
+
     def sheet(self, assignment: str = WHOLE_COURSE) -> Sheet | None:
         query = select(sheets.c.file_name, sheets.c.content).where(
-            sheets.c.assignment == _roster_scope(assignment)
+            sheets.c.assignment == roster_scope(assignment)
         )
         with self.database.reading() as connection:
             row = connection.execute(query).first()
@@ -399,18 +405,6 @@ def _in_batches(arrivals: Iterable[Sequence[Arrival]]) -> Iterator[list[Sequence
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _roster_scope(assignment: str) -> ColumnElement[str]:
-    owners = sheets.alias()
-    mine = owners.c.assignment.in_([assignment, WHOLE_COURSE])
-    return (
-        select(owners.c.assignment)
-        .where(mine)
-        .order_by(owners.c.assignment.desc())
-        .limit(1)
-        .scalar_subquery()
-    )
 
 
 def _ensure_assignment(connection: Connection, assignment: str) -> None:

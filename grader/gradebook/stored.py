@@ -1,5 +1,6 @@
 """What the gradebook holds, as plain records."""
 
+import re
 import sys
 from datetime import datetime
 from fractions import Fraction
@@ -11,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.intake.lms_facts import LmsFacts, facts_of
+from grader.intake.tables import tidy
 from grader.records import Note, Result, Sandbox, Status, Submission
 
 GRADEBOOK_FILE = "gradebook.sqlite"
@@ -157,6 +159,22 @@ class StoredUnmatched(Struct, frozen=True, kw_only=True):
 
     def __str__(self) -> str:
         return f"{self.text} Settle it with: grader adjust give or dismiss"
+
+
+class Placement(Struct, frozen=True):
+    """Where a roster puts a student, in its own words."""
+
+    section: str = ""
+    group: str = ""
+
+    def is_in(self, section: str) -> bool:
+        """Canvas writes several as `A and B`, and a name may hold those words too, so the cell is not split.
+
+        Moodle has no sections, and uses groups for them.
+        """
+        name = re.escape(tidy(section).casefold())
+        listed = rf"(?:^|[,;] ?| and ){name}(?:$|[,;]| and )"
+        return bool(name and re.search(listed, (self.section or self.group).casefold()))
 
 
 class Sheet(Struct, frozen=True):

@@ -1,13 +1,16 @@
 """The class list: an LMS's own gradebook export, or any sheet with a column of ids or names."""
 
+import csv
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from html import escape, unescape
+from io import StringIO
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.files import printable
 from grader.intake.tables import Row, Table, parse_table, read_bounded, squash, tidy
@@ -24,7 +27,14 @@ _EMAILS = ("email", "email address", "student email", "mail")
 _NAMES = ("full name", "name", "student name", "display name", "student")
 _FIRST_NAMES = ("first name", "given name", "forename", "first")
 _LAST_NAMES = ("last name", "surname", "family name", "last")
-_GROUPS = ("group", "group name", "team", "team name")
+_GROUPS = (
+    "group", "group name", "team", "team name", "groups", "teams", "project group", "project team",
+    "group number", "group no", "team number", "team no", "group id", "team id",
+)  # fmt: skip
+_SECTIONS = (
+    "section", "sections", "section name", "course section", "class section", "lab section",
+    "discussion section", "section number", "section no", "section id", "child course id",
+)  # fmt: skip
 TIME_HEADINGS = ("submitted at", "submission time", "date submitted", "submission timestamp", "submitted on")
 SUBMITTED_AS = "Submitted as"
 ID_HEADINGS = (*_NUMBERS, *_LOGINS, *_EMAILS)
@@ -46,6 +56,7 @@ class Student(Struct, frozen=True, kw_only=True):
     aliases: tuple[str, ...] = ()  # Every id, login and address in the row.
     lms_id: str = ""  # What the LMS's downloads call the student.
     submitted_as: str = ""  # Staff's own word on which work is this student's.
+    section: str = ""  # Several are a list in words, as an LMS writes them.
     group: str = ""
     row: int = 0  # Index into the table's rows.
 
@@ -137,8 +148,19 @@ def read_roster(path: Path) -> Roster:
 
 def parse_roster(file_name: str, content: bytes) -> Roster:
     return Roster(
-        parse_table(file_name, content, (*STUDENT_HEADINGS, *_GROUPS, "section", "status")), content
+        parse_table(file_name, content, (*STUDENT_HEADINGS, *_GROUPS, *_SECTIONS, "status")), content
     )
+
+
+def roster_of(file_name: str, students: Iterable[Student]) -> Roster:
+    """For a class list that came as data, and not as a file. The first other alias is kept as the login."""
+    sheet = StringIO()
+    writer = csv.writer(sheet)
+    writer.writerow(["Student ID", "Username", "Name", "Email", "Section", "Group"])
+    for each in students:
+        login = next((alias for alias in each.aliases if alias not in (each.id, each.email)), "")
+        writer.writerow([each.id, login, each.name, each.email, each.section, each.group])
+    return parse_roster(file_name, sheet.getvalue().encode())
 
 
 def name_words(name: str) -> list[str]:
@@ -165,6 +187,11 @@ def moodle_time_columns(table: Table) -> list[int]:
 
 def _loose(identifier: str) -> str:
     return identifier.lstrip("0") if identifier.isdecimal() else identifier.casefold()
+
+
+def _whole_number(cell: str) -> str:
+    """A column of numbers with gaps comes out of pandas as decimals."""
+    return re.sub(r"^(\d+)\.0$", r"\1", cell)
 
 
 def _kind(table: Table) -> RosterKind:
@@ -195,7 +222,7 @@ class _Columns:
         self.name = table.column(*_NAMES)
         self.first, self.last = table.column(*_FIRST_NAMES), table.column(*_LAST_NAMES)
         self.email = table.column(*_EMAILS)
-        self.section = table.column("section")
+        self.section = table.column(*_SECTIONS)
         self.group = table.column(*_GROUPS)
         self.submitted_as = table.column(SUBMITTED_AS)
         self.aliases = [column for heading in ID_HEADINGS if (column := table.column(heading)) is not None]
@@ -250,6 +277,9 @@ def _students(table: Table, kind: RosterKind) -> list[Student]:
                 "Give each student one row and an id of their own.",
                 row,
             )
+        if student.section not in ("", *earlier.section.split(", "), earlier.section):
+            both = ", ".join(filter(None, [earlier.section, student.section]))
+            students[student.id] = replace(earlier, section=both)
         last_rows[student.id] = index
     if not students:
         raise table.fault(f"it lists no students. {table.list_headings()}")
@@ -297,6 +327,7 @@ def _student(table: Table, kind: RosterKind, columns: _Columns, index: int) -> S
         aliases=aliases,
         lms_id=identifier(columns.lms_id),
         submitted_as=row.get(columns.submitted_as),
-        group=row.get(columns.group),
+        section=_whole_number(row.get(columns.section)),
+        group=_whole_number(row.get(columns.group)),
         row=index,
     )

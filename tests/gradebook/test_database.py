@@ -17,6 +17,7 @@ from grader.gradebook import schema
 from grader.gradebook.database import migrate
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import GRADEBOOK_FILE
+from grader.gradebook.tables import all_tables
 from tests.gradebook.helpers import work
 
 
@@ -31,7 +32,7 @@ def test_the_migrations_build_the_same_tables_as_a_new_file_gets(tmp_path):
         migrate(connection)
         context = MigrationContext.configure(connection)
         assert context.get_current_revision() == schema.FORMAT
-        assert compare_metadata(context, schema.metadata) == []
+        assert compare_metadata(context, all_tables()) == []
 
 
 def test_alembic_is_not_imported_for_a_new_or_current_file(tmp_path):

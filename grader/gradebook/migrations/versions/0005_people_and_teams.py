@@ -9,10 +9,6 @@ from alembic import op
 from msgspec import MsgspecError, msgpack
 from sqlalchemy import Connection
 
-from grader.errors import GraderError
-from grader.gradebook.identity import outside_ids_of
-from grader.intake.roster import Roster, parse_roster
-
 revision = "0005"
 down_revision = "0004"
 
@@ -85,38 +81,21 @@ def upgrade() -> None:
     connection = op.get_bind()
     for statement in _RESHAPE.split(";"):
         connection.exec_driver_sql(statement)
-    rosters = _read_rosters(connection)
     for row in connection.exec_driver_sql("SELECT * FROM assignments").all():
-        _store_teams(connection, row, rosters.get(row.name, rosters.get("")))
+        _store_teams(connection, row)
         _log_what_was_shown(connection, row)
     for statement in _TIDY.split(";"):
         connection.exec_driver_sql(statement)
 
 
-def _read_rosters(connection: Connection) -> dict[str, Roster]:
-    """Also gives each person the logins and addresses that the rosters have for them."""
-    rosters = {}
-    for assignment, file_name, content in connection.exec_driver_sql("SELECT * FROM sheets").all():
-        with suppress(GraderError):  # A sheet that this version refuses must not lock the gradebook.
-            rosters[assignment] = parse_roster(file_name, content)
-            connection.exec_driver_sql(
-                "INSERT OR IGNORE INTO outside_ids SELECT person, ?, ? FROM who WHERE student = ?",
-                [(*one, each.id) for each in rosters[assignment].students for one in outside_ids_of(each)],
-            )
-    return rosters
-
-
-def _store_teams(connection: Connection, assignment: Any, roster: Roster | None) -> None:
-    """Until now, a team was those with equal work under one label, or in one group of a Moodle worksheet."""
-    source = msgpack.decode(assignment.download).get("source") if assignment.download else ""
-    is_moodle = roster and source == roster.kind == "moodle"
-    groups = {each.id: each.group for each in roster.students} if roster and is_moodle else {}
+def _store_teams(connection: Connection, assignment: Any) -> None:
+    """Until now, a team was those with equal work under one label."""
     together: dict[tuple[str, str], list[Any]] = {}
     for row in connection.exec_driver_sql(
         "SELECT id, student, label, digest FROM attempts WHERE assignment = ? AND NOT withdrawn",
         (assignment.name,),
     ):
-        together.setdefault((groups.get(row.student) or row.label, row.digest), []).append(row)
+        together.setdefault((row.label, row.digest), []).append(row)
     for (name, _), rows in together.items():
         if name and len({row.student for row in rows}) > 1:
             key = (assignment.name, name)
