@@ -15,6 +15,7 @@ from grader.errors import CourseError, did_you_mean
 from grader.judge import discovery
 from grader.judge.fixtures import CHECK_RUN, CheckRun
 from grader.judge.matchers import strict_approx
+from grader.judge.only_compares import only_compares
 from grader.judge.ready_made import task_of
 from grader.judge.stepping import steps_through
 
@@ -39,6 +40,7 @@ class Case:
     weight: Fraction  # Of the whole check.
     run: Callable[[CheckRun], BaseException | None]  # Gives what the check raised.
     is_public: bool = False  # A notebook's handout has it too.
+    only_compares: Callable[[], bool] = lambda: False  # It can tell once the check has run.
 
 
 Cases = dict[str, list[Case]]  # By topic.
@@ -196,6 +198,10 @@ class _Driver(Generic[Value]):
             del item.stash[CHECK_RUN]
             return self._raised
 
+        def is_comparison() -> bool:
+            names = item.stash.get(_PLAIN_ARGUMENTS, None)
+            return names is not None and only_compares(item.function, {*names} - pristine.keys())
+
         check = f"{item.cls.__name__}.{name}" if item.cls else name
         return Case(
             item.nodeid.partition("::")[2],
@@ -205,4 +211,5 @@ class _Driver(Generic[Value]):
             Fraction(repr(weight)),
             run,
             bool(item.get_closest_marker("public")),
+            is_comparison,
         )

@@ -184,6 +184,11 @@ class Conversation:
             self.stopped = stop  # Kept, so that not even a bare `except` in a check loses it.
             raise
 
+    def answer_in(self, call: Call) -> Any:
+        """What `ask` gives for a call that has been made already."""
+        self.calls.append(call)
+        return self._interpret(call.request, call)
+
     def _exchange(self, sent: bytes) -> Call:
         number = len(self.calls)
         if number < len(self._earlier) and self._earlier[number].sent == sent:
