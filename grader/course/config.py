@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
 
 from grader.errors import CourseError, did_you_mean
 from grader.files import decode_text, printable
@@ -19,6 +20,8 @@ from grader.parts import PartPath
 COURSE_FORMAT = 1
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
+Days = Annotated[int, Meta(ge=0, le=365)]
+TIMES = ("opens", "deadline", "closes")
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
@@ -31,6 +34,29 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
 class Unit(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     topics: list[str]
+
+
+class Term(Struct, frozen=True, forbid_unknown_fields=True):
+    slip_days: Days = 0  # Each student's, for the whole term.
+    letters: dict[str, Decimal] = {}  # The lowest percentage that earns each letter.
+
+
+class Category(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    title: str = ""
+    weight: Decimal
+    drop_lowest: Annotated[int, Meta(ge=0)] = 0
+    extra_credit: bool = False  # Its weight comes on top of the other categories'.
+
+    def __post_init__(self) -> None:
+        _require_amounts(self, "weight")
+
+
+class SectionTimes(Struct, frozen=True, forbid_unknown_fields=True):
+    """Those of an assignment's times that differ for one section."""
+
+    opens: datetime | None = None
+    deadline: datetime | None = None
+    closes: datetime | None = None
 
 
 class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -52,13 +78,27 @@ class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
     late_percent_max: Decimal = Decimal(100)
     max_attempts: Annotated[int, Meta(ge=1)] | None = None
     attempt: Literal["last", "best"] = "last"
-    weight: Decimal = Decimal(1)
+    weight: Decimal = Decimal(1)  # Within its category, if the course has categories.
+    category: str | None = None
+    extra_credit: bool = False
+    max_slip_days: Days | None = None
+    sections: dict[str, SectionTimes] = {}
+    minutes: Annotated[float, Meta(gt=0, le=100_000)] | None = None  # Of a timed sitting on the server.
 
     def __post_init__(self) -> None:
-        for field in ("points", "late_percent_per_day", "late_percent_max", "weight"):
-            number = getattr(self, field)
-            if number is not None and not (number.is_finite() and number >= 0):
-                raise ValueError(f"`{field}` must be a number, 0 or more")
+        _require_amounts(self, "points", "late_percent_per_day", "late_percent_max", "weight")
+
+
+def _require_amounts(table: Struct, *fields: str) -> None:
+    for field in fields:
+        number = getattr(table, field)
+        if number is not None and not (number.is_finite() and number >= 0):
+            raise ValueError(f"`{field}` must be a number, 0 or more")
+
+
+def section_key(name: str) -> str:
+    """Equal for two spellings of one section's name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 class Assignment(AssignmentSettings, frozen=True, kw_only=True):
@@ -75,6 +115,29 @@ class Assignment(AssignmentSettings, frozen=True, kw_only=True):
     def quiz_topics(self) -> set[str]:
         return {entry.topic for entry in self.quiz_entries}
 
+    def sections_named(self, section: str) -> list[str]:
+        """Those with times of their own in a roster's cell. Canvas lists several as "A, B, and C"."""
+        cell = section_key(section)
+        whole = [name for name in self.sections if section_key(name) == cell]
+        return whole or [
+            name
+            for name in self.sections
+            if re.search(rf"(^|[,;] ?| and ){re.escape(section_key(name))}($|[,;]| and )", cell)
+        ]
+
+    def for_section(self, section: str) -> "Assignment":
+        """With that section's times. Whoever is in several sections has those of the one that is due last."""
+        options = [
+            replace(self, **{key: time for key, time in asdict(self.sections[name]).items() if time})
+            for name in self.sections_named(section)
+        ]
+        return max(options, key=_due_order, default=self)
+
+
+def _due_order(assignment: Assignment) -> float:
+    due = assignment.deadline or assignment.closes
+    return due.timestamp() if due else float("inf")
+
 
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: int = COURSE_FORMAT
@@ -86,7 +149,15 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     limits: Limits = Limits()
     units: list[Unit] = []
     prerequisites: dict[str, list[str]] = {}
+    term: Term = Term()
+    categories: dict[str, Category] = {}
     assignments: dict[str, AssignmentSettings] = {}
+
+
+def _tables(table: dict[str, Any], key: str) -> dict[str, Any]:
+    """Anything but a table is left for the conversion to refuse."""
+    found = table.get(key)
+    return found if isinstance(found, dict) else {}
 
 
 class ConfigFile:
@@ -113,11 +184,21 @@ class ConfigFile:
                 name: self._assignment(name, table, tables.get("limits"))
                 for name, table in assignments.items()
             }
-        return self._convert(tables, Config)  # type: ignore[no-any-return]
+        # An error from within a table of tables would not say which of them it is in.
+        for name, table in _tables(tables, "categories").items():
+            self._convert(table, Category, "categories", name)
+        self._check_letters(_tables(_tables(tables, "term"), "letters"))
+        config: Config = self._convert(tables, Config)
+        self._check_categories(config)
+        return config
 
     def fault(self, message: str, *words: str) -> CourseError:
         """An error at the line found by looking for each word in turn."""
-        position = None
+        # An assignment's name may also be a category's or a topic's, so the search starts at its heading.
+        heading = words and re.search(
+            rf"""^[ \t]*\[ *assignments\.["']?{re.escape(words[0])}["']? *[].]""", self._text, re.M
+        )
+        position = heading.start() if heading else None
         for word in words:
             found = re.compile(rf"^[^#\n]*?(?<![\w-]){re.escape(word)}(?![\w-])", re.M).search(
                 self._text, position or 0
@@ -144,15 +225,51 @@ class ConfigFile:
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise self.fault("name an assignment with letters, digits, _ and - only.", name)
         if isinstance(table, dict):
-            for key in ("opens", "deadline", "closes"):
-                if type(table.get(key)) is date:
-                    raise self.fault(f"{key} needs a time of day, as in {table[key]}T23:59:59.", name, key)
+            self._require_times_of_day(table, name)
+            self._check_sections(_tables(table, "sections"), name)
             if table.get("attempt", "last") not in ("last", "best"):
                 raise self.fault('attempt is "last" or "best", in lower case.', name, "attempt")
             table = dict(table)
             if isinstance(course_limits, dict) and isinstance(table.get("limits"), dict):
                 table["limits"] = course_limits | table["limits"]
         return self._convert(table, AssignmentSettings, name)
+
+    def _require_times_of_day(self, table: dict[str, Any], *within: str) -> None:
+        for key in TIMES:
+            if type(table.get(key)) is date:
+                raise self.fault(f"{key} needs a time of day, as in {table[key]}T23:59:59.", *within, key)
+
+    def _check_sections(self, sections: dict[str, Any], assignment: str) -> None:
+        seen = set()
+        for name, table in sections.items():
+            place = (assignment, "sections", name)
+            if not isinstance(table, dict):
+                example = f'[assignments.{assignment}.sections."{name}"]'
+                raise self.fault(f"give a section's opens, deadline or closes under {example}.", *place)
+            if not section_key(name) or section_key(name) in seen:
+                raise self.fault(f'the section "{name}" needs a name of its own.', *place)
+            seen.add(section_key(name))
+            self._require_times_of_day(table, *place)
+            self._convert(table, SectionTimes, *place)
+
+    def _check_letters(self, letters: dict[str, Any]) -> None:
+        for letter, lowest in letters.items():
+            if type(lowest) not in (int, float) or not 0 <= lowest <= 1000:
+                example = 'Give its lowest percentage, as in "B+" = 87.'
+                raise self.fault(f"the letter {letter} has no percentage. {example}", "letters", letter)
+            if (first := next(each for each in letters if letters[each] == lowest)) != letter:
+                raise self.fault(f"{first} and {letter} both start at {lowest}.", "letters", letter)
+        if letters and min(letters.values()) > 0:
+            raise self.fault(f"no letter is for less than {min(letters.values())}. Add F = 0.", "letters")
+
+    def _check_categories(self, config: Config) -> None:
+        categories = config.categories
+        for name, each in config.assignments.items():
+            if each.category is not None and each.category not in categories:
+                remedy = did_you_mean(each.category, categories) or f" Add [categories.{each.category}]."
+                raise self.fault(f"there is no category {each.category}.{remedy}", name, "category")
+        if categories and not any(each.weight and not each.extra_credit for each in categories.values()):
+            raise self.fault("give a weight above 0 to a category that is not extra credit.", "categories")
 
     def _convert(self, table: Any, kind: type, *within: str) -> Any:
         try:
@@ -163,7 +280,7 @@ class ConfigFile:
             if unknown := re.search(r"unknown field `(.+?)`", problem):
                 known = [
                     name
-                    for table in (Config, AssignmentSettings, Limits, Unit)
+                    for table in (Config, AssignmentSettings, Limits, Unit, Term, Category)
                     for name in table.__struct_fields__
                 ]
                 remedy = (

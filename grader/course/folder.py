@@ -4,9 +4,11 @@ import ast
 import importlib
 import sys
 from contextlib import chdir
+from datetime import datetime
 from functools import cached_property
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec
+from itertools import pairwise
 from pathlib import Path
 from traceback import extract_tb
 from types import ModuleType
@@ -17,7 +19,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from grader.course.config import Assignment, Config, ConfigFile
+from grader.course.config import TIMES, Assignment, Config, ConfigFile, SectionTimes
 from grader.course.locating import course_root
 from grader.course.topic import Topic, find_decorator, parse_file, read_topic
 from grader.errors import CourseError, GraderError, did_you_mean
@@ -164,9 +166,13 @@ class Course:
         }
         assignment = Assignment(name=name, **asdict(settings) | filled)
         self._check_contents(assignment)
-        return replace(
-            assignment, **{key: self._with_zone(assignment, key) for key in ("opens", "deadline", "closes")}
-        )
+        sections = {
+            section: replace(times, **self._with_zones(times, name, "sections", section))
+            for section, times in assignment.sections.items()
+        }
+        assignment = replace(assignment, sections=sections, **self._with_zones(assignment, name))
+        self._check_section_times(assignment)
+        return assignment
 
     def assignment_of(self, topic_id: str) -> Assignment:
         """A topic on its own, as an assignment."""
@@ -181,6 +187,26 @@ class Course:
             self._require_topics([topic, *earlier], "prerequisites")
         for name in self.config.assignments:
             self.assignment(name)
+        self.check_syllabus()
+
+    def check_syllabus(self) -> None:
+        """Raises where points would count for nothing in the term. Grading goes on despite that."""
+        categories, assignments = self.config.categories, self.config.assignments
+        for name, each in assignments.items():
+            if categories and each.weight and each.category is None:
+                raise self._file.fault(
+                    f'{name} is in no category. Give it category = "{next(iter(categories))}" (or another), '
+                    "or weight = 0 to leave it out of the term.",
+                    name,
+                )
+        for name, category in categories.items():
+            members = [each for each in assignments.values() if each.category == name]
+            if members and not category.extra_credit and all(each.extra_credit for each in members):
+                raise self._file.fault(
+                    f"all of {name} is extra credit. Put extra_credit = true in the category itself.",
+                    "categories",
+                    name,
+                )
 
     def libraries(self, assignment: Assignment) -> list[str]:
         """The modules that students of an assignment may rely on."""
@@ -243,14 +269,29 @@ class Course:
                 remedy = did_you_mean(topic, self.topic_ids) or f" Add it with: grader new --topic {topic}"
                 raise self._file.fault(f"there is no topic {topic}.{remedy}", table, topic)
 
-    def _with_zone(self, assignment: Assignment, key: str) -> object:
-        moment = getattr(assignment, key)
+    def _check_section_times(self, assignment: Assignment) -> None:
+        for section in assignment.sections:
+            own = assignment.for_section(section)
+            times = [(key, getattr(own, key)) for key in TIMES if getattr(own, key)]
+            for (first, earlier), (second, later) in pairwise(times):
+                if later < earlier:
+                    raise self._file.fault(
+                        f"in section {section}, {second} is before {first}. Give the section both times.",
+                        assignment.name,
+                        "sections",
+                        section,
+                    )
+
+    def _with_zones(self, table: Assignment | SectionTimes, *within: str) -> dict[str, datetime | None]:
+        return {key: self._with_zone(getattr(table, key), key, *within) for key in TIMES}
+
+    def _with_zone(self, moment: datetime | None, key: str, *within: str) -> datetime | None:
         if moment is None or moment.tzinfo:
             return moment
         if self.config.timezone is None:
             raise self._file.fault(
                 f'{key} has no time zone. Put timezone = "Europe/London" (or yours) at the top.',
-                assignment.name,
+                *within,
                 key,
             )
         try:
