@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterable
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
@@ -84,9 +85,13 @@ class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
     max_slip_days: Days | None = None
     sections: dict[str, SectionTimes] = {}
     minutes: Annotated[float, Meta(gt=0, le=100_000)] | None = None  # Of a timed sitting on the server.
+    teams: Literal["roster", "students"] | None = None  # Who says which students work together.
+    team_size: Annotated[int, Meta(ge=2)] | None = None  # The most that students may form.
 
     def __post_init__(self) -> None:
         _require_amounts(self, "points", "late_percent_per_day", "late_percent_max", "weight")
+        if (self.teams == "students") != (self.team_size is not None):
+            raise ValueError('`team_size` must be given with teams = "students", and only then')
 
 
 def _require_amounts(table: Struct, *fields: str) -> None:
@@ -94,11 +99,6 @@ def _require_amounts(table: Struct, *fields: str) -> None:
         number = getattr(table, field)
         if number is not None and not (number.is_finite() and number >= 0):
             raise ValueError(f"`{field}` must be a number, 0 or more")
-
-
-def section_key(name: str) -> str:
-    """Equal for two spellings of one section's name."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 class Assignment(AssignmentSettings, frozen=True, kw_only=True):
@@ -115,21 +115,11 @@ class Assignment(AssignmentSettings, frozen=True, kw_only=True):
     def quiz_topics(self) -> set[str]:
         return {entry.topic for entry in self.quiz_entries}
 
-    def sections_named(self, section: str) -> list[str]:
-        """Those with times of their own in a roster's cell. Canvas lists several as "A, B, and C"."""
-        cell = section_key(section)
-        whole = [name for name in self.sections if section_key(name) == cell]
-        return whole or [
-            name
-            for name in self.sections
-            if re.search(rf"(^|[,;] ?| and ){re.escape(section_key(name))}($|[,;]| and )", cell)
-        ]
-
-    def for_section(self, section: str) -> "Assignment":
-        """With that section's times. Whoever is in several sections has those of the one that is due last."""
+    def for_sections(self, names: Iterable[str]) -> "Assignment":
+        """With a section's times. Whoever is in several has those of the one that is due last."""
         options = [
             replace(self, **{key: time for key, time in asdict(self.sections[name]).items() if time})
-            for name in self.sections_named(section)
+            for name in names
         ]
         return max(options, key=_due_order, default=self)
 
@@ -240,15 +230,15 @@ class ConfigFile:
                 raise self.fault(f"{key} needs a time of day, as in {table[key]}T23:59:59.", *within, key)
 
     def _check_sections(self, sections: dict[str, Any], assignment: str) -> None:
-        seen = set()
+        seen = {""}
         for name, table in sections.items():
             place = (assignment, "sections", name)
             if not isinstance(table, dict):
                 example = f'[assignments.{assignment}.sections."{name}"]'
                 raise self.fault(f"give a section's opens, deadline or closes under {example}.", *place)
-            if not section_key(name) or section_key(name) in seen:
+            if (folded := " ".join(name.casefold().split())) in seen:
                 raise self.fault(f'the section "{name}" needs a name of its own.', *place)
-            seen.add(section_key(name))
+            seen.add(folded)
             self._require_times_of_day(table, *place)
             self._convert(table, SectionTimes, *place)
 

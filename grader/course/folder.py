@@ -271,7 +271,7 @@ class Course:
 
     def _check_section_times(self, assignment: Assignment) -> None:
         for section in assignment.sections:
-            own = assignment.for_section(section)
+            own = assignment.for_sections([section])
             times = [(key, getattr(own, key)) for key in TIMES if getattr(own, key)]
             for (first, earlier), (second, later) in pairwise(times):
                 if later < earlier:

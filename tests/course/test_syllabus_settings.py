@@ -48,13 +48,9 @@ def test_a_boundary_is_the_number_as_typed(tmp_path):
     assert course.config.term.letters["A"] == Decimal("89.9")
 
 
-@pytest.mark.parametrize(
-    ("cell", "day"),
-    [("", 1), ("Lab 2", 1), ("Lab 11", 1), (" lab  1", 2), ("Lab 10", 3), ("Lecture and Lab 1", 2),
-     ("Lab 1, Lab 10, and Lecture", 3)],
-)  # fmt: skip
-def test_a_rosters_cell_finds_its_section(tmp_path, cell, day):
-    own = course_with(tmp_path, SYLLABUS).assignment("hw1").for_section(cell)
+@pytest.mark.parametrize(("sections", "day"), [([], 1), (["Lab 1"], 2), (["Lab 10", "Lab 1"], 3)])
+def test_a_section_has_its_own_times_and_else_the_assignments(tmp_path, sections, day):
+    own = course_with(tmp_path, SYLLABUS).assignment("hw1").for_sections(sections)
     assert (own.deadline, own.closes) == (at(f"2026-10-0{day}T11:00Z"), at("2026-10-09T11:00Z"))
 
 
