@@ -100,6 +100,16 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     evidence: Example | None = None  # From the scored inputs: staff only.
 
 
+class Written(Struct, frozen=True, kw_only=True):
+    """What grading found for a person to mark."""
+
+    key: str  # Equal for answers in which a marker would see the same. Marks are kept under it.
+    blank: bool = False  # Never in doubt.
+    doubt: str = ""  # Why the answer may be elsewhere, for the marker. Empty if it was surely found.
+    file: str = ""  # The one that holds it.
+    has_figure: bool = False  # So its text is not all that is marked.
+
+
 class PartResult(Part, frozen=True, kw_only=True):
     """One record for every kind of part. Each kind fills the fields that it has."""
 
@@ -121,6 +131,8 @@ class PartResult(Part, frozen=True, kw_only=True):
     answer: str = ""  # As typed: plain text.
     key: str = ""  # Markdown. Staff only until released, like the explanation.
     explanation: str = ""
+
+    written: Written | None = None  # Of a part that is `unmarked`.
 
     @classmethod
     def of(cls, part: Part, status: PartStatus, **fields: Any) -> "PartResult":
