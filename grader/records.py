@@ -38,6 +38,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     submitted_at: datetime | None = None
     marked_late: bool = False  # For an LMS that says "late" but gives no time.
     draw: int = 0  # Which set of scored inputs to use. Work that comes after a release gets a later one.
+    search: "Search | None" = None  # With it, nothing is graded: the judge looks for causes instead.
 
 
 class Place(Struct, frozen=True):
@@ -85,9 +86,38 @@ class Example(Struct, frozen=True, kw_only=True):
     expected: str
     explanation: str
     unique: bool = True  # False when `expected` is only one of the right answers.
+    gives_cause: bool = False  # Whether `explanation` says what to mend, so that no line is searched for.
     printed: str = ""
     place: Place | None = None
     chart: Chart | None = None
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """What a search has shown. It holds none of the code's text, so it serves all who wrote the same code."""
+
+    kind: str  # The sort of slip: a key of `feedback.causes.SLIPS`.
+    key: str  # Equal for wrong answers to a task that the same change mends.
+    # `one` change mends the code, or `both` of two, or `either`; or the slip lies `among` several lines.
+    relation: Literal["one", "both", "either", "among"] = "one"
+    nodes: list[int] = []  # Where, by number in the syntax tree of the code that was searched.
+    second_kind: str = ""  # Of the second of `both`.
+    helper: str = ""  # The other task that is at fault.
+
+
+class Cause(Struct, frozen=True, kw_only=True):
+    """Where a wrong answer comes from, as runs of the student's code have shown."""
+
+    text: str
+    places: list[Place]
+    finding: Finding | None = None  # Staff only.
+    edit: str = ""  # The mended lines. Only practice asks for them.
+
+
+class Unexplained(Struct, frozen=True):
+    """Marks a failure whose cause has not been searched for yet."""
+
+    file: str
+    code: str  # A digest, equal for code that differs only in layout, comments and local names.
 
 
 class CheckResult(Struct, frozen=True, kw_only=True):
@@ -124,6 +154,8 @@ class PartResult(Part, frozen=True, kw_only=True):
     follow_through: list[str] = field(default_factory=list)  # Helpers that the reference answered for.
     checks: list[CheckResult] = field(default_factory=list)
     behaviour: str | None = None  # Equal for wrong answers that behave alike: staff only.
+    cause: Cause | None = None
+    unexplained: Unexplained | None = None  # Staff only.
 
     # Of an answer in words or numbers.
     prompt: str = ""  # Markdown.
@@ -137,6 +169,14 @@ class PartResult(Part, frozen=True, kw_only=True):
     @classmethod
     def of(cls, part: Part, status: PartStatus, **fields: Any) -> "PartResult":
         return cls(**asdict(part), status=status, **fields)
+
+
+class Search(Struct, frozen=True, kw_only=True):
+    """Asks for the causes of a graded submission's unexplained failures."""
+
+    parts: list[PartResult]
+    known: dict[str, Finding] = {}  # What others' searches have shown, by `Unexplained.code`.
+    shows_edits: bool = False
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -178,7 +218,10 @@ def for_student(result: Result) -> Result:
 
     def stripped(part: PartResult) -> PartResult:
         checks = [replace(check, evidence=None) for check in part.checks]
-        return replace(part, behaviour=None, checks=checks, key="", explanation="")
+        cause = part.cause and replace(part.cause, finding=None, edit="")
+        return replace(
+            part, behaviour=None, cause=cause, unexplained=None, checks=checks, key="", explanation=""
+        )
 
     return replace(
         result,
