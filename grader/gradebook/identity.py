@@ -8,7 +8,7 @@ from grader.intake.roster import Student, name_words
 
 
 class OutsideId(NamedTuple):
-    kind: Literal["roster", "login", "address", "lms", "staff"]
+    kind: Literal["roster", "login", "address", "lms", "staff", "lti"]
     value: str
 
 
@@ -35,7 +35,7 @@ def identify(
     """
     by_value: dict[str, list[KnownPerson]] = {}
     for person in known:
-        for value in {each.value.casefold() for each in person.ids if each.kind != "staff"}:
+        for value in {each.value.casefold() for each in person.ids if each.kind not in ("staff", "lti")}:
             by_value.setdefault(value, []).append(person)
     here = {person.student: person.number for person in known if person.student is not None}
     values = {each.id: {one.value.casefold() for one in outside_ids_of(each)} for each in listed}

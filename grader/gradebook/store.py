@@ -145,7 +145,7 @@ class Gradebook:
                 sheets.insert().prefix_with("OR REPLACE"), {"assignment": assignment, **asdict(sheet)}
             )
             reason = f"{len(names)} students from {sheet.file_name}"
-            _log(connection, Change(kind="roster", assignment=assignment, who=who, reason=reason))
+            add_to_log(connection, Change(kind="roster", assignment=assignment, who=who, reason=reason))
             _log_moves(connection, assignment, renamed, who)
 
     def first_ids(self, assignment: str, student: str | None = None) -> dict[str, str]:
@@ -309,7 +309,7 @@ class Gradebook:
         reason = f"has the work that was unmatched as {work.label}"
         with self.database.writing() as connection:
             connection.execute(schema.unmatched.delete().filter_by(id=work.id))
-            _log(
+            add_to_log(
                 connection,
                 Change(kind="roster", assignment=work.assignment, who=who, student=student, reason=reason),
             )
@@ -373,7 +373,7 @@ class Gradebook:
     def record(self, *lines: Change) -> list[int]:
         """Adds all of the lines to the log, or none, and returns their numbers."""
         with self.database.writing() as connection:
-            return [_log(connection, _carried_out(connection, line)) for line in lines]
+            return [add_to_log(connection, _carried_out(connection, line)) for line in lines]
 
     def log(self, assignment: str | None = None, student: str | None = None) -> list[Change]:
         """Oldest first. A student's log includes what concerns the whole class."""
@@ -439,7 +439,9 @@ def _paper_id(work: Submission, student: str, other_ids: set[str]) -> str:
 def _log_moves(connection: Connection, assignment: str, new_ids: Mapping[str, str], who: str) -> None:
     for old, new in new_ids.items():
         reason = f"has the work that was filed under {old}"
-        _log(connection, Change(kind="roster", assignment=assignment, who=who, student=new, reason=reason))
+        add_to_log(
+            connection, Change(kind="roster", assignment=assignment, who=who, student=new, reason=reason)
+        )
 
 
 def _log_disclosure(
@@ -454,10 +456,10 @@ def _log_disclosure(
     """With `shown`, students may have seen the scored inputs of all the work that is stored."""
     draw = highest_draw(connection, assignment) if shown else None
     line = Change(kind=kind, assignment=assignment, who=who, reason=reason, disclosed=begins, shown_draw=draw)
-    _log(connection, line)
+    add_to_log(connection, line)
 
 
-def _log(connection: Connection, change: Change) -> int:
+def add_to_log(connection: Connection, change: Change) -> int:
     row: dict[str, Any] = {**asdict(change), "id": None, "at": datetime.now(UTC)}
     student = row.pop("student")
     row["person"] = None if student is None else person_for(connection, change.assignment, student)

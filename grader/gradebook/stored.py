@@ -27,6 +27,7 @@ class ResultSummary(Struct, frozen=True, kw_only=True):
     max_score: Fraction
     written: dict[str, Fraction] = {}
     unmarked: dict[str, Fraction] = {}
+    answer_keys: dict[str, str] = {}  # Of the parts in `unmarked`.
     problem: str = ""
     staff_notes: list[Note] = []
     sandbox: Sandbox | None = None
@@ -43,6 +44,7 @@ class ResultSummary(Struct, frozen=True, kw_only=True):
             max_score=result.max_score,
             written=result.written,
             unmarked=result.unmarked,
+            answer_keys={part.id: part.written.key for part in result.parts if part.written},
         )
 
 
@@ -79,13 +81,18 @@ class Attempt(Struct, frozen=True, kw_only=True):
 
 
 # The kinds that policy reads. The others are history only.
-Decision = Literal["extension", "override", "excuse", "comment", "time", "count", "drop", "settle", "give"]
+Decision = Literal[
+    "extension", "override", "excuse", "comment", "time", "count", "drop", "settle", "give", "accommodation",
+    "sitting",
+]  # fmt: skip
+# Marking has tables of its own, so these only tell what happened.
+MarkingKind = Literal["mark", "marks", "rubric", "share", "request", "reply"]
 
 
 class Change(Struct, frozen=True, kw_only=True):
     """One line of the log. Lines are never altered: a later one of the kind `undo` withdraws a decision."""
 
-    kind: Decision | Literal["undo", "release", "reveal", "roster", "grading"]
+    kind: Decision | MarkingKind | Literal["undo", "release", "reveal", "roster", "grading"]
     assignment: str
     who: str
     student: str | None = None  # None for a group or the whole class.

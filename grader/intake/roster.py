@@ -43,6 +43,7 @@ STUDENT_HEADINGS = (*ID_HEADINGS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES)
 CANVAS_COLUMN = re.compile(r"(?P<title>.*?) \(\d+\)")
 BLACKBOARD_COLUMN = re.compile(r"(?P<title>.*?) ?(?:\[(?P<details>[^\[\]]*)\] ?)?\| ?\d+")
 _PARTICIPANT = re.compile(r"(\D+?)(\d+)")
+_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+")
 _MAX_NAME_WORDS = 20  # Every rotation of a name's words is indexed, so a very long cell needs a bound.
 MAX_LISTED = 10  # Students named in one message.
 _FOOTERS = ("", "total", "totals", "count", "average")
@@ -153,13 +154,16 @@ def parse_roster(file_name: str, content: bytes) -> Roster:
 
 
 def roster_of(file_name: str, students: Iterable[Student]) -> Roster:
-    """For a class list that came as data, and not as a file. The first other alias is kept as the login."""
+    """For a class list that came as data, and not as a file."""
     sheet = StringIO()
     writer = csv.writer(sheet)
-    writer.writerow(["Student ID", "Username", "Name", "Email", "Section", "Group"])
+    writer.writerow(["Student ID", "Name", "Email", "Section", "Group", SUBMITTED_AS, *_LOGINS])
     for each in students:
-        login = next((alias for alias in each.aliases if alias not in (each.id, each.email)), "")
-        writer.writerow([each.id, login, each.name, each.email, each.section, each.group])
+        others = [
+            one for one in dict.fromkeys([*each.aliases, each.lms_id]) if one not in ("", each.id, each.email)
+        ]
+        facts = [each.id, each.name, each.email, each.section, each.group, each.submitted_as]
+        writer.writerow(facts + others[: len(_LOGINS)])
     return parse_roster(file_name, sheet.getvalue().encode())
 
 
@@ -323,7 +327,7 @@ def _student(table: Table, kind: RosterKind, columns: _Columns, index: int) -> S
     return Student(
         id=own,
         name=name,
-        email=row.get(columns.email),
+        email=row.get(columns.email) or next((alias for alias in aliases if _ADDRESS.fullmatch(alias)), ""),
         aliases=aliases,
         lms_id=identifier(columns.lms_id),
         submitted_as=row.get(columns.submitted_as),
