@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 # A task is code that checks judge; a question belongs to a quiz; a written answer is marked by a person.
+# An essay is both: a quiz's question that a person marks.
 # `templates/report/parts.html` has a macro of the same name for each kind.
-PartKind = Literal["task", "question", "written"]
+PartKind = Literal["task", "question", "written", "essay"]
+MARKED = ".marked"  # Ends the name of the written part of a task that has checked points too.
 _QUIZ = "quiz/"  # Keeps a question's id apart from that of a task with the same name.
 
 
@@ -26,7 +28,7 @@ class Part(Struct, frozen=True, kw_only=True):
     @property
     def in_quiz(self) -> bool:
         """A quiz is drawn for each student, and has keys that are kept back until they are released."""
-        return self.kind == "question"
+        return self.kind in ("question", "essay")
 
     @property
     def in_notebook(self) -> bool:
@@ -36,7 +38,7 @@ class Part(Struct, frozen=True, kw_only=True):
     @property
     def needs_a_person(self) -> bool:
         """It is `unmarked` until staff give it points."""
-        return self.kind == "written"
+        return self.kind in ("written", "essay")
 
     def is_called(self, typed: str) -> bool:
         return typed in (self.id, self.name, f"{self.topic}/{self.name}")

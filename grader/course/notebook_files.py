@@ -8,10 +8,13 @@ from grader.course.master import Master
 from grader.errors import CourseError, did_you_mean
 
 # No pattern hands these out, nor an editor's copies of them.
-_OWN = re.compile(r"(solution|alternative)[^/]*\.ipynb[^/]*|(checks|mistakes|quiz|conftest)\.py[^/]*")
+_OWN = re.compile(
+    r"(solution|alternative)[^/]*\.ipynb[^/]*|(checks|mistakes|quiz|conftest)\.py[^/]*|rubric\.toml[^/]*"
+)
 _LITTER = re.compile(r"(.*/)?(\.|__pycache__).*")
 _IMAGE = re.compile(
-    r"""!\[[^\]]*\]\(\s*(?:<([^>]+)>|([^\s)]+))|<img\b[^>]*?\bsrc\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s>]+))""",
+    r"""!\[[^\[\]]*+\]\(\s*+(?:<([^<>]++)>|([^\s)]++))"""
+    r"""|<img\b[^<>]*?\bsrc\s*+=\s*+(?:"([^"]++)"|'([^']++)'|([^\s>]++))""",
     re.I,
 )
 
@@ -39,10 +42,10 @@ def handed_out(master: Master) -> list[str]:
 def images(master: Master) -> list[tuple[int, str]]:
     """The images within the topic's folder that the handout shows, each with the number of its cell."""
     shown = [
-        (cell.number, PurePosixPath(unquote(found[found.lastindex or 0])))
+        (cell.number, PurePosixPath(unquote(address)))
         for cell in master.cells
         if cell.type == "markdown"
-        for found in _IMAGE.finditer(re.sub(r"<!--.*?-->", "", cell.prompt or "", flags=re.S))
+        for address in image_addresses(re.sub(r"<!--.*?-->", "", cell.prompt or "", flags=re.S))
     ]
     return [
         (number, str(path))
@@ -52,6 +55,10 @@ def images(master: Master) -> list[tuple[int, str]]:
         and ".." not in path.parts
         and not _OWN.fullmatch(str(path))
     ]
+
+
+def image_addresses(markdown: str) -> list[str]:
+    return [found[found.lastindex or 0] for found in _IMAGE.finditer(markdown)]
 
 
 def stored_downloads(master: Master) -> dict[str, str]:

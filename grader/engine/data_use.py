@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from grader import processes
 from grader.course.config import Assignment, AssignmentSettings
 from grader.course.folder import Course
+from grader.course.rubric import RUBRIC_FILE
 from grader.course.secret import secret_path
 from grader.engine.failures import ending, temporary_folder
 from grader.errors import CourseError, GraderError
@@ -136,6 +137,7 @@ def course_files(course: Course, assignment: Assignment) -> list[Path]:
         path
         for path in paths
         if path.is_file()
+        and path.name != RUBRIC_FILE  # An edit to it changes no result.
         and not any(part.startswith((".", "__py")) for part in path.relative_to(course.reference).parts)
     )
 

@@ -46,8 +46,13 @@ def grade(
             )
             return replace(failed, notes=[Note("attention", str(error))])
     judgement = judge.judge(submission)
-    parts = [*judgement.tasks, *questions]
-    has_work = any(part.status != "not_attempted" for part in parts)
+    tasks = judgement.tasks
+    if any(part.needs_a_person for topic in assignment.topics for part in course.topic(topic).parts):
+        from grader.engine.written import with_answers
+
+        tasks = with_answers(course, submission.files, judgement.files, tasks)
+    parts = [*tasks, *questions]
+    has_work = any(map(_is_work, parts))
     if not has_work and (judgement.unreadable or not (judgement.files or _has_paper(submission, questions))):
         names = ", ".join(sorted(submission.files)[:5])
         problem = (
@@ -98,6 +103,13 @@ def assignment_parts(course: Course, assignment: Assignment) -> list[Part]:
 
         parts += question_parts(course, assignment)
     return parts
+
+
+def _is_work(part: PartResult) -> bool:
+    """An answer that may be in some other file is none, so that an upload of the wrong file is still refused."""
+    if part.written:
+        return bool(part.answer) or part.written.has_figure
+    return part.status != "not_attempted"
 
 
 def _has_paper(submission: Submission, questions: list[PartResult]) -> bool:

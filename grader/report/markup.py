@@ -40,6 +40,13 @@ def advice_to_html(text: str) -> Markup:
     return to_html(text, inline=True) if "$" in text else prose_to_html(text)
 
 
+def code_to_html(code: str, language: str) -> Markup:
+    """Long code is not coloured, which would hold a page up."""
+    if len(code) > 20_000 or language == "text":
+        return Markup('<pre tabindex="0"><code>{}</code></pre>').format(code)
+    return Markup(_highlight(code, language, ""))
+
+
 @cache
 def parser() -> MarkdownIt:
     # Images are off because a page must load nothing from elsewhere.

@@ -1,0 +1,151 @@
+"""A topic's `rubric.toml`: the items with which people mark its written answers."""
+
+import tomllib
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from grader.errors import CourseError, did_you_mean
+from grader.files import decode_text, write_file
+from grader.parts import MARKED, Part
+
+if TYPE_CHECKING:
+    from grader.course.folder import Course
+
+RUBRIC_FILE = "rubric.toml"
+_QUIZ = "quiz"
+_USAGE = 'Write it as items = [{ points = 1, text = "Names the cause" }].'
+
+
+class RubricItem(Struct, frozen=True):
+    text: str
+    points: Fraction  # Below zero, it deducts.
+
+
+class Rubric(Struct, frozen=True):
+    items: list[RubricItem] = []
+    from_full: bool = False  # Whether an answer to which no item applies has all the points, or none.
+
+    def score(self, applied: Iterable[RubricItem], worth: Fraction) -> Fraction:
+        total = sum((item.points for item in applied), worth if self.from_full else Fraction(0))
+        return min(max(total, Fraction(0)), worth)
+
+
+class _Item(Struct, forbid_unknown_fields=True):
+    points: Annotated[float, Meta(ge=-1e6, le=1e6)]
+    text: Annotated[str, Meta(pattern=r"\S")]
+
+
+class Entry(Struct, forbid_unknown_fields=True):
+    """One question's table."""
+
+    answer: str = ""  # Markdown. It is shown in place of the solution.
+    start: Literal["zero", "full"] | None = None
+    items: list[_Item] = []
+
+    @property
+    def rubric(self) -> Rubric:
+        items = [RubricItem(item.text.strip(), Fraction(repr(item.points))) for item in self.items]
+        return Rubric(items, self.start == "full" if self.start else _only_deducts(items))
+
+
+def rubric_path(course: "Course", topic_id: str) -> Path:
+    """It is no input to grading, so a private copy of the course lacks it."""
+    return course.origin / "reference" / topic_id / RUBRIC_FILE
+
+
+def table_of(part: Part) -> tuple[str, ...]:
+    """The name of a part's table, as in `[q2]` or `[quiz.why]`."""
+    return (_QUIZ, part.name) if part.in_quiz else (part.name.removesuffix(MARKED),)
+
+
+def read_rubric(course: "Course", part: Part) -> Rubric:
+    return read_entry(course, part).rubric
+
+
+def read_entry(course: "Course", part: Part) -> Entry:
+    return read_entries(rubric_path(course, part.topic)).get(table_of(part), Entry())
+
+
+def read_entries(path: Path) -> dict[tuple[str, ...], Entry]:
+    try:
+        document = tomllib.loads(_text(path))
+    except tomllib.TOMLDecodeError as error:
+        remedy = "Text with a backslash, as in a formula, goes in 'single quotes'."
+        raise CourseError(path, None, f"this is not TOML: {error}. {remedy}") from None
+    tables: dict[tuple[str, ...], Any] = {}
+    if isinstance(quiz := document.get(_QUIZ), dict):
+        tables = {(_QUIZ, name): quiz.pop(name) for name in list(quiz) if isinstance(quiz[name], dict)}
+    tables |= {(name,): table for name, table in document.items() if table or name != _QUIZ}
+    return {name: _entry(path, ".".join(name), table) for name, table in tables.items()}
+
+
+def write_rubric(course: "Course", part: Part, rubric: Rubric) -> Path:
+    """Changes that part's items and nothing else: comments and model answers stay as they were typed."""
+    path = rubric_path(course, part.topic)
+    if read_rubric(course, part) != rubric:
+        write_file(path, with_rubric(_text(path), table_of(part), rubric))
+    return path
+
+
+def with_rubric(text: str, name: tuple[str, ...], rubric: Rubric, answer: str = "") -> str:
+    """The text of a rubric file, with one question's rubric set."""
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    table: Any = document
+    for key in name:
+        if key not in table:
+            table[key] = tomlkit.table(is_super_table=name == (_QUIZ, name[-1]) and table is document)
+        table = table[key]
+    if answer:
+        table["answer"] = tomlkit.string(answer, multiline="\n" in answer)
+    if "start" in table or rubric.from_full != _only_deducts(rubric.items):
+        table["start"] = "full" if rubric.from_full else "zero"
+    if "items" not in table:
+        table["items"] = tomlkit.array().multiline(True)
+    # Items are edited where they stand, so that the comments beside them stay.
+    rows, texts = table["items"], [item.text for item in rubric.items]
+    for at in reversed(range(len(rows))):
+        if len(rows) > len(texts) and rows[at]["text"].strip() not in texts:
+            del rows[at]
+    for at, item in enumerate(rubric.items):
+        points = int(item.points) if item.points.denominator == 1 else float(item.points)
+        if at == len(rows):
+            rows.append(tomlkit.inline_table() if isinstance(rows, tomlkit.items.Array) else tomlkit.table())
+        for key, value in (("points", points), ("text", item.text)):
+            if rows[at].get(key) != value:
+                rows[at][key] = value
+    while len(rows) > len(texts):
+        del rows[len(rows) - 1]
+    return tomlkit.dumps(document)
+
+
+def _text(path: Path) -> str:
+    text = decode_text(path.read_bytes()) if path.is_file() else ""
+    if text is None:
+        raise CourseError(path, None, "this is not plain text. Save it as UTF-8.")
+    return text
+
+
+def _only_deducts(items: list[RubricItem]) -> bool:
+    return any(item.points < 0 for item in items) and all(item.points <= 0 for item in items)
+
+
+def _entry(path: Path, name: str, table: object) -> Entry:
+    if not isinstance(table, dict):
+        raise CourseError(path, None, f"{name} belongs to no question. Put a line such as [q2] above it.")
+    known = Entry.__struct_fields__
+    for key in table:
+        if key not in known:
+            remedy = did_you_mean(key, known) or f" The settings are: {', '.join(known)}."
+            raise CourseError(path, None, f"[{name}] has no setting {key}.{remedy}")
+    try:
+        return msgspec.convert(table, Entry)
+    except msgspec.ValidationError as error:
+        remedy = 'It is "zero" or "full".' if "$.start" in str(error) else _USAGE
+        raise CourseError(path, None, f"in [{name}]: {error}. {remedy}") from None

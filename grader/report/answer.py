@@ -1,0 +1,124 @@
+"""A written answer, and the notebook around it, as HTML. These parse students' files."""
+
+from base64 import b64encode
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from grader.files import decode_text, printable
+from grader.parts import MARKED
+from grader.records import PartResult
+from grader.report.markup import code_to_html
+from grader.report.safe_html import markdown_html, output_html
+from grader.submission.alignment import OTTER_MARK
+from grader.submission.cells import Cell, Output
+from grader.submission.written import Papers, Template, image_file
+from grader.submission.written_script import find_in_script
+
+__all__ = ["AnswerHtml", "answer_html", "figures_html", "markdown_html", "notebook_html"]
+
+MOST_PRINTED = 20_000  # Characters of one output. Its two ends are shown.
+MOST_OTHER_FILES = 20
+_TEXT_FILES = (".py", ".txt", ".md", ".tex", ".sql")
+
+
+class AnswerHtml(NamedTuple):
+    answer: Markup
+    before: Markup = Markup()
+    after: Markup = Markup()
+    can_draw: bool = False
+
+
+def answer_html(template: Template, files: dict[str, bytes], part: PartResult) -> AnswerHtml:
+    if part.in_quiz:
+        return AnswerHtml(_cells_html([Cell("markdown", part.answer.replace("\n", "  \n"))]))
+    find = find_in_script if template.script else Papers.find
+    found = find(
+        Papers(files), template, part.name.removesuffix(MARKED), part.written.file if part.written else ""
+    )
+    if found is None:
+        return AnswerHtml(Markup())
+    return AnswerHtml(*map(_cells_html, (found.cells, found.before, found.after)), can_draw=found.can_draw)
+
+
+def notebook_html(files: dict[str, bytes], part: PartResult) -> Markup:
+    """The file that holds the answer, and then the others. They go by number, as a name may be the student's."""
+    papers, first = Papers(files), part.written.file if part.written else ""
+    sections = []
+    for number, name in enumerate(
+        sorted(files, key=lambda name: (name != first, name not in papers.notebooks)), 1
+    ):
+        if number > MOST_OTHER_FILES:
+            sections.append(_remark(f"There are {len(files) - MOST_OTHER_FILES} more files."))
+            break
+        if name in papers.notebooks:
+            body = _cells_html(papers.notebooks[name], numbered=True)
+        elif image := image_file(name, files[name]):
+            body = _output_html(image)
+        elif (name == first or name.lower().endswith(_TEXT_FILES)) and (text := decode_text(files[name])):
+            body = code_to_html(
+                printable(text, 10 * MOST_PRINTED), "python" if name.endswith(".py") else "text"
+            )
+        else:
+            body = _remark("This file cannot be shown here. Download the attempt to read it.")
+        kind = printable(name.rpartition(".")[2], 10) if "." in name else "no ending"
+        heading = Markup("<h2>File {} ({})</h2>").format(number, kind) if len(files) > 1 else ""
+        sections.append(Markup('<section class="answer-cells">{}{}</section>').format(heading, body))
+    return Markup().join(sections)
+
+
+def figures_html(images: Iterable[bytes]) -> Markup:
+    outputs = [Output("image", b64encode(image).decode(), "image/png") for image in images]
+    return _cells_html([Cell("code", "", outputs)])
+
+
+def _cells_html(cells: list[Cell], *, numbered: bool = False) -> Markup:
+    shown = [
+        Markup('<div class="cell">{}{}</div>').format(
+            Markup('<p class="label">Cell {}</p>').format(number) if numbered else "", html
+        )
+        for number, cell in enumerate(cells, 1)
+        if (html := _cell_html(cell)).strip()
+    ]
+    return Markup('<div class="answer-cells">{}</div>').format(Markup().join(shown)) if shown else Markup()
+
+
+def _cell_html(cell: Cell) -> Markup:
+    if cell.type == "markdown":
+        images = {address: image.address for address, image in cell.images.items()}
+        html = markdown_html(OTTER_MARK.sub("", cell.source), images)
+        # Some text shows as nothing, such as a lone tag or the definition of a link.
+        is_hidden = (
+            not (html.striptags() or "<img" in html or "<hr" in html)
+            and OTTER_MARK.sub("", cell.source).strip()
+        )
+        return (
+            code_to_html(cell.source, "text")
+            if is_hidden
+            else Markup('<div class="prose">{}</div>').format(html)
+        )
+    language = "python" if cell.type == "code" else "text"
+    code = code_to_html(cell.source.strip("\n"), language) if cell.source.strip() else Markup()
+    return code + Markup().join(map(_output_html, cell.outputs))
+
+
+def _output_html(output: Output) -> Markup:
+    if output.kind == "image":
+        return Markup('<img class="figure" alt="A figure of the student\'s" src="{}">').format(output.address)
+    if output.kind in ("html", "markdown"):
+        html = (output_html if output.kind == "html" else markdown_html)(output.content)
+        if html.striptags() or "<img" in html:
+            return Markup('<div class="output prose">{}</div>').format(html)
+    if output.kind not in ("text", "error"):
+        return _remark("This output needs a script, and none is run here.")
+    text, half = output.content, MOST_PRINTED // 2
+    if len(text) > MOST_PRINTED:
+        text = f"{text[:half]}\n… {len(text) - MOST_PRINTED:,} characters are left out …\n{text[-half:]}"
+    return Markup('<pre class="output {}" tabindex="0">{}</pre>').format(
+        output.kind, printable(text, len(text))
+    )
+
+
+def _remark(text: str) -> Markup:
+    return Markup('<p class="muted">{}</p>').format(text)
