@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.gradebook.marks import AppliedMark
 from grader.records import PartResult, Result, Status, for_student
 
 StandingStatus = Status | Literal["excused", "waiting", "held", "unmarked"]
@@ -67,7 +68,8 @@ class Standing(Struct, frozen=True, kw_only=True):
     penalty: Fraction = Fraction(0)  # Points taken off for lateness.
 
     overridden: bool = False  # Staff set `score` itself.
-    part_scores: dict[str, Fraction] = {}  # Set by staff, by the part's id.
+    part_scores: dict[str, Fraction] = {}  # Set by staff with a mark or an override, by the part's id.
+    marks: dict[str, AppliedMark] = {}  # Empty in what a student is shown before release.
     comments: list[str] = []  # Plain text.
     part_comments: dict[str, list[str]] = {}  # By the part's id.
 
@@ -89,6 +91,35 @@ class Standing(Struct, frozen=True, kw_only=True):
     @property
     def unmarked_points(self) -> Fraction:
         return sum(self.unmarked.values(), Fraction(0))
+
+    def with_written_parts(
+        self,
+        written: Mapping[str, Fraction],
+        answered: Mapping[str, Fraction],
+        marks: Mapping[str, AppliedMark],
+    ) -> "Standing":
+        """Adds the marks to a score that has its overrides, but no penalty yet. An override beats a mark.
+
+        `written` is the worth of each part that a person marks, and `answered` of those with an answer.
+        """
+        if self.score is None or not written:
+            return self
+        overrides = self.part_scores
+        points = {part: mark.points for part, mark in marks.items() if part not in overrides}
+        return replace(
+            self,
+            score=sum(points.values(), self.score),
+            part_scores=overrides | points,
+            marks={
+                part: mark if part in points else replace(mark, overridden=True)
+                for part, mark in marks.items()
+            },
+            unmarked={
+                part: worth for part, worth in answered.items() if not (part in marks or part in overrides)
+            },
+            checked_score=self.score - sum(overrides[part] for part in written if part in overrides),
+            checked_max=self.max_score - sum(written.values()),
+        )
 
     def until_marked(self) -> "Standing":
         """An unmarked part is never a zero, so there is no grade while a mark can still change it."""
