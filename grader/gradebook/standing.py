@@ -64,6 +64,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     deadline: datetime | None = None  # This student's own.
     extended: bool = False
     days_late: int = 0
+    slip_days: int = 0  # Spent here. Each takes a late day out of the penalty.
     late_percent: Fraction = Fraction(0)
     penalty: Fraction = Fraction(0)  # Points taken off for lateness.
 
@@ -91,6 +92,9 @@ class Standing(Struct, frozen=True, kw_only=True):
     @property
     def unmarked_points(self) -> Fraction:
         return sum(self.unmarked.values(), Fraction(0))
+
+    def is_overridden(self, part: str) -> bool:
+        return part in self.part_scores and (part not in self.marks or self.marks[part].overridden)
 
     def with_written_parts(
         self,
