@@ -25,6 +25,12 @@ _IN_FORCE = (
     .select_from(_WITH_STUDENT)
     .where(marks.c.assignment == bindparam("assignment"), marks.c.in_force)
 )
+_SHARED = select(marks.c.answer, marks.c.content).where(
+    marks.c.assignment == bindparam("assignment"),
+    marks.c.part == bindparam("part"),
+    marks.c.in_force,
+    marks.c.attempt.is_(None),
+)
 _SET_IN_FORCE = update(marks).where(marks.c.id == bindparam("mark"))
 
 
@@ -74,6 +80,12 @@ def read_marks(connection: Connection, assignment: str, *tests: ColumnElement[bo
     rows = connection.execute(_STORED.where(marks.c.assignment == assignment, *tests))
     found = [StoredMark._make((*row[:4], row[4] and unpack_mark(row[4]), *row[5:])) for row in rows]
     return sorted(found, key=lambda each: each.id)
+
+
+def read_shared_marks(connection: Connection, assignment: str, part: str) -> dict[str, Mark]:
+    """A question's marks in force that are for everyone with the answer, by its key."""
+    rows = connection.execute(_SHARED, {"assignment": assignment, "part": part}).all()
+    return {answer: unpack_mark(content) for answer, content in rows}
 
 
 def add_marks(

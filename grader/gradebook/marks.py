@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from fractions import Fraction
+from zlib import crc32
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +13,11 @@ class Item(Struct, frozen=True):
     text: str
     points: Fraction  # Negative for a deduction.
     deleted: bool = False  # Marks go on naming it, so that it can be restored.
+
+    @property
+    def version(self) -> str:
+        """It changes with the words or the points."""
+        return f"{crc32(ascii((self.text, self.points)).encode()):08x}"
 
 
 class MarkingRubric(Struct, frozen=True, kw_only=True):
