@@ -66,7 +66,10 @@ _STORED = select(
 def answers_of(attempt: Attempt) -> dict[str, str]:
     """The key of each answer that a person is to mark, by the part's id."""
     outcome = attempt.outcome
-    return dict.fromkeys(outcome.unmarked, attempt.digest) if outcome else {}
+    # Where grading found no key, only equal work is known to have the same answer.
+    return (
+        {part: outcome.answer_keys.get(part, attempt.digest) for part in outcome.unmarked} if outcome else {}
+    )
 
 
 @lru_cache(maxsize=4096)
