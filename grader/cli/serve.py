@@ -10,9 +10,7 @@ import click
 
 from grader.cli import options
 from grader.course.folder import Course
-from grader.errors import GraderError
 from grader.gradebook.store import Gradebook
-from grader.gradebook.stored import GRADEBOOK_FILE
 from grader.intake.roster import Roster, read_roster
 from grader.report.wording import count
 from grader.web import invitations
@@ -20,12 +18,14 @@ from grader.web.backup import back_up
 from grader.web.invitations import NO_ROSTER, enrol, first_staff_link, reissue
 from grader.web.listening import listen, local_address
 from grader.web.server import serve
+from grader.web.sign_in import Role, StaffRole
 from grader.web.site import Site
 from grader.workflow.staff import current_user
 from grader.workflow.upload_protocol import server_address
 
 out_option = options.out_option("graded", "the gradebook")
-staff_option = click.option("--staff", is_flag=True, help="PERSON is a member of staff, by any name.")
+staff_option = click.option("--staff", is_flag=True, help="PERSON is an instructor, by any name.")
+assistant_option = click.option("--assistant", is_flag=True, help="PERSON is an assistant, who only marks.")
 
 
 @click.group("serve", invoke_without_command=True, subcommand_metavar="[COMMAND]")
@@ -71,8 +71,6 @@ def command(
         if given:
             raise click.UsageError(f"Put options after the word {ctx.invoked_subcommand}.")
         return
-    if not (roster or (out / GRADEBOOK_FILE).is_file()):
-        raise GraderError(NO_ROSTER)  # Before anything is made or started.
     students = read_roster(roster) if roster else None
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("waitress").setLevel(logging.ERROR)  # Waiting connections are normal in a rush.
@@ -103,6 +101,8 @@ def _invite(book: Gradebook, roster: Roster | None) -> None:
     number, path = enrol(book, roster, current_user())
     if path:
         click.echo(f"Issued {count(number, 'link')}. Send each student their own, then delete {path}")
+    if not book.roster():
+        click.echo(NO_ROSTER)
     if path := first_staff_link(book, current_user()):
         click.echo(f"Your staff link is in {path}")
         if sys.stdout.isatty():  # Anything else may be a log.
@@ -112,24 +112,27 @@ def _invite(book: Gradebook, roster: Roster | None) -> None:
 @command.command()
 @click.argument("person")
 @staff_option
+@assistant_option
 @out_option
-def link(person: str, staff: bool, out: Path) -> None:
+def link(person: str, staff: bool, assistant: bool, out: Path) -> None:
     """Print a new link for a student or a member of staff. Their old one stops working.
 
     \b
     Example:
       grader serve link nokafor
-      grader serve link --staff "Teaching assistant"
+      grader serve link --staff "Dr Okafor"
+      grader serve link --assistant "Sam Lee"
     """
     with Gradebook(out, create=False) as book:
-        click.echo(reissue(book, "staff" if staff else "student", person, current_user())[1])
+        click.echo(reissue(book, _role(staff, assistant), person, current_user())[1])
 
 
 @command.command()
 @click.argument("person")
 @staff_option
+@assistant_option
 @out_option
-def revoke(person: str, staff: bool, out: Path) -> None:
+def revoke(person: str, staff: bool, assistant: bool, out: Path) -> None:
     """Stop a link from working, and sign its owner out. Their work is kept.
 
     \b
@@ -137,8 +140,30 @@ def revoke(person: str, staff: bool, out: Path) -> None:
       grader serve revoke nokafor
     """
     with Gradebook(out, create=False) as book:
-        owner = invitations.revoke(book, "staff" if staff else "student", person, current_user())
+        owner = invitations.revoke(book, _role(staff, assistant), person, current_user())
     click.echo(f"The link of {owner} no longer works.")
+
+
+def _role(staff: bool, assistant: bool) -> Role:
+    if staff and assistant:
+        raise click.UsageError("Give --staff or --assistant, not both.")
+    return "staff" if staff else "assistant" if assistant else "student"
+
+
+@command.command("role")
+@click.argument("person")
+@click.argument("role", type=click.Choice(["instructor", "assistant"]))
+@out_option
+def change_role(person: str, role: str, out: Path) -> None:
+    """Make a member of staff an instructor or an assistant. Their link stays.
+
+    \b
+    Example:
+      grader serve role "Sam Lee" instructor
+    """
+    new: StaffRole = "staff" if role == "instructor" else "assistant"
+    with Gradebook(out, create=False) as book:
+        click.echo(f"{invitations.change_role(book, person, new, current_user())} is an {role}.")
 
 
 @command.command()

@@ -9,10 +9,10 @@ from grader.files import printable
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import WHOLE_COURSE, Change
 from grader.intake.roster import Roster
-from grader.web.sign_in import Links, Role, new_token
+from grader.web.sign_in import STAFF_ROLES, Links, Role, StaffRole, new_token
 
 STAFF_LINK_FILE = "staff-link.txt"
-NO_ROSTER = "The server needs the class list, to issue links. Run: grader serve --roster FILE"
+NO_ROSTER = "There is no class list yet. Upload one on the People page, or run: grader serve --roster FILE"
 
 
 def enrol(book: Gradebook, roster: Roster | None, who: str) -> tuple[int, Path | None]:
@@ -21,7 +21,8 @@ def enrol(book: Gradebook, roster: Roster | None, who: str) -> tuple[int, Path |
         book.set_roster(WHOLE_COURSE, roster, who)
     links = Links(book)
     known = links.listed("student")
-    new = [student for student in (roster or _stored_roster(book)).students if student.id not in known]
+    roster = roster or book.read_roster()
+    new = [student for student in roster.students if student.id not in known] if roster else []
     if not new:
         return 0, None
     tokens = {student.id: new_token() for student in new}
@@ -39,7 +40,7 @@ def enrol(book: Gradebook, roster: Roster | None, who: str) -> tuple[int, Path |
 
 def first_staff_link(book: Gradebook, who: str) -> Path | None:
     """Writes a link for whoever starts a server that has never had staff."""
-    if Links(book).listed("staff"):
+    if "staff" in Links(book).staff().values():
         return None
     path = book.folder / STAFF_LINK_FILE
     path.touch(mode=0o600)
@@ -47,27 +48,70 @@ def first_staff_link(book: Gradebook, who: str) -> Path | None:
     return path
 
 
-def reissue(book: Gradebook, role: Role, typed: str, who: str) -> tuple[str, str]:
-    """Returns the person's id and their new link. Their old one stops working."""
-    links, token = Links(book), new_token()
-    person = _find_student(book, typed) if role == "student" else " ".join(printable(typed, 80).split())
-    if not person:
-        raise GraderError("Give a name. It stands in the log beside what they change.")
+def reissue(
+    book: Gradebook, role: Role, typed: str, who: str, *, token: str = "", replaces: str | None = None
+) -> tuple[str, str]:
+    """Returns the person's id and their new link. Their old one stops working.
+
+    `replaces` is the version of the link that is meant to end, or "" if they should have none. Given the same
+    `token` again, this changes nothing.
+    """
+    links, token = Links(book), token or new_token()
+    person = _find_student(book, typed) if role == "student" else _staff_name(links, typed)
     link = _link(links, token)
+    if links.is_link_of(token, role, person):
+        return person, link
+    if role != "student" and (has := links.staff().get(person)) and (has != role or replaces == ""):
+        raise GraderError(
+            f"{person} is an {STAFF_ROLES[has]} already, and their link is as it was. For another person, "
+            "choose another name."
+        )
+    old = links.listed(role).get(person)
+    if replaces not in (None, old.version if old else ""):
+        raise GraderError(f"The link of {person} has changed since that page was made, so it is left alone.")
     links.issue(role, {person: token})
     _log(book, who, f"new {role} link for {person}")
     return person, link
 
 
-def revoke(book: Gradebook, role: Role, typed: str, who: str) -> str:
+def change_role(book: Gradebook, typed: str, role: StaffRole, who: str) -> str:
     links = Links(book)
+    staff, person = links.staff(), _staff_name(links, typed)
+    if person not in staff:
+        raise GraderError(f"{person} is not on the staff.{did_you_mean(person, staff)}")
+    if "staff" not in (staff | {person: role}).values():
+        raise GraderError(f"{person} is the only instructor. Add another first.")
+    if staff[person] != role:
+        links.set_role(person, role)
+        _log(book, who, f"made {person} an {STAFF_ROLES[role]}")
+    return person
+
+
+def revoke(book: Gradebook, role: Role, typed: str, who: str) -> str:
+    """Either of the staff's roles finds any member of staff."""
+    links = Links(book)
+    if role == "student":
+        person = typed if typed in links.listed(role) else _find_student(book, typed)
+    else:
+        person = _staff_name(links, typed)
+        role = links.staff().get(person, role)
     known = links.listed(role)
-    person = typed if typed in known or role == "staff" else _find_student(book, typed)
     if person not in known:
         raise GraderError(f"{printable(typed, 80)} has no {role} link.{did_you_mean(typed, known)}")
-    links.revoke(role, person)
-    _log(book, who, f"revoked the {role} link of {person}")
+    if not known[person].revoked:
+        links.revoke(role, person)
+        _log(book, who, f"revoked the {role} link of {person}")
     return person
+
+
+def _staff_name(links: Links, typed: str) -> str:
+    """Two names that differ only in case could not be told apart in the log, so they are one."""
+    name, staff = " ".join(printable(typed, 80).split()), links.staff()
+    if not name:
+        raise GraderError("Give a name. It stands in the log beside what they change.")
+    return (
+        name if name in staff else next((each for each in staff if each.casefold() == name.casefold()), name)
+    )
 
 
 def _find_student(book: Gradebook, typed: str) -> str:

@@ -17,7 +17,9 @@ from grader.gradebook.schema import links, outside_ids, sessions, settings, stud
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import WHOLE_COURSE
 
-Role = Literal["student", "staff"]
+StaffRole = Literal["staff", "assistant"]  # "staff" is an instructor. An assistant only marks.
+Role = Literal["student", StaffRole]
+STAFF_ROLES: dict[StaffRole, str] = {"staff": "instructor", "assistant": "assistant"}
 SESSION_LIFE = timedelta(days=30)
 SESSIONS_PER_LINK = 20
 _ENDED_FILE = "ended-links.txt"
@@ -27,8 +29,8 @@ _USERS = union_all(
     select(
         literal("student").label("role"), students.c.person, students.c.student.label("id"), students.c.name
     ).where(students.c.assignment == WHOLE_COURSE),
-    select(literal("staff"), outside_ids.c.person, outside_ids.c.value, literal("")).where(
-        outside_ids.c.kind == "staff"
+    select(outside_ids.c.kind, outside_ids.c.person, outside_ids.c.value, literal("")).where(
+        outside_ids.c.kind.in_(list(STAFF_ROLES))
     ),
 ).subquery()
 _OWNER = select(links, *_USERS.c["role", "id", "name"]).join(_USERS, _USERS.c.person == links.c.person)
@@ -50,6 +52,11 @@ class Link(NamedTuple):
     revoked: bool
     issued_at: datetime
     used_at: datetime | None  # The first time.
+
+    @property
+    def version(self) -> str:
+        """It changes when the link is replaced or revoked, so a form can say which link it was about."""
+        return f"{self.issued_at.isoformat()} {self.revoked}"
 
 
 def new_token() -> str:
@@ -80,11 +87,24 @@ class Links:
         with self._database.writing() as connection:
             known = _people(connection, role)
             for user, token in tokens.items():
-                is_new_staff = role == "staff" and user not in known
-                person = add_person(connection, [OutsideId("staff", user)]) if is_new_staff else known[user]
-                row = {"person": person, "digest": _digest(token), "issued_at": datetime.now(UTC)}
+                if role != "student" and user not in known:
+                    known[user] = add_person(connection, [OutsideId(role, user)])
+                row = {"person": known[user], "digest": _digest(token), "issued_at": datetime.now(UTC)}
                 connection.execute(insert(links).prefix_with("OR REPLACE"), row)
             _end_orphaned_sessions(connection)
+
+    def staff(self) -> dict[str, StaffRole]:
+        """Instructors and assistants by name, which no two of them share."""
+        with self._database.reading() as connection:
+            rows = connection.execute(select(_USERS).where(_USERS.c.role != "student").order_by(_USERS.c.id))
+            return {row.id: row.role for row in rows}
+
+    def set_role(self, name: str, role: StaffRole) -> None:
+        """Their link and sessions stay. A name that is new is added, with no link yet."""
+        theirs = outside_ids.c.kind.in_(list(STAFF_ROLES)) & (outside_ids.c.value == name)
+        with self._database.writing() as connection:
+            if not connection.execute(update(outside_ids).where(theirs).values(kind=role)).rowcount:
+                add_person(connection, [OutsideId(role, name)])
 
     def revoke(self, role: Role, person: str) -> None:
         self._note_ended(role, [person])
@@ -139,9 +159,29 @@ class Links:
 
     def start_session(self, token: str) -> str | None:
         """Exchanges a link's token for a session's."""
-        if self.owner(token) is None:
-            return None
-        session, link = new_token(), _digest(token)
+        return self._start_session(_digest(token)) if self.owner(token) else None
+
+    def start_session_of(self, role: Role, person: str) -> str | None:
+        """For someone whom the LMS vouches for. The session hangs on their link, so revoking that ends it."""
+        with self._database.writing() as connection:
+            theirs = select(_USERS).where(_USERS.c.role == role, _USERS.c.id == person)
+            row = connection.execute(theirs).first()
+            if row is None or row.name is None:
+                return None
+            now = datetime.now(UTC)
+            unseen = {"person": row.person, "digest": _digest(new_token()), "issued_at": now, "used_at": now}
+            connection.execute(insert(links).on_conflict_do_nothing(), unseen)
+            link = connection.scalar(select(links.c.digest).where(links.c.person == row.person))
+        return self._start_session(link) if link else None
+
+    def is_link_of(self, token: str, role: Role, person: str) -> bool:
+        """Unlike `owner`, this does not count as a use of the link."""
+        with self._database.reading() as connection:
+            row = connection.execute(_BY_LINK, {"digest": _digest(token)}).first()
+        return row is not None and (row.role, row.id) == (role, person)
+
+    def _start_session(self, link: str) -> str:
+        session = new_token()
         own = select(sessions.c.digest).where(sessions.c.link == link)
         surplus = own.order_by(sessions.c.started_at.desc()).offset(SESSIONS_PER_LINK)
         with self._database.writing(durable=False) as connection:

@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 from grader.report import class_page, student
 from grader.report.templates import asset as joined
 from grader.web.context import edition, page, site
+from grader.web.sign_in import User
 from grader.workflow.upload_protocol import token_in
 
 routes = Blueprint("entrance", __name__)
@@ -18,7 +19,10 @@ BAD_LINK = (
     "That link is incomplete or no longer in force. Copy all of it, or ask the course staff for a new one."
 )
 _ASSETS = {
-    "site.css": ("text/css", (*dict.fromkeys((*student.STYLES, *class_page.STYLES)), "web/site.css")),
+    "site.css": (
+        "text/css",
+        (*dict.fromkeys((*student.STYLES, *class_page.STYLES)), "web/site.css", "web/people.css"),
+    ),
     "site.js": ("text/javascript", (*class_page.SCRIPTS, "web/site.js", "web/quiz.js")),
 }
 
@@ -27,6 +31,8 @@ _ASSETS = {
 def home() -> ResponseReturnValue:
     if g.person is None:
         return page("sign_in", problem="")
+    if g.person.role == "assistant":
+        return page("refusal", title="Marking", reason="There is nothing to mark yet.")
     return redirect(url_for("staff.assignments" if g.person.role == "staff" else "students.assignments"))
 
 
@@ -38,12 +44,16 @@ def sign_in() -> ResponseReturnValue:
     started = site().links.start_session(token)
     if started is None:
         return page("sign_in", problem=BAD_LINK), 401
-    _end_session()
-    session.permanent = True
-    session["id"] = started
-    # The same for each sign-in with this link, so that a form which is open in another tab still works.
-    session["csrf_token"] = f"{site().secret.seed('forms', token):032x}"
+    _keep_session(started, token)
     return redirect(url_for(".home"), 303)
+
+
+def begin_session(user: User) -> bool:
+    """Signs this browser in without a link. False for someone who is unknown, or whose link is revoked."""
+    started = site().links.start_session_of(user.role, user.id)
+    if started:
+        _keep_session(started, f"{user.role} {user.id}")
+    return started is not None
 
 
 @routes.post("/sign-out")
@@ -59,6 +69,14 @@ def asset(name: str) -> ResponseReturnValue:
     response.cache_control.max_age = 300
     response.add_etag()
     return response.make_conditional(request)
+
+
+def _keep_session(started: str, signed_in_with: str) -> None:
+    _end_session()
+    session.permanent = True
+    session["id"] = started
+    # The same for each sign-in of this kind, so that a form which is open in another tab still works.
+    session["csrf_token"] = f"{site().secret.seed('forms', signed_in_with):032x}"
 
 
 def _end_session() -> None:

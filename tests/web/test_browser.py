@@ -212,7 +212,8 @@ def test_an_instructors_path(live, page, browser):
 
         press(page, "link", "People")
         inspect(page, "staff-people", "43 students")
-        press(page, "button", "New link for bob")
+        unfold(page, "New link: bob")
+        press(page, "button", "Make the link")
         inspect(page, "staff-link", "shown only now")
         student.reload()
         expect(student.get_by_role("heading", level=1)).to_have_text("Sign in")
