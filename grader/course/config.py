@@ -93,6 +93,16 @@ class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
         if (self.teams == "students") != (self.team_size is not None):
             raise ValueError('`team_size` must be given with teams = "students", and only then')
 
+    @property
+    def takes_slip_days(self) -> bool:
+        """None are spent where lateness costs nothing."""
+        return bool(self.late_percent_per_day and self.late_percent_max) and self.max_slip_days != 0
+
+    @property
+    def hides_quiz_marks(self) -> bool:
+        """With endless attempts, being told right or wrong would give each key away by elimination."""
+        return bool(self.quizzes) and self.max_attempts is None
+
 
 def _require_amounts(table: Struct, *fields: str) -> None:
     for field in fields:

@@ -11,10 +11,11 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.engine.results import ungraded
 from grader.gradebook.doubts import Doubt, doubt_key, doubts
+from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.policy import Policy, flagged, with_remark
 from grader.gradebook.standing import Standing
 from grader.gradebook.store import Gradebook
-from grader.gradebook.stored import Attempt, Change, DownloadRecord, StoredUnmatched
+from grader.gradebook.stored import Attempt, Change, DownloadRecord, Placement, StoredUnmatched
 from grader.intake.lms_facts import facts_of
 from grader.records import Result
 
@@ -23,6 +24,7 @@ _NOT_GRADED = "This work is stored, but has not been graded yet."
 _NOT_ENROLLED = "Has work but is not on the roster. To leave them out: grader adjust drop"
 _NO_TIME = "No time of submission, so no late penalty. Give a sheet of times with: grader grade --times"
 _AFTER_KEYS = "Gained quiz points in work that came after quiz keys were shown."
+_NAMES_SHOWN = 20
 
 
 class Ledger:
@@ -32,11 +34,19 @@ class Ledger:
     """
 
     def __init__(
-        self, book: Gradebook, course: Course, assignment: Assignment, student: str | None = None
+        self,
+        book: Gradebook,
+        course: Course,
+        assignment: Assignment,
+        student: str | None = None,
+        others: Ledgers | None = None,
     ) -> None:
         self.book = book
         self.course = course
         self.assignment = assignment
+        self._only = student
+        self.others = others or Ledgers(book, course, student, assignment.name)
+        self.others.add(self)
         self.roster = book.roster(assignment.name, student)
         # Decisions first, so that each attempt that one refers to is read too.
         self._decisions: dict[str | None, list[Change]] = {}
@@ -44,11 +54,10 @@ class Ledger:
         for decision in book.decisions(assignment.name, student):
             self._settled.update(decision.settles)
             self._decisions.setdefault(decision.student, []).append(decision)
-        self._usual_policy = Policy(assignment, self._decisions.get(None, []))
+        self._policies: dict[tuple[str | None, Placement | None], Policy] = {}
         self._attempts: dict[str, dict[int, Attempt]] = {}
         for attempt in book.attempts(assignment.name, student):
             self._attempts.setdefault(attempt.student, {})[attempt.id] = attempt
-        self._first_ids = book.first_ids(assignment.name, student)
         self._results: dict[int, Result] = {}
 
     def students(self, *, dropped: bool = False) -> list[str]:
@@ -59,7 +68,7 @@ class Ledger:
     def notices(self) -> list[str]:
         """What staff should look at that is about no one student of the class."""
         told = dict.fromkeys([*self.download.notices, *self.download.later_notices])
-        return [*told, *self.release_warnings()] + [
+        return [*told, *self.release_warnings(), *self._section_notices()] + [
             f"Change {each.id} ({each.kind}) is for {student}, who is not in this class. Undo it, and record "
             "it for the right id."
             for student, own in self._decisions.items()
@@ -67,13 +76,28 @@ class Ledger:
             for each in own
         ]
 
+    def _section_notices(self) -> list[str]:
+        """A misspelt section would give its students another deadline unnoticed."""
+        if self._only is not None or not self.assignment.sections:
+            return []
+        in_use = {name for place in set(self._placements.values()) for name in self._sections(place)}
+        return [
+            f'course.toml has times for the section "{name}", but the roster puts nobody in it.'
+            for name in self.assignment.sections
+            if name not in in_use
+        ]
+
     def release_warnings(self) -> list[str]:
         """For as long as someone may still hand in work after answers were shown."""
         now = datetime.now(UTC)
-        extended = [each for each in self._decisions if each and self.policy(each).in_extension(now)]
-        if not (extended and self._shown_at):
+        if not self._shown_at:
             return []
-        warning = f"Answers have been shown while an extension runs for {', '.join(sorted(extended))}."
+        everyone = sorted({*filter(None, self._decisions), *self.students()})
+        if not (extended := [each for each in everyone if self.policy(each).in_extension(now)]):
+            return []
+        who = ", ".join(extended[:_NAMES_SHOWN])
+        who += f" and {len(extended) - _NAMES_SHOWN} more" * (len(extended) > _NAMES_SHOWN)
+        warning = f"Answers have been shown while an extension runs for {who}."
         if self.assignment.topics:
             warning += " Their new work is graded on fresh inputs."
         if self.assignment.quizzes:
@@ -118,16 +142,51 @@ class Ledger:
         return found
 
     def policy(self, student: str) -> Policy:
-        if student not in self._decisions:
-            return self._usual_policy
-        decisions = [*self._decisions.get(None, ()), *self._decisions[student]]
-        return Policy(self.assignment, sorted(decisions, key=lambda each: each.id))
+        own = [*self._decisions.get(student, ()), *self.others.accommodations(self.assignment.name, student)]
+        place = self._placements.get(student) if self.assignment.sections else None
+        key = (student if own else None, place)  # Most students share theirs.
+        if key not in self._policies:
+            decisions = sorted([*self._decisions.get(None, ()), *own], key=lambda each: each.id)
+            self._policies[key] = Policy(self.assignment, decisions, self._sections(place) if place else ())
+        return self._policies[key]
+
+    def section(self, student: str) -> str:
+        return self._placements.get(student, Placement()).section
+
+    def _sections(self, place: Placement) -> list[str]:
+        """Those with times of their own. "Art and Design" is not "Art", if both have them."""
+        found = [name for name in self.assignment.sections if place.is_in(name)]
+        return [
+            name for name in found if not any(each != name and Placement(each).is_in(name) for each in found)
+        ]
+
+    @cached_property
+    def _placements(self) -> dict[str, Placement]:
+        return self.book.placements(self.assignment.name, self._only)
+
+    @cached_property
+    def _first_ids(self) -> dict[str, str]:
+        return self.book.first_ids(self.assignment.name, self._only)
 
     def attempts(self, student: str) -> list[Attempt]:
         """Earliest first."""
         return self.policy(student).in_order(list(self._own(student).values()))
 
+    def has_late_work(self, student: str) -> bool:
+        days_late = self.policy(student).days_late
+        return any(each.submitted_at and days_late(each.submitted_at) for each in self.attempts(student))
+
     def standing(self, student: str) -> Standing:
+        # Other assignments are read only for a student who has a use for slip days here.
+        needs_some = self.assignment.takes_slip_days and self.has_late_work(student)
+        return self.standing_with(student, self.slip_days_for(student) if needs_some else 0)
+
+    def slip_days_for(self, student: str) -> int:
+        """Those that assignments with earlier deadlines have left."""
+        return self.others.slip_days_for(self.assignment.name, student)
+
+    def standing_with(self, student: str, slip_days: int) -> Standing:
+        """If they have so many slip days left for it."""
         attempts = list(self._own(student).values())
         outcomes = [each.outcome for each in attempts if each.outcome]
         blank = Standing(
@@ -137,7 +196,7 @@ class Ledger:
             score=None,
             max_score=(outcomes[-1] if outcomes else self.blank).max_score,
         )
-        standing = self.policy(student).standing(blank, attempts, self._result)
+        standing = self.policy(student).standing(blank, attempts, self._result, slip_days)
         return self._with_holds(self._with_flags(standing))
 
     def doubts(self, standing: Standing) -> list[Doubt]:
@@ -202,7 +261,7 @@ class Ledger:
         if attempt is None or not (standing.score or standing.unmarked) or standing.overridden:
             return standing
         is_timed = standing.submitted_at or standing.marked_late or facts_of(attempt.address).marks_late_work
-        if self._usual_policy.time_matters and not is_timed:
+        if self.policy(standing.student).time_matters and not is_timed:
             # In a plain folder where nothing has a time, lateness is not being judged, and all are treated alike.
             standing = (flagged if self._knows_times else with_remark)(standing, _NO_TIME)
         if attempt.draw and self._gained_after_keys(attempt):

@@ -1,13 +1,15 @@
 """From raw results and staff's decisions to a grade. Nothing here reads or writes anything."""
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import MAXYEAR, UTC, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 
 from msgspec.structs import replace
 
 from grader.course.config import Assignment
+from grader.gradebook.accommodations import accommodations_in
+from grader.gradebook.sittings import Sitting, sitting_in
 from grader.gradebook.standing import Standing
 from grader.gradebook.stored import Attempt, Change, ResultSummary
 from grader.records import Result, format_points
@@ -19,8 +21,11 @@ _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 class Policy:
     """The rules for one student: the assignment's, as changed by the decisions that concern them."""
 
-    def __init__(self, assignment: Assignment, decisions: Sequence[Change]) -> None:
-        self.assignment = assignment
+    def __init__(
+        self, assignment: Assignment, decisions: Sequence[Change], sections: Sequence[str] = ()
+    ) -> None:
+        self._for_class = assignment
+        self.assignment = assignment = assignment.for_sections(sections)
         self._decisions = decisions
         # Of two decisions on the same thing, the later one holds.
         self._overrides = {each.part: each for each in decisions if each.kind == "override"}
@@ -29,8 +34,17 @@ class Policy:
         self.deadline = assignment.deadline
         self.closes = assignment.closes
         self._rest_of_minute = timedelta(0)
-        extension = self._latest.get("extension")
-        until = extension.time if extension else None
+        self.accommodations = accommodations_in(decisions)
+        if days := timedelta(days=self.accommodations.days):  # By the calendar, so that 23:59 stays 23:59.
+            self._move(lambda moment: moment + days if moment.year < MAXYEAR - 1 else moment)
+        if extension := self._latest.get("extension"):
+            self._extend(extension.time)
+        self.sitting = self._sit(timedelta(minutes=assignment.minutes)) if assignment.minutes else None
+
+    def _move(self, later: Callable[[datetime], datetime]) -> None:
+        self.deadline, self.closes = (each and later(each) for each in (self.deadline, self.closes))
+
+    def _extend(self, until: datetime | None) -> None:
         limit = self.deadline or self.closes
         # An extension never works against a student, also when the class's deadline later passes it.
         if until and limit and until > limit:
@@ -38,6 +52,26 @@ class Policy:
                 self._rest_of_minute = timedelta(seconds=59)
             self.closes = self.closes and _later(self.closes, _elapsed(limit, until))
             self.deadline = self.deadline and until.astimezone(self.deadline.tzinfo)
+
+    def _sit(self, usual: timedelta) -> Sitting:
+        """Time that a student is given must not make them late, or be cut off when the assignment closes."""
+        allowed = self.accommodations
+        length = usual * float(allowed.time_factor) + timedelta(minutes=allowed.minutes)
+        self._move(lambda moment: _later(moment, length - usual))
+        sitting = sitting_in(self._decisions, length, self.closes and _later(self.closes, self._grace))
+        if sitting.given and sitting.ends and sitting.first_end:
+            if self.closes and self.is_closed(sitting.ends):
+                self.closes = sitting.ends.astimezone(self.closes.tzinfo)
+            if self.deadline and self.days_late(sitting.first_end):
+                self.deadline = _later(self.deadline, sitting.given)
+            elif self.deadline and self.days_late(sitting.ends):
+                self.deadline = sitting.ends.astimezone(self.deadline.tzinfo)
+        return sitting
+
+    @property
+    def max_attempts(self) -> int | None:
+        more = self.accommodations.attempts + (self.sitting.attempts_returned if self.sitting else 0)
+        return self.assignment.max_attempts and self.assignment.max_attempts + more
 
     @property
     def dropped(self) -> bool:
@@ -51,14 +85,34 @@ class Policy:
         return self.closes is not None and self._overdue(self.closes, moment) > timedelta(0)
 
     def in_extension(self, moment: datetime) -> bool:
-        """Whether time that this student was given has yet to run out. Answers are held back until then."""
-        if self.deadline != self.assignment.deadline:
+        """Whether time that is this student's own has yet to run out. Answers are held back until then."""
+        if (sitting := self.sitting) and (sitting.started or sitting.is_another):
+            if not (sitting.is_over(moment) or self.is_closed(moment)):
+                return True
+        if self.deadline != self._for_class.deadline:
             return not self.days_late(moment)
-        return self.closes != self.assignment.closes and not self.is_closed(moment)
+        return self.closes != self._for_class.closes and not self.is_closed(moment)
+
+    def is_due(self, moment: datetime) -> bool:
+        """Whether work that is missing counts as 0. Where no time is set, it always does."""
+        if self.sitting and self.sitting.started:
+            return self.sitting.is_over(moment)
+        if self.deadline:
+            return bool(self.days_late(moment))
+        if self.closes:
+            return self.is_closed(moment)
+        opens = self.assignment.opens
+        return not (self.sitting or (opens and moment < opens))
 
     def days_late(self, moment: datetime) -> int:
         """Each 24 hours, or part of them, after the deadline and its grace."""
         return max(0, -(-self._overdue(self.deadline, moment) // DAY)) if self.deadline else 0
+
+    def slip_days(self, moment: datetime | None, available: int) -> int:
+        """How many of them work that is handed in at that moment uses."""
+        if not (available and moment and self.assignment.takes_slip_days) or self.is_closed(moment):
+            return 0
+        return min(self.days_late(moment), available, self.assignment.max_slip_days or available)
 
     def in_order(self, attempts: Sequence[Attempt]) -> list[Attempt]:
         """Earliest first, with the times that staff gave. One with no time keeps its place of arrival."""
@@ -72,9 +126,13 @@ class Policy:
         return [arrived[next(timed)[1]] if each.submitted_at else each for each in arrived]
 
     def standing(
-        self, blank: Standing, attempts: Sequence[Attempt], result_of: Callable[[Attempt], Result]
+        self,
+        blank: Standing,
+        attempts: Sequence[Attempt],
+        result_of: Callable[[Attempt], Result],
+        slip_days: int = 0,
     ) -> Standing:
-        """`blank` is the student's standing had they handed in nothing."""
+        """`blank` is the student's standing had they handed in nothing. `slip_days` are those they have left."""
         inherited = self._with_inherited_times(attempts)
         attempts = self.in_order(attempts)
         standing = replace(
@@ -84,12 +142,15 @@ class Policy:
             attempts=len(attempts),
         )
         if attempts:
-            standing = self._choose(
-                [
-                    self._score(replace(standing, attempt_number=number), attempt, result_of)
-                    for number, attempt in enumerate(attempts, 1)
-                ]
-            )
+            options = [
+                self._score(replace(standing, attempt_number=number), attempt, result_of)
+                for number, attempt in enumerate(attempts, 1)
+            ]
+            options = [self._with_penalty(each, slip_days) for each in options]
+            standing = self._choose(options)
+            if self.assignment.attempt == "best" and self.assignment.hides_quiz_marks:
+                # Slip days that came back would tell the student which attempt did better.
+                standing = replace(standing, slip_days=max(each.slip_days for each in options))
         last = max(attempts, key=lambda each: each.arrival, default=None)
         if last and inherited & {standing.attempt, last.id}:
             standing = flagged(
@@ -101,12 +162,11 @@ class Policy:
         standing = self._with_comments(standing, counted, result_of)
         if self._latest.get("excuse"):
             excused = replace(standing.without_doubts(), status="excused", score=None, penalty=Fraction(0))
-            return replace(excused, unmarked={}, checked_score=None)
+            return replace(excused, unmarked={}, checked_score=None, slip_days=0)
         if whole := self._overrides.get(None):
             standing, score = _share(standing.without_doubts(), whole, standing.max_score)
-            standing = replace(
-                standing, status="graded", score=score, overridden=True, penalty=Fraction(0), unmarked={}
-            )
+            standing = replace(standing, status="graded", score=score, overridden=True, unmarked={})
+            standing = replace(standing, penalty=Fraction(0), slip_days=0)
         newest = max((each.id for each in attempts), default=0)
         outdated = [
             f"Handed in new work after change {each.id} ({each.kind}), which still applies."
@@ -124,10 +184,13 @@ class Policy:
         ]
         return replace(standing, attention=standing.attention + outdated).until_marked()
 
+    @property
+    def _grace(self) -> timedelta:
+        return timedelta(minutes=self.assignment.grace_minutes) + self._rest_of_minute
+
     def _overdue(self, limit: datetime, moment: datetime) -> timedelta:
         # Work received during the deadline's last second is on time.
-        allowed = timedelta(minutes=self.assignment.grace_minutes) + self._rest_of_minute
-        return _elapsed(limit, moment.replace(microsecond=0)) - allowed
+        return _elapsed(limit, moment.replace(microsecond=0)) - self._grace
 
     def _with_inherited_times(self, attempts: Sequence[Attempt]) -> set[int]:
         """The attempts that a sheet gave the time of earlier work, where a time can change the grade."""
@@ -150,7 +213,7 @@ class Policy:
     def _score(
         self, standing: Standing, attempt: Attempt, result_of: Callable[[Attempt], Result]
     ) -> Standing:
-        """The standing if this attempt were the one to count. Its `score` leaves out what is unmarked."""
+        """The standing if this attempt were the one to count, and on time. Its `score` leaves out what is unmarked."""
         standing = replace(
             standing,
             status="waiting",
@@ -173,7 +236,7 @@ class Policy:
             if self._overrides.keys() - {None} and outcome.status in ("graded", "grader_error"):
                 standing = self._with_part_scores(standing, result_of(attempt))
             standing = _with_written_parts(standing, outcome)
-        return self._with_penalty(standing)
+        return standing
 
     def _with_part_scores(self, standing: Standing, result: Result) -> Standing:
         parts = {part.id: part for part in result.parts}
@@ -191,7 +254,7 @@ class Policy:
         total = sum((scores.get(key, part.score) for key, part in parts.items()), Fraction(0))
         return replace(standing, status="graded", score=total, part_scores=scores)
 
-    def _with_penalty(self, standing: Standing) -> Standing:
+    def _with_penalty(self, standing: Standing, slip_days: int) -> Standing:
         rules = self.assignment
         if standing.submitted_at is None:
             if standing.marked_late and self.time_matters:
@@ -199,14 +262,19 @@ class Policy:
                     standing, "Marked late, but with no time, so no penalty. Give it with: grader adjust time"
                 )
             return standing
-        days = self.days_late(standing.submitted_at)
-        percent = Fraction(min(days * rules.late_percent_per_day, rules.late_percent_max, Decimal(100)))
+        days, slipped = (
+            self.days_late(standing.submitted_at),
+            self.slip_days(standing.submitted_at, slip_days),
+        )
+        percent = Fraction(
+            min((days - slipped) * rules.late_percent_per_day, rules.late_percent_max, Decimal(100))
+        )
         if self.is_closed(standing.submitted_at):
             percent = Fraction(100)
             standing = with_remark(
                 standing, "Handed in after the assignment closed, so it earns 0 without an extension."
             )
-        standing = replace(standing, days_late=days, late_percent=percent)
+        standing = replace(standing, days_late=days, slip_days=slipped, late_percent=percent)
         if standing.score is None or not percent:
             return standing
         penalty = standing.score * percent / 100
@@ -220,7 +288,7 @@ class Policy:
         in_time = [each for each in options if not (each.submitted_at and self.is_closed(each.submitted_at))]
         candidates = in_time or options
         graded = [each for each in candidates if each.score is not None]
-        best = max(reversed(graded), key=lambda each: each.score or 0, default=None)
+        best = max(reversed(graded), key=lambda each: (each.score or 0, -each.slip_days), default=None)
         chosen = candidates[-1]
         if self.assignment.attempt == "best" and best:
             # The best is not known until every attempt has a verdict.
