@@ -79,6 +79,7 @@ class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
     late_percent_max: Decimal = Decimal(100)
     max_attempts: Annotated[int, Meta(ge=1)] | None = None
     attempt: Literal["last", "best"] = "last"
+    regrade_days: Annotated[int, Meta(ge=0, le=3650)] = 7  # From release, to ask for a regrade.
     weight: Decimal = Decimal(1)  # Within its category, if the course has categories.
     category: str | None = None
     extra_credit: bool = False

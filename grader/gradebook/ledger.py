@@ -12,6 +12,7 @@ from grader.course.folder import Course
 from grader.engine.results import ungraded
 from grader.gradebook.doubts import Doubt, doubt_key, doubts
 from grader.gradebook.ledgers import Ledgers
+from grader.gradebook.mark_rows import MarksInForce
 from grader.gradebook.policy import Policy, flagged, with_remark
 from grader.gradebook.standing import Standing
 from grader.gradebook.store import Gradebook
@@ -176,16 +177,19 @@ class Ledger:
         days_late = self.policy(student).days_late
         return any(each.submitted_at and days_late(each.submitted_at) for each in self.attempts(student))
 
-    def standing(self, student: str) -> Standing:
+    def standing(self, student: str, *, with_marks: bool = True) -> Standing:
+        """As staff see it. Whatever reaches a student is made from `shown_standing`."""
         # Other assignments are read only for a student who has a use for slip days here.
         needs_some = self.assignment.takes_slip_days and self.has_late_work(student)
-        return self.standing_with(student, self.slip_days_for(student) if needs_some else 0)
+        return self.standing_with(
+            student, self.slip_days_for(student) if needs_some else 0, with_marks=with_marks
+        )
 
     def slip_days_for(self, student: str) -> int:
         """Those that assignments with earlier deadlines have left."""
         return self.others.slip_days_for(self.assignment.name, student)
 
-    def standing_with(self, student: str, slip_days: int) -> Standing:
+    def standing_with(self, student: str, slip_days: int, *, with_marks: bool) -> Standing:
         """If they have so many slip days left for it."""
         attempts = list(self._own(student).values())
         outcomes = [each.outcome for each in attempts if each.outcome]
@@ -196,8 +200,18 @@ class Ledger:
             score=None,
             max_score=(outcomes[-1] if outcomes else self.blank).max_score,
         )
-        standing = self.policy(student).standing(blank, attempts, self._result, slip_days)
+        standing = self.policy(student).standing(
+            blank, attempts, self._result, self._marks.of if with_marks else lambda _: {}, slip_days
+        )
         return self._with_holds(self._with_flags(standing))
+
+    def is_released_to(self, student: str, moment: datetime) -> bool:
+        """Marks give answers away as keys do, so they too wait for the end of an extension."""
+        return self._is_released and not self.policy(student).in_extension(moment)
+
+    def shown_standing(self, student: str, moment: datetime) -> Standing:
+        """Until release it is as if nothing were marked, so that no total or choice of attempt tells a mark."""
+        return self.standing(student, with_marks=self.is_released_to(student, moment))
 
     def doubts(self, standing: Standing) -> list[Doubt]:
         """Those that are still open."""
@@ -244,6 +258,15 @@ class Ledger:
     def _expected(self) -> dict[str, str]:
         """The roster, unless the work is anonymous: nobody is then known to be missing."""
         return {} if self.download.anonymous else self.roster
+
+    @cached_property
+    def _marks(self) -> MarksInForce:
+        attempts = [each for own in self._attempts.values() for each in own.values()]
+        return MarksInForce(self.book.database, self.assignment.name, attempts)
+
+    @cached_property
+    def _is_released(self) -> bool:
+        return self.book.is_released(self.assignment.name)
 
     @cached_property
     def _shown_at(self) -> datetime | None:

@@ -76,7 +76,7 @@ class Ledgers:
         if person not in self._slip_days:
             left, spent = self.slip_days(person), {}
             for name, student in self._late_work(person) if left else ():
-                spent[name] = self[name].standing_with(student, left).slip_days
+                spent[name] = self[name].standing_with(student, left, with_marks=False).slip_days
                 left -= spent[name]
             self._slip_days[person] = spent
         return self._slip_days[person]

@@ -1,6 +1,6 @@
 """From raw results and staff's decisions to a grade. Nothing here reads or writes anything."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import MAXYEAR, UTC, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.gradebook.accommodations import accommodations_in
+from grader.gradebook.marks import AppliedMark
 from grader.gradebook.sittings import Sitting, sitting_in
 from grader.gradebook.standing import Standing
-from grader.gradebook.stored import Attempt, Change, ResultSummary
+from grader.gradebook.stored import Attempt, Change
 from grader.records import Result, format_points
 
 DAY = timedelta(days=1)
@@ -130,6 +131,7 @@ class Policy:
         blank: Standing,
         attempts: Sequence[Attempt],
         result_of: Callable[[Attempt], Result],
+        marks_of: Callable[[Attempt], Mapping[str, AppliedMark]] = lambda _: {},
         slip_days: int = 0,
     ) -> Standing:
         """`blank` is the student's standing had they handed in nothing. `slip_days` are those they have left."""
@@ -143,12 +145,12 @@ class Policy:
         )
         if attempts:
             options = [
-                self._score(replace(standing, attempt_number=number), attempt, result_of)
+                self._score(replace(standing, attempt_number=number), attempt, result_of, marks_of(attempt))
                 for number, attempt in enumerate(attempts, 1)
             ]
             options = [self._with_penalty(each, slip_days) for each in options]
             standing = self._choose(options)
-            if self.assignment.attempt == "best" and self.assignment.hides_quiz_marks:
+            if self._is_choice_secret(attempts):
                 # Slip days that came back would tell the student which attempt did better.
                 standing = replace(standing, slip_days=max(each.slip_days for each in options))
         last = max(attempts, key=lambda each: each.arrival, default=None)
@@ -192,6 +194,12 @@ class Policy:
         # Work received during the deadline's last second is on time.
         return _elapsed(limit, moment.replace(microsecond=0)) - self._grace
 
+    def _is_choice_secret(self, attempts: Sequence[Attempt]) -> bool:
+        """Whether the attempt that counts is chosen by points which students are shown only later."""
+        has_written = any(each.outcome and each.outcome.written for each in attempts)
+        by_points = self.assignment.attempt == "best" and "count" not in self._latest
+        return by_points and (has_written or self.assignment.hides_quiz_marks)
+
     def _with_inherited_times(self, attempts: Sequence[Attempt]) -> set[int]:
         """The attempts that a sheet gave the time of earlier work, where a time can change the grade."""
         if len(attempts) < 2 or not (self.time_matters or self.assignment.attempt == "last"):
@@ -211,7 +219,11 @@ class Policy:
         }
 
     def _score(
-        self, standing: Standing, attempt: Attempt, result_of: Callable[[Attempt], Result]
+        self,
+        standing: Standing,
+        attempt: Attempt,
+        result_of: Callable[[Attempt], Result],
+        marks: Mapping[str, AppliedMark],
     ) -> Standing:
         """The standing if this attempt were the one to count, and on time. Its `score` leaves out what is unmarked."""
         standing = replace(
@@ -235,7 +247,7 @@ class Policy:
                 )
             if self._overrides.keys() - {None} and outcome.status in ("graded", "grader_error"):
                 standing = self._with_part_scores(standing, result_of(attempt))
-            standing = _with_written_parts(standing, outcome)
+            standing = standing.with_written_parts(outcome.written, outcome.unmarked, marks)
         return standing
 
     def _with_part_scores(self, standing: Standing, result: Result) -> Standing:
@@ -337,19 +349,6 @@ def with_remark(standing: Standing, text: str) -> Standing:
 def flagged(standing: Standing, text: str) -> Standing:
     """Asks staff for a decision. The grade is held until they make it."""
     return replace(standing, attention=[*standing.attention, text.strip()])
-
-
-def _with_written_parts(standing: Standing, outcome: ResultSummary) -> Standing:
-    """Setting the points of a written answer marks it."""
-    written = outcome.written
-    if standing.score is None or not written:
-        return standing
-    return replace(
-        standing,
-        unmarked={key: worth for key, worth in outcome.unmarked.items() if key not in standing.part_scores},
-        checked_score=standing.score - sum(standing.part_scores.get(key, 0) for key in written),
-        checked_max=standing.max_score - sum(written.values()),
-    )
 
 
 def _at_most(standing: Standing) -> Fraction:

@@ -19,8 +19,9 @@ def has_opened(assignment: Assignment, moment: datetime) -> bool:
 
 
 class Admission:
-    def __init__(self, ledger: Ledger, student: str, moment: datetime) -> None:
+    def __init__(self, ledger: Ledger, student: str, moment: datetime, *, for_staff: bool = False) -> None:
         self.ledger = ledger
+        self._for_staff = for_staff
         self.assignment = ledger.assignment
         self.student = student
         self.moment = moment
@@ -38,10 +39,8 @@ class Admission:
 
     @cached_property
     def sees_everything(self) -> bool:
-        """Whether scored inputs and quiz keys are shown. They wait for the end of a student's extension."""
-        return not self.policy.in_extension(self.moment) and self.ledger.book.is_released(
-            self.assignment.name
-        )
+        """Whether marks, scored inputs and quiz keys are shown. They wait for the end of a student's extension."""
+        return self.ledger.is_released_to(self.student, self.moment)
 
     @property
     def refusal(self) -> str | None:
@@ -63,7 +62,7 @@ class Admission:
 
     @cached_property
     def standing(self) -> Standing:
-        return self.ledger.standing(self.student)
+        return self.ledger.standing(self.student, with_marks=self._for_staff or self.sees_everything)
 
     def standing_of(self, attempt: Attempt) -> Standing:
         """The student's standing if this attempt counts, and else the attempt's own score."""
