@@ -78,7 +78,7 @@ def accommodation(
     )
 
 
-def kinds_for(assignment: Assignment) -> list[str]:
+def kinds_for(assignment: Assignment) -> dict[str, Kind]:
     """Those that can change something in this assignment."""
     has_times = assignment.deadline or assignment.closes or assignment.sections
     uses = {
@@ -87,7 +87,7 @@ def kinds_for(assignment: Assignment) -> list[str]:
         "days": has_times,
         "attempts": assignment.max_attempts,
     }
-    return [kind for kind, is_used in uses.items() if is_used]
+    return {name: KINDS[name] for name, is_used in uses.items() if is_used}
 
 
 def describe(change: Change) -> str:

@@ -66,6 +66,11 @@ class Ledgers:
             return []
         return self._accommodations.get(self.person(name, student), [])
 
+    @property
+    def has_slip_days(self) -> bool:
+        """Whether anyone may have some."""
+        return bool(self.course.config.term.slip_days or self._accommodations)
+
     def slip_days(self, person: int | None) -> int:
         """How many they have for the term."""
         extra = accommodations_in(self._accommodations.get(person, [])).slip_days
@@ -83,12 +88,12 @@ class Ledgers:
 
     def slip_days_for(self, name: str, student: str) -> int:
         """Those that assignments with earlier deadlines have left."""
-        if not (self.course.config.term.slip_days or self._accommodations):
-            return 0
-        person = self.person(name, student)
+        person = self.person(name, student) if self.has_slip_days else None
         left = self.slip_days(person)
-        for other, spent in self.slip_days_spent(person).items() if person else ():
-            if self._place(other, self.student(other, person or 0) or "") < self._place(name, student):
+        if person is None:
+            return left
+        for other, spent in self.slip_days_spent(person).items():
+            if self._place(other, self._rows[other][person]) < self._place(name, student):
                 left -= spent
         return left
 

@@ -59,7 +59,7 @@ class Policy:
         allowed = self.accommodations
         length = usual * float(allowed.time_factor) + timedelta(minutes=allowed.minutes)
         self._move(lambda moment: _later(moment, length - usual))
-        sitting = sitting_in(self._decisions, length, self.closes and _later(self.closes, self._grace))
+        sitting = sitting_in(self._decisions, length, self.last_moment)
         if sitting.given and sitting.ends and sitting.first_end:
             if self.closes and self.is_closed(sitting.ends):
                 self.closes = sitting.ends.astimezone(self.closes.tzinfo)
@@ -68,6 +68,11 @@ class Policy:
             elif self.deadline and self.days_late(sitting.ends):
                 self.deadline = sitting.ends.astimezone(self.deadline.tzinfo)
         return sitting
+
+    @property
+    def last_moment(self) -> datetime | None:
+        """When the assignment closes, with the grace."""
+        return self.closes and _later(self.closes, self._grace)
 
     @property
     def max_attempts(self) -> int | None:
@@ -87,9 +92,9 @@ class Policy:
 
     def in_extension(self, moment: datetime) -> bool:
         """Whether time that is this student's own has yet to run out. Answers are held back until then."""
-        if (sitting := self.sitting) and (sitting.started or sitting.is_another):
-            if not (sitting.is_over(moment) or self.is_closed(moment)):
-                return True
+        sitting = self.sitting
+        if sitting and (sitting.is_running(moment) or (sitting.is_another and not sitting.started)):
+            return not self.is_closed(moment)
         if self.deadline != self._for_class.deadline:
             return not self.days_late(moment)
         return self.closes != self._for_class.closes and not self.is_closed(moment)

@@ -22,12 +22,18 @@ class Sitting(Struct, frozen=True, kw_only=True):
     first_end: datetime | None = None  # Before any time was given back or added.
     ends: datetime | None = None
     given: timedelta = timedelta(0)  # For outages, and by staff.
-    changed: datetime | None = None  # When its latest line was written.
+    more_time_until: datetime | None = None  # Staff's last gift of time lasts at least so long.
+    accounted_until: datetime | None = None  # No time before this is owed for an outage.
     is_collected: bool = False  # The server has handed in whatever was saved at the end.
+    end_took_attempt: bool = False
     is_another: bool = False
     attempts_returned: int = (
         0  # Those that earlier sittings used, and that an end used before more time came.
     )
+
+    @property
+    def is_open(self) -> bool:
+        return self.started is not None and not self.is_collected
 
     def is_running(self, moment: datetime) -> bool:
         # Like a deadline, it includes its last second.
@@ -39,38 +45,44 @@ class Sitting(Struct, frozen=True, kw_only=True):
 
 def sitting_in(decisions: Sequence[Change], length: timedelta, last_moment: datetime | None) -> Sitting:
     """`last_moment` is when the assignment closes for this student."""
-    sitting, used_by_end = Sitting(length=length), False
+    sitting = Sitting(length=length)
     for line in decisions:
-        if line.kind != "sitting" or line.time is None:
-            continue
-        moment, returned = line.time.astimezone(UTC), sitting.attempts_returned
-        if line.part == "another":
-            sitting = Sitting(length=length, is_another=True, attempts_returned=int(line.score or 0))
-        elif line.part == "start":
-            ends = min(moment + length, last_moment or moment + length).astimezone(UTC)
-            sitting = Sitting(
-                length=length,
-                started=moment,
-                first_end=ends,
-                ends=ends,
-                is_another=sitting.is_another,
-                attempts_returned=returned,
-            )
-        elif line.part == "end":
-            sitting, used_by_end = replace(sitting, is_collected=True), line.attempt is not None
-            # A later accommodation or extension does not bring back a sitting that has ended.
-            sitting = replace(sitting, ends=sitting.ends and min(sitting.ends, moment))
-        elif sitting.ends:
-            more = timedelta(minutes=float(line.score or 0))
-            sitting = replace(
-                sitting,
-                ends=max(sitting.ends, moment) + more,
-                given=sitting.given + more,
-                is_collected=False,
-                attempts_returned=returned + (sitting.is_collected and used_by_end),
-            )
-        sitting = replace(sitting, changed=line.at)
+        if line.kind == "sitting" and line.time:
+            sitting = _after(sitting, line, line.time.astimezone(UTC), last_moment)
     return sitting
+
+
+def _after(sitting: Sitting, line: Change, moment: datetime, last_moment: datetime | None) -> Sitting:
+    if line.part == "another":
+        return Sitting(length=sitting.length, is_another=True, attempts_returned=int(line.score or 0))
+    if line.part == "start":
+        ends = moment + sitting.length
+        ends = min(ends, last_moment or ends).astimezone(UTC)
+        started = replace(sitting, started=moment, first_end=ends, ends=ends, accounted_until=moment)
+        return replace(started, is_collected=False)
+    if sitting.ends is None:  # Staff have undone the start.
+        return sitting
+    if line.part == "end":
+        if sitting.more_time_until and moment < sitting.more_time_until:
+            # More time was given while the server was ending it.
+            return replace(sitting, attempts_returned=sitting.attempts_returned + (line.attempt is not None))
+        # What is changed later, such as an accommodation or an extension, does not bring the sitting back.
+        return replace(sitting, ends=moment, is_collected=True, end_took_attempt=line.attempt is not None)
+    more = timedelta(minutes=float(line.score or 0))
+    if line.part == "outage":
+        return replace(
+            sitting, ends=sitting.ends + more, given=sitting.given + more, accounted_until=moment + more
+        )
+    return replace(
+        sitting,
+        ends=max(sitting.ends, moment) + more,
+        given=sitting.given + more,
+        more_time_until=moment + more,
+        accounted_until=moment if sitting.is_collected else sitting.accounted_until,
+        is_collected=False,
+        end_took_attempt=False,
+        attempts_returned=sitting.attempts_returned + sitting.end_took_attempt,
+    )
 
 
 def sitting_line(
