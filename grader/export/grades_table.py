@@ -64,6 +64,44 @@ def _by_question(standing: Standing, result: Result, keys: Iterable[str]) -> lis
     return [*subtotal, standing.unmarked_points, *map(points.get, keys)]
 
 
+def grades_table(ledger: Ledger, standings: Sequence[Standing]) -> tuple[list[str], list[list[Cell]]]:
+    """A row for each student. A score is empty unless it is a grade: missing, held and unmarked are not zero.
+
+    The columns of `HEADER` keep their places, since users' programs read them.
+    """
+    has_notebook = any(ledger.course.topic(each).is_notebook for each in ledger.assignment.topics)
+    titles = {part.id: part.title for each in standings for part in ledger.result(each).parts}
+    header = [*HEADER, *CHECKED_HEADER * has_notebook, "section", "slip_days"]
+    rows = [
+        [
+            *grade_row(each),
+            *(_checked_cells(each) if has_notebook else ()),
+            ledger.section(each.student),
+            each.slip_days,
+            *map(_part_points(each, ledger.result(each)).get, titles),
+        ]
+        for each in standings
+    ]
+    return [*header, *(f"{title} ({key})" for key, title in titles.items())], rows
+
+
+def _part_points(standing: Standing, result: Result) -> dict[str, Cell]:
+    """Before any penalty."""
+    points: dict[str, Cell] = {
+        part.id: part.status if part.status in ("unmarked", "grader_error") else part.score
+        for part in result.parts
+    }
+    return points | standing.part_scores
+
+
+def _checked_cells(standing: Standing) -> list[Cell]:
+    shown = standing.exported()
+    subtotal: list[Cell] = [shown.checked_score, shown.checked_max]
+    if shown.checked_max is None:  # With no written questions, the whole grade is checked.
+        subtotal = [None, None] if shown.score is None or shown.overridden else [shown.score, shown.max_score]
+    return [*subtotal, standing.unmarked_points]
+
+
 def grade_row(standing: Standing) -> list[Cell]:
     standing = standing.exported()
     return [
