@@ -6,31 +6,56 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from grader.course.config import Assignment
+from grader.gradebook.accommodations import Kind, kinds_for
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing, shown_to_student
 from grader.gradebook.stored import Attempt
 from grader.quiz.marking import for_the_site
 from grader.records import Result
 
-
-def has_opened(assignment: Assignment, moment: datetime) -> bool:
-    return assignment.opens is None or moment >= assignment.opens
+_NOT_STARTED = "This is timed, and you have not started it. Start it from its page on the course's site."
 
 
 class Admission:
     def __init__(self, ledger: Ledger, student: str, moment: datetime, *, for_staff: bool = False) -> None:
         self.ledger = ledger
         self._for_staff = for_staff
-        self.assignment = ledger.assignment
         self.student = student
         self.moment = moment
         self.policy = ledger.policy(student)
+        # With the times of this student's section, and the attempts that they are allowed.
+        self.assignment = replace(self.policy.assignment, max_attempts=self.policy.max_attempts)
+        self.sitting = self.policy.sitting
         self.attempts = ledger.attempts(student)
 
     @property
     def has_opened(self) -> bool:
-        return has_opened(self.assignment, self.moment)
+        return self.assignment.opens is None or self.moment >= self.assignment.opens
+
+    @property
+    def is_sealed(self) -> bool:
+        """Whether its questions and handout are kept from the student: until it opens, or they start it."""
+        awaits_start = self.sitting and not self.sitting.started and not self.sees_everything
+        return bool(awaits_start) or not self.has_opened
+
+    @property
+    def may_start(self) -> bool:
+        return self.refusal == _NOT_STARTED
+
+    @property
+    def seconds_left(self) -> float | None:
+        """Of a sitting that runs, and in which work is still taken."""
+        ends = self.sitting and self.sitting.ends
+        return None if not ends or self.refusal else max(0, (ends - self.moment).total_seconds())
+
+    @property
+    def possible_accommodations(self) -> dict[str, Kind]:
+        return kinds_for(self.assignment)
+
+    def slip_days_at(self, moment: datetime | None) -> int:
+        """How many slip days work that is handed in then would use."""
+        is_late = moment and self.assignment.takes_slip_days and self.policy.days_late(moment)
+        return self.policy.slip_days(moment, self.ledger.slip_days_for(self.student)) if is_late else 0
 
     @property
     def attempts_left(self) -> int | None:
@@ -47,22 +72,42 @@ class Admission:
         """Why nothing may be handed in now."""
         if not self.has_opened:
             return "This assignment has not opened yet."
+        if self.sitting and self.sitting.is_over(self.moment):
+            return "Your time is up. If something went wrong, tell the course staff."
         if self.policy.is_closed(self.moment):
             return "This assignment has closed. If you need more time, ask the course staff."
         if self.sees_everything:
             return "The answers have been released, so no more work is taken."
         if self.attempts_left == 0:
             return f"No attempts are left: this assignment allows {self.assignment.max_attempts}."
+        if self.sitting and not self.sitting.started:
+            return _NOT_STARTED
         return None
 
     @property
     def quiz_marks_wait(self) -> bool:
-        """With endless attempts, being told right or wrong would give each key away by elimination."""
-        return bool(self.assignment.quizzes) and self.attempts_left is None and self.refusal is None
+        return self.assignment.hides_quiz_marks and self.refusal in (None, _NOT_STARTED)
 
     @cached_property
     def standing(self) -> Standing:
         return self.ledger.standing(self.student, with_marks=self._for_staff or self.sees_everything)
+
+    @property
+    def standing_in_term(self) -> Standing:
+        """A grade that the student may not see yet waits there, so that no total or dropped score tells it."""
+        standing = self.standing
+        is_hidden = not self.has_opened or (self.quiz_marks_wait and not standing.is_set_by_staff)
+        if not is_hidden or standing.status == "missing":
+            return standing
+        return Standing(
+            student=self.student,
+            name=standing.name,
+            status="waiting",
+            score=None,
+            max_score=standing.max_score,
+            deadline=standing.deadline,
+            slip_days=standing.slip_days,
+        )
 
     def standing_of(self, attempt: Attempt) -> Standing:
         """The student's standing if this attempt counts, and else the attempt's own score."""

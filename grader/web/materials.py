@@ -1,5 +1,6 @@
 """What students and staff both fetch: lessons, handouts, and the files of an attempt."""
 
+from collections.abc import Iterable
 from io import BytesIO
 
 from flask import Blueprint, abort, send_file
@@ -7,19 +8,20 @@ from flask.typing import ResponseReturnValue
 
 from grader.authoring.release import handout_files
 from grader.files import safe_name
-from grader.web.admission import has_opened
-from grader.web.context import assignment_named, edition, own_admission, page, person, received, site
+from grader.web.admission import Admission
+from grader.web.context import assignment_named, edition, own_admission, page, person, site
+from grader.web.students import own_admissions
 from grader.workflow.upload_protocol import zipped
 
 routes = Blueprint("materials", __name__)
 
 
-def unopened_topics() -> set[str]:
-    """Those that only assignments which have not opened yet contain."""
-    topics: dict[bool, set[str]] = {True: set(), False: set()}
-    for assignment in edition().assignments.values():
-        topics[has_opened(assignment, received())].update(assignment.topics)
-    return topics[False] - topics[True]
+def unopened_topics(admissions: Iterable[Admission]) -> set[str]:
+    """Those that are only in assignments which have not opened, or which the student has yet to start."""
+    sealed: dict[bool, set[str]] = {True: set(), False: set()}
+    for each in admissions:
+        sealed[each.is_sealed].update(each.assignment.topics)
+    return sealed[True] - sealed[False]
 
 
 @routes.get("/lessons/<topic>")
@@ -27,7 +29,9 @@ def lesson(topic: str) -> ResponseReturnValue:
     course = edition().course
     if topic not in course.topic_ids:
         abort(404, "This course has no such topic.")
-    if person().role == "student" and topic in unopened_topics():
+    if person().role == "student" and topic in unopened_topics(
+        own_admissions(lambda each: topic in each.topics)
+    ):
         abort(403, "This lesson opens with its assignment.")
     return page("lesson", topic=course.topic(topic))
 
@@ -45,6 +49,8 @@ def work(attempt_id: int) -> ResponseReturnValue:
     attempt = book.attempt(attempt_id) if attempt_id < 2**63 else None
     if attempt is None or (person().role == "student" and attempt.student != person().id):
         abort(404, "There is no such attempt.")
+    if person().role == "student" and attempt.assignment in edition().assignments:
+        own_admission(attempt.assignment)  # A teammate's work would show the questions.
     name = f"{attempt.assignment}-{safe_name(attempt.student)}-{attempt.arrival}"
     return _download(book.submission(attempt).files, name)
 

@@ -12,9 +12,10 @@ from grader.practice.schedule import Ask, mastery_by_unit, next_step
 from grader.quiz.bank import QuestionSource, topic_questions
 from grader.quiz.marking import mark_answer
 from grader.web.answer_form import controls, posted_answer
-from grader.web.context import admission_of, edition, first_id, page, person, site
+from grader.web.context import edition, first_id, page, person, site
 from grader.web.materials import unopened_topics
 from grader.web.site import PROGRESS_FILE
+from grader.web.students import own_admissions
 
 routes = Blueprint("practice", __name__, url_prefix="/practice")
 
@@ -58,10 +59,11 @@ def question(topic: str, name: str, seed: int) -> ResponseReturnValue:
 
 def _open_part() -> Course:
     """Practice shows keys, so a topic waits while any question of it is in a quiz that is not released."""
-    waiting = unopened_topics()
-    for name, assignment in edition().assignments.items():
-        if assignment.quizzes and not admission_of(name, person().id).sees_everything:
-            waiting |= assignment.quiz_topics
+    admissions = own_admissions()
+    waiting = unopened_topics(admissions)
+    for each in admissions:
+        if each.is_sealed or not each.sees_everything:
+            waiting |= each.assignment.quiz_topics
     return edition().without(frozenset(waiting))
 
 

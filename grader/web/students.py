@@ -1,18 +1,30 @@
 """A student's assignments, uploads and reports."""
 
+from collections.abc import Callable
 from pathlib import PureWindowsPath
 
 from flask import Blueprint, abort, flash, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from grader.course.config import Assignment
 from grader.gradebook.drafts import Drafts
+from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.stored import Attempt
 from grader.intake.archive import NamedNode, read_parts
 from grader.intake.tree import InMemory
 from grader.report.student import render_fragment
 from grader.web.admission import Admission
 from grader.web.answer_form import answers_by_number
-from grader.web.context import admission_of, edition, own_admission, page, paper_of, person, site
+from grader.web.context import (
+    admission_of,
+    edition,
+    own_admission,
+    page,
+    paper_of,
+    person,
+    received,
+    site,
+)
 from grader.web.handing_in import (
     DropsTasks,
     HandInRefused,
@@ -22,6 +34,7 @@ from grader.web.handing_in import (
     questions_named,
     unreadable_answers,
 )
+from grader.web.sitting_pages import start_page
 from grader.workflow.upload_protocol import MAX_UPLOAD_MB, items_of
 
 routes = Blueprint("students", __name__, url_prefix="/assignments")
@@ -29,13 +42,16 @@ routes = Blueprint("students", __name__, url_prefix="/assignments")
 
 @routes.get("")
 def assignments() -> ResponseReturnValue:
-    admissions = [admission_of(name, person().id) for name in edition().assignments]
-    return page("assignments", rows=[(each, has_unsent_answers(each)) for each in admissions])
+    return page("assignments", rows=[(each, has_unsent_answers(each)) for each in own_admissions()])
 
 
 @routes.get("/<name>")
 def assignment(name: str, dropped: str = "") -> ResponseReturnValue:
-    admission = own_admission(name)
+    admission = admission_of(name, person().id)
+    if not admission.has_opened:
+        abort(403, admission.refusal)
+    if admission.is_sealed:
+        return start_page(admission)
     if not admission.refusal:
         site().pools.warm(edition(), name)
     course = edition().course
@@ -107,6 +123,13 @@ def state(name: str, attempt_id: int) -> ResponseReturnValue:
     if found is None or (found.assignment, found.student) != (name, person().id):
         abort(404)
     return {"state": "graded" if found.outcome else "waiting"}
+
+
+def own_admissions(wanted: Callable[[Assignment], bool] = lambda _: True) -> list[Admission]:
+    """To each assignment, sealed or not. They share what spans assignments, so that it is read once."""
+    ledgers = Ledgers(site().book, edition().course, person().id)
+    names = [name for name, assignment in edition().assignments.items() if wanted(assignment)]
+    return [Admission(ledgers[name], ledgers.own_id(name), received()) for name in names]
 
 
 def find_attempt(admission: Admission, attempt_id: int) -> Attempt:

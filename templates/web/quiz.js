@@ -6,6 +6,7 @@
   const WANTS_JSON = { Accept: "application/json" };
   const status = form.querySelector(".saved");
   const isLocked = !status;
+  const clock = document.querySelector("[data-clock]");
   const names = [...form.querySelectorAll("[name=question]")].map((input) => input.value);
   const controls = (name) => [...form.querySelectorAll(`[name=${name}]`)];
   const part = (name, ending) => document.getElementById(`${name}-${ending}`);
@@ -136,7 +137,7 @@
       else if (clashing.size) {
         const number = names.findIndex((name) => clashing.has(name)) + 1;
         say(`Not saved. Choose which answer to keep in question ${number}.`, true);
-      } else if (!changed.size) say("Saved. Answers count once you hand them in.");
+      } else if (!changed.size) say(`Saved. ${form.dataset.promise}`);
       if (fault || changed.size > clashing.size) saveSoon(fault ? 3000 : 500);
       return !fault && !changed.size;
     }));
@@ -151,7 +152,7 @@
     changed.add(name);
     keep(name);
     say("Saving…");
-    saveSoon(500);
+    saveSoon(clock?.dataset.seconds <= 5 ? 0 : 500); // In a sitting's last seconds, nothing can wait.
   }
 
   for (const name of names) {
@@ -190,7 +191,9 @@
   addEventListener("pageshow", () => (isLeaving = false));
   addEventListener("online", () => changed.size && save());
   document.addEventListener("visibilitychange", () => document.hidden && sendAtOnce());
-  addEventListener("beforeunload", (event) => changed.size && event.preventDefault());
+  const warn = (event) => changed.size && event.preventDefault();
+  addEventListener("beforeunload", warn);
+  document.addEventListener("sitting-over", () => removeEventListener("beforeunload", warn));
 })();
 
 // An upload takes along only the answers that the server has, so it waits for those that are still kept here.
