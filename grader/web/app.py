@@ -10,7 +10,19 @@ from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntit
 
 from grader.errors import CourseError, GraderError
 from grader.intake.archive import MAX_FILES
-from grader.web import api, exports, link_pages, materials, practice, quiz, sign_in_pages, staff, students
+from grader.web import (
+    api,
+    exports,
+    link_pages,
+    materials,
+    practice,
+    quiz,
+    sign_in_pages,
+    sitting_pages,
+    staff,
+    students,
+    term_pages,
+)
 from grader.web.context import page, site
 from grader.web.sign_in import SESSION_LIFE
 from grader.web.site import Site
@@ -24,6 +36,8 @@ _ROLES = {
     materials.routes: ("student", "staff"),
     **dict.fromkeys((students.routes, quiz.routes, practice.routes, api.routes), ("student",)),
     **dict.fromkeys((staff.routes, link_pages.routes, exports.routes), ("staff",)),
+    **dict.fromkeys((term_pages.own, sitting_pages.own), ("student",)),
+    **dict.fromkeys((term_pages.staff, sitting_pages.staff), ("staff",)),
 }
 _ROLES_BY_NAME = {routes.name: roles for routes, roles in _ROLES.items()}
 _HEADERS = {

@@ -58,7 +58,7 @@ def admission_of(name: str, student: str) -> Admission:
 def own_admission(name: str) -> Admission:
     """Of the student who is signed in. No student's route takes a student's id from the request."""
     admission = admission_of(name, person().id)
-    if not admission.has_opened:
+    if admission.is_sealed:
         abort(403, admission.refusal)
     return admission
 

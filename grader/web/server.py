@@ -15,6 +15,7 @@ from grader.web.app import MAX_REQUEST_BYTES, create_app
 from grader.web.context import RECEIVED_KEY
 from grader.web.listening import Listener
 from grader.web.site import UPLOADS_AT_ONCE, Site
+from grader.web.sitting_clock import SittingClock
 
 MOST_CONNECTIONS = 800
 PAGES_AT_ONCE = 8
@@ -35,12 +36,21 @@ class RequestDispatcher:
     def __init__(self, app: WSGIApplication, listener: Listener) -> None:
         self._app, self._listener = app, listener
         self._pages, self._uploads = ThreadPoolExecutor(PAGES_AT_ONCE), ThreadPoolExecutor(UPLOADS_AT_ONCE)
+        self._unanswered: dict[int, float] = {}  # When each request arrived.
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         peer = environ.get("REMOTE_ADDR", ""), environ.get("REMOTE_PORT", "")
         environ[RECEIVED_KEY] = time.time() - self._listener.seconds_since_data(*peer)
         line = self._uploads if environ["PATH_INFO"].endswith("/attempts") else self._pages
-        return line.submit(self._app, environ, start_response).result()
+        self._unanswered[id(environ)] = environ[RECEIVED_KEY]
+        try:
+            return line.submit(self._app, environ, start_response).result()
+        finally:
+            del self._unanswered[id(environ)]
+
+    def answered_until(self) -> float:
+        """Every request that arrived before this time has been dealt with."""
+        return min([time.time(), *self._unanswered.values()])
 
     def close(self) -> None:
         for line in (self._pages, self._uploads):
@@ -71,7 +81,10 @@ def make_room_for_connections(judges: int) -> int:
 def serve(site: Site, listener: Listener) -> None:
     """Returns on Ctrl-C."""
     address, connections = urlsplit(site.address), make_room_for_connections(site.pools.jobs)
-    reception = RequestDispatcher(create_app(site), listener)
+    app = create_app(site)
+    reception = RequestDispatcher(app, listener)
+    clock = SittingClock(app, site, reception.answered_until)
+    clock.start()
     try:
         waitress.serve(
             reception,
@@ -91,4 +104,5 @@ def serve(site: Site, listener: Listener) -> None:
             ident="grader",
         )
     finally:
+        clock.stop()
         reception.close()
