@@ -120,6 +120,13 @@ class Unexplained(Struct, frozen=True):
     code: str  # A digest, equal for code that differs only in layout, comments and local names.
 
 
+class PublicScore(Struct, frozen=True):
+    """A model's score on the share of the private data that the leaderboard uses, and the grade does not."""
+
+    value: float
+    lower_is_better: bool
+
+
 class CheckResult(Struct, frozen=True, kw_only=True):
     name: str
     title: str
@@ -128,6 +135,7 @@ class CheckResult(Struct, frozen=True, kw_only=True):
     max_score: Fraction
     problem: str = ""  # A sentence that gives nothing away.
     evidence: Example | None = None  # From the scored inputs: staff only.
+    public_score: PublicScore | None = None
 
 
 class Written(Struct, frozen=True, kw_only=True):
@@ -204,6 +212,16 @@ class Result(Struct, frozen=True, kw_only=True):
     def written(self) -> dict[str, Fraction]:
         """What each written question is worth, by its id, whether or not there is an answer to mark."""
         return {part.id: part.max_score for part in self.parts if part.needs_a_person and part.max_score}
+
+    @property
+    def public_scores(self) -> list[tuple[str, str, PublicScore]]:
+        """Each with its part's id and a heading. One that the reference helped to reach is left out."""
+        return [
+            (part.id, f"{part.title}: {check.title}", check.public_score)
+            for part in self.parts
+            for check in part.checks
+            if check.public_score and not part.follow_through
+        ]
 
     @property
     def unmarked(self) -> dict[str, Fraction]:

@@ -30,7 +30,8 @@ Failure = tuple[Trial, Outcome]
 def task_result(suite: Suite, task: Task, by_trial: TrialOutcomes) -> PartResult:
     """The points alone. Full marks are the same for everyone, so they are worked out once."""
     passed = [outcome for outcome in by_trial.values() if outcome and outcome.passed]
-    if len(passed) < len(by_trial) or all(outcome.is_empty for outcome in passed):
+    is_ranked = any(outcome.public_score for outcome in passed)
+    if len(passed) < len(by_trial) or is_ranked or all(outcome.is_empty for outcome in passed):
         return _marked(suite, task, by_trial)
     if task.name not in suite.full_points:
         suite.full_points[task.name] = _marked(suite, task, by_trial)

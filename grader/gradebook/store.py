@@ -336,6 +336,7 @@ class Gradebook:
                 if note.kind == "missing_library" and not is_installed(note.text)
             ],
             digest=sha256(packed).hexdigest()[:32],
+            public_scores=result.public_scores,
         )
         error = result.problem if result.status == "grader_error" else None
         with self.database.writing(durable=False) as connection:

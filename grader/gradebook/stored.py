@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from grader.intake.lms_facts import LmsFacts, facts_of
 from grader.intake.tables import tidy
-from grader.records import Note, Result, Sandbox, Status, Submission
+from grader.records import Note, PublicScore, Result, Sandbox, Status, Submission
 
 GRADEBOOK_FILE = "gradebook.sqlite"
 WHOLE_COURSE = ""  # In place of an assignment's name.
@@ -34,6 +34,7 @@ class ResultSummary(Struct, frozen=True, kw_only=True):
     conditions: dict[str, str] = {}  # The checks, data, limits and libraries that it was graded with.
     absent_libraries: list[str] = []  # Those that the work imports and the machine then lacked.
     digest: str = ""  # Of the whole result.
+    public_scores: list[tuple[str, str, PublicScore]] = []  # With the part's id and a heading.
 
     @classmethod
     def for_policy(cls, result: Result) -> "ResultSummary":

@@ -19,9 +19,11 @@ from grader.judge.matchers import STATED
 from grader.judge.plots import Plots
 from grader.judge.predictions import predictions_of
 from grader.judge.proxies import Solution
+from grader.judge.public_share import score_apart
 from grader.judge.queries import Queries
 from grader.judge.ready_made import task_of
 from grader.judge.stepping import steps_through
+from grader.records import PublicScore
 from grader.sandbox.child.host import close_figures
 
 
@@ -33,6 +35,7 @@ class CheckRun:
     reference: Conversation
     rng: Draws
     credit: object = 1
+    public_score: PublicScore | None = None
 
     @contextmanager
     def checking(self, task: Task | None, *, is_lazy: bool) -> Iterator[None]:
@@ -67,6 +70,7 @@ class CheckRun:
             "plots": Plots(self.student, self.reference),
             "sql": Queries(self.student, self.reference),
             "predictions": partial(predictions_of, self.student),
+            "leaderboard": partial(score_apart, partial(setattr, self, "public_score")),
         }
 
 
@@ -162,4 +166,10 @@ def sql(request: pytest.FixtureRequest) -> Any:
 @pytest.fixture
 def predictions(request: pytest.FixtureRequest) -> Any:
     """`predictions("out.csv", labels)` gives the predictions in a file, or from a model, lined up with the labels."""
+    return _provided(request)
+
+
+@pytest.fixture
+def leaderboard(request: pytest.FixtureRequest) -> Any:
+    """`leaderboard(metric, labels, predicted, better="lower")` ranks by some rows, and gives the metric on the rest."""
     return _provided(request)

@@ -22,6 +22,7 @@ class Comparisons:
     last_is_unique: bool = True
     rtol: float = 0.0  # The loosest so far.
     atol: float = 0.0
+    matchers: "list[Matcher] | None" = None  # In order of use. They are kept only from the reference's run.
 
 
 COMPARISONS: ContextVar[Comparisons] = ContextVar("comparisons")
@@ -53,6 +54,8 @@ class Matcher:
     def __eq__(self, got: object) -> bool:
         self.difference = self._compare(got)
         log = COMPARISONS.get(Comparisons())
+        if log.matchers is not None:
+            log.matchers.append(self)
         log.last, log.last_is_unique = self.difference, self._unique
         log.rtol, log.atol = (
             max(log.rtol, self._tolerance.rtol or 0),

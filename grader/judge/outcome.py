@@ -18,6 +18,7 @@ from grader.judge.conversation import Call, SolutionError
 from grader.judge.docstrings import ExampleFailed
 from grader.judge.fixtures import CheckRun
 from grader.judge.matchers import Comparisons
+from grader.records import PublicScore
 from grader.sandbox.parent.supervision import Stopped
 from grader.sandbox.protocol.messages import Raised
 
@@ -30,6 +31,7 @@ class Outcome:
     calls: list[Call] = field(default_factory=list)
     is_empty: bool = True  # Whether every answer was an empty collection.
     grader_error: str = ""
+    public_score: PublicScore | None = None
     # Why it failed: at most one of these.
     stopped: Stopped | None = None
     raised: Raised | None = None
@@ -71,7 +73,9 @@ class Outcome:
 def outcome_of(check_run: CheckRun, error: BaseException | None, comparisons: Comparisons) -> Outcome:
     student = check_run.student
     is_empty = student.empty_answers == len(student.calls)
-    outcome = Outcome(calls=student.calls, is_empty=is_empty, comparisons=comparisons)
+    outcome = Outcome(
+        calls=student.calls, is_empty=is_empty, comparisons=comparisons, public_score=check_run.public_score
+    )
     if stop := student.stopped or (error if isinstance(error, Stopped) else None):
         outcome.stopped = Stopped(stop.kind, stop.text, stop.line)  # Without the frames that it holds.
     elif error is None:

@@ -10,7 +10,7 @@ from grader.judge.conversation import Call
 from grader.judge.outcome import Outcome
 from grader.judge.suite import TrialOutcomes
 from grader.judge.trial import Trial
-from grader.records import CheckResult
+from grader.records import CheckResult, PublicScore
 from grader.sandbox.protocol.messages import Returned
 
 WITHHELD = (
@@ -69,9 +69,18 @@ def score(task: Task, by_trial: TrialOutcomes) -> list[CheckResult]:
                 score=points * share,
                 max_score=points,
                 problem=problem,
+                public_score=None if _is_forbidden(by_trial) else _public_score(outcomes),
             )
         )
     return results
+
+
+def _public_score(outcomes: list[Outcome | None]) -> PublicScore | None:
+    """The mean over a check's cases, if each gave one."""
+    scores = [outcome.public_score for outcome in outcomes if outcome and outcome.public_score]
+    if len(scores) < len(outcomes):
+        return None
+    return PublicScore(sum(each.value for each in scores) / len(scores), scores[0].lower_is_better)
 
 
 def does_nothing(by_trial: TrialOutcomes) -> bool:

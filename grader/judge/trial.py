@@ -3,6 +3,7 @@
 A check is a function of the replies that it gets. So a trial remembers the conversations that it has
 judged, as a tree. Every student's code answers every call; but while its replies are, byte for byte, ones
 that were judged before, the next request and the verdict are known, and the check need not run again.
+Nor need a check that only compares, as long as the replies equal what it expected of the reference.
 """
 
 import random
@@ -20,8 +21,9 @@ from grader.judge.collection import Case
 from grader.judge.conversation import Call, Conversation, Local, Target
 from grader.judge.cpu_limit import cpu_limit
 from grader.judge.draws import Draws
+from grader.judge.expectations import Expectations
 from grader.judge.fixtures import CheckRun
-from grader.judge.matchers import COMPARISONS, Comparisons
+from grader.judge.matchers import COMPARISONS, Comparisons, Matcher
 from grader.judge.outcome import Outcome, outcome_of
 from grader.sandbox.parent.supervision import Allowance, Stopped
 
@@ -61,6 +63,7 @@ class Trial:
         self._reference_answers: dict[bytes, bytes] = {}
         self._reference_calls: list[Call] = []  # What the `reference` fixture was asked in the baseline.
         self._has_drawn = False
+        self._matchers: list[Matcher] = []  # Those of the baseline.
         self.reference_seconds = 0.0
         self._local: dict[object, Outcome] = {}
 
@@ -70,12 +73,14 @@ class Trial:
         if self.reference is None:
             return Outcome(credit=Fraction(1))
         started = time.process_time()
-        outcome, check_run = self._converse(self._reference_as_student(), [], REFERENCE_SECONDS)
+        matchers: list[Matcher] = []
+        outcome, check_run = self._converse(self._reference_as_student(), [], REFERENCE_SECONDS, matchers)
         self.reference_seconds = time.process_time() - started + self._reference_child_seconds()
         self._reference_calls = check_run.reference.calls
         self._has_drawn = check_run.rng.bit_generator.state != Draws(self.seed).bit_generator.state
         if not check_run.reference.has_state:
             self._reference_answers = {call.sent: call.received for call in check_run.reference.calls}
+            self._matchers = [] if check_run.student.has_state else list(matchers)
         if outcome.passed and not outcome.calls:
             return Outcome(grader_error="The check never uses `student`, so it would pass for anyone.")
         self._remember(outcome)
@@ -156,14 +161,28 @@ class Trial:
                 reply = target.ask(known.request, None)
                 earlier.append(Call(known.request, reply))
                 known = known.branches.get(reply)
+            if known:
+                return known
+            passed = self._expectations and self._expectations.confirm(target, earlier)
         except Stopped as stop:
             return Outcome(stopped=Stopped(stop.kind, stop.text, stop.line))
-        if known is None:
-            known = self._converse(target, earlier, self._judge_seconds)[0]
-            self._remember(known)
-        return known
+        outcome = passed or self._converse(target, earlier, self._judge_seconds)[0]
+        self._remember(outcome)
+        return outcome
 
-    def _converse(self, target: Target, earlier: list[Call], seconds: float) -> tuple[Outcome, CheckRun]:
+    @cached_property
+    def _expectations(self) -> Expectations | None:
+        calls = self.baseline.calls
+        if not (self.baseline.passed and len(self._matchers) == len(calls) and self.case.only_compares()):
+            return None
+        requests = [call.sent for call in calls]
+        expectations = Expectations(self.topic, self.case.task, requests, self._matchers, self._judge_seconds)
+        # The reference fails them where the check changes an expected value after comparing it.
+        return expectations if expectations.confirm(Local({}), list(calls)) else None
+
+    def _converse(
+        self, target: Target, earlier: list[Call], seconds: float, matchers: list[Matcher] | None = None
+    ) -> tuple[Outcome, CheckRun]:
         task = self.case.task
         check_run = CheckRun(
             Conversation(self.topic, task, target, watch=self.is_open, earlier=earlier),
@@ -173,7 +192,7 @@ class Trial:
         # For a check that draws without `rng`.
         random.seed(self.seed)
         np.random.seed(self.seed % 2**32)
-        COMPARISONS.set(comparisons := Comparisons())
+        COMPARISONS.set(comparisons := Comparisons(matchers=matchers))
         try:
             with cpu_limit(seconds):
                 error = self.case.run(check_run)

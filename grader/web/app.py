@@ -13,6 +13,7 @@ from grader.intake.archive import MAX_FILES
 from grader.web import (
     api,
     exports,
+    leaderboard,
     link_pages,
     materials,
     practice,
@@ -34,6 +35,8 @@ MAX_REQUEST_BYTES = MAX_UPLOAD_MB * 1_000_000 + 500_000  # With room for a form'
 _ROLES = {
     sign_in_pages.routes: None,
     materials.routes: ("student", "staff"),
+    leaderboard.student_routes: ("student",),
+    leaderboard.staff_routes: ("staff",),
     **dict.fromkeys((students.routes, quiz.routes, practice.routes, api.routes), ("student",)),
     **dict.fromkeys((staff.routes, link_pages.routes, exports.routes), ("staff",)),
     **dict.fromkeys((term_pages.own, sitting_pages.own), ("student",)),

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader.course.checks_file import ChecksFile
 from grader.course.folder import MODULE_PREFIX, Course
 from grader.course.secret import Secret
 from grader.engine.conditions import conditions
@@ -46,6 +47,7 @@ class Edition:
         self.paper = lru_cache(maxsize=2048)(
             lambda name, who: Paper(course, self.assignments[name], secret, who)
         )
+        self.has_leaderboard = cache(self._has_leaderboard)
         self.without = lru_cache(maxsize=8)(self._without)
 
     def _conditions(self, name: str) -> dict[str, str]:
@@ -55,6 +57,11 @@ class Edition:
             path for place, path in files.items() if not place.startswith(("data/", "reference/"))
         )
         return conditions(self.course, assignment)
+
+    def _has_leaderboard(self, name: str) -> bool:
+        files = (ChecksFile(self.course.checks_path(topic)) for topic in self.assignments[name].topics)
+        given = (argument.arg for file in files for check in file.checks for argument in check.node.args.args)
+        return "leaderboard" in given
 
     def _without(self, topics: Collection[str]) -> Course:
         """The course as though it lacked some topics."""

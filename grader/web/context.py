@@ -91,5 +91,6 @@ def page(template: str, **values: object) -> str:
         csrf_token=generate_csrf,
         url=url_for,
         when=when,
+        has_leaderboard=edition().has_leaderboard,
         **values,
     )
