@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from grader.cli import options
+from grader.cli.accommodate import COMMANDS, update_other_assignments
 from grader.cli.staff_view import ProgressBar, one_line, show_attempts, show_grade_changes, show_log
 from grader.course.folder import Course
 from grader.export.grades import why_out_of_date
@@ -42,6 +43,10 @@ def command() -> None:
       grader adjust override hw1 nokafor 2 --task correlation --reason "Appeal upheld"
       grader adjust log hw1
     """
+
+
+for _each in COMMANDS:
+    command.add_command(_each)
 
 
 def _subcommand(function: Callable[..., None]) -> click.Command:
@@ -313,3 +318,4 @@ def _record(
         show_grade_changes(grade_changes)
     else:
         click.echo("No score moved.")
+    update_other_assignments(course, out, assignment)

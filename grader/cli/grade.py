@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from grader.cli import options
+from grader.cli.accommodate import update_other_assignments
 from grader.cli.staff_view import ProgressBar, show_summary
 from grader.cluster.connection import Scheduler
 from grader.course.folder import Course
@@ -58,3 +59,5 @@ def command(
         click.echo(f"\nStopped. {kept}", err=True)
         raise click.exceptions.Exit(130) from None
     show_summary(summary)
+    if not settings["dry_run"]:
+        update_other_assignments(course, out, assignment)

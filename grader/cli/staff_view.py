@@ -8,6 +8,7 @@ from typing import Self
 import click
 
 from grader.files import printable
+from grader.gradebook import accommodations, sittings
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.stored import Change
 from grader.insight.concerns import LABELS
@@ -107,6 +108,10 @@ def show_log(lines: list[Change]) -> None:
             line.comment and f'"{line.comment}"',
             line.id in undone and "[undone]",
         ]
+        if describe := {"accommodation": accommodations.describe, "sitting": sittings.describe}.get(
+            line.kind
+        ):
+            facts[2:8] = [f"({describe(line)})"]
         when = f"{line.at.astimezone():%Y-%m-%d %H:%M}" if line.at else ""
         click.echo(one_line(f"{line.id:>4}  {when}  {line.who}  {' '.join(map(str, filter(None, facts)))}"))
     if not lines:

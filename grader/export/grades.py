@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from fractions import Fraction
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,19 +13,14 @@ from grader.errors import GraderError
 from grader.export.feedback_zip import write_feedback
 from grader.export.grades_columns import choose_column
 from grader.export.grades_sheet import fill_sheet
-from grader.export.grades_table import (
-    Cell,
-    question_results,
-    write_csv,
-    write_csv_rows,
-    write_xlsx,
-    write_xlsx_rows,
-)
+from grader.export.grades_table import grades_table, write_csv_rows, write_xlsx_rows
+from grader.export.term_table import term_table
 from grader.files import write_file
 from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.ledger import Ledger
+from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.store import Gradebook
-from grader.gradebook.term import TermTotal, term_totals
+from grader.gradebook.term import Term
 from grader.insight.concerns import LABELS
 from grader.intake.roster import Roster
 from grader.records import format_points
@@ -88,7 +82,7 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
             )
         standings = list(ledger.standings())
         path = folder / f"grades.{chosen}"
-        (write_xlsx if chosen == "xlsx" else write_csv)(path, standings, question_results(ledger))
+        (write_xlsx_rows if chosen == "xlsx" else write_csv_rows)(path, *grades_table(ledger, standings))
         remarks = _open_matters(ledger)
         if unmarked := [each.student for each in standings if each.unmarked]:
             remarks["Have no score while written answers await marking, but a checked_score"] = unmarked
@@ -103,15 +97,17 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
 
 
 def export_term(book: Gradebook, course: Course, to: str, *, checked_only: bool = False) -> ExportedFiles:
-    for name in book.assignment_names():
-        if name in course.config.assignments or name in course.topic_ids:
-            _require_current_grades(Ledger(book, course, course.assignment(name)))
-    path, totals = book.folder / f"term.{to}", term_totals(book, course, checked_only=checked_only)
-    (write_xlsx_rows if to == "xlsx" else write_csv_rows)(path, *_term_table(totals))
+    term = Term(Ledgers(book, course), checked_only=checked_only)
+    for ledger in term.ledgers.values():
+        _require_current_grades(ledger)
+    path, totals = book.folder / f"term.{to}", term.totals()
+    (write_xlsx_rows if to == "xlsx" else write_csv_rows)(path, *term_table(totals, course.config))
     remarks = defaultdict(list)
     for total in totals:
         for cause in total.causes:
             remarks[f"Have no total until a grade is settled ({cause})"].append(total.student)
+    if term.uncategorised:
+        remarks["Are in no category, and so not in the total"] = term.uncategorised
     without = ", without the written questions" * checked_only
     return ExportedFiles(path, f"Term totals of {count(len(totals), 'student')}{without}.", dict(remarks))
 
@@ -141,30 +137,6 @@ def why_out_of_date(ledger: Ledger) -> str:
         f"The grades of {ledger.assignment.name} are out of date: its {changed} changed "
         "after the work was graded. Run grader grade again, then export."
     )
-
-
-def _term_table(totals: list[TermTotal]) -> tuple[list[str], list[list[Cell]]]:
-    """An assignment without a score shows why, so that no sum takes it for zero unnoticed."""
-    worth: dict[str, Fraction] = {}
-    for total in totals:  # With --checked-only, whoever has no checked points is still out of the whole.
-        worth |= {
-            name: min(worth.get(name, each.max_score), each.max_score)
-            for name, each in total.standings.items()
-        }
-    header = [f"{name} (out of {format_points(points)})" for name, points in worth.items()]
-    rows: list[list[Cell]] = []
-    for total in totals:
-        standings = [total.standings.get(name) for name in worth]
-        scores: list[Cell] = [
-            None
-            if each is None
-            else each.status
-            if each.score is None
-            else each.score * (most / each.max_score if most else 1)
-            for each, most in zip(standings, worth.values(), strict=True)
-        ]
-        rows.append([total.student, total.name, *scores, total.percent, ", ".join(total.unsettled)])
-    return ["student", "name", *header, "percent", "unsettled"], rows
 
 
 def _sheet(

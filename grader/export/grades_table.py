@@ -1,7 +1,7 @@
 """Grades as a plain CSV file or workbook, in which students' text stays text."""
 
 import csv
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -13,55 +13,12 @@ from grader.gradebook.standing import Standing
 from grader.records import Result, format_points
 
 Cell = str | int | Fraction | None
-ResultOf = Callable[[Standing], Result]
 HEADER = (
     "student", "name", "status", "score", "max_score", "raw_score", "penalty", "days_late", "submitted_at",
     "attempts", "comments",
 )  # fmt: skip
 CHECKED_HEADER = ("checked_score", "checked_max", "unmarked_points")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def write_csv(path: Path, standings: Sequence[Standing], result_of: ResultOf | None = None) -> None:
-    """A row for each student. A score is empty unless it is a grade: missing, held and unmarked are not zero."""
-    write_csv_rows(path, *_table(standings, result_of))
-
-
-def write_xlsx(path: Path, standings: Sequence[Standing], result_of: ResultOf | None = None) -> None:
-    write_xlsx_rows(path, *_table(standings, result_of))
-
-
-def question_results(ledger: Ledger) -> ResultOf | None:
-    """An assignment with a notebook has a column for each question."""
-    return (
-        ledger.result
-        if any(ledger.course.topic(each).is_notebook for each in ledger.assignment.topics)
-        else None
-    )
-
-
-def _table(
-    standings: Sequence[Standing], result_of: ResultOf | None
-) -> tuple[list[str], Iterable[list[Cell]]]:
-    if result_of is None:
-        return list(HEADER), map(grade_row, standings)
-    titles = {part.id: part.title for each in standings for part in result_of(each).parts}
-    header = [*HEADER, *CHECKED_HEADER, *(f"{title} ({key})" for key, title in titles.items())]
-    return header, ([*grade_row(each), *_by_question(each, result_of(each), titles)] for each in standings)
-
-
-def _by_question(standing: Standing, result: Result, keys: Iterable[str]) -> list[Cell]:
-    """The checked subtotal, then each question's points before any penalty."""
-    points: dict[str, Cell] = {
-        part.id: part.status if part.status in ("unmarked", "grader_error") else part.score
-        for part in result.parts
-    }
-    points |= standing.part_scores
-    shown = standing.exported()
-    subtotal: list[Cell] = [shown.checked_score, shown.checked_max]
-    if shown.checked_max is None:  # With no written questions, the whole grade is checked.
-        subtotal = [None, None] if shown.score is None or shown.overridden else [shown.score, shown.max_score]
-    return [*subtotal, standing.unmarked_points, *map(points.get, keys)]
 
 
 def grades_table(ledger: Ledger, standings: Sequence[Standing]) -> tuple[list[str], list[list[Cell]]]:

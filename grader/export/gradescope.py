@@ -65,6 +65,8 @@ def write_autograder(course: Course, assignment: Assignment, out: Path, roster: 
                 archive.writestr(entry, content, ZIP_DEFLATED)
     ignored = [name for name in ("opens", "deadline", "closes", "max_attempts") if getattr(assignment, name)]
     ignored += ["attempt"] * (assignment.attempt == "best")
+    ignored += [name for name in ("sections", "minutes") if getattr(assignment, name)]
+    ignored += ["slip_days"] * bool(course.config.term.slip_days and assignment.takes_slip_days)
     memory_mb = assignment.limits.memory_mb + OWN_MEMORY_MB
     parts, points = assignment_parts(course, assignment), total_points(course, assignment)
     written = [part for part in parts if part.needs_a_person and part.max_score]

@@ -25,12 +25,14 @@ class Adjustments:
 
     def extend(self, student: str, until: datetime, reason: str = "") -> Change:
         _require_plausible(until)
-        limit = self._assignment.deadline or self._assignment.closes
+        student = self.find_student(student, early=True)
+        rules = self._ledger.policy(student).assignment  # With the times of their section.
+        limit = rules.deadline or rules.closes
         if limit is None:
             raise GraderError(f"{self._assignment.name} has no deadline to extend. Set one in course.toml.")
         if until <= limit:
             raise GraderError(f"The class has until {limit:%Y-%m-%d %H:%M %Z} anyway. Give a later time.")
-        return self._decide("extension", self.find_student(student, early=True), time=until, reason=reason)
+        return self._decide("extension", student, time=until, reason=reason)
 
     def override(
         self, student: str, score: Fraction, reason: str, *, part: str | None = None, comment: str = ""

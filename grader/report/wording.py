@@ -179,6 +179,8 @@ def adjustments(standing: "Standing") -> list[tuple[str, str]]:
         lines.append((f"With the staff's {what}", format_points(score + standing.penalty)))
     if standing.penalty:
         late = f"{count(standing.days_late, 'day')} late" if standing.days_late else "After closing"
+        if standing.slip_days:
+            late += f", less {count(standing.slip_days, 'slip day')}"
         lines.append(
             (f"{late}: {format_points(standing.late_percent)}% off", f"−{format_points(standing.penalty)}")
         )
@@ -201,6 +203,8 @@ def timing(standing: "Standing") -> list[str]:
         facts.append("Marked late")
     if standing.deadline:
         facts.append(f"Due {moment(standing.deadline, zone)}" + " (extended)" * standing.extended)
+    if standing.slip_days:
+        facts.append(f"{count(standing.slip_days, 'slip day')} used")
     if standing.held:
         facts.append("This grade is provisional: the staff have something to decide")
     return facts

@@ -92,7 +92,9 @@ def hand_in(
 
 def lateness(admission: Admission, attempt: Attempt) -> list[str]:
     days = attempt.submitted_at and admission.policy.days_late(attempt.submitted_at)
-    return [f"It is {count(days, 'day')} late."] if days else []
+    slipped = admission.slip_days_at(attempt.submitted_at)
+    used = f" If it counts, it uses {count(slipped, 'slip day')}." * bool(slipped)
+    return [f"It is {count(days, 'day')} late.{used}"] if days else []
 
 
 def unreadable_answers(admission: Admission, saved: Mapping[str, str]) -> str:

@@ -21,9 +21,14 @@ BAD_LINK = (
 _ASSETS = {
     "site.css": (
         "text/css",
-        (*dict.fromkeys((*student.STYLES, *class_page.STYLES)), "web/site.css", "web/people.css"),
+        (
+            *dict.fromkeys((*student.STYLES, *class_page.STYLES)),
+            "web/site.css",
+            "web/people.css",
+            "web/term.css",
+        ),
     ),
-    "site.js": ("text/javascript", (*class_page.SCRIPTS, "web/site.js", "web/quiz.js")),
+    "site.js": ("text/javascript", (*class_page.SCRIPTS, "web/site.js", "web/quiz.js", "web/sitting.js")),
 }
 
 

@@ -14,7 +14,6 @@ WHO = "Moodle"
 def record_extensions(ledger: Ledger, granted: Mapping[str, datetime]) -> list[str]:
     """Each is recorded once, and never over one that staff gave here. Returns what staff should be told."""
     book, rules = ledger.book, ledger.assignment
-    limit = rules.deadline or rules.closes
     log = book.log(rules.name)
     undone = {each.undoes for each in log}
     earlier: dict[str | None, list[Change]] = {}
@@ -24,7 +23,8 @@ def record_extensions(ledger: Ledger, granted: Mapping[str, datetime]) -> list[s
     moodle = Adjustments(ledger, WHO)
     lines, notices = [], []
     for student, until in granted.items():
-        own = earlier.get(student, [])
+        own, times = earlier.get(student, []), ledger.policy(student).assignment
+        limit = times.deadline or times.closes
         if limit is None or until <= limit or any(_is_same(each, until, each.id in undone) for each in own):
             continue
         if by_staff := [each for each in own if each.who != WHO and each.id not in undone]:

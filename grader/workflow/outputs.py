@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from grader.export.grades_table import question_results, write_csv
+from grader.export.grades_table import grades_table, write_csv_rows
 from grader.files import BUNDLE, safe_name, write_file
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing, shown_to_student
@@ -58,8 +58,10 @@ def write_outputs(
             (folder / "staff" / f"{safe_name(standing.student)}.html").unlink(missing_ok=True)
 
     class_digest = _digest(shared, inputs)
-    if needs_writing("grades.csv", class_digest):
-        write_csv(folder / "grades.csv", standings, question_results(ledger))
+    if needs_writing(
+        "grades.csv", _digest(class_digest, [ledger.section(each.student) for each in standings])
+    ):
+        write_csv_rows(folder / "grades.csv", *grades_table(ledger, standings))
     if needs_writing("results.jsonl", class_digest):
         lines = (_result_line(each, ledger.result(each), each.student in revealed) for each in standings)
         write_file(folder / "results.jsonl", b"".join(lines))

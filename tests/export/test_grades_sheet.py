@@ -11,7 +11,7 @@ from grader.course.config import Assignment
 from grader.errors import GraderError
 from grader.export.grades_columns import choose_column
 from grader.export.grades_sheet import fill_sheet
-from grader.export.grades_table import write_csv, write_xlsx
+from grader.export.grades_table import HEADER, grade_row, write_csv_rows, write_xlsx_rows
 from grader.gradebook.standing import Standing
 from tests.intake.helpers import BLACKBOARD_SHEET, BRIGHTSPACE_SHEET, CANVAS_SHEET, MOODLE_SHEET, roster_of
 
@@ -203,7 +203,7 @@ ODD = [standing("007", "2/3", name="=1+1"), standing("@NA", None, name="<b>", co
 
 
 def test_plain_csv(tmp_path):
-    write_csv(tmp_path / "grades.csv", ODD)
+    write_csv_rows(tmp_path / "grades.csv", HEADER, map(grade_row, ODD))
     rows = list(csv.DictReader((tmp_path / "grades.csv").open(encoding="utf-8-sig")))
     assert [[row[key] for key in ("student", "name", "status", "score", "comments")] for row in rows] == [
         ["007", "'=1+1", "graded", "0.67", ""],
@@ -212,7 +212,7 @@ def test_plain_csv(tmp_path):
 
 
 def test_a_workbook_keeps_text_as_text_and_scores_as_numbers(tmp_path):
-    write_xlsx(tmp_path / "grades.xlsx", ODD)
+    write_xlsx_rows(tmp_path / "grades.xlsx", HEADER, map(grade_row, ODD))
     sheet = CalamineWorkbook.from_path(tmp_path / "grades.xlsx").get_sheet_by_index(
         0, load_merged_cells=False
     )
