@@ -10,16 +10,21 @@ from sqlalchemy.dialects.sqlite import insert
 
 from grader.gradebook.merging import NEW, merge, with_copied_times_corrected
 from grader.gradebook.people import person_for, student_of, team_for
-from grader.gradebook.schema import attempts, changes, results, students, works
+from grader.gradebook.schema import attempts, changes, people, results, students, works
 from grader.gradebook.stored import Arrival, Attempt, ResultSummary, digest_of
+from grader.gradebook.team_rows import IS_PLACING, flip
 from grader.records import Submission, pack, unpack
 
 _ATTEMPT_FIELDS = [name for name in Attempt.__struct_fields__ if name in attempts.c]
 NOT_WITHDRAWN = ~attempts.c.withdrawn
 _WORK = select(works).where(works.c.digest == bindparam("digest"))
+_NAME = func.coalesce(func.nullif(attempts.c.name, ""), people.c.name)
 _ATTEMPTS = (
-    select(*attempts.c[*_ATTEMPT_FIELDS], students.c.student, results.c.error, results.c.outcome)
+    select(*(_NAME if name == "name" else attempts.c[name] for name in _ATTEMPT_FIELDS))
+    .add_columns(students.c.student, results.c.error, results.c.outcome)
+    .select_from(attempts)
     .join(students, student_of(attempts))
+    .join(people, people.c.id == attempts.c.person)
     .outerjoin(results, results.c.attempt == attempts.c.id)
     .where(NOT_WITHDRAWN)
 )
@@ -134,27 +139,51 @@ def add_arrivals(
     return overtaken
 
 
+def withdraw_from_former_members(
+    connection: Connection, assignment: str, owners: Mapping[str, Sequence[str]], enrolled: Collection[str]
+) -> dict[str, str]:
+    """Takes a team's work from those whom a corrected roster puts elsewhere. Returns its labels by student."""
+    placed = select(changes.c.person).where(changes.c.assignment == assignment, IS_PLACING)
+    stored = read_attempts(
+        connection,
+        attempts.c.assignment == assignment,
+        attempts.c.team.is_not(None),
+        attempts.c.person.not_in(placed),
+    )
+    strays = [
+        each
+        for each in stored
+        if each.student in enrolled and each.student not in owners.get(each.label, [each.student])
+    ]
+    flip(connection, [each.id for each in strays])
+    return {each.student: each.label for each in strays}
+
+
 def move_attempts(
     connection: Connection, assignment: str, owners: Mapping[str, Sequence[str]], enrolled: Collection[str]
 ) -> dict[str, str]:
     """Gives attempts to whoever now owns their label, and returns the new ids by the old."""
     stored = (
-        select(*attempts.c["id", "label", "uploaded"], students.c.student)
+        select(*attempts.c["id", "label", "uploaded", "team"], students.c.student)
         .join(students, student_of(attempts))
         .where(attempts.c.assignment == assignment, NOT_WITHDRAWN)
         .order_by(attempts.c.id)
     )
+    rows = connection.execute(stored).all()
+    # A member who has left keeps their row of work that is still the rest of the team's.
+    kept = {each.label for each in rows if each.team and each.student in owners.get(each.label, ())}
     strays = {
         each.id: each
-        for each in connection.execute(stored)
+        for each in rows
         if each.student not in owners.get(each.label, [each.student])
+        and not (each.team and each.label in kept)
     }
     if not strays:
         return {}
     moved = {each.student: owners[each.label][0] for each in strays.values()}
     # An id that is neither enrolled nor in the download was an alias, so all of its history moves.
     renamed = moved.keys() - {*enrolled} - {student for students in owners.values() for student in students}
-    for each in connection.execute(stored).all():
+    for each in rows:
         if each.id in strays or (each.student in renamed and not each.uploaded):
             new = owners[each.label][0] if each.label in owners else moved[each.student]
             person = person_for(connection, assignment, new)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
@@ -19,6 +20,7 @@ from grader.gradebook.schema import (
     teams,
 )
 from grader.gradebook.stored import WHOLE_COURSE, Placement
+from grader.gradebook.tables import all_tables
 from grader.intake.roster import Student
 
 _NAMED = select(students.c.person).where(students.c.student == bindparam("student"))
@@ -61,6 +63,12 @@ def read_placements(connection: Connection, assignment: str, student: str | None
     return {who: Placement(section, group) for who, section, group in rows if section or group}
 
 
+def person_named(connection: Connection, assignment: str, student: str) -> int | None:
+    row = {"assignment": assignment, "student": student}
+    person: int | None = connection.scalar(_NAMED_HERE, row) or connection.scalar(_NAMED_ELSEWHERE, row)
+    return person
+
+
 def person_for(connection: Connection, assignment: str, student: str) -> int:
     """The person whom an assignment knows by this id. An id that is new there is added."""
     row = {"assignment": assignment, "student": student}
@@ -84,21 +92,69 @@ def team_for(connection: Connection, assignment: str, name: str) -> int:
     return int(connection.execute(query).scalar_one())
 
 
-def enrol(connection: Connection, scope: str, listed: Collection[Student]) -> dict[str, str]:
+def recognise(
+    connection: Connection, scope: str, listed: Collection[Student], told: Mapping[str, int | None]
+) -> dict[str, int]:
+    """The people whom a new roster lists, by its ids. Those who are new are left out."""
+    rows = connection.execute(
+        select(students)
+        .where(students.c.assignment.in_([scope, WHOLE_COURSE]))
+        .order_by(students.c.assignment)
+    ).all()
+    here = {row.person: row.sheet_id or row.student for row in rows}
+    on_roster = select(students.c.person).where(
+        students.c.assignment == roster_scope(scope), students.c.name.is_not(None)
+    )
+    enrolled = set(connection.scalars(on_roster))
+    ids: dict[int, set[OutsideId]] = {}
+    for row in connection.execute(select(outside_ids)):
+        ids.setdefault(row.person, set()).add(OutsideId(row.kind, row.value))
+    known = [
+        KnownPerson(row.id, row.name, ids.get(row.id, set()), here.get(row.id), row.id in enrolled)
+        for row in connection.execute(select(people))
+    ]
+    return identify(listed, known, _ids_in_use(connection), told)
+
+
+def course_ids(
+    connection: Connection, scope: str, listed: Collection[Student], found: Mapping[str, int]
+) -> dict[str, str]:
+    """The ids to use in place of those in an assignment's own sheet.
+
+    The server knows a student by their id on the course's roster, so every assignment must use that one.
+    """
+    if scope == WHOLE_COURSE:
+        return {}
+    course = {person: row["student"] for person, row in _students_in(connection, WHOLE_COURSE).items()}
+    taken = set(course.values())
+    return {
+        each.id: course.get(found.get(each.id, 0)) or f"{each.id} ({scope})"
+        for each in listed
+        if found.get(each.id) in course or each.id in taken
+    }
+
+
+def enrol(
+    connection: Connection, scope: str, listed: Collection[Student], told: Mapping[str, int | None]
+) -> dict[str, str]:
     """Makes this the roster of an assignment, or of the whole course. Returns the new ids by the old."""
     before = _students_in(connection, scope)
-    found = identify(listed, _known_people(connection, before), _ids_in_use(connection))
-    enrolled = {found.get(each.id) or add_person(connection): each for each in listed}
+    found = recognise(connection, scope, listed, told)
+    shown = course_ids(connection, scope, listed, found)
+    written = {found.get(each.id) or add_person(connection): each for each in listed}
+    enrolled = {person: replace(each, id=shown.get(each.id, each.id)) for person, each in written.items()}
     new_ids = {each.id: person for person, each in enrolled.items()}
     displaced = {person for person, row in before.items() if new_ids.get(row["student"], person) != person}
 
-    followers = select(students.c.assignment).where(students.c.assignment.not_in(select(sheets.c.assignment)))
-    for assignment in {scope, *(connection.scalars(followers) if scope == WHOLE_COURSE else ())}:
+    everywhere = select(students.c.assignment).distinct()
+    for assignment in {scope, *(connection.scalars(everywhere) if scope == WHOLE_COURSE else ())}:
         rows = _students_in(connection, assignment)
         for person, row in list(rows.items()):
+            if row["name"] is not None and assignment != WHOLE_COURSE:
+                row["sheet_id"] = row["sheet_id"] or row["student"]
             if person in enrolled:
                 row["student"] = enrolled[person].id
-            elif person in displaced:
+            elif person in displaced or (row["sheet_id"] and row["student"] in new_ids):
                 row["student"] += f" (former {person})"
             elif heir := new_ids.get(row["student"]):
                 _hand_over(connection, assignment, person, heir)
@@ -106,6 +162,8 @@ def enrol(connection: Connection, scope: str, listed: Collection[Student]) -> di
                 del rows[person]
         if assignment == scope:
             _put_on_roster(rows, scope, enrolled)
+            for person, row in rows.items():
+                row["sheet_id"] = written[person].id if scope and person in written else None
         connection.execute(delete(students).where(students.c.assignment == assignment))
         _add_rows(connection, students, list(rows.values()))
         _add_rows(
@@ -113,7 +171,7 @@ def enrol(connection: Connection, scope: str, listed: Collection[Student]) -> di
             outside_ids,
             [{"person": person, "kind": "roster", "value": row["first_id"]} for person, row in rows.items()],
         )
-    store_details(connection, scope, enrolled)
+    store_details(connection, scope, written)
 
     renamed = {
         person: row["student"]
@@ -147,19 +205,14 @@ def store_details(connection: Connection, scope: str, enrolled: Mapping[int, Stu
         return
     who, name, section, group = map(bindparam, rows[0])
     on_roster = update(students).where(students.c.assignment == scope, students.c.person == who)
-    connection.execute(on_roster.values(section=section, group_name=group), rows)
+    # A list without such a column, as an LMS's may be, does not take sections or groups away.
+    kept = {
+        "section": func.coalesce(section, students.c.section),
+        "group_name": func.coalesce(group, students.c.group_name),
+    }
+    connection.execute(on_roster.values(kept), rows)
     latest = {"name": func.coalesce(name, people.c.name), "section": func.coalesce(section, people.c.section)}
     connection.execute(update(people).where(people.c.id == who).values(latest), rows)
-
-
-def _known_people(connection: Connection, here: Mapping[int, dict[str, Any]]) -> list[KnownPerson]:
-    ids: dict[int, set[OutsideId]] = {}
-    for row in connection.execute(select(outside_ids)):
-        ids.setdefault(row.person, set()).add(OutsideId(row.kind, row.value))
-    return [
-        KnownPerson(row.id, row.name, ids.get(row.id, set()), here.get(row.id, {}).get("student"))
-        for row in connection.execute(select(people))
-    ]
 
 
 def _ids_in_use(connection: Connection) -> dict[str, int]:
@@ -186,7 +239,8 @@ def _put_on_roster(rows: dict[int, dict[str, Any]], scope: str, enrolled: Mappin
 
 def _hand_over(connection: Connection, assignment: str, person: int, heir: int) -> None:
     """For what was filed under a bare id, once a roster says whose id that is."""
-    for table in (attempts, changes, drafts):
+    marked = [table for table in all_tables().tables.values() if table.info.get("follows_person")]
+    for table in (attempts, changes, drafts, *marked):
         theirs = update(table).where(table.c.assignment == assignment, table.c.person == person)
         connection.execute(theirs.prefix_with("OR IGNORE").values(person=heir))
 

@@ -105,6 +105,7 @@ students = Table(
     Column("name", Text),  # None for a person who is not on this roster.
     Column("section", Text),  # Both are None where the roster has no such column.
     Column("group_name", Text),
+    Column("sheet_id", Text),  # In an assignment's own sheet, where the course's roster gives another.
     UniqueConstraint("student", "assignment"),
 )
 
@@ -132,14 +133,14 @@ works = Table(
     Column("files", LargeBinary, nullable=False),
 )
 
-# A team's hand-in has a row for each member, since quiz papers, times and results are personal.
+# A team's hand-in has a row for each member, since deadlines and decisions are personal.
 attempts = Table(
     "attempts",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("assignment", Text, ForeignKey("assignments.name"), nullable=False),
     Column("person", Integer, ForeignKey("people.id"), index=True),
-    Column("team", Integer, ForeignKey("teams.id")),
+    Column("team", Integer, ForeignKey("teams.id"), index=True),
     Column("name", Text, nullable=False),
     Column("digest", Text, ForeignKey("works.digest"), nullable=False),
     Column("arrival", Integer, nullable=False),
@@ -151,6 +152,7 @@ attempts = Table(
     Column("stored_at", Moment, nullable=False),
     Column("draw", Integer, nullable=False, server_default="0"),
     Column("withdrawn", Boolean, nullable=False, server_default="0"),
+    Column("sender", Text, nullable=False, server_default=""),
 )
 
 # The log refers to these by id, so an id is never used again.
@@ -204,6 +206,8 @@ changes = Table(
     Column("settles", JSON, nullable=False, server_default="[]"),
     Column("disclosed", Boolean),
     Column("shown_draw", Integer),
+    Column("team", Integer, ForeignKey("teams.id")),
+    Column("together", Integer),
 )
 
 # The course server's personal links. Only digests of tokens are kept. A revoked link keeps its row, without one.

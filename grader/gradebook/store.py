@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 from msgspec.structs import asdict, replace
-from sqlalchemy import ColumnElement, Connection, bindparam, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.errors import GraderError
@@ -20,11 +20,31 @@ from grader.gradebook.attempt_rows import (
     new_attempt,
     read_attempts,
     read_work,
+    withdraw_from_former_members,
 )
 from grader.gradebook.database import Database
-from grader.gradebook.people import enrol, person_for, read_placements, roster_scope, student_of
+from grader.gradebook.people import (
+    course_ids,
+    enrol,
+    person_for,
+    read_placements,
+    recognise,
+    roster_scope,
+    student_of,
+    team_for,
+)
 from grader.gradebook.releases import Disclosure, highest_draw, is_disclosed, next_draw, shown_draw
-from grader.gradebook.schema import assignments, attempts, changes, outside_ids, results, sheets, students
+from grader.gradebook.schema import (
+    assignments,
+    attempts,
+    changes,
+    outside_ids,
+    people,
+    results,
+    sheets,
+    students,
+    teams,
+)
 from grader.gradebook.stored import (
     GRADEBOOK_FILE,
     WHOLE_COURSE,
@@ -39,6 +59,7 @@ from grader.gradebook.stored import (
     StoredUnmatched,
     is_installed,
 )
+from grader.gradebook.team_rows import NOT_UNDONE, move_to_team, same_hand_in, still_a_member, undo_move
 from grader.gradebook.unmatched_rows import give_unmatched, put_unmatched
 from grader.intake.roster import Roster, parse_roster
 from grader.records import Result, Submission, pack, unpack
@@ -47,18 +68,25 @@ from grader.records import Result, Submission, pack, unpack
 STUDENTS_PER_TRANSACTION = 200
 BYTES_PER_TRANSACTION = 4_000_000
 
-_IN_FORCE = changes.c.id.not_in(select(changes.c.undoes).where(changes.c.undoes.is_not(None)))
+_IN_FORCE = NOT_UNDONE & still_a_member()
 _RESULT = select(results.c.result, students.c.student).where(
     results.c.attempt == attempts.c.id, attempts.c.id == bindparam("id"), student_of(attempts)
 )
 _FINGERPRINT = select(results.c.fingerprint).where(results.c.attempt == bindparam("id"))
-_ROSTER_IDS = select(outside_ids.c.value).where(
-    attempts.c.id == bindparam("id"),
-    outside_ids.c.person == attempts.c.person,
-    outside_ids.c.kind == "roster",
+_MATES = attempts.alias()
+# The student's own come first, then those of the rest of the team.
+_ROSTER_IDS = (
+    select(outside_ids.c.value)
+    .where(
+        attempts.c.id == bindparam("id"), (_MATES.c.id == attempts.c.id) | (_MATES.c.team == attempts.c.team)
+    )
+    .where(outside_ids.c.person == _MATES.c.person, outside_ids.c.kind == "roster")
+    .order_by(_MATES.c.person != attempts.c.person, outside_ids.c.value)
 )
-_CHANGES = select(*(each for each in changes.c if each.name != "person"), students.c.student).outerjoin(
-    students, student_of(changes)
+_CHANGES = (
+    select(*(each for each in changes.c if each.name not in ("person", "team")), students.c.student)
+    .add_columns(func.coalesce(teams.c.name, "").label("team"))
+    .select_from(changes.outerjoin(students, student_of(changes)).outerjoin(teams))
 )
 
 
@@ -133,20 +161,55 @@ class Gradebook:
 
     # Rosters. An assignment without its own has the whole course's.
 
-    def set_roster(self, assignment: str, roster: Roster, who: str) -> None:
-        """Keeps a class list and its file. A person to whom it gives another id keeps all that is theirs."""
+    def set_roster(
+        self, assignment: str, roster: Roster, who: str, told: Mapping[str, int | None] | None = None
+    ) -> None:
+        """Keeps a class list and its file. A person to whom it gives another id keeps all that is theirs.
+
+        `told` is staff's word on which person some rows are: see `rosters.preview`.
+        """
         sheet = Sheet(roster.file_name, roster.content)
-        names = {student.id: student.name for student in roster.students}
-        if (names, sheet) == (self.roster(assignment), self.sheet(assignment)):
-            return
+        if not told and sheet == self.sheet(assignment):
+            names = {
+                student.id: student.name for student in self._with_sheet_ids(assignment, roster).students
+            }
+            if names == self.roster(assignment):
+                return
         with self.database.writing() as connection:
-            renamed = enrol(connection, assignment, roster.students)
+            renamed = enrol(connection, assignment, roster.as_written, told or {})
             connection.execute(
                 sheets.insert().prefix_with("OR REPLACE"), {"assignment": assignment, **asdict(sheet)}
             )
-            reason = f"{len(names)} students from {sheet.file_name}"
+            reason = f"{len(roster.students)} students from {sheet.file_name}"
             add_to_log(connection, Change(kind="roster", assignment=assignment, who=who, reason=reason))
             _log_moves(connection, assignment, renamed, who)
+
+    def remove_sheet(self, assignment: str, who: str) -> None:
+        """The assignment then has the course's roster again."""
+        with self.database.writing() as connection:
+            if connection.execute(sheets.delete().filter_by(assignment=assignment)).rowcount:
+                blank = dict.fromkeys(["name", "section", "group_name", "sheet_id"])
+                connection.execute(update(students).filter_by(assignment=assignment).values(blank))
+                reason = "removed the assignment's own sheet"
+                add_to_log(connection, Change(kind="roster", assignment=assignment, who=who, reason=reason))
+
+    def own_sheets(self) -> dict[str, str]:
+        """The file's name, for the whole course and each assignment that has its own."""
+        with self.database.reading() as connection:
+            return dict(connection.execute(select(sheets.c.assignment, sheets.c.file_name)).all())
+
+    def with_course_ids(self, assignment: str, roster: Roster) -> Roster:
+        """A sheet that is not stored yet, with the ids that the assignment would then use."""
+        with self.database.reading() as connection:
+            found = recognise(connection, assignment, roster.as_written, {})
+            return roster.with_ids(course_ids(connection, assignment, roster.as_written, found))
+
+    def names(self, assignment: str = WHOLE_COURSE) -> dict[str, str]:
+        """By id, also of those who have left the roster."""
+        query = select(students.c.student, people.c.name).join(people).order_by(students.c.assignment)
+        with self.database.reading() as connection:
+            rows = connection.execute(query.where(students.c.assignment.in_([assignment, WHOLE_COURSE])))
+            return dict(rows.all())
 
     def first_ids(self, assignment: str, student: str | None = None) -> dict[str, str]:
         """By each student's id, the one that they had first. What must outlast a new id is keyed by that."""
@@ -182,24 +245,22 @@ class Gradebook:
     def read_roster(self, assignment: str = WHOLE_COURSE) -> Roster | None:
         """The stored sheet with all that it says: logins, groups and columns of grades."""
         sheet = self.sheet(assignment)
-        return parse_roster(sheet.file_name, sheet.content) if sheet else None
+        return sheet and self._with_sheet_ids(assignment, parse_roster(sheet.file_name, sheet.content))
+
+    def _with_sheet_ids(self, assignment: str, roster: Roster) -> Roster:
+        query = select(students.c.sheet_id, students.c.student).where(
+            students.c.assignment == assignment, students.c.sheet_id != students.c.student
+        )
+        with self.database.reading() as connection:
+            return roster.with_ids(dict(connection.execute(query).all()))
 
     # Attempts.
 
     def add_attempt(self, assignment: str, submission: Submission, *, limit: int | None = None) -> Attempt:
-        """Stores an upload. On return it is on disk, and waits until a result is stored for it."""
-        attempt = new_attempt(assignment, Arrival(submission), uploaded=True)
+        """Stores one student's upload. On return it is on disk, and waits until a result is stored for it."""
         with self.database.writing() as connection:
-            earlier = read_attempts(
-                connection, students.c.assignment == assignment, students.c.student == attempt.student
-            )
-            if limit is not None and len(earlier) >= limit:
-                raise GraderError(
-                    f"No attempts are left: this assignment allows {limit}. Ask the course staff."
-                )
-            _ensure_assignment(connection, assignment)
-            return append_attempt(
-                connection, replace(attempt, draw=next_draw(connection, assignment)), submission
+            return add_upload(
+                connection, assignment, submission, limit, draw=next_draw(connection, assignment)
             )
 
     def add_download(
@@ -244,6 +305,12 @@ class Gradebook:
         """Follows a roster that says that stored work is another person's. `owners` are the students by label."""
         enrolled = self.roster(assignment)
         with self.database.writing() as connection:
+            for student, label in withdraw_from_former_members(
+                connection, assignment, owners, enrolled
+            ).items():
+                reason = f"is no longer in the team that handed in {label}"
+                line = Change(kind="roster", assignment=assignment, who=who, student=student, reason=reason)
+                add_to_log(connection, line)
             _log_moves(connection, assignment, move_attempts(connection, assignment, owners, enrolled), who)
 
     def download(self, assignment: str) -> DownloadRecord | None:
@@ -271,7 +338,11 @@ class Gradebook:
         """The work as it is graded. Its `student` is the id that its quiz paper was drawn for."""
         with self.database.reading() as connection:
             work = read_work(connection, attempt.digest)
-            other_ids = set(connection.scalars(_ROSTER_IDS, {"id": attempt.id})) - {attempt.student}
+            other_ids = [
+                each
+                for each in connection.scalars(_ROSTER_IDS, {"id": attempt.id})
+                if each != attempt.student
+            ]
         return replace(
             work,
             student=_paper_id(work, attempt.student, other_ids) if other_ids else attempt.student,
@@ -344,10 +415,15 @@ class Gradebook:
             if earlier and earlier.status != "grader_error":
                 connection.execute(update(results).where(results.c.attempt == attempt.id).values(error=error))
                 return replace(attempt, outcome=earlier, error=error)
-            row = {"attempt": attempt.id, "graded_at": datetime.now(UTC), "error": error}
+            # Code that is slow or random must not give members different scores. Quiz papers are personal.
+            is_shared = attempt.team and result.status == "graded" and not result.questions
+            row = {"graded_at": datetime.now(UTC), "error": error, "fingerprint": fingerprint}
             connection.execute(
                 results.insert().prefix_with("OR REPLACE"),
-                {**row, "outcome": pack(outcome), "fingerprint": fingerprint, "result": packed},
+                [
+                    {**row, "attempt": each, "outcome": pack(outcome), "result": packed}
+                    for each in (same_hand_in(connection, attempt.id) if is_shared else [attempt.id])
+                ],
             )
         return replace(attempt, outcome=outcome, error=error)
 
@@ -374,7 +450,7 @@ class Gradebook:
     def record(self, *lines: Change) -> list[int]:
         """Adds all of the lines to the log, or none, and returns their numbers."""
         with self.database.writing() as connection:
-            return [add_to_log(connection, _carried_out(connection, line)) for line in lines]
+            return [add_to_log(connection, carried_out(connection, line)) for line in lines]
 
     def log(self, assignment: str | None = None, student: str | None = None) -> list[Change]:
         """Oldest first. A student's log includes what concerns the whole class."""
@@ -383,6 +459,17 @@ class Gradebook:
     def decisions(self, assignment: str, student: str | None = None) -> list[Change]:
         """The lines of the log that policy follows, oldest first."""
         return self._changes(assignment, student, changes.c.kind.in_(get_args(Decision)), _IN_FORCE)
+
+    def stamp(self, assignment: str) -> str:
+        """Changes whenever anyone, in any process, stores work, a result or a line of the log for it."""
+        logged = select(func.max(changes.c.id)).where(changes.c.assignment.in_([assignment, WHOLE_COURSE]))
+        graded = (
+            select(func.max(attempts.c.id), func.max(results.c.graded_at))
+            .select_from(attempts.outerjoin(results))
+            .where(attempts.c.assignment == assignment)
+        )
+        with self.database.reading() as connection:
+            return " ".join(map(str, [connection.scalar(logged), *connection.execute(graded).one()]))
 
     def _changes(
         self, assignment: str | None, student: str | None, *tests: ColumnElement[bool]
@@ -417,24 +504,59 @@ def _put_download(connection: Connection, assignment: str, download: DownloadRec
     connection.execute(update(assignments).filter_by(name=assignment).values(download=pack(download)))
 
 
-def _carried_out(connection: Connection, change: Change) -> Change:
-    """Policy works most decisions out on each read. Giving work to a student also makes an attempt."""
+def add_upload(
+    connection: Connection, assignment: str, submission: Submission, limit: int | None, **details: Any
+) -> Attempt:
+    """`details` are fields of the attempt."""
+    attempt = replace(new_attempt(assignment, Arrival(submission), uploaded=True), **details)
+    theirs = (students.c.assignment == assignment) & (students.c.student == attempt.student)
+    if limit is not None and len(read_attempts(connection, theirs)) >= limit:
+        raise GraderError(f"No attempts are left: this assignment allows {limit}. Ask the course staff.")
+    _ensure_assignment(connection, assignment)
+    return append_attempt(connection, attempt, submission)
+
+
+def carried_out(connection: Connection, change: Change) -> Change:
+    """Policy works most decisions out on each read. Giving work, or a team, to a student changes attempts."""
     if change.kind == "give" and change.student is not None:
         return replace(change, attempt=give_unmatched(connection, int(change.settles[0]), change.student))
+    if change.kind == "team" and change.student is not None:
+        person = person_for(connection, change.assignment, change.student)
+        team = team_for(connection, change.assignment, change.team) if change.team else None
+        flipped = move_to_team(connection, change.assignment, person, team, founds=change.attempt is not None)
+        newest = select(func.max(attempts.c.id)).where(
+            attempts.c.assignment == change.assignment, attempts.c.person == person
+        )
+        return replace(change, members=flipped, newest_attempt=connection.scalar(newest))
     if change.undoes is not None:
-        given = select(changes.c.attempt).where(changes.c.id == change.undoes, changes.c.kind == "give")
-        if attempt := connection.scalar(given):
-            # The attempt's row stays, since the log refers to it.
-            connection.execute(update(attempts).where(attempts.c.id == attempt).values(withdrawn=True))
+        line = connection.execute(select(changes).filter_by(id=change.undoes)).one()
+        mates = select(changes).where(
+            changes.c.together == (line.together or 0), changes.c.id != line.id, NOT_UNDONE
+        )
+        for each in connection.execute(mates).all():
+            _take_back(connection, each)
+            row = _log_row(connection, change) | {"person": each.person, "undoes": each.id}
+            connection.execute(changes.insert(), row)
+        _take_back(connection, line)
     return change
 
 
-def _paper_id(work: Submission, student: str, other_ids: set[str]) -> str:
-    """An answer file that was issued under another of a person's ids is still theirs."""
+def _take_back(connection: Connection, line: Row[Any]) -> None:
+    if line.kind == "give":  # The attempt's row stays, since the log refers to it.
+        connection.execute(update(attempts).filter_by(id=line.attempt).values(withdrawn=True))
+    elif line.kind == "team":
+        undo_move(connection, line)
+
+
+def _paper_id(work: Submission, student: str, others: Sequence[str]) -> str:
+    """An answer file that was issued under another of a person's ids is still theirs.
+
+    A member who has none of their own in a team's work is marked on a team mate's.
+    """
     from grader.quiz.finding import answer_files
 
     issued_to = {file.student for file in answer_files(work.files).values()}
-    return student if student in issued_to else min(issued_to & other_ids, default=student)
+    return next((each for each in [student, *others] if each in issued_to), student)
 
 
 def _log_moves(connection: Connection, assignment: str, new_ids: Mapping[str, str], who: str) -> None:
@@ -461,7 +583,12 @@ def _log_disclosure(
 
 
 def add_to_log(connection: Connection, change: Change) -> int:
+    return connection.execute(changes.insert(), _log_row(connection, change)).lastrowid
+
+
+def _log_row(connection: Connection, change: Change) -> dict[str, Any]:
     row: dict[str, Any] = {**asdict(change), "id": None, "at": datetime.now(UTC)}
     student = row.pop("student")
     row["person"] = None if student is None else person_for(connection, change.assignment, student)
-    return connection.execute(changes.insert(), row).lastrowid
+    row["team"] = team_for(connection, change.assignment, change.team) if change.team else None
+    return row

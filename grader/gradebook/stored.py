@@ -54,7 +54,8 @@ class Attempt(Struct, frozen=True, kw_only=True):
     assignment: str
     student: str
     team: int | None = None  # The team that owns the work; None if the student alone does.
-    name: str = ""  # As the download gave it.
+    sender: str = ""  # The name of the member who uploaded a team's work.
+    name: str = ""  # As the download gave it, or else the latest roster that had the student.
     digest: str  # Of the work: see `digest_of`.
     arrival: int  # Orders one student's attempts where times cannot.
     submitted_at: datetime | None = None
@@ -93,13 +94,14 @@ MarkingKind = Literal["mark", "marks", "rubric", "share", "request", "reply"]
 class Change(Struct, frozen=True, kw_only=True):
     """One line of the log. Lines are never altered: a later one of the kind `undo` withdraws a decision."""
 
-    kind: Decision | MarkingKind | Literal["undo", "release", "reveal", "roster", "grading"]
+    kind: Decision | MarkingKind | Literal["undo", "release", "reveal", "roster", "grading", "team"]
     assignment: str
     who: str
     student: str | None = None  # None for a group or the whole class.
     part: str | None = None  # A part's id, or the heading that is settled; None for the whole assignment.
     behaviour: str | None = None  # With `part`, a group of like wrong answers.
     members: list[int] = []  # The group's attempts at the time: editing the checks renames every behaviour.
+    # For the kind `team`, `members` are the attempts that came or went, and `attempt` marks a founder's work.
     attempt: int | None = None  # The one that is to count, was marked, is given a time, or that `give` made.
     newest_attempt: int | None = None  # When the decision was made, to notice later work.
     score: Fraction | None = None
@@ -111,9 +113,17 @@ class Change(Struct, frozen=True, kw_only=True):
     undoes: int | None = None
     disclosed: bool | None = None  # Whether a release or reveal begins or ends.
     shown_draw: int | None = None  # The highest draw whose scored inputs it let students see.
+    # The team that the decision is for. In a line of the kind `team`, the student's new one.
+    team: str = ""
     # The gradebook sets these.
+    together: int | None = None  # The first line of a team's decision, which has one for each member.
     id: int = 0
     at: datetime | None = None
+
+    @property
+    def precedence(self) -> tuple[bool, int]:
+        """Of two decisions on the same thing, a member's own beats the team's, and else the later wins."""
+        return not self.team, self.together or self.id
 
 
 class Arrival(Struct, frozen=True):

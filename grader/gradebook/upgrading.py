@@ -23,7 +23,7 @@ def read_sheets_again(connection: Connection) -> None:
             rosters[scope] = parse_roster(file_name, content)
     for scope, roster in rosters.items():
         known = {
-            row.student: row.person
+            row.sheet_id or row.student: row.person
             for row in connection.execute(select(students).filter_by(assignment=scope))
         }
         store_details(

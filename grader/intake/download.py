@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, tzinfo
 from itertools import accumulate
@@ -14,47 +14,19 @@ from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.files import printable
-from grader.intake.archive import CODE_ENDINGS, NamedNode, read_parts
+from grader.intake.archive import CODE_ENDINGS, NamedNode
+from grader.intake.entries import Entry, Unmatched
 from grader.intake.layouts import DownloadSource, Piece, is_anonymous, read_pieces, recognise
-from grader.intake.matching import RosterMatch, match_all
+from grader.intake.matching import RosterMatch, match_all, unlisted
 from grader.intake.nbgrader import is_submitted, submitted_pieces
 from grader.intake.plain import is_wrapper, plain_pieces
-from grader.intake.roster import SUBMITTED_AS, Roster, Student
+from grader.intake.roster import SUBMITTED_AS, Roster
 from grader.intake.sheet_times import SheetTimes, draft_notices
+from grader.intake.teams import share_work
 from grader.intake.times import in_zone
 from grader.intake.tree import OUTSIDE, Node, OnDisk, Refused, open_zip
-from grader.records import Submission
 
 _MAX_WRAPPERS = 5
-
-
-class Entry(Struct, frozen=True, kw_only=True):
-    """One attempt by one student. A group's work has an entry for each member."""
-
-    student: str
-    name: str = ""
-    submitted_at: datetime | None = None  # With its offset. Never a file's date.
-    disputed_time: datetime | None = None  # A worksheet's wrong time, to be dropped if it was stored.
-    marked_late: bool = False
-    address: str = ""  # Opaque: where a feedback zip must put its file.
-    label: str = ""  # Where staff find it in the download.
-    parts: list[NamedNode] = []
-
-    def load(self) -> Submission:
-        """Reads the files, while the class is open. A fault in them is the Submission's `problem`."""
-        submission = read_parts(self.student, self.parts)
-        return replace(submission, submitted_at=self.submitted_at, marked_late=self.marked_late)
-
-
-class Unmatched(Struct, frozen=True):
-    """Work that counts for nobody until staff say whose it is."""
-
-    label: str
-    reason: str  # With what to do.
-    work: Entry | None = None  # With no student. None where there are no files to keep.
-
-    def __str__(self) -> str:
-        return printable(f"{self.label} was not graded: {self.reason}")
 
 
 class Download(Struct, frozen=True, kw_only=True):
@@ -77,6 +49,8 @@ def open_class(
     topics: Collection[str] = (),
     names: Collection[str] = (),
     ignore: Iterable[Path] = (),
+    teams: Mapping[str, str] | None = None,
+    team_size: int | None = None,
 ) -> Iterator[Download]:
     """Lists the class without reading its work.
 
@@ -84,6 +58,7 @@ def open_class(
     times. A Moodle worksheet's times are checked against `deadline`. `topics` helps to tell one student's
     folder from a class's. `ignore` names what may lie among the submissions without being one, such as the
     roster and the output folder. `names` are those that the assignment's folders may have in nbgrader's layout.
+    `teams` has teams' names by student, for an assignment where one member's work serves all.
     """
     zone = ZoneInfo(timezone) if isinstance(timezone, str) else timezone
     with ExitStack() as opened:
@@ -117,7 +92,7 @@ def open_class(
                 "This Canvas download is anonymous, so the roster is not used. Once the grades are posted, "
                 "download and grade it again: the work and your decisions then move to the students' own ids."
             )
-        entries, unmatched = _assign(source, pieces, roster, zone, notices)
+        entries, unmatched = _assign(source, pieces, roster, zone, notices, teams is not None, team_size)
         unmatched += [_stray(node, source) for node in strays]
         untimed = {entry.student for entry in entries if entry.submitted_at is None}
         sheets = SheetTimes(untimed, zone, deadline, notices)
@@ -132,6 +107,10 @@ def open_class(
         if source in ("blackboard", "brightspace"):
             entries = list(accumulate(entries, _with_earlier_code))
             notices += _thinner_last_attempts(entries)
+        if teams is not None:
+            entries, undecided = share_work(entries, teams)
+            entries.sort(key=lambda entry: entry.student)
+            unmatched += undecided
         notices = [printable(notice) for notice in dict.fromkeys(notices)]
         yield Download(
             source=source,
@@ -223,12 +202,14 @@ def _assign(
     roster: Roster | None,
     zone: tzinfo | None,
     notices: list[str],
+    in_teams: bool,
+    team_size: int | None,
 ) -> tuple[list[Entry], list[Unmatched]]:
     matches: Iterable[RosterMatch]
     if roster is None:
-        matches = (RosterMatch([Student(id=piece.key or piece.name, name=piece.name)]) for piece in pieces)
+        matches = (unlisted(piece, in_teams and source == "plain") for piece in pieces)
     else:
-        matches = match_all(source, pieces, roster)
+        matches = match_all(source, pieces, roster, in_teams)
         _require_fit(source, pieces, matches, roster)
     entries: dict[object, Entry] = {}
     unmatched = []
@@ -240,8 +221,13 @@ def _assign(
             marked_late=piece.marked_late,
             address=piece.address,
             label=piece.label,
+            team=match.team,
             parts=piece.parts,
         )
+        if team_size and len(match.students) > team_size and not match.doubt:
+            reason = f"it is by {len(match.students)} students, but a team has at most {team_size}."
+            unmatched.append(Unmatched(piece.label, reason, work))
+            continue
         if match.doubt:
             remedy = f'Put {piece.key or piece.name} beside its author in a roster column "{SUBMITTED_AS}".'
             unmatched.append(Unmatched(piece.label, f"{match.doubt}. {remedy}", work))
@@ -251,7 +237,7 @@ def _assign(
             notices.append(f"The time in the name {piece.label} could not be read, so it has none.")
         for student in match.students:
             # Without an LMS there are no attempts: all that bears a student's id is one submission.
-            slot = student.id if source == "plain" else (student.id, piece.label)
+            slot = (student.id, piece.label if source != "plain" else match.team if in_teams else "")
             parts = [*entries[slot].parts, *piece.parts] if slot in entries else piece.parts
             entries[slot] = replace(work, student=student.id, name=student.name, parts=parts)
     return list(entries.values()), unmatched

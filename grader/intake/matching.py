@@ -1,5 +1,6 @@
 """Whose work a piece of a download is. Where the roster does not settle it, the match says why."""
 
+import re
 from collections import defaultdict
 
 from msgspec import Struct
@@ -9,6 +10,7 @@ from grader.intake.layouts import DownloadSource, Piece
 from grader.intake.plain import name_splits
 from grader.intake.roster import Roster, Student, list_students, name_words
 from grader.intake.tables import squash
+from grader.intake.teams import team_key
 
 
 class RosterMatch(Struct, frozen=True):
@@ -16,10 +18,21 @@ class RosterMatch(Struct, frozen=True):
     doubt: str = ""
     firm: bool = False  # Matched by an exact id, which wins over a similar name or spelling.
     notice: str = ""
+    team: str = ""  # If the work bears a team's name, or those of all its members.
 
 
-def match_all(source: DownloadSource, pieces: list[Piece], roster: Roster) -> list[RosterMatch]:
-    matches = [_match(source, piece, roster) for piece in pieces]
+def unlisted(piece: Piece, in_teams: bool) -> RosterMatch:
+    """Without a roster, work is taken to be by whoever it names."""
+    ids = sorted({each.strip() for each in piece.key.split("+")} - {""})
+    if in_teams and len(ids) > 1:
+        return RosterMatch([Student(id=each) for each in ids], team="+".join(ids))
+    return RosterMatch([Student(id=piece.key or piece.name, name=piece.name)])
+
+
+def match_all(
+    source: DownloadSource, pieces: list[Piece], roster: Roster, in_teams: bool = False
+) -> list[RosterMatch]:
+    matches = [_match(source, piece, roster, in_teams) for piece in pieces]
     claims: dict[str, dict[tuple[str, str], bool]] = defaultdict(dict)
     for piece, match in zip(pieces, matches, strict=True):
         for student in [] if match.doubt else match.students:
@@ -33,7 +46,7 @@ def match_all(source: DownloadSource, pieces: list[Piece], roster: Roster) -> li
     ]
 
 
-def _match(source: DownloadSource, piece: Piece, roster: Roster) -> RosterMatch:
+def _match(source: DownloadSource, piece: Piece, roster: Roster, in_teams: bool) -> RosterMatch:
     if told := roster.submitted_as(piece.key or piece.name):
         return RosterMatch(told, firm=True)
     if source == "canvas":
@@ -43,7 +56,7 @@ def _match(source: DownloadSource, piece: Piece, roster: Roster) -> RosterMatch:
     if source == "brightspace":
         return _brightspace(piece, roster)
     if source in ("plain", "nbgrader"):
-        return _plain(piece, roster)
+        return _plain(piece, roster, in_teams)
     return _by_ids(source, piece, roster)
 
 
@@ -60,11 +73,11 @@ def _group(members: list[Student]) -> RosterMatch:
     names = {_spelling(member): member.group for member in members}
     if len(names) > 1:
         return RosterMatch(members, f"it could be by the group {' or '.join(names.values())}")
-    return RosterMatch(members, firm=True)
+    return RosterMatch(members, firm=True, team=members[0].group)
 
 
 def _spelling(member: Student) -> str:
-    return member.group.casefold().replace(" ", "")
+    return team_key(member.group)
 
 
 def _by_ids(source: DownloadSource, piece: Piece, roster: Roster) -> RosterMatch:
@@ -81,15 +94,31 @@ def _by_ids(source: DownloadSource, piece: Piece, roster: Roster) -> RosterMatch
     return _only(roster.with_name(piece.name))
 
 
-def _plain(piece: Piece, roster: Roster) -> RosterMatch:
+def _plain(piece: Piece, roster: Roster, in_teams: bool) -> RosterMatch:
+    group = roster.in_named_group(piece.key)
     if (
         found := roster.with_id(piece.key)
         or roster.with_name(piece.key)
         or roster.with_joined_name(piece.key)
     ):
+        if in_teams and group and found[0] not in group:
+            return RosterMatch(found, f"it could be by {list_students(found)} or the group {group[0].group}")
         return _only(found, firm=piece.key in found[0].aliases)
+    if group:
+        return _group(group)
+    if in_teams and (authors := _named_together(piece.key, roster)):
+        return RosterMatch(authors, firm=True, team="+".join(sorted(one.id for one in authors)))
     near = list(dict.fromkeys(student for who, _ in name_splits(piece.key) for student in roster.find(who)))
     return RosterMatch(near, f"it may be by {list_students(near)}") if near else _only([])
+
+
+def _named_together(name: str, roster: Roster) -> list[Student]:
+    """The students of a name such as `ann+bo` or `ann_bo`, if every part of it is exactly one."""
+    for separator in (r"[+&,;]|[ _-]and[ _-]", "_", "-", " "):
+        found = [roster.find(part.strip(" _-")) for part in re.split(separator, name)]
+        if len(found) > 1 and all(len(each) == 1 for each in found):
+            return list(dict.fromkeys(each[0] for each in found))
+    return []
 
 
 def _canvas(piece: Piece, roster: Roster) -> RosterMatch:
@@ -105,7 +134,7 @@ def _canvas(piece: Piece, roster: Roster) -> RosterMatch:
     if len(found) != 1 or found[0] in namesakes:
         return _only(found, firm=True)
     if found[0] in group:
-        return RosterMatch([one for one in group if _spelling(one) == _spelling(found[0])], firm=True)
+        return _group([one for one in group if _spelling(one) == _spelling(found[0])])
     return RosterMatch(
         found,
         firm=True,

@@ -50,14 +50,16 @@ def _keys(names: set[str], roster: Roster | None) -> dict[str, str]:
     if roster is None:
         return keys
     readings = {
-        name: [(who, rest.casefold()) for who, rest in name_splits(key) if roster.find(who)]
+        name: [(who, rest.casefold()) for who, rest in name_splits(key) if _is_known(who, roster)]
         for name, key in keys.items()
-        if not (roster.find(key) or roster.submitted_as(key))
+        if not (_is_known(key, roster) or roster.submitted_as(key))
     }
     # `kim_hw1` is Kim's if others wrote `_hw1` too. `kim_park` alone may be somebody else.
     shared = Counter(rest for found in readings.values() for _, rest in found)
     for name, found in readings.items():
         accepted = [who for who, rest in found if shared[rest] > 1]
+        # In `team_3_hw1`, the longer reading has the team's whole name.
+        accepted = [who for who in accepted if roster.find(who)] or sorted(accepted, key=len)[-1:]
         if len(accepted) == 1:
             keys[name] = accepted[0]
     return keys
@@ -69,8 +71,10 @@ def is_wrapper(folder: Node, container: Node, roster: Roster | None, topics: Col
     name = folder.name.removesuffix(".zip")
     if roster and (roster.find(name) or roster.submitted_as(name)):
         return False
-    if roster and any(roster.find(piece.key) for piece in plain_pieces(inside, roster)):
+    if roster and any(_is_known(piece.key, roster) for piece in plain_pieces(inside, roster)):
         return True
+    if roster and roster.in_named_group(name):
+        return False
     if len(inside) == 1 and inside[0].is_folder and is_wrapper(inside[0], folder, roster, topics):
         return True
     works = {owner_name(node) for node in inside if _holds_work(node)}
@@ -83,6 +87,10 @@ def is_wrapper(folder: Node, container: Node, roster: Roster | None, topics: Col
     if len(defined) < 2:
         return None
     return any(one & other for at, one in enumerate(defined) for other in defined[:at])
+
+
+def _is_known(name: str, roster: Roster) -> bool:
+    return bool(roster.find(name) or roster.in_named_group(name))
 
 
 def _holds_work(node: Node, depth: int = 0) -> bool:

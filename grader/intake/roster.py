@@ -3,7 +3,8 @@
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from copy import copy
 from html import escape, unescape
 from io import StringIO
 from pathlib import Path
@@ -70,8 +71,22 @@ class Roster:
         self.file_name = table.name
         self.content = content
         self.kind = _kind(table)
-        self.students = _students(table, self.kind)
+        self.students = self.as_written = _students(table, self.kind)
+        self.has_sections = any(each.section for each in self.students)
+        self.has_groups = any(each.group for each in self.students)
         self._indexes: dict[str, dict[str, list[Student]]] = {}
+
+    def with_ids(self, ids: Mapping[str, str]) -> "Roster":
+        """The same sheet, with some students under the ids by which the course knows them."""
+        renamed = copy(self)
+        renamed._indexes = {}
+        renamed.students = [
+            replace(each, id=new, aliases=(*each.aliases, new))
+            if (new := ids.get(each.id, each.id)) != each.id
+            else each
+            for each in self.as_written
+        ]
+        return renamed
 
     def find(self, text: str) -> list[Student]:
         """Who goes by this id, login, address or name. Anything but one student is not a match."""
@@ -99,6 +114,13 @@ class Roster:
     def in_group(self, text: str) -> list[Student]:
         """Failing the exact name, without case and punctuation: that may fit several groups."""
         return self._look_up("exact group", tidy(text)) or self._look_up("group", squash(text))
+
+    def in_named_group(self, text: str) -> list[Student]:
+        """As people name a folder: `Team 3` is also the group `3`. Every spelling of the group is included."""
+        found = self.in_group(text) or self.in_group(re.sub(r"(?i)^(?:team|group)[\W_]*", "", text))
+        spelled = {each.group.casefold().replace(" ", "") for each in found}
+        alike = self._look_up("group", squash(found[0].group)) if found else []
+        return [each for each in alike if each.group.casefold().replace(" ", "") in spelled]
 
     def in_moodle_group(self, folder: str) -> list[Student]:
         """By the group's name as Moodle spells it in a download."""

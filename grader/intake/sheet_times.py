@@ -51,6 +51,9 @@ class SheetTimes:
                 ids = [student.id for student in next(filter(None, map(roster.find, listed.aliases)), [])]
             else:
                 ids = [alias for alias in listed.aliases if alias in self._wanted][:1]
+            if roster and not ids and (team := roster.in_named_group(listed.id)):
+                owners |= dict.fromkeys((member.id for member in team), listed)
+                continue
             if len(ids) > 1 or (ids and ids[0] in owners):
                 raise sheet.table.fault(f"{listed.id} does not pick out one student once. Use ids.", row)
             if ids:

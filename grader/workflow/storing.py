@@ -14,13 +14,17 @@ from grader.gradebook.ledger import Ledger
 from grader.gradebook.merging import is_zone_apart
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Arrival, Attempt, DownloadRecord
-from grader.intake.download import Entry, open_class
+from grader.gradebook.teams import Teams
+from grader.intake.download import open_class
+from grader.intake.entries import Entry
 from grader.intake.layouts import canvas_upload, is_anonymous
 from grader.intake.lms_facts import facts_of
 from grader.intake.roster import Roster, read_roster
 from grader.workflow.lms_extensions import record_extensions
 from grader.workflow.staff import current_user
 from grader.workflow.unmatched import clear_matched
+
+_NO_GROUPS = "This assignment has teams, but everyone was graded alone. Give a roster with a Group column."
 
 
 def store_class(
@@ -35,7 +39,8 @@ def store_class(
 ) -> None:
     """Stores whatever is new. Without `roster`, the one given last time still holds."""
     name = assignment.name
-    students = read_roster(roster) if roster else book.read_roster(name)
+    students = book.with_course_ids(name, read_roster(roster)) if roster else book.read_roster(name)
+    members = Teams(book, assignment).by_student(students if roster else None) if assignment.teams else None
     zone = course_zone(course, assignment)
     with open_class(
         submissions,
@@ -46,6 +51,8 @@ def store_class(
         topics=assignment.topics,
         names=[assignment.name],
         ignore=ignore,
+        teams=members,
+        team_size=assignment.team_size,
     ) as found:
         # The roster is kept only now that it is known to fit the download.
         if roster and students:
@@ -65,9 +72,10 @@ def store_class(
             book.attempts(name), found.entries
         )
         authors = len({entry.student for entry in found.entries})
+        notices = found.notices + [_NO_GROUPS] * (assignment.teams == "roster" and not (members or teams))
         book.add_download(
             name,
-            DownloadRecord(found.source, found.notices, found.anonymous, authors),
+            DownloadRecord(found.source, notices, found.anonymous, authors),
             (
                 [_arrival(entry, teams.get((entry.student, entry.label), "")) for entry in own]
                 for _, own in groupby(found.entries, lambda entry: entry.student)
@@ -124,9 +132,9 @@ def _teams(
     has_teams = roster and roster.kind == source and facts_of(source).sheet_lists_teams
     groups = {each.id: each.group for each in roster.students} if roster and has_teams else {}
     return {
-        (each.student, each.label): groups.get(each.student) or each.label
+        (each.student, each.label): each.team or groups.get(each.student) or each.label
         for each in entries
-        if groups.get(each.student) or len(owners[each.label]) > 1
+        if each.team or groups.get(each.student) or len(owners[each.label]) > 1
     }
 
 

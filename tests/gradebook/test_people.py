@@ -39,11 +39,12 @@ def test_work_and_decisions_follow_the_person(room, rows, scores):
     assert {each.student: each.score for each in room.ledger().standings()} == scores
 
 
-def test_an_assignments_own_ids_leave_the_courses_alone(room):
+def test_an_assignments_own_sheet_is_read_with_the_courses_ids(room):
     enrol(room, f"1,{ANN}")
     room.hand_in("1")
     enrol(room, f"alee,{ANN}", scope="hw")
-    assert [(each.student, each.attempts) for each in room.ledger().standings()] == [("alee", 1)]
+    assert [(each.student, each.attempts) for each in room.ledger().standings()] == [("1", 1)]
+    assert [each.id for each in room.book.read_roster("hw").find("alee")] == ["1"]
     assert room.book.roster() == {"1": "Ann Lee"}
 
 

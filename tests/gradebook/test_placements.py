@@ -41,7 +41,7 @@ def test_a_student_is_in_each_section_that_their_cell_lists():
 def test_what_an_assignments_sheet_does_not_say_comes_from_the_course(book):
     enrol(book, "ID,Name,Email,Section,Group\n1,Ann Lee,ann@x.edu,A,Red\n2,Bo Li,bo@x.edu,B,Red\n")
     enrol(book, "Email,Name,Group\nann@x.edu,Ann Lee,Blue\nbo@x.edu,Bo Li,\n", "hw")
-    assert book.placements("hw") == {"ann@x.edu": Placement("A", "Blue"), "bo@x.edu": Placement("B")}
+    assert book.placements("hw") == {"1": Placement("A", "Blue"), "2": Placement("B")}
     assert book.placements("exam", "2") == {"2": Placement("B", "Red")}
 
 

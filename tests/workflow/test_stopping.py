@@ -101,7 +101,7 @@ def test_running_out_of_room_loses_and_doubles_nothing(tmp_path):
         "main(sys.argv[2:])"
     )
     stored = []
-    for room in (20_000, 250_000):
+    for room in (20_000, 350_000):
         command = [sys.executable, "-B", "-c", code, str(room), "grade", "hw", desk.work, *desk.where]
         ran = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
         assert ran.returncode == 2
