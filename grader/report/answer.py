@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from grader.course.folder import Course
+from grader.engine.written import template_of
 from grader.files import decode_text, printable
 from grader.parts import MARKED
 from grader.records import PartResult
@@ -16,7 +18,7 @@ from grader.submission.cells import Cell, Output
 from grader.submission.written import Papers, Template, image_file
 from grader.submission.written_script import find_in_script
 
-__all__ = ["AnswerHtml", "answer_html", "figures_html", "markdown_html", "notebook_html"]
+__all__ = ["AnswerHtml", "answer_html", "answers_html", "figures_html", "markdown_html", "notebook_html"]
 
 MOST_PRINTED = 20_000  # Characters of one output. Its two ends are shown.
 MOST_OTHER_FILES = 20
@@ -31,12 +33,24 @@ class AnswerHtml(NamedTuple):
 
 
 def answer_html(template: Template, files: dict[str, bytes], part: PartResult) -> AnswerHtml:
+    return _answer_in(Papers(files), template, part)
+
+
+def answers_html(course: Course, files: dict[str, bytes], parts: Iterable[PartResult]) -> dict[str, Markup]:
+    """Several answers of one student, by the part's id. Each file is parsed once."""
+    papers = Papers(files)
+    return {
+        part.id: _answer_in(papers, template_of(course, part.topic), part).answer
+        for part in parts
+        if not part.in_quiz and part.topic in course.topic_ids
+    }
+
+
+def _answer_in(papers: Papers, template: Template, part: PartResult) -> AnswerHtml:
     if part.in_quiz:
         return AnswerHtml(_cells_html([Cell("markdown", part.answer.replace("\n", "  \n"))]))
     find = find_in_script if template.script else Papers.find
-    found = find(
-        Papers(files), template, part.name.removesuffix(MARKED), part.written.file if part.written else ""
-    )
+    found = find(papers, template, part.name.removesuffix(MARKED), part.written.file if part.written else "")
     if found is None:
         return AnswerHtml(Markup())
     return AnswerHtml(*map(_cells_html, (found.cells, found.before, found.after)), can_draw=found.can_draw)
