@@ -54,7 +54,7 @@ class NewMark(NamedTuple):
     part: str
     answer: str
     mark: Mark | None  # None takes the mark away.
-    replaces: int | None  # The id of the mark in force.
+    replaces: int | None = None  # The id of the mark in force.
     attempt: int | None = None  # For a mark of one student's own, an attempt of theirs.
 
 
@@ -143,7 +143,7 @@ class MarksInForce:
         if answers:
             with database.reading() as connection:
                 rows = connection.execute(query, {"assignment": assignment})
-                self._contents = {(part, answer, student): content for part, answer, content, student in rows}
+                self._contents = {(row.part, row.answer, row.student): row.content for row in rows}
                 self._rubrics = read_rubrics(connection, assignment)
         self._applied: dict[tuple[str, bytes, tuple[int, int]], AppliedMark] = {}
 

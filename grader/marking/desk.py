@@ -1,6 +1,6 @@
 """One marker's work on one assignment: the next answer, its mark, and taking a mark back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +11,8 @@ from sqlalchemy import Connection, select
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
-from grader.errors import GraderError
+from grader.errors import GraderError, did_you_mean
+from grader.files import printable
 from grader.gradebook.mark_rows import (
     NewMark,
     Source,
@@ -42,9 +43,7 @@ class Given(NamedTuple):
     """A mark in force, as a marker sees it."""
 
     version: int
-    mark: (
-        Mark  # In the rubric's present terms, and with no `total`: it can be shown in a form and saved again.
-    )
+    mark: Mark  # In the rubric's present terms, with no `total`: it can be shown in a form and saved again.
     applied: AppliedMark
     marker: str
 
@@ -97,6 +96,22 @@ class Marking:
         if part not in self.questions:
             raise NotFound(f"{self._name} has no question {part} for a person to mark.")
         return self.questions[part]
+
+    def question_called(self, typed: str) -> Question:
+        questions, wanted = self.questions.values(), typed.casefold()
+        found = [each for each in questions if each.id == typed]
+        found = found or [each for each in questions if wanted in map(str.casefold, each.names)]
+        if len(found) > 1:
+            raise GraderError(
+                f"{typed} could be {' or '.join(each.id for each in found)}. Give one of those."
+            )
+        if not found:
+            names = [each.part.name for each in questions]
+            raise GraderError(
+                f"{printable(typed, 60)} is no question that a person marks. Those are: {', '.join(names) or 'none'}."
+                f"{did_you_mean(typed, names)} Checked points are changed with: grader adjust override"
+            )
+        return found[0]
 
     def rubric(self, part: str) -> RubricEditor:
         return RubricEditor(self.book, self.course, self._name, self.question(part), self.who)
@@ -161,6 +176,10 @@ class Marking:
             after=order[place + 1] if place is not None and place + 1 < len(order) else None,
         )
 
+    def result(self, part: str, key: str) -> PartResult | None:
+        """One result that has an answer, from memory once `order` has been asked for."""
+        return self._index.result(self.book, self.question(part), key)
+
     def files(self, answer: OpenAnswer) -> dict[str, bytes]:
         attempt = self.book.attempt(answer.attempt)
         return self.book.work(attempt.digest).files if attempt else {}
@@ -186,20 +205,23 @@ class Marking:
         """Gives one mark to all of some answers, or to none. None takes their marks away.
 
         `seen` has the version of each answer that the marker saw, by its key. With `student`, the mark and the
-        version are that student's own.
+        version are that student's own, which their team shares.
         """
         question, editor = self.question(part), self.rubric(part)
-        attempts = {key: self._attempt_of(question, key, student) for key in seen}
+        for key in seen:
+            if key not in question.attempts or (student is not None and not question.authors(key, student)):
+                raise NotFound("There is no such answer. It may have been graded again.")
         with self.book.database.writing() as connection:
             rubric, new = editor.fixed(connection), []
             for key, version in seen.items():
-                stored = self.in_force(connection, part, key).get(student)
-                old = stored and as_given(stored, rubric)
+                stored = self.in_force(connection, part, key)
+                old = as_given(stored[student], rubric) if student in stored else None
                 checked = mark and checked_mark(mark, rubric, old)
                 # A page sends a mark again if the reply was lost, and that is no conflict.
                 if checked != (old and old.mark):
                     require_version(old, version)
-                    new.append(NewMark(part, key, checked, old.version if old else None, attempts[key]))
+                    authors = None if student is None else question.authors(key, student)
+                    new += replacing(stored, NewMark(part, key, checked), authors)
             if new:
                 add_marks(connection, self._name, new, self.who, "page")
             if mark:
@@ -296,13 +318,18 @@ class Marking:
         # A comment is about the other answer's own words, so it is not offered.
         return None if like is None else replace(as_form(shared[like], rubric), comment="")
 
-    def _attempt_of(self, question: Question, key: str, student: str | None) -> int | None:
-        attempt = next(
-            (each.attempt for each in question.holders.get(key, ()) if each.student == student), None
-        )
-        if key not in question.attempts or (student is not None and attempt is None):
-            raise NotFound("There is no such answer. It may have been graded again.")
-        return attempt
+
+def replacing(
+    stored: Mapping[str | None, StoredMark], new: NewMark, holders: Iterable[Holder] | None = None
+) -> list[NewMark]:
+    """The rows that put a mark in place of an answer's `stored` ones: these holders' own, or else the one for all."""
+    owners: Sequence[tuple[str | None, int | None]]
+    owners = [(None, None)] if holders is None else [(each.student, each.attempt) for each in holders]
+    return [
+        new._replace(replaces=stored[owner].id if owner in stored else None, attempt=attempt)
+        for owner, attempt in owners
+        if new.mark or owner in stored
+    ]
 
 
 def as_form(mark: Mark, rubric: MarkingRubric) -> Mark:

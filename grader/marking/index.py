@@ -17,7 +17,7 @@ from grader.gradebook.mark_rows import answers_of
 from grader.gradebook.schema import attempts, changes, results
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import MarkingKind, Placement
-from grader.parts import Part
+from grader.parts import MARKED, Part
 from grader.records import PartResult
 
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ class Holder(NamedTuple):
     student: str
     name: str
     attempt: int
+    team: int | None  # That handed it in.
     placement: Placement
     why_moot: str  # Why no mark can change their grade, as in "excused". Usually empty.
 
@@ -49,13 +50,30 @@ class Question:
     worth: Fraction  # In this assignment.
     holders: dict[str, list[Holder]] = field(default_factory=dict)  # By the answer's key.
     attempts: dict[str, int] = field(default_factory=dict)  # One for each answer, whether it counts or not.
-    needed: dict[str, list[Holder]] = field(
-        default_factory=dict
-    )  # The holders whose grade a mark can change.
+    needed: dict[str, list[Holder]] = field(default_factory=dict)  # Those whose grade a mark can change.
+
+    def authors(self, key: str, student: str) -> list[Holder]:
+        """A student who has an answer, and the rest of the team that handed it in. They share one mark."""
+        holders = self.holders.get(key, [])
+        teams = {each.team for each in holders if each.student == student} - {None}
+        return [each for each in holders if each.student == student or each.team in teams]
 
     @property
     def id(self) -> str:
         return self.part.id
+
+    @property
+    def names(self) -> list[str]:
+        """What people may call it. The last heads its column of `grades.csv`."""
+        part = self.part
+        short = [part.name, part.name.removesuffix(MARKED)]
+        return [
+            *short,
+            *(f"{part.topic}/{name}" for name in short),
+            part.id,
+            part.title,
+            f"{part.title} ({part.id})",
+        ]
 
 
 class Index:
@@ -87,22 +105,16 @@ class Index:
         with self._lock:
             keys, found = self._likeness.get(question.id, (None, None))
             if found is None or keys != question.holders.keys():
-                for key in question.holders:
-                    if (question.id, key) not in self._results:
-                        self._read(book, question.attempts[key])
-                texts = texts_of(
-                    filter(None, (self._results.get((question.id, key)) for key in question.holders))
-                )
+                texts = texts_of(filter(None, (self.result(book, question, key) for key in question.holders)))
                 found = LikeAnswers({key: texts.get(key, "") for key in sorted(question.holders)})
                 self._likeness[question.id] = (set(question.holders), found)
             return found
 
-    def _read(self, book: Gradebook, attempt: int) -> None:
-        """Keeps the answers to every question, so that each result is read once."""
-        result = book.result(attempt)
-        for part in result.parts if result else ():
-            if part.written:
-                self._results.setdefault((part.id, part.written.key), part)
+    def result(self, book: Gradebook, question: Question, key: str) -> PartResult | None:
+        """The answers to the other questions are kept too, so that each result is read once."""
+        if (question.id, key) not in self._results and (result := book.result(question.attempts[key])):
+            self._results |= {(part.id, part.written.key): part for part in result.parts if part.written}
+        return self._results.get((question.id, key))
 
 
 _indexes: WeakKeyDictionary[Gradebook, dict[str, Index]] = WeakKeyDictionary()
@@ -112,17 +124,19 @@ def index_of(book: Gradebook, assignment: str) -> Index:
     return _indexes.setdefault(book, {}).setdefault(assignment, Index())
 
 
-def read_questions(ledger: Ledger) -> dict[str, Question]:
-    parts = assignment_parts(ledger.course, ledger.assignment)
-    total, authors_total = (
-        total_points(ledger.course, ledger.assignment),
-        sum(each.max_score for each in parts),
-    )
-    questions = {
+def questions_of(course: Course, assignment: Assignment) -> dict[str, Question]:
+    """Those that a person marks, as yet with no answers."""
+    parts = assignment_parts(course, assignment)
+    total, authors_total = total_points(course, assignment), sum(each.max_score for each in parts)
+    return {
         part.id: Question(part, part.max_score * total / authors_total)
         for part in parts
         if part.needs_a_person and part.max_score and total
     }
+
+
+def read_questions(ledger: Ledger) -> dict[str, Question]:
+    questions = questions_of(ledger.course, ledger.assignment)
     placements = ledger.book.placements(ledger.assignment.name)
     for standing in ledger.standings() if questions else ():
         student = standing.student
@@ -136,9 +150,8 @@ def read_questions(ledger: Ledger) -> dict[str, Question]:
                     question.attempts.setdefault(key, attempt.id)
                 if question and attempt.id == standing.attempt:
                     why = moot or ("question overridden" if standing.is_overridden(part) else "")
-                    holder = Holder(
-                        student, standing.name, attempt.id, placements.get(student, Placement()), why
-                    )
+                    place = placements.get(student, Placement())
+                    holder = Holder(student, standing.name, attempt.id, attempt.team, place, why)
                     question.holders.setdefault(key, []).append(holder)
                     if not why:
                         question.needed.setdefault(key, []).append(holder)

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, select, update
 
 from grader.errors import GraderError
@@ -17,10 +18,10 @@ from grader.gradebook.standing import Standing
 from grader.gradebook.store import Gradebook, add_to_log
 from grader.gradebook.stored import Change
 from grader.gradebook.tables.marking import marks, regrade_requests
-from grader.marking.desk import Marking, NotFound, as_given, checked_mark, require_version
+from grader.marking.desk import Marking, NotFound, as_given, checked_mark, replacing, require_version
+from grader.marking.index import Holder
 from grader.marking.typed import Stale, clean_text
 from grader.records import PartResult, format_points
-from grader.submission.written_key import BLANK
 
 
 class Request(NamedTuple):
@@ -117,6 +118,14 @@ def disputed(marking: Marking, request: Request) -> Disputed:
     return _disputed(ledger, ledger.standing(request.student), request.part)
 
 
+def others_with_answer(marking: Marking, request: Request, key: str | None) -> int:
+    """How many students outside the asker's team gave the disputed answer."""
+    if key is None:
+        return 0
+    question = marking.question(request.part)
+    return len(question.holders.get(key, [])) - len(question.authors(key, request.student))
+
+
 def reply(
     marking: Marking,
     number: int,
@@ -125,14 +134,13 @@ def reply(
     is_instructor: bool,
     mark: Mark | None = None,
     seen: int = 0,
-    alone: bool = False,
+    for_all: bool = False,
     points: Fraction | None = None,
 ) -> None:
     """Keeps the points, or changes them: by `mark` for a marked answer, and else by an override of `points`.
 
-    `seen` is the version of the student's own mark if they have one, and else of the answer's. A mark that is
-    no lower goes to everyone with that answer, unless it is blank or the reply is for this student `alone`.
-    A lower one is never given to those who did not ask.
+    `seen` is the version of the student's own mark if they have one, and else of the answer's. The new mark is
+    for this student and their team alone, unless it is `for_all` who gave that answer, which it may not lower.
     """
     request = find_request(marking, number, is_instructor=is_instructor)
     text, ledger = clean_text(text, "reply", required=True), _ledger_of(marking, request)
@@ -148,8 +156,11 @@ def reply(
     if points is not None and format_points(points) != format_points(now.points):
         staff = Adjustments(ledger, marking.who)
         override = staff.override(request.student, points, f"Regrade request {number}", part=request.part)
-    holders = marking.question(request.part).holders.get(now.key, []) if mark and now.key else []
-    others = sum(each.student != request.student for each in holders)
+    authors = marking.question(request.part).authors(now.key, request.student) if now.key else []
+    if mark and not authors:
+        raise Stale("The work that counts has changed, so your reply was not saved. Look at it again.")
+    others = others_with_answer(marking, request, now.key)
+    for_all = for_all and bool(others)
     name, after, told = marking.assignment.name, now.points, ""
     with marking.book.database.writing() as connection:
         [latest] = _read(connection, name, regrade_requests.c.id == number)
@@ -159,42 +170,48 @@ def reply(
             add_to_log(connection, override)
             after = override.score or Fraction(0)
         elif mark and now.key:
-            wanted = NewMark(request.part, now.key, mark, seen, standing.attempt)
-            after, is_shared = _change_mark(connection, marking, request.student, wanted, others, alone)
-            told = f", also for {others} with the same answer" if is_shared and others else ""
+            new = NewMark(request.part, now.key, mark)
+            after = _change_mark(connection, marking, new, seen, request.student, authors, for_all=for_all)
+            told = f", also for {others} with the same answer" if for_all else ""
         replied = {"reply": text, "replied_by": marking.who, "replied_at": datetime.now(UTC)}
         connection.execute(
             update(regrade_requests).filter_by(id=number).values(**replied, points_after=after)
         )
         before = format_points(now.points)
         told = (f"kept {before}" if after == now.points else f"{before} to {format_points(after)}") + told
-        about = {"student": request.student, "part": request.part, "reason": told, "comment": text}
-        add_to_log(connection, Change(kind="reply", assignment=name, who=marking.who, **about))
+        line = Change(kind="reply", assignment=name, who=marking.who, student=request.student)
+        add_to_log(connection, replace(line, part=request.part, reason=told, comment=text))
 
 
 def _change_mark(
-    connection: Connection, marking: Marking, student: str, wanted: NewMark, others: int, alone: bool
-) -> tuple[Fraction, bool]:
-    """Returns the student's points, and whether everyone with the answer has the new mark."""
-    assert wanted.mark
-    rubric = marking.rubric(wanted.part).fixed(connection)
-    stored = marking.in_force(connection, wanted.part, wanted.answer)
+    connection: Connection,
+    marking: Marking,
+    new: NewMark,
+    seen: int,
+    student: str,
+    authors: list[Holder],
+    *,
+    for_all: bool,
+) -> Fraction:
+    """Returns the student's points."""
+    assert new.mark
+    rubric = marking.rubric(new.part).fixed(connection)
+    stored = marking.in_force(connection, new.part, new.answer)
     shared, own = (as_given(stored[each], rubric) if each in stored else None for each in (None, student))
     old = own or shared
-    mark = checked_mark(wanted.mark, rubric, old)
+    mark = checked_mark(new.mark, rubric, old)
     points = mark.applied(rubric, rubric.out_of).points
-    if old and mark == old.mark:
-        return points, False
-    require_version(old, wanted.replaces or 0)
-    harms_nobody = shared is None or not others or points >= shared.applied.points
-    is_about_answer = not alone and wanted.answer != BLANK and (own is None or points > own.applied.points)
-    is_shared = harms_nobody and is_about_answer
-    new = [wanted._replace(mark=mark, replaces=own.version if own else None)]
-    if is_shared:
-        new = [each._replace(mark=None) for each in new if own]
-        new.append(NewMark(wanted.part, wanted.answer, mark, shared.version if shared else None))
-    add_marks(connection, marking.assignment.name, new, marking.who, "regrade")
-    return points, is_shared
+    if for_all and shared and points < shared.applied.points:
+        raise GraderError(
+            "That would take points from students who did not ask. Change this student's mark alone."
+        )
+    replaced = shared if for_all else old
+    if replaced is None or mark != replaced.mark or (for_all and own):
+        require_version(old, seen)
+        rows = replacing(stored, new._replace(mark=mark), None if for_all else authors)
+        rows += replacing(stored, new._replace(mark=None), authors) if for_all else []
+        add_marks(connection, marking.assignment.name, rows, marking.who, "regrade")
+    return points
 
 
 def _read(connection: Connection, assignment: str, *tests: ColumnElement[bool]) -> list[Request]:

@@ -12,15 +12,16 @@ from secrets import token_hex
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
+from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.rubric import Rubric, RubricItem, read_rubric, write_rubric
-from grader.errors import GraderError
+from grader.errors import CourseError, GraderError
 from grader.gradebook.mark_rows import put_rubric, read_marks, read_rubrics
 from grader.gradebook.marks import Item, MarkingRubric
 from grader.gradebook.store import Gradebook, add_to_log
 from grader.gradebook.stored import Change
 from grader.gradebook.tables.marking import marks
-from grader.marking.index import Question
+from grader.marking.index import Question, questions_of
 from grader.marking.typed import Stale, as_meant, clean_text, within
 from grader.records import format_points
 
@@ -214,6 +215,22 @@ class RubricEditor:
                 f"Answers to {self.question.id} are marked already, so its rubric cannot change between "
                 "adding and deducting: each of those marks would mean something else."
             )
+
+
+def file_notices(book: Gradebook, course: Course, assignment: Assignment) -> list[str]:
+    """An author who edits a rubric's file after marking began may think that grades follow."""
+    name = assignment.name
+    with book.database.reading() as connection:
+        begun = read_rubrics(connection, name)
+    try:
+        return [
+            f"The course's rubric of {part} was edited after marking began, and those edits do not count. "
+            f"Take them with: grader adjust rubric {name} {part} --read"
+            for part, question in (questions_of(course, assignment) if begun else {}).items()
+            if part in begun and RubricEditor(book, course, name, question, "").file_has_changed
+        ]
+    except CourseError as fault:  # Grades do not depend on the file any more.
+        return [str(fault)]
 
 
 def _digest(rubric: Rubric) -> str:
