@@ -37,18 +37,24 @@ def doubts(standing: Standing, notes: Iterable[Note]) -> list[Doubt]:
         for text in standing.attention
     ]
     if not standing.is_set_by_staff:
-        decided = standing.max_score - standing.unmarked_points
-        lost_points = standing.earned is None or standing.earned + standing.penalty < decided
         found += [
             Doubt(
                 note.kind,
                 note.text,
-                holds=note.kind == "attention" or (note.kind in _LACKED_HERE and lost_points),
+                holds=note.kind == "attention"
+                or (note.kind in _LACKED_HERE and _lost_checked_points(standing)),
             )
             for note in notes
             if note.staff_only and note.part not in standing.part_scores
         ]
     return [each for each in dict.fromkeys(found) if (each.kind, each.text) not in standing.settled]
+
+
+def _lost_checked_points(standing: Standing) -> bool:
+    """What a marker took off says nothing of what this machine lacks."""
+    if standing.checked_score is not None and standing.checked_max is not None:
+        return standing.checked_score < standing.checked_max * (1 - standing.late_percent / 100)
+    return standing.earned is None or standing.earned + standing.penalty < standing.max_score
 
 
 def doubt_key(first_id: str, standing: Standing, newest_attempt: int, doubt: Doubt) -> str:

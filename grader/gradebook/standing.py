@@ -80,6 +80,17 @@ class Standing(Struct, frozen=True, kw_only=True):
     remarks: list[str] = []  # Those of `attention` that leave nothing to decide.
     settled: list[tuple[str, str]] = []  # The kind and text of each doubt that staff have settled.
 
+    @classmethod
+    def of(cls, result: Result) -> "Standing":
+        """With no policy applied."""
+        return cls(
+            student=result.student,
+            status=result.status,
+            score=result.score,
+            max_score=result.max_score,
+            unmarked=result.unmarked,
+        ).until_marked()
+
     @property
     def is_set_by_staff(self) -> bool:
         return self.status == "excused" or self.overridden

@@ -1,5 +1,6 @@
 """One student's report, as a whole page or as a part of someone else's."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from markupsafe import Markup
@@ -22,12 +23,14 @@ def render_report(
     standing: Standing | None = None,
     reveal: bool = False,
     for_staff: bool = False,
+    answers: Mapping[str, Markup] | None = None,
     template: str = "report/page.html",
 ) -> str:
     """By default a self-contained page, with no script.
 
     `reveal` adds scored inputs and quiz keys. `for_staff` adds those, the notes to staff and a fault's cause,
-    and marks the page as the staff's.
+    and marks the page as the staff's. Marks come from `standing`, so give a student's own view of it.
+    `answers` are written answers with their figures, by the part's id. The others are shown as plain text.
     """
     # Stripped here, so that a course's own template cannot show too much either.
     if not for_staff:
@@ -41,13 +44,7 @@ def render_report(
         heading = ("Quiz", None) if part.in_quiz else (title, result.files.get(part.topic))
         sections.setdefault(heading, []).append(part)
     if standing is None:
-        standing = Standing(
-            student=result.student,
-            status=result.status,
-            score=result.score,
-            max_score=result.max_score,
-            unmarked=result.unmarked,
-        ).until_marked()
+        standing = Standing.of(result)
     return render(
         course.root,
         template,
@@ -58,7 +55,8 @@ def render_report(
         sections=sections,
         reveal=reveal or for_staff,
         for_staff=for_staff,
-        styles=STYLES,
+        answers=answers or {},
+        styles=(*STYLES, "shared/answer.css") if answers else STYLES,
     )
 
 

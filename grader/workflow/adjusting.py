@@ -8,10 +8,9 @@ from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
-from grader.workflow.grade_changes import GradeChange, grade_changes
+from grader.workflow.grade_changes import GradeChange
 from grader.workflow.lock import exclusive
-from grader.workflow.manifest import read_manifest
-from grader.workflow.outputs import write_outputs
+from grader.workflow.refreshing import write_again
 from grader.workflow.staff import ProgressListener, current_user
 
 
@@ -27,11 +26,4 @@ def adjust(
     with exclusive(folder, (progress or ProgressListener()).waiting):
         [number] = book.record(decide(Adjustments(Ledger(book, course, assignment), current_user())))
         line = next(each for each in book.log(assignment.name) if each.id == number)
-        if assignment.name not in book.assignment_names():
-            return line, None
-        ledger = Ledger(book, course, assignment)
-        last, standings = read_manifest(folder), list(ledger.standings())
-        write_outputs(
-            ledger, standings, last, reveal=book.is_revealed(assignment.name), conditions=last.conditions
-        )
-        return line, grade_changes(last, standings, last.conditions)
+        return line, write_again(book, course, assignment)

@@ -9,9 +9,10 @@ from msgspec.structs import asdict, replace
 from grader.export.grades_table import grades_table, write_csv_rows
 from grader.files import BUNDLE, safe_name, write_file
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.standing import Standing, shown_to_student
+from grader.gradebook.standing import Standing, shown_to_student, with_marks
 from grader.insight.overview import Overview
 from grader.records import Result, documented_fields, pack, to_json
+from grader.report.answer import answers_html
 from grader.report.class_page import render_class_page
 from grader.report.student import render_report
 from grader.workflow.grade_changes import reported_grade
@@ -37,6 +38,7 @@ def write_outputs(
     revealed = {
         each.student for each in standings if reveal and not ledger.policy(each.student).in_extension(now)
     }
+    has_written = any(each.checked_max is not None for each in standings)
     # For each file that belongs in the folder, a digest of what it is made from.
     inputs: dict[str, bytes] = {}
 
@@ -45,19 +47,31 @@ def write_outputs(
         return not (folder / name).exists() or last.files.get(name) != _written(folder / name, digest)
 
     for standing in standings:
-        attempt, shown = ledger.counted(standing), standing.student in revealed
-        digest = _digest(shared, standing, attempt and attempt.outcome and attempt.outcome.digest, shown)
-        for audience in ("reports", "staff") if _has_staff_page(standing) else ("reports",):
+        shown = standing.student in revealed
+        own = standing if shown or not has_written else ledger.shown_standing(standing.student, now)
+        staff_see_more = _has_faults(standing) or standing.marks.keys() != own.marks.keys()
+        for audience in ("reports", "staff") if staff_see_more else ("reports",):
+            seen = standing if audience == "staff" else own
+            attempt = ledger.counted(seen)
+            digest = _digest(shared, seen, attempt and attempt.outcome and attempt.outcome.digest, shown)
             if needs_writing(name := f"{audience}/{safe_name(standing.student)}.html", digest):
-                result, for_staff = ledger.result(standing), audience == "staff"
+                result, for_staff = ledger.result(seen), audience == "staff"
+                marked = [part for part in result.parts if part.id in seen.marks and not for_staff]
+                answers = answers_html(course, ledger.files(seen), marked) if marked else None
                 page = render_report(
-                    course, assignment, result, standing=standing, reveal=shown, for_staff=for_staff
+                    course,
+                    assignment,
+                    result,
+                    standing=seen,
+                    reveal=shown,
+                    for_staff=for_staff,
+                    answers=answers,
                 )
                 write_file(folder / name, page)
-        if not _has_staff_page(standing):  # A killed run may have left one that no manifest lists.
+        if not staff_see_more:  # A killed run may have left one that no manifest lists.
             (folder / "staff" / f"{safe_name(standing.student)}.html").unlink(missing_ok=True)
 
-    class_digest = _digest(shared, inputs)
+    class_digest = _digest(shared, inputs, standings)
     if needs_writing(
         "grades.csv", _digest(class_digest, [ledger.section(each.student) for each in standings])
     ):
@@ -77,7 +91,7 @@ def write_outputs(
         write_file(folder / MANIFEST_FILE, pack(manifest))
 
 
-def _has_staff_page(standing: Standing) -> bool:
+def _has_faults(standing: Standing) -> bool:
     """Whether the checks found fault, so that there are scored inputs for staff to see."""
     if standing.raw_score is None:
         return standing.status == "grader_error" or bool(standing.part_scores)
@@ -88,12 +102,12 @@ def _result_line(standing: Standing, result: Result, reveal: bool) -> bytes:
     after_policy = asdict(standing.exported())
     for staff_only in ("attention", "remarks", "settled"):
         del after_policy[staff_only]
-    shown = documented_fields(shown_to_student(result, reveal=reveal))
+    marked = replace(with_marks(result, standing.part_scores), score=result.score)
+    shown = documented_fields(shown_to_student(marked, reveal=reveal))
     if standing.unmarked:  # No program is to take the checked points for the total.
         shown |= {"status": "unmarked", "score": None}
-    shown["tasks"] = [
-        replace(part, score=None) if part.status == "unmarked" else part for part in shown["tasks"]
-    ]
+    for key in ("tasks", "questions"):
+        shown[key] = [replace(part, score=None) if part.status == "unmarked" else part for part in shown[key]]
     return to_json({**shown, "problem": result.problem, "standing": after_policy}) + b"\n"
 
 
