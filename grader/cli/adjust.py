@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from grader.cli import options
+from grader.cli import adjust_marks, options
 from grader.cli.accommodate import COMMANDS, update_other_assignments
 from grader.cli.staff_view import ProgressBar, one_line, show_attempts, show_grade_changes, show_log
 from grader.course.folder import Course
@@ -19,8 +19,10 @@ from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
 from grader.intake.times import parse_time
+from grader.marking.log import full_log
 from grader.records import to_json
 from grader.workflow.adjusting import adjust
+from grader.workflow.refreshing import refresh
 from grader.workflow.staff import current_user
 from grader.workflow.storing import course_zone
 
@@ -45,7 +47,7 @@ def command() -> None:
     """
 
 
-for _each in COMMANDS:
+for _each in (*COMMANDS, *adjust_marks.COMMANDS):
     command.add_command(_each)
 
 
@@ -92,12 +94,12 @@ def override(
     """Set a student's grade, or the points of one task.
 
     A grade is final. A task's points are added up, and penalised if late, with the rest.
-    Setting the points of a written question marks it.
+    The points of a written question count in place of its mark, and show before release.
 
     \b
     Example:
       grader adjust override hw1 nokafor 8.5 --reason "Appeal" --comment "Your method was sound."
-      grader adjust override hw1 nokafor 2 --task q7 --reason "Marked"
+      grader adjust override hw1 nokafor 2 --task q7 --reason "Handed in on paper"
     """
     _record(lambda staff: staff.override(student, score, reason, part=task, comment=comment), **where)
 
@@ -249,9 +251,10 @@ def undo(change: int, reason: str, **where: Any) -> None:
 @_subcommand
 @click.option("--withdraw", is_flag=True, help="Hide them again.")
 def release(course: Course, assignment: str, out: Path, withdraw: bool) -> None:
-    """Let students see scored inputs and quiz keys.
+    """Let students see their marks, scored inputs and quiz keys.
 
-    This is for the server and for feedback zips. For the reports folder, use grader grade --reveal.
+    This is for the server and for feedback zips. The reports folder gets the marks too; for the rest there,
+    use grader grade --reveal.
 
     \b
     Example:
@@ -260,14 +263,16 @@ def release(course: Course, assignment: str, out: Path, withdraw: bool) -> None:
     with Gradebook(out, create=False) as book:
         book.release(course.assignment(assignment).name, current_user(), released=not withdraw)
         show_log(book.log(assignment)[-1:])
+        refresh(book, course, course.assignment(assignment), ProgressBar())
         if not withdraw:
             _warn_of_release(book, course, assignment)
 
 
 @_subcommand
 @click.argument("student", required=False)
+@click.option("--marks", is_flag=True, help="List each mark and each edit of a rubric.")
 @options.json_option
-def log(course: Course, assignment: str, out: Path, student: str | None, as_json: bool) -> None:
+def log(course: Course, assignment: str, out: Path, student: str | None, marks: bool, as_json: bool) -> None:
     """Show who changed what, and when. For one student, list their attempts too.
 
     \b
@@ -277,7 +282,7 @@ def log(course: Course, assignment: str, out: Path, student: str | None, as_json
     with Gradebook(out, create=False) as book:
         ledger = Ledger(book, course, course.assignment(assignment))
         student = student and Adjustments(ledger, "").find_student(student, early=True)
-        lines = book.log(assignment, student)
+        lines = full_log(ledger, student, every_mark=marks)
         if as_json:
             click.echo(to_json(lines))
             return

@@ -10,7 +10,7 @@ from grader.cli.options import complete_assignment, course_option, out_option, r
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.export import moodle_xml, qti
-from grader.export.grades import ExportedFiles, SheetOptions, export_grades, export_term
+from grader.export.grades import ExportedFiles, SheetOptions, export_grades, export_marks, export_term
 from grader.export.gradescope import write_autograder
 from grader.files import printable
 from grader.gradebook.ledger import Ledger
@@ -20,7 +20,7 @@ from grader.intake.roster import list_some, read_roster
 SHEETS = ("canvas", "moodle", "blackboard", "brightspace")
 TABLES = ("csv", "xlsx")
 BANKS = ("moodle-xml", "qti")
-FORMATS = (*SHEETS, *TABLES, "feedback", *BANKS, "gradescope")
+FORMATS = (*SHEETS, *TABLES, "feedback", "marks", *BANKS, "gradescope")
 # The formats that each option means something for. None is the default format.
 _GOES_WITH = {
     **dict.fromkeys(("column", "no_scale", "zero_missing"), (None, *SHEETS)),
@@ -76,6 +76,7 @@ def command(
     Examples:
       grader grade hw1 submissions.zip --roster gradebook.csv
       grader export hw1
+      grader export hw1 --to marks
       grader export --term --to xlsx
       grader export quiz1 --to qti --variants 30
       grader export hw1 --to gradescope
@@ -91,6 +92,9 @@ def command(
     with Gradebook(out, create=False) as book:
         if assignment is None:
             _show([export_term(book, course, to or "csv", checked_only=checked_only)])
+            return
+        if to == "marks":
+            _show([export_marks(book, course, course.assignment(assignment))])
             return
         options = SheetOptions(
             roster=read_roster(roster) if roster else None,

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 from statistics import mean, median
 from typing import Self
 
@@ -19,6 +20,7 @@ from grader.workflow.summary import Summary
 
 CONCERNS_OF_A_KIND = 10
 STUDENTS_NAMED = 5
+CHANGES_LISTED = 20
 
 
 class ProgressBar(ProgressListener):
@@ -68,8 +70,9 @@ def show_summary(summary: Summary) -> None:
         )
     if "unmarked" in summary.statuses:
         click.echo(
-            "There is no grade until the written answers are marked. The checked points are in grades.csv, "
-            "and go to an LMS with: grader export ASSIGNMENT --checked-only --roster LMS-SHEET"
+            "There is no grade until the written answers are marked, with: grader mark ASSIGNMENT\n"
+            "The checked points are in grades.csv, and go to an LMS with: "
+            "grader export ASSIGNMENT --checked-only --roster LMS-SHEET"
         )
     if scores := summary.scores:
         figures = {"mean": mean(scores), "median": median(scores), "lowest": scores[0], "highest": scores[-1]}
@@ -90,6 +93,16 @@ def show_grade_changes(grade_changes: list[GradeChange]) -> None:
         click.echo(
             one_line(f"  {change.student:<{width}}  {change.before} -> {change.after}  ({change.reason})")
         )
+
+
+def show_refresh(grade_changes: list[GradeChange], folder: Path) -> None:
+    """Marking moves a whole class's scores, so only the first are listed."""
+    show_grade_changes(grade_changes[:CHANGES_LISTED])
+    if len(grade_changes) > CHANGES_LISTED:
+        click.echo(f"  And {len(grade_changes) - CHANGES_LISTED:,} more.")
+    click.echo(
+        f"{'' if grade_changes else 'No score moved. '}The grades and reports in {folder} are up to date."
+    )
 
 
 def show_log(lines: list[Change]) -> None:
@@ -113,7 +126,9 @@ def show_log(lines: list[Change]) -> None:
         ):
             facts[2:8] = [f"({describe(line)})"]
         when = f"{line.at.astimezone():%Y-%m-%d %H:%M}" if line.at else ""
-        click.echo(one_line(f"{line.id:>4}  {when}  {line.who}  {' '.join(map(str, filter(None, facts)))}"))
+        click.echo(
+            one_line(f"{line.id or '':>4}  {when}  {line.who}  {' '.join(map(str, filter(None, facts)))}")
+        )
     if not lines:
         click.echo("Nothing has been changed.")
 

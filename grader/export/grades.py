@@ -1,12 +1,14 @@
 """From the gradebook to the files that an instructor uploads."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.engine.conditions import conditions
 from grader.errors import GraderError
@@ -14,15 +16,18 @@ from grader.export.feedback_zip import write_feedback
 from grader.export.grades_columns import choose_column
 from grader.export.grades_sheet import fill_sheet
 from grader.export.grades_table import grades_table, write_csv_rows, write_xlsx_rows
+from grader.export.mark_sheet import write_sheet
 from grader.export.term_table import term_table
 from grader.files import write_file
 from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.ledgers import Ledgers
+from grader.gradebook.standing import Standing
 from grader.gradebook.store import Gradebook
 from grader.gradebook.term import Term
 from grader.insight.concerns import LABELS
 from grader.intake.roster import Roster
+from grader.marking.desk import Marking
 from grader.records import format_points
 from grader.report.wording import count, without_command
 
@@ -58,8 +63,7 @@ class SheetOptions(Struct, frozen=True, kw_only=True):
 def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iterator[ExportedFiles]:
     """Writes beside the assignment's reports. Without `to`, all that the class's own LMS takes."""
     book, name = ledger.book, ledger.assignment.name
-    if name not in book.assignment_names():
-        raise GraderError(f"The gradebook in {book.folder} has nothing for {name}. Run grader grade first.")
+    _require_work(book, name)
     _require_current_grades(ledger)
     folder = book.folder / name
     source = ledger.download.source
@@ -94,6 +98,19 @@ def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iter
             "A feedback zip needs work that came in a Canvas, Moodle or Brightspace download. "
             f"Each student's report is in {folder / 'reports'}."
         )
+
+
+def export_marks(book: Gradebook, course: Course, assignment: Assignment) -> ExportedFiles:
+    _require_work(book, assignment.name)
+    path = book.folder / assignment.name / "marks.csv"
+    rows = write_sheet(path, Marking(book, course, assignment, ""))
+    command = f"grader adjust marks {assignment.name} {path}"
+    return ExportedFiles(path, f"{count(rows, 'answer')}. Fill in points and comments, then run: {command}")
+
+
+def _require_work(book: Gradebook, name: str) -> None:
+    if name not in book.assignment_names():
+        raise GraderError(f"The gradebook in {book.folder} has nothing for {name}. Run grader grade first.")
 
 
 def export_term(book: Gradebook, course: Course, to: str, *, checked_only: bool = False) -> ExportedFiles:
@@ -178,6 +195,11 @@ def _sheet(
     if options.scale and column.maximum and worth:
         summary += f", scaled from {format_points(min(worth))} to {format_points(column.maximum)} points"
     remarks = upload.remarks | _open_matters(ledger)
+    sent = [each for each in standings if each.score is not None and not options.checked_only]
+    if early := _unreleased(ledger, sent):
+        remarks[
+            f"Have marks that are not released, so keep the column hidden in {lms.title()} until they are"
+        ] = early
     comments, first = folder / f"{lms}-comments.csv", None
     comments.unlink(missing_ok=True)
     if upload.comments is not None:
@@ -200,9 +222,17 @@ def _feedback(path: Path, ledger: Ledger, lms: str) -> ExportedFiles:
     remark = f"Get no feedback file, since {lms.title()} has no place for one beside their work"
     summary = f"{count(reports, 'report')}. Upload it at {_FEEDBACK_UPLOADS[lms]}."
     remarks = {remark: unreachable} if unreachable else {}
+    if early := _unreleased(ledger, ledger.standings()):
+        command = f"grader adjust release {ledger.assignment.name}"
+        remarks[f"Get a report without their marks until `{command}` and the end of any extension"] = early
     if held := [each.student for each in ledger.standings() if each.held]:
         remarks["Get no feedback file while their grade is held"] = held
     return ExportedFiles(path, summary, remarks)
+
+
+def _unreleased(ledger: Ledger, standings: Iterable[Standing]) -> list[str]:
+    now = datetime.now(UTC)
+    return [each.student for each in standings if each.marks and not ledger.is_released_to(each.student, now)]
 
 
 def _open_matters(ledger: Ledger) -> dict[str, list[str]]:

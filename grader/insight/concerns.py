@@ -44,9 +44,7 @@ class Concerns:
         if not standing.is_set_by_staff:
             if standing.unmarked:
                 names = ", ".join(PartPath.parse(key).name for key in standing.unmarked)
-                text = (
-                    f"Written answers await marking: {names}. Give points with: grader adjust override --task"
-                )
+                text = f"Written answers await marking: {names}. Mark them with: grader mark"
                 found.append(("unmarked", text))
             elif standing.status in LABELS:
                 found.append((standing.status, result.problem or "There is no score."))

@@ -10,6 +10,7 @@ from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing
 from grader.insight.concerns import Concern, Concerns
 from grader.insight.scores import class_scores
+from grader.marking.rubrics import file_notices
 from grader.workflow.grade_changes import GradeChange
 
 
@@ -39,7 +40,7 @@ def summarise(
     scores = class_scores(standings)
     return Summary(
         unmatched=[str(each) for each in ledger.unmatched],
-        notices=ledger.notices(),
+        notices=ledger.notices() + file_notices(ledger.book, ledger.course, ledger.assignment),
         concerns=concerns.listed(),
         grade_changes=grade_changes,
         graded=graded,
