@@ -1,0 +1,110 @@
+"""The instructor's page for the LMS: registering it, connecting its courses, and the grades that have not arrived."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.lti.calls import LtiError
+from grader.lti.overview import column_states
+from grader.lti.registration import CANVAS, INVITATION_LIFE, note
+from grader.lti.registry import Column, LmsCourse, Platform
+from grader.web.context import edition, page, person, site
+
+routes = Blueprint("lms", __name__, url_prefix="/staff/lms")
+
+T = TypeVar("T", Platform, LmsCourse, Column)
+
+
+@routes.get("")
+def show(invitation: str = "") -> ResponseReturnValue:
+    tool = site().lti
+    return page(
+        "staff_lms",
+        tool=tool,
+        platforms=tool.registry.platforms(),
+        courses=tool.registry.courses(),
+        states=column_states(site().book.database),
+        assignments=edition().assignments,
+        names=site().book.roster(),
+        canvas=CANVAS,
+        invitation=invitation,
+        invitation_days=INVITATION_LIFE.days,
+    )
+
+
+@routes.post("/invite")
+def invite() -> ResponseReturnValue:
+    return show(site().lti.registration.invite())
+
+
+@routes.post("/add")
+def add() -> ResponseReturnValue:
+    typed = {name: request.form.get(name, "").strip() for name in ("client_id", *CANVAS)}
+    try:
+        platform = site().lti.registration.by_hand(**typed)
+    except LtiError as error:
+        abort(422, str(error))
+    return _done(f"registered {platform.issuer}")
+
+
+@routes.post("/remove")
+def remove() -> ResponseReturnValue:
+    tool = site().lti
+    platform = _named(tool.registry.platforms())
+    tool.registry.remove_platform(platform)
+    tool.enrol()
+    return _done(f"removed {platform.issuer}")
+
+
+@routes.post("/connect")
+def connect() -> ResponseReturnValue:
+    course = _named(site().lti.registry.courses())
+    site().lti.registry.change_course(course, connected=True)
+    return _done(f"connected the LMS's course {course.title}")
+
+
+@routes.post("/disconnect")
+def disconnect() -> ResponseReturnValue:
+    tool = site().lti
+    course = _named(tool.registry.courses())
+    tool.registry.remove_course(course)
+    tool.enrol()
+    return _done(f"{'disconnected' if course.connected else 'turned down'} the LMS's course {course.title}")
+
+
+@routes.post("/identify")
+def identify() -> ResponseReturnValue:
+    account, student = request.form["account"], request.form["student"]
+    site().lti.enrol({account: student})
+    if any(each.account.key == account for each in site().lti.doubts):
+        abort(422, "That student has another account in the LMS by now. Reload the page, and choose again.")
+    return _done(f"took the LMS's user {account.rpartition(' ')[2]} for {student or 'a new student'}")
+
+
+@routes.post("/hurry")
+def hurry() -> ResponseReturnValue:
+    site().lti.hurry()
+    flash("The roster is being read, and waiting grades are being sent. Reload in a moment.", "passed")
+    return redirect(url_for(".show"), 303)
+
+
+@routes.post("/send-again")
+def send_again() -> ResponseReturnValue:
+    tool = site().lti
+    column, user = _named(tool.registry.columns()), request.form.get("user")
+    tool.passback.send_again(column, user)
+    tool.hurry()
+    return _done(f"queued {'a grade' if user else 'the grades'} of {column.assignment} for the LMS again")
+
+
+def _named(known: Iterable[T]) -> T:
+    found = next((each for each in known if each.id == request.form.get("id", type=int)), None)
+    return found or abort(404, "That is no longer listed. Reload the page.")
+
+
+def _done(what: str) -> ResponseReturnValue:
+    note(site().book, person().id, what)
+    flash(f"You {what}.", "passed")
+    return redirect(url_for(".show"), 303)
