@@ -41,7 +41,7 @@ class _Run:
 class NotebookGrader:
     def __init__(self, suite: NotebookSuite, launcher: Launcher, *, follow_through: bool) -> None:
         self.suite, self._launcher, self._follows_through = suite, launcher, follow_through
-        self._limits = suite.run_reference()
+        self.limits = suite.run_reference()
         self._sessions: list[Session] = []  # Those of the notebook that is being graded.
 
     def grade(self, work: Work, candidate: Candidate) -> GradedFile:
@@ -135,7 +135,7 @@ class NotebookGrader:
                 try:
                     reference = self.suite.at_place(self.suite.second, task.name)
                     assert reference.child
-                    reference.child.allow(Allowance(self._limits.cpu_seconds, REPLY_BYTES))
+                    reference.child.allow(Allowance(self.limits.cpu_seconds, REPLY_BYTES))
                     return getattr(Solution(Conversation(topic, task.name, reference)), str(call.target))(
                         *args, **kwargs
                     )
@@ -188,6 +188,6 @@ class NotebookGrader:
         self, program: Program, answer: OnCallBack | None = None, *, is_scored: bool = True
     ) -> Session:
         self._sessions.append(
-            Session(self._launcher, program, self._limits, None, answer, is_scored=is_scored)
+            Session(self._launcher, program, self.limits, None, answer, is_scored=is_scored)
         )
         return self._sessions[-1]
