@@ -8,6 +8,7 @@ Nor need a check that only compares, as long as the replies equal what it expect
 
 import random
 import time
+from copy import copy
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -112,6 +113,13 @@ class Trial:
     def put_to(self, target: Target, *, hurried: bool = False) -> Outcome:
         """`hurried` is for a task that has timed out already: it does not pay the whole limit again."""
         return self._attempt(target, self._allowance(hurried=True) if hurried else self._full_allowance)
+
+    def apart(self, memory: MemoryBudget) -> "Trial":
+        """A twin with a memory of its own, so that trials of edited code do not use up the class's."""
+        baseline, twin = self.baseline, copy(self)
+        twin.memory, twin._tree = memory, None
+        twin._remember(baseline)
+        return twin
 
     def put_to_local(self, key: object, replaced: dict[str, Any]) -> Outcome:
         """How the reference fares with some names replaced: by a mistake, or by a do-nothing stand-in."""
