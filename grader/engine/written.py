@@ -1,5 +1,6 @@
 """The parts that a person marks: what was asked, and what each student wrote."""
 
+import json
 import re
 from fractions import Fraction
 from functools import lru_cache
@@ -12,13 +13,14 @@ from grader.course.folder import Course
 from grader.course.master import Cell
 from grader.course.notebook_files import image_addresses
 from grader.course.rubric import Rubric, read_entry
-from grader.course.stubs import stub_script
+from grader.course.stubs import stub_notebook, stub_script
 from grader.files import printable
 from grader.parts import MARKED, Part
 from grader.records import PartResult
 from grader.submission.alignment import OTTER_MARK, PLACEHOLDER, Given
 from grader.submission.cells import pasted_images
-from grader.submission.written import DRAWS, Found, Papers, Template, image_file
+from grader.submission.written import Papers, image_file
+from grader.submission.written_cells import Found, Template, draws
 from grader.submission.written_script import definition, find_in_script
 
 TEXT_LIMIT = 4000  # Characters of an answer that its result holds.
@@ -68,18 +70,20 @@ def template_of(course: Course, topic_id: str) -> Template:
     titles = tuple((task.name, task.title or task.name) for task in topic.tasks)
     if not topic.is_notebook:
         return Template(script=stub_script(course, topic_id), titles=titles)
+    given = []
+    for cell in json.loads(stub_notebook(course, topic_id))["cells"]:
+        role = cell["metadata"].get("grader", {})
+        given.append(
+            Given(cell["cell_type"], cell["source"], role.get("question", ""), "answer" in role, cell["id"])
+        )
     cells = course.master(topic_id).cells
     return Template(
-        cells=tuple(
-            Given(cell.type, cell.prompt, cell.question, cell.is_answer, cell.id)
-            for cell in cells
-            if cell.prompt is not None
-        ),
+        cells=tuple(given),
         titles=titles,
         figures=frozenset(
             cell.question
             for cell in cells
-            if cell.is_answer and cell.type == "code" and DRAWS.search(cell.solution or "")
+            if cell.is_answer and cell.type == "code" and draws(cell.solution or "")
         ),
         files=frozenset(map(basename, course.topic_files(topic_id))),
     )

@@ -15,7 +15,8 @@ from grader.report.markup import code_to_html
 from grader.report.safe_html import markdown_html, output_html
 from grader.submission.alignment import OTTER_MARK
 from grader.submission.cells import Cell, Output
-from grader.submission.written import Papers, Template, image_file
+from grader.submission.written import Papers, image_file
+from grader.submission.written_cells import Template
 from grader.submission.written_script import find_in_script
 
 __all__ = ["AnswerHtml", "answer_html", "answers_html", "figures_html", "markdown_html", "notebook_html"]

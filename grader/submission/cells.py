@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from grader.files import decode_text
 
-IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+IMAGE_TYPES = {f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp")}
+IMAGE_TYPES |= {".jpg": "image/jpeg", ".svg": "image/svg+xml"}
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-?]*+[ -/]*+[@-~]")
 _WARNING = re.compile(r"^.*?\b\w*Warning: ", re.M)
 # What Jupyter prints of a plot's last call, such as `<Axes: xlabel='day'>` or `Text(0.5, 1.0, 'Sales')`.
@@ -39,6 +40,7 @@ class Cell(Struct, frozen=True):
     outputs: list[Output] = []
     images: dict[str, Output] = {}  # Those that its text shows, by the address that it gives.
     id: str = ""
+    is_test: bool = False  # One of nbgrader's, which an imported handout lacks.
 
     @property
     def has_figure(self) -> bool:
@@ -65,13 +67,16 @@ def pasted_images(attachments: object) -> dict[str, Output]:
 
 def _cell(saved: dict[str, Any]) -> Cell:
     kind = saved["cell_type"] if saved["cell_type"] in ("code", "raw") else "markdown"
-    name = _mapping(_mapping(saved.get("metadata")).get("nbgrader")).get("grade_id")
+    flags = _mapping(_mapping(saved.get("metadata")).get("nbgrader"))
+    source = _text(saved.get("source") or saved.get("input"))
     return Cell(
         kind,
-        _text(saved.get("source") or saved.get("input")),
+        source,
         _outputs(saved.get("outputs")),
         pasted_images(saved.get("attachments")),
-        _text(name or saved.get("id")),
+        _text(saved.get("id")),
+        # Otter's notebooks often keep such flags from an earlier life, on cells that test nothing.
+        bool(flags.get("grade") and not flags.get("solution")) and "assert" in source,
     )
 
 
@@ -105,7 +110,7 @@ def _outputs(saved: object) -> list[Output]:
 def _best(saved: object) -> Output | None:
     """Of the forms in which one output was saved, the one to show."""
     bundle = {kind: content for kind, content in _mapping(saved).items() if content}
-    for kind in IMAGE_TYPES:
+    for kind in IMAGE_TYPES.values():
         if kind in bundle:
             content = _text(bundle[kind])
             return Output("image", content if "svg" in kind else "".join(content.split()), kind)

@@ -8,7 +8,8 @@ from grader.records import Written
 from grader.submission.cells import Cell
 from grader.submission.picking import Candidate, Work
 from grader.submission.selection import reached_by
-from grader.submission.written import Found, Papers, Template
+from grader.submission.written import Papers
+from grader.submission.written_cells import Found, Template
 from grader.submission.written_key import BLANK, cells_key
 
 
