@@ -12,6 +12,7 @@ from grader.export.quiz_bank import (
     add,
     chart_file,
     draw_bank,
+    general_feedback,
     lms_html,
     option_html,
     pairing,
@@ -21,6 +22,7 @@ from grader.export.quiz_bank import (
 )
 from grader.files import write_file
 from grader.quiz.base import Question
+from grader.quiz.essay import Essay
 from grader.quiz.lettered import Choice, Match, Multiple, Order, TrueFalse
 from grader.quiz.typed import Numeric, Text
 from grader.quiz.writing import num
@@ -39,7 +41,7 @@ def write_bank(course: Course, assignment: Assignment, variants: int, path: Path
             text = _html(node, "questiontext", prompt_html(question, "@@PLUGINFILE@@/chart.svg"))
             if chart := chart_file(question, course.root):
                 add(text, "file", b64encode(chart).decode(), name="chart.svg", path="/", encoding="base64")
-            _html(node, "generalfeedback", lms_html(question.explanation))
+            _html(node, "generalfeedback", lms_html(general_feedback(question)))
             add(node, "defaultgrade", num(source.points, 7))
             node.set("type", _add_answers(node, question))
     write_file(path, _with_cdata(quiz))
@@ -59,6 +61,13 @@ def _with_cdata(quiz: Element) -> bytes:
 def _add_answers(node: Element, question: Question) -> str:
     """Returns Moodle's name for the type."""
     match question:
+        case Essay():
+            add(node, "responseformat", "editor")
+            add(node, "responserequired", 1)
+            add(node, "responsefieldlines", 10)
+            add(node, "attachments", 0)
+            _html(node, "graderinfo", lms_html(question.key))
+            return "essay"
         case Numeric():
             for percent, value, says in [
                 (100, question.answer, ""),

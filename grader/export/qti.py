@@ -12,6 +12,7 @@ from grader.export.quiz_bank import (
     add,
     chart_file,
     draw_bank,
+    general_feedback,
     lms_html,
     option_html,
     pairing,
@@ -21,6 +22,7 @@ from grader.export.quiz_bank import (
 )
 from grader.files import replacing
 from grader.quiz.base import Question
+from grader.quiz.essay import Essay
 from grader.quiz.lettered import Choice, Match, Multiple, Order, TrueFalse
 from grader.quiz.typed import Numeric, Text
 from grader.quiz.writing import num
@@ -80,7 +82,7 @@ class _Item:
 
     def fill(self, question: Question, points: str, chart_address: str) -> None:
         _material(self._shown, prompt_html(question, chart_address))
-        add(self._feedback("general_fb", question.explanation), "other")
+        add(self._feedback("general_fb", general_feedback(question)), "other")
         for label, entry in (("question_type", self._add_answers(question)), ("points_possible", points)):
             field = add(self._fields, "qtimetadatafield")
             add(field, "fieldlabel", label)
@@ -89,6 +91,10 @@ class _Item:
     def _add_answers(self, question: Question) -> str:
         """Returns Canvas's name for the type."""
         match question:
+            case Essay():
+                self._blank()
+                add(self._rules, "respcondition/conditionvar/other")
+                return "essay_question"
             case Numeric():
                 # Canvas gives full credit to every numeric condition, so wrong values cannot be listed.
                 self._blank(fibtype="Decimal")

@@ -12,6 +12,7 @@ from grader.course.secret import course_secret
 from grader.errors import GraderError
 from grader.quiz.bank import QuestionSource, assignment_questions, topic_questions
 from grader.quiz.base import LETTERS, Question
+from grader.quiz.essay import Essay
 from grader.quiz.lettered import Match, Order
 from grader.quiz.typed import Numeric, Text
 from grader.report.markup import to_html
@@ -76,6 +77,13 @@ def prompt_html(question: Question, chart_address: str) -> str:
     if isinstance(question, Match | Order):
         html += pairing(question).legend
     return html
+
+
+def general_feedback(question: Question) -> str:
+    """An essay has no right option for the LMS to show, so its model answer goes here."""
+    return (
+        f"{question.key}\n\n{question.explanation}" if isinstance(question, Essay) else question.explanation
+    )
 
 
 def option_html(option: str) -> str:

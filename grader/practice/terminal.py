@@ -6,6 +6,7 @@ import sys
 import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
+from fractions import Fraction
 from textwrap import wrap
 
 from rich.console import Console, RenderableType
@@ -19,7 +20,7 @@ from grader.files import user_folder, write_file
 from grader.practice.sketch import sketch
 from grader.quiz.bank import Variant
 from grader.quiz.base import LETTERS
-from grader.quiz.marking import mark_answer
+from grader.quiz.marking import mark_answer, self_marked
 from grader.records import PartResult
 from grader.report.quiz_paper import render_questions
 from grader.report.spelling import to_ascii
@@ -101,12 +102,33 @@ class Terminal:
             typed = self.listen("> ")
             if typed.casefold() in ("?", "skip"):
                 return mark_answer(variant, "")
+            if variant.source.is_essay and typed:
+                return self._compared(variant, typed)
             result = mark_answer(variant, typed)
-            if result.status not in ("unclear", "not_attempted"):
+            if result.status not in ("unclear", "not_attempted", "unmarked"):
                 return result
             self.say(f"{result.feedback} Type ? to see the answer, or quit to stop.".strip(), "yellow")
 
+    def _compared(self, variant: Variant, first_line: str) -> PartResult:
+        """Takes the rest of an essay, and has the learner judge it by the model answer."""
+        lines = [first_line]
+        while line := self.listen("Go on, or press Enter to finish > "):
+            lines.append(line)
+        result = mark_answer(variant, "\n".join(lines))
+        self.verdict(result)
+        credits = {"a": Fraction(1), "s": Fraction(1, 2), "n": Fraction(0)}
+        while (
+            share := self.listen("Does yours say all, some or none of that? > ")[:1].casefold()
+        ) not in credits:
+            self.say("Type all, some or none.", "yellow")
+        return self_marked(result, credits[share])
+
     def verdict(self, result: PartResult) -> None:
+        if result.needs_a_person:
+            if result.status == "unmarked":
+                self.say("A model answer", "bold")
+                self.markdown(f"{result.key}\n\n{result.explanation}", 2)
+            return
         if result.status == "passed":
             self.say("Right.", "bold green")
         elif result.status == "partial":

@@ -16,8 +16,9 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.topic import find_decorator, parse_file
 from grader.errors import CourseError
-from grader.parts import Part
+from grader.parts import Part, PartKind
 from grader.quiz.base import Question, Redraw
+from grader.quiz.essay import Essay
 
 Maker = TypeVar("Maker", bound=Callable[..., Question])
 
@@ -60,6 +61,10 @@ class QuestionSource:
         self.path = course.reference / topic / "quiz.py"
         self.line = node.lineno
         self.generated = bool(node.args.args)
+        self.is_essay = any(
+            isinstance(each, ast.Call) and ast.unparse(each.func).rpartition(".")[2] == "Essay"
+            for each in ast.walk(node)
+        )
         try:
             words = decorator.keywords if isinstance(decorator, ast.Call) else []
             options = msgspec.convert({word.arg: ast.literal_eval(word.value) for word in words}, _Options)
@@ -70,7 +75,8 @@ class QuestionSource:
     def part(self, number: int | None = None) -> Part:
         """`number` is its place on a paper."""
         title = f"Question {number}" if number else "Question"
-        return Part(topic=self.topic, name=self.name, kind="question", title=title, max_score=self.points)
+        kind: PartKind = "essay" if self.is_essay else "question"
+        return Part(topic=self.topic, name=self.name, kind=kind, title=title, max_score=self.points)
 
     def fault(self, message: str) -> CourseError:
         return CourseError(self.path, self.line, f"{self.name}: {message}")
@@ -101,6 +107,8 @@ class QuestionSource:
             raise self._course.locate(error, self.path) from error
         if not isinstance(made, Question):
             raise self.fault("return a question, such as Numeric(...) or Choice(...).")
+        if isinstance(made, Essay) != self.is_essay:
+            raise self.fault("call Essay(...) in this function itself, and return no other type from it.")
         return made
 
     @cached_property

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from fractions import Fraction
 
 from msgspec.structs import replace
 
@@ -14,12 +15,15 @@ from grader.files import printable
 from grader.quiz.answer_file import ONLINE_ENDING, AnswerFile, one_line
 from grader.quiz.bank import Variant, question_parts
 from grader.quiz.base import ANSWER_LIMIT, Unclear
+from grader.quiz.essay import ESSAY_LIMIT, Essay
 from grader.quiz.finding import answer_files, unread_files
 from grader.quiz.lettered import Match, Multiple, Order
 from grader.quiz.paper import Paper, plain_id, whole_code
-from grader.records import Note, PartResult, Submission
+from grader.records import Note, PartResult, PartStatus, Submission, Written
+from grader.submission.written_key import BLANK, digest, prose_words
 
 _LINES_OF_WORKING = 10  # How many lines below an answer are searched for a better one.
+_WORDS_OF_WORKING = 4
 _NONE_FOUND, _MAY_BE_IN = "No quiz answers were found.", "Quiz answers may be in"
 
 
@@ -34,6 +38,13 @@ def mark_answer(variant: Variant, typed: str) -> PartResult:
         key=question.key,
         explanation=question.explanation,
     )
+    if isinstance(question, Essay):
+        text = question.read(typed)
+        # The same words may be right for one variant and wrong for another.
+        key = digest(prose_words(text), question.prompt.split(), repr(question.chart)) if text else BLANK
+        doubt = "It is too long to show whole. The rest is in the file." if len(text) > ESSAY_LIMIT else ""
+        written = Written(key=key, blank=not text, doubt=doubt)
+        return replace(result, status="unmarked", answer=printable(text, ESSAY_LIMIT), written=written)
     if not typed.strip():
         return result
     try:
@@ -42,11 +53,20 @@ def mark_answer(variant: Variant, typed: str) -> PartResult:
         return replace(result, status="unclear", feedback=str(unclear))
     return replace(
         result,
-        status="passed" if credit == 1 else "partial" if credit else "failed",
+        status=_status(credit),
         score=credit * source.points,
         feedback=feedback,
         mistake=mistake,
     )
+
+
+def self_marked(result: PartResult, credit: Fraction) -> PartResult:
+    """In practice, the learner compares their essay with the model answer."""
+    return replace(result, status=_status(credit), score=credit * result.max_score, written=None)
+
+
+def _status(credit: Fraction) -> PartStatus:
+    return "passed" if credit == 1 else "partial" if credit else "failed"
 
 
 def mark_submission(
@@ -68,7 +88,10 @@ def mark_submission(
     online: dict[int, list[list[str]]] = {}
     for name in marked:
         into = online if name == assignment.name + ONLINE_ENDING else written
-        for number, lines in files[name].answers:
+        essays = [number for number, part in zip(numbers[name], blank, strict=True) if part.needs_a_person]
+        answers = [answer for answer in files[name].answers if answer[0] not in essays]
+        answers += [(number, ["\n".join(files[name].typed.get(number, [])).strip()]) for number in essays]
+        for number, lines in answers:
             if number in numbers[name] and any(lines):
                 into.setdefault(numbers[name].index(number), []).append(lines)
     written.update(online)  # What was saved on the site wins over an uploaded file.
@@ -86,12 +109,24 @@ def mark_submission(
             text = f"{_MAY_BE_IN} {names}, but only {paper.name}, saved as plain text, is marked."
             notes.append(Note("advice", text))
             notes.append(Note("attention", f"{text} Mark any by hand with: grader adjust override"))
+    is_elsewhere = any(note.kind == "attention" for note in notes)
     if not marked:
+        for place, part in enumerate(blank):
+            if part.needs_a_person and is_elsewhere:
+                essay = replace(mark_answer(paper.questions[place], ""), title=part.title)
+                blank[place] = _with_source(essay, "", submission, is_elsewhere=True)
         return blank, notes or [Note("advice", f"{_NONE_FOUND} Hand in {paper.name} too.")]
     results = [
         replace(_mark_lines(variant, written[place]), title=blank[place].title)
         for place, variant in enumerate(paper.questions)
     ]
+    # Words below another question's answer are taken for working, but may be meant for an essay.
+    is_elsewhere |= any(
+        len(" ".join(lines[1:]).split()) > _WORDS_OF_WORKING
+        for answers in written.values()
+        for lines in answers
+    )
+    results = [_with_source(result, marked[0], submission, is_elsewhere=is_elsewhere) for result in results]
     for name in marked:
         if not paper.sealed(files[name]) and any(result.status != "passed" for result in results):
             notes += _flag(
@@ -119,6 +154,8 @@ def for_the_site(note: Note) -> Note:
 def _mark_lines(variant: Variant, answers: list[list[str]]) -> PartResult:
     """Marks what was written for one question, which may be there twice or go on over several lines."""
     distinct = dict.fromkeys(map(tuple, answers or [[""]]))
+    if isinstance(variant.question, Essay):  # The marker sees each version.
+        return mark_answer(variant, "\n\n---\n\n".join(text for (text,) in distinct))
     results = [result for lines in distinct for result in _readings(variant, list(lines))]
     if len({(result.status, result.score) for result in results}) == 1:
         return results[0]
@@ -128,6 +165,18 @@ def _mark_lines(variant: Variant, answers: list[list[str]]) -> PartResult:
         answer=" | ".join(result.answer for result in results[:5]),
         feedback="There is more than one answer to this question. Give one.",
     )
+
+
+def _with_source(result: PartResult, file: str, submission: Submission, *, is_elsewhere: bool) -> PartResult:
+    """An essay is not blank while there is text that could not be placed."""
+    if result.written is None:
+        return result
+    written = replace(result.written, file=file)
+    if written.blank and is_elsewhere:
+        doubt = "Nothing follows this question's “Answer”, but other text was handed in."
+        key = digest(sorted(submission.files.values()), result.prompt)
+        written = replace(written, key=key, blank=False, doubt=doubt)
+    return replace(result, written=written)
 
 
 def _readings(variant: Variant, lines: list[str]) -> list[PartResult]:

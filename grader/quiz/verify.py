@@ -8,6 +8,7 @@ from grader.course.folder import Course
 from grader.errors import CourseError
 from grader.quiz.bank import QuestionSource, Variant, topic_questions
 from grader.quiz.base import LETTERS, Question, Unclear
+from grader.quiz.essay import Essay
 from grader.quiz.lettered import Choice, Lettered, Multiple
 from grader.quiz.typed import Numeric, Text
 
@@ -67,7 +68,7 @@ def _marking_faults(question: Question) -> Iterator[str]:
         except Unclear:
             return -1
 
-    if credit(question.typed_key) != 1:
+    if not isinstance(question, Essay) and credit(question.typed_key) != 1:
         yield f"the key {question.typed_key} does not earn full marks"
     wrong: list[str] = []
     if isinstance(question, Numeric | Text):
@@ -90,6 +91,7 @@ def _marking_faults(question: Question) -> Iterator[str]:
 def _text_faults(variant: Variant, render: Render, rendered: set[str]) -> Iterator[str]:
     question = variant.question
     reasons = [one.says for one in getattr(question, "wrong", ()) if not one.mistake]
+    reasons += [question.key] if isinstance(question, Essay) else []
     for text in (question.prompt, question.explanation, *question.items, *question.options, *reasons):
         # Texts that differ only in their digits are alike to these checks, and rendering is the slow part.
         shape = re.sub(r"-?\d{1,10}(?:\.\d{1,10})?", "0", text)

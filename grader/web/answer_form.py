@@ -9,10 +9,18 @@ from werkzeug.datastructures import MultiDict
 from grader.quiz.answer_file import one_line
 from grader.quiz.bank import Variant
 from grader.quiz.base import ANSWER_LIMIT, LETTERS, Question, Unclear
+from grader.quiz.essay import ESSAY_LIMIT, Essay
 from grader.quiz.lettered import Choice, Match, Multiple, Order, TrueFalse
 from grader.quiz.paper import Paper
 
-_KINDS = {Choice: "one", TrueFalse: "one", Multiple: "several", Order: "order", Match: "match"}
+_KINDS = {
+    Choice: "one",
+    TrueFalse: "one",
+    Multiple: "several",
+    Order: "order",
+    Match: "match",
+    Essay: "essay",
+}
 _BETWEEN = ", "
 
 
@@ -26,6 +34,8 @@ def answers_by_number(paper: Paper, saved: Mapping[str, str]) -> dict[int, str]:
 
 
 def posted_answer(variant: Variant, form: "MultiDict[str, str]") -> str:
+    if isinstance(variant.question, Essay):
+        return variant.question.read(form.get(field_name(variant), ""))[:ESSAY_LIMIT]
     values = [one_line(value) for value in form.getlist(field_name(variant))]
     # In an order, a gap keeps the later choices in their places.
     kept = values if isinstance(variant.question, Order) and any(values) else filter(None, values)
@@ -60,6 +70,6 @@ def controls(variant: Variant, typed: str) -> dict[str, Any]:
         "instruction": question.instruction,
         "typed": typed,
         "chosen": typed.split(_BETWEEN),
-        "limit": ANSWER_LIMIT,
+        "limit": ESSAY_LIMIT if kind == "essay" else ANSWER_LIMIT,
         "difficulty": difficulty(question, typed),
     }

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from fractions import Fraction
 
 from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -10,7 +11,7 @@ from grader.course.folder import Course
 from grader.practice.progress import Progress
 from grader.practice.schedule import Ask, mastery_by_unit, next_step
 from grader.quiz.bank import QuestionSource, topic_questions
-from grader.quiz.marking import mark_answer
+from grader.quiz.marking import mark_answer, self_marked
 from grader.web.answer_form import controls, posted_answer
 from grader.web.context import edition, first_id, page, person, site
 from grader.web.materials import unopened_topics
@@ -18,6 +19,8 @@ from grader.web.site import PROGRESS_FILE
 from grader.web.students import own_admissions
 
 routes = Blueprint("practice", __name__, url_prefix="/practice")
+
+_SELF_MARKS = {"all": Fraction(1), "some": Fraction(1, 2), "none": Fraction(0)}
 
 
 @routes.get("")
@@ -46,14 +49,20 @@ def question(topic: str, name: str, seed: int) -> ResponseReturnValue:
     course = _open_part()
     source = next((each for each in _sources(course, topic) if each.name == name), None) or abort(404)
     variant = source.draw(seed)
+    only = request.args.get("only") or None
+    if source.is_essay and "credit" in request.form:
+        credit = _SELF_MARKS.get(request.form["credit"])
+        _progress().record_answer(
+            self_marked(mark_answer(variant, ""), abort(400) if credit is None else credit)
+        )
+        return redirect(url_for(".next_question", only=only), 303)
     typed = posted_answer(variant, request.form) if "check" in request.form else ""
     result = mark_answer(variant, typed) if request.method == "POST" else None
     shown = controls(variant, typed)
     if result and result.status == "unclear":
         shown["difficulty"], result = result.feedback, None
-    if result:
+    if result and not (source.is_essay and typed):  # The learner has yet to judge an essay.
         _progress().record_answer(result)
-    only = request.args.get("only") or None
     return page("practice_question", topic=course.topic(topic), question=shown, result=result, only=only)
 
 

@@ -5,6 +5,19 @@ from textwrap import dedent
 from grader.course.folder import open_course
 
 COURSE = Path(__file__).parent / "course"
+ESSAYS = """
+@question
+def two_and_two():
+    return Numeric("What is 2 + 2?", answer=4, explanation="Count.")
+
+@question(points=2)
+def why():
+    return Essay("Why prefer the median?", answer="Outliers do not move it.")
+
+@question
+def is_it_large(rng):
+    return Essay(f"Is {rng.integers(10**6)} large?", answer="It depends.", explanation="On the unit.")
+"""
 
 
 def small_course():
