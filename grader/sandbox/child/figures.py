@@ -4,6 +4,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from io import BytesIO
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,15 @@ class Gallery:
 
     def plots(self) -> list[dict[str, Any]]:
         return plots_in(list(self._figures))
+
+    def pictures(self) -> list[bytes]:
+        """As PNG, for a person to look at."""
+        pictures = []
+        for figure in self._figures:
+            if figure.axes:
+                figure.savefig(picture := BytesIO(), format="png", dpi=100, bbox_inches="tight")
+                pictures.append(picture.getvalue())
+        return pictures
 
 
 def plots_of_call(namespace: Namespace, function: Any, /, *args: Any, **kwargs: Any) -> list[dict[str, Any]]:

@@ -20,6 +20,7 @@ def install(host: Host) -> None:
         "<restore>": partial(probes.move, hidden, host.namespace),
         "<file>": probes.file_content,
         "<plots>": gallery.plots,
+        "<pictures>": gallery.pictures,
         "<plots_in>": figures.plots_in,
         "<plots_of_call>": partial(figures.plots_of_call, host.namespace),
         "<query>": SESSION.last_query,
