@@ -12,6 +12,7 @@ from grader.authoring.findings import Finding, Verdict, VerifyRequest
 from grader.authoring.notebook_proof import NotebookProof
 from grader.authoring.notebook_review import review
 from grader.authoring.proof import Proof
+from grader.authoring.rubric_review import review_rubrics
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.engine.failures import described
@@ -45,6 +46,7 @@ def _verify(request: VerifyRequest, verdict: Verdict) -> None:
     alone = replace(course.assignment_of(request.topic), data=sorted(set.intersection(*lists or [set()])))
     if course.topic(request.topic).is_notebook:
         verdict.findings += review(course, request.topic)
+    verdict.findings += review_rubrics(course, request.topic)
     launcher = _launcher(course, alone, Path(request.scratch))
     os.chdir(course.root)
     warnings.simplefilter("ignore")

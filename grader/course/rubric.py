@@ -44,6 +44,7 @@ class Entry(Struct, forbid_unknown_fields=True):
     """One question's table."""
 
     answer: str = ""  # Markdown. It is shown in place of the solution.
+    notes: str = ""  # Markdown, for markers. It is shown below the model answer.
     start: Literal["zero", "full"] | None = None
     items: list[_Item] = []
 
@@ -92,7 +93,7 @@ def write_rubric(course: "Course", part: Part, rubric: Rubric) -> Path:
     return path
 
 
-def with_rubric(text: str, name: tuple[str, ...], rubric: Rubric, answer: str = "") -> str:
+def with_rubric(text: str, name: tuple[str, ...], rubric: Rubric, *, notes: str = "") -> str:
     """The text of a rubric file, with one question's rubric set."""
     import tomlkit
 
@@ -102,8 +103,8 @@ def with_rubric(text: str, name: tuple[str, ...], rubric: Rubric, answer: str = 
         if key not in table:
             table[key] = tomlkit.table(is_super_table=name == (_QUIZ, name[-1]) and table is document)
         table = table[key]
-    if answer:
-        table["answer"] = tomlkit.string(answer, multiline="\n" in answer)
+    if notes:
+        table["notes"] = tomlkit.string(notes, multiline="\n" in notes)
     if "start" in table or rubric.from_full != _only_deducts(rubric.items):
         table["start"] = "full" if rubric.from_full else "zero"
     if "items" not in table:

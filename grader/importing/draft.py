@@ -46,6 +46,7 @@ class Question:
     all_or_nothing: bool = False
     cells: list[Cell] = field(default_factory=list)
     set_aside: list[str] = field(default_factory=list)  # Why its checks are not used.
+    scheme: str = ""  # How a person is to mark it.
 
     @property
     def is_manual(self) -> bool:

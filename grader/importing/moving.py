@@ -15,10 +15,12 @@ from tempfile import TemporaryDirectory
 
 from grader.authoring.downloads import store_downloads
 from grader.course.folder import Course
+from grader.course.rubric import RUBRIC_FILE
 from grader.course.stubs import stub_file
 from grader.errors import CourseError, GraderError
 from grader.files import BUNDLE, decode_text, write_file
 from grader.importing.draft import Draft, notebook_text
+from grader.importing.rubrics import rubric_text
 from grader.importing.sources import read_drafts
 from grader.importing.trial import failures, missing_libraries
 from grader.importing.whole_marks import convert_draft
@@ -143,6 +145,8 @@ def _write(stage: Path, draft: Draft) -> None:
     """Writes the notebook, and proves that a handout can be made of it."""
     text, numbers = notebook_text(draft)
     write_file(stage / "reference" / draft.topic / "solution.ipynb", text)
+    if rubrics := rubric_text(draft):
+        write_file(stage / "reference" / draft.topic / RUBRIC_FILE, rubrics)
     try:
         name, handout = stub_file(Course(stage), draft.topic)
     except CourseError as error:

@@ -32,10 +32,11 @@ def read_source(path: Path, cells: list[Cell], topic: str) -> Draft:
     draft.has_solution = not answers or not all(_STUB.search(cell.source) for cell in answers)
     waiting: list[Cell] = []  # The cells since the last question.
     heading = ""
+    schemes: dict[int, str] = {}  # By cell.
     for cell in cells:
         flags = _flags(cell)
         heading = question_heading(cell) or heading
-        cell.source, _ = _split(path, cell, marks["mark_scheme"])
+        cell.source, schemes[cell.number] = _split(path, cell, marks["mark_scheme"])
         visible, hidden = _split(path, cell, marks["test"])
         is_test = _is_test(cell) and cell.kind == "code"
         if is_test:
@@ -60,6 +61,7 @@ def read_source(path: Path, cells: list[Cell], topic: str) -> Draft:
             question.cases = _cases(cell.source, visible, bool(hidden), points)
         start = _start(waiting, cell, is_test)
         question.cells = waiting[start:]
+        question.scheme = "\n".join(schemes.get(each.number, "") for each in question.cells).strip()
         draft.body += [*waiting[:start], question]
         waiting = []
         if flags.get("task"):  # It has no answer cell, so students add their own below it.

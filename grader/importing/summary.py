@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from grader.course.rubric import RUBRIC_FILE
 from grader.files import printable
 from grader.importing.moving import Imported
+from grader.importing.rubrics import rubric_text
 
 
 def summary(folder: Path, imported: list[Imported]) -> Iterator[str]:
@@ -47,6 +49,8 @@ def _topic(folder: Path, imported: Imported) -> Iterator[str]:
         yield f"  The solution passes {passes}."
     elif manual < len(questions):
         yield "  The solution was not tried on its checks, as it needs what is missing."
+    if rubric_text(draft):
+        yield f"  Its mark schemes are in {RUBRIC_FILE}. Check the items that were made of them."
     yield from (f"  Stored {url} as {name}" for url, name in draft.downloads.items())
     yield from (f"  Could not store {url}: {remedy}" for url, remedy in imported.downloads.items())
     yield from (f"  {note}" for note in draft.notes)
