@@ -72,10 +72,12 @@ class Proof:
         suite = self._first_suite
         for mutant in mutants(self._solution):
             own = self._topic.task(mutant.definition)
+            if own and own.kind == "written":
+                continue
             with self._session(self._program(mutant.source)) as session:
                 trials = (
                     trial
-                    for task in ([own] if own else self._topic.tasks)
+                    for task in ([own] if own else self._topic.checked_tasks)
                     for trial in suite.scored[task.name]
                 )
                 yield mutant, any(not trial.put_to(session, hurried=True).passed for trial in trials)
@@ -114,7 +116,7 @@ class Proof:
         programs = self._alternatives | ({"solution.py": self._program(self._solution)} if is_first else {})
         for name, program in programs.items():
             with self._session(program) as session:
-                for task in self._topic.tasks:
+                for task in self._topic.checked_tasks:
                     if task.name not in program.defined:
                         continue
                     by_trial = suite.run(task, session)
@@ -150,7 +152,7 @@ class Proof:
                 yield f"{subject} is not diagnosed as itself", f"{cause}."
 
     def _do_nothings(self, suite: Suite) -> Iterator[tuple[str, str]]:
-        for task in self._topic.tasks if suite is self._first_suite else ():
+        for task in self._topic.checked_tasks if suite is self._first_suite else ():
             for name, function in DO_NOTHINGS.items():
                 by_trial: TrialOutcomes = {
                     trial: trial.put_to_local(name, replacing(task, function))
@@ -166,7 +168,7 @@ class Proof:
 
     def _tiny_values(self, suite: Suite) -> Iterator[tuple[str, str]]:
         """Only the author knows whether 1e-12 is a probability or a rounding error."""
-        for task in self._topic.tasks:
+        for task in self._topic.checked_tasks:
             value = numbers_of((suite.reference or {}).get(task.name)) if task.kind == "variable" else None
             if task.atol is None and value is not None and value.any() and (abs(value) <= ATOL).all():
                 zero = {task.name: (value * 0).tolist()}
@@ -184,7 +186,7 @@ class Proof:
     def _stub(self, suite: Suite) -> Iterator[tuple[str, str]]:
         stub = stub_script(self._course, self._topic.id)
         with self._session(self._program(stub)) as session:
-            for task in self._topic.tasks:
+            for task in self._topic.checked_tasks:
                 if task_result(suite, task, suite.run(task, session)).score:
                     yield f"The stub earns points for {task.name}", "Add a check that only real work passes."
             for note in load_notes(session.program, session.observed):
@@ -203,7 +205,7 @@ class Proof:
                 )
 
     def _advice(self, suite: Suite) -> Iterator[str]:
-        for task in self._topic.tasks:
+        for task in self._topic.checked_tasks:
             if task.kind == "variable":
                 continue
             if task.name not in suite.examples:

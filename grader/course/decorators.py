@@ -37,6 +37,8 @@ Label = TypeVar("Label", Mistake, Equality, Picture, Inputs)
 def task(
     *,
     points: float = 1,
+    manual: bool = False,
+    marked_points: float = 0,
     uses: Sequence[str] = (),
     hints: Sequence[str] = (),
     forbid: Sequence[str] = (),
@@ -46,6 +48,7 @@ def task(
 ) -> Callable[[Target], Target]:
     """Labels a function, class or `Annotated` variable of `solution.py` as graded.
 
+    A person marks a `manual` task, which has no checks, and gives `marked_points` besides the checks' `points`.
     `inputs(rng)` draws arguments for a ready-made check against the reference. `rtol` and `atol` are the
     defaults of `close_to` in all of the task's checks. All options but `inputs` must be literals: they are
     read from the source, without running it.

@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 
 from grader.course.cell_code import parse_cell
 from grader.course.marks import ANSWER_PROMPT, BadMark, Split, split_code, split_prose
+from grader.course.topic import BOTH_WAYS
 from grader.errors import CourseError, did_you_mean
 from grader.files import decode_text
 
@@ -38,6 +39,7 @@ class QuestionSettings(Struct, forbid_unknown_fields=True):
     points: Annotated[float, Meta(ge=0, le=1e6)] = 1
     title: str = ""
     manual: bool = False
+    marked_points: Annotated[float, Meta(ge=0, le=1e6)] = 0
     seed: Seed | None = None
     hints: list[str] = []
     forbid: list[Annotated[str, Meta(pattern=r"^\w+(\.\w+)+$")]] = []
@@ -198,6 +200,8 @@ class _Reader:
             raise BadMark(
                 f"{settings.name!r} cannot be a question's name. Use letters, digits and _, as in q1a."
             )
+        if settings.manual and settings.marked_points:
+            raise BadMark(BOTH_WAYS)
         if self._question:
             raise BadMark(
                 f"{self._question.settings.name} is still open. Add a raw cell above: # END QUESTION"
@@ -222,7 +226,8 @@ class _Reader:
                 cell.prompt = f"{magic and magic[0]}..." if cell is code[0] else None
                 cell.is_answer = True
                 cell.secret = frozenset(range(1, (cell.solution or "").count("\n") + 2))
-        is_written = bool(self._question and self._question.settings.manual) or not code
+        settings = self._question.settings if self._question else None
+        is_written = not code or bool(settings and (settings.manual or settings.marked_points))
         prose = [cell for cell in cells if cell.type != "code"]
         for cell in prose:
             cell.prompt, cell.is_answer = ANSWER_PROMPT if cell is prose[0] and is_written else None, True

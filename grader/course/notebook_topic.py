@@ -70,6 +70,7 @@ def _task(master: Master, question: Question, flows: dict[str, _Flow], read: set
         name=settings.name,
         kind="written" if settings.manual else "cells",
         points=Fraction(repr(settings.points)),
+        marked_points=Fraction(repr(settings.marked_points)),
         doc=doc,
         uses=[name for name in flows if name in flow.uses and name != settings.name],
         hints=settings.hints,

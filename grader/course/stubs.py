@@ -87,7 +87,13 @@ def _block(statement: ast.stmt, topic: Topic, lines: list[str]) -> str | None:
     task = next((task for task in topic.tasks if task.line == statement.lineno), None)
     if task is None:
         return None
-    points = f"# {format_points(task.points)} point{'' if task.points == 1 else 's'}\n"
+    total = task.points + task.marked_points
+    marked = (
+        f", {format_points(task.marked_points)} of them"
+        if task.marked_points
+        else "," * (task.kind == "written")
+    )
+    points = f"# {format_points(total)} point{'' if total == 1 else 's'}{marked and marked + ' marked by a person'}\n"
     if isinstance(statement, ast.AnnAssign):
         match statement.annotation:
             case ast.Subscript(slice=ast.Tuple(elts=[kind, *_])):

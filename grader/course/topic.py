@@ -12,12 +12,16 @@ from msgspec import Meta, Struct
 
 from grader.errors import CourseError, did_you_mean
 from grader.files import decode_text
-from grader.parts import Part, PartKind
+from grader.parts import MARKED, Part, PartKind
+
+BOTH_WAYS = (
+    "manual gives all the points to a person, and marked_points adds some to the checks'. Keep one of them."
+)
 
 
 class Task(Struct, frozen=True, kw_only=True):
     name: str
-    # A notebook's question is answered in `cells`, which checks judge, or is `written`, for a person to mark.
+    # A notebook's question is answered in `cells`, which checks judge. A person marks a `written` task of either.
     kind: Literal["function", "class", "variable", "cells", "written"]
     points: Fraction
     doc: str
@@ -27,6 +31,7 @@ class Task(Struct, frozen=True, kw_only=True):
     line: int
     rtol: float | None = None
     atol: float | None = None
+    marked_points: Fraction = Fraction(0)  # What a person gives, besides the checks' `points`.
 
     # Of a notebook's question.
     title: str = ""  # Its own number and title.
@@ -57,7 +62,16 @@ class Topic(Struct, frozen=True, kw_only=True):
 
     @property
     def parts(self) -> list[Part]:
-        return [self.part(task) for task in self.tasks]
+        """A task with both checked and marked points is two parts."""
+        parts = []
+        for task in self.tasks:
+            parts.append(part := self.part(task))
+            if task.marked_points:
+                name, title = task.name + MARKED, f"{part.title} (marked)"
+                parts.append(
+                    Part(topic=self.id, name=name, kind="written", title=title, max_score=task.marked_points)
+                )
+        return parts
 
     @property
     def checked_tasks(self) -> list[Task]:
@@ -84,6 +98,8 @@ class Topic(Struct, frozen=True, kw_only=True):
 
 class _TaskOptions(Struct, forbid_unknown_fields=True):
     points: Annotated[float, Meta(ge=0, le=1e6)] = 1
+    manual: bool = False
+    marked_points: Annotated[float, Meta(ge=0, le=1e6)] = 0
     uses: list[str] = []
     hints: list[str] = []
     forbid: list[Annotated[str, Meta(pattern=r"^\w+(\.\w+)+$")]] = []
@@ -166,6 +182,8 @@ def _read_task(
     if name in earlier:
         raise CourseError(path, statement.lineno, f"there are two tasks named {name}. Rename one.")
     options = _read_options(path, decorator)
+    if options.manual and options.marked_points:
+        raise CourseError(path, decorator.lineno, BOTH_WAYS)
     for helper in options.uses:
         if helper not in earlier:
             remedy = did_you_mean(helper, earlier) or " Define the helper first."
@@ -174,8 +192,10 @@ def _read_task(
             )
     return Task(
         name=name,
-        kind=kind,
+        kind="written" if options.manual else kind,
         points=Fraction(repr(options.points)),
+        marked_points=Fraction(repr(options.marked_points)),
+        names=[name] * options.manual,
         doc=cleandoc(doc),
         uses=options.uses,
         hints=options.hints,

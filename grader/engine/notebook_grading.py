@@ -23,7 +23,6 @@ from grader.sandbox.parent.session import OnCallBack, Session
 from grader.sandbox.parent.supervision import Allowance, Stopped
 from grader.sandbox.protocol.messages import Answer, CallBack
 from grader.submission.picking import Candidate, Work
-from grader.submission.started_notebook import may_hold_words
 
 
 @dataclass
@@ -52,13 +51,7 @@ class NotebookGrader:
                 for task in self._in_order(program)
                 if task.name in program.attempted
             }
-        has_words = may_hold_words(candidate, topic, self.suite.stub)
-        results = {
-            task.name: PartResult.of(topic.part(task), "unmarked")
-            if task.kind == "written" and has_words
-            else unanswered(topic, task, "")
-            for task in topic.tasks
-        }
+        results = {task.name: unanswered(topic, task, "") for task in topic.tasks}
         results |= {name: run.result for name, run in runs.items()}
         failed = {name for name in program.spans if has_lost(results[name])}
         lost = {name: run for name, run in runs.items() if name in failed}

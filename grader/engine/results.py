@@ -60,7 +60,7 @@ def grade(
         )
         return replace(ungraded(course, assignment, student, "unreadable", problem), notes=notes)
     # Work may be lost in a file that could not be read, unless everything else earned its points.
-    is_complete = all(task.status != "not_attempted" for task in judgement.tasks)
+    is_complete = all(task.status != "not_attempted" for task in tasks)
     notes += [Note("advice", text) for text in judgement.unreadable]
     notes += [Note("attention", text) for text in judgement.unreadable if not is_complete]
     result = Result(

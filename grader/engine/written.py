@@ -57,7 +57,7 @@ def written_question(course: Course, part: Part) -> WrittenQuestion:
             text, model = task.doc if task else "", _fenced(definition(course, topic.id, name))
     return WrittenQuestion(
         text=text.strip(),
-        model_answer=(entry.answer or model).strip(),
+        model_answer=f"{(entry.answer or model).strip()}\n\n{entry.notes}".strip(),
         rubric=entry.rubric,
         points=points,
         template=Template() if part.in_quiz else template_of(course, part.topic),
@@ -76,7 +76,7 @@ def template_of(course: Course, topic_id: str) -> Template:
         given.append(
             Given(cell["cell_type"], cell["source"], role.get("question", ""), "answer" in role, cell["id"])
         )
-    cells = course.master(topic_id).cells
+    cells = [] if course.handout else course.master(topic_id).cells
     return Template(
         cells=tuple(given),
         titles=titles,
@@ -97,10 +97,10 @@ def with_answers(
     parts = [
         part for topic in dict.fromkeys(each.topic for each in results) for part in course.topic(topic).parts
     ]
-    if course.handout:  # Nobody marks a self-check.
-        return [checked.get(part.id) or PartResult.of(part, "unmarked") for part in parts]
 
     def answered(part: Part) -> PartResult:
+        if course.handout and part.topic in graded:  # Nobody marks a self-check.
+            return PartResult.of(part, "unmarked")
         template, name = template_of(course, part.topic), part.name.removesuffix(MARKED)
         find = find_in_script if template.script else Papers.find
         found: Found | None = find(papers, template, name, graded.get(part.topic, ""))

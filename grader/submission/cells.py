@@ -46,7 +46,7 @@ class Cell(Struct, frozen=True):
     def has_figure(self) -> bool:
         is_pasted = bool(self.images) or "data:image/" in self.source
         return is_pasted or any(
-            each.kind == "image" or "data:image/" in each.content for each in self.outputs
+            each.kind in ("image", "interactive") or "data:image/" in each.content for each in self.outputs
         )
 
 

@@ -20,11 +20,6 @@ def is_started(candidate: Candidate, topic: Topic, stub: str) -> bool:
     return is_the_handout and bool(contents - given)
 
 
-def may_hold_words(candidate: Candidate, topic: Topic, stub: str) -> bool:
-    """Whether a person could find a written answer in it. In doubt, they should look."""
-    return bool(candidate.source.cells or candidate.source.prose) or is_started(candidate, topic, stub)
-
-
 @lru_cache(maxsize=32)
 def _stub_contents(stub: str) -> set[object]:
     return _contents(Work({"stub.ipynb": stub.encode()}).candidates[0])

@@ -29,6 +29,8 @@ _OLD_HANDOUT = re.compile(
 )
 _CODE_PROMPTS = {"", "...", "#YOURCODEHERE", "raiseNotImplementedError()", "raiseNotImplementedError"}
 _LOOKS_LIKE_CODE = re.compile(r"\w[(\[]|\w *+=|\w\.[a-z]|^\s*+(?:import|from|def|for|if|return|else|class)\b")
+# A line that is one string, or bare words. SQL has its keywords in capitals.
+_SAID = re.compile(r"""(["'])(?!.*\1\s*+[:,]).*+|(?!.*\b[A-Z]{2})[^\W\d]++(?:[,.' ]++\w++){2,}+\W?""")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]++")  # Chinese and Japanese have no spaces.
 _SENTENCE = 5  # Words. A shorter comment in another question's code is taken to be about that code.
 _POINTS_AWAY = re.compile(
@@ -268,7 +270,7 @@ def _words(code: str) -> int:
     for line in code.split("\n"):
         code_part, _, comment = line.partition("#")
         said = code_part.strip().removeprefix("print(")
-        is_said = said[:1] in ("'", '"') or (len(said.split()) > 2 and not _LOOKS_LIKE_CODE.search(said))
+        is_said = _SAID.fullmatch(said) is not None and not _LOOKS_LIKE_CODE.search(said)
         count += len(_WORD.findall(said)) * is_said
         count += len(_WORD.findall(comment)) * (
             not _LOOKS_LIKE_CODE.search(comment) or len(comment.split()) > 8
