@@ -54,7 +54,9 @@ def _answer_in(papers: Papers, template: Template, part: PartResult) -> AnswerHt
     found = find(papers, template, part.name.removesuffix(MARKED), part.written.file if part.written else "")
     if found is None:
         return AnswerHtml(Markup())
-    return AnswerHtml(*map(_cells_html, (found.cells, found.before, found.after)), can_draw=found.can_draw)
+    return AnswerHtml(
+        _cells_html(found.cells), _cells_html(found.before), _cells_html(found.after), found.can_draw
+    )
 
 
 def notebook_html(files: dict[str, bytes], part: PartResult) -> Markup:

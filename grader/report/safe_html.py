@@ -22,60 +22,11 @@ from grader.submission.cells import Output
 MOST_MARKDOWN = 50_000
 MOST_TAGS = 20_000
 MOST_FORMULA = 2000
-_TAGS = {
-    *(
-        "a",
-        "b",
-        "blockquote",
-        "br",
-        "caption",
-        "center",
-        "code",
-        "dd",
-        "del",
-        "div",
-        "dl",
-        "dt",
-        "em",
-        "font",
-    ),
-    *(
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "hr",
-        "i",
-        "img",
-        "ins",
-        "kbd",
-        "li",
-        "mark",
-        "ol",
-        "p",
-        "pre",
-        "s",
-    ),
-    *(
-        "small",
-        "span",
-        "strong",
-        "sub",
-        "sup",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "tr",
-        "tt",
-        "u",
-        "ul",
-    ),
-}
+_TAG_NAMES = """
+    a b blockquote br caption center code dd del div dl dt em font h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark ol p
+    pre s small span strong sub sup table tbody td tfoot th thead tr tt u ul
+"""
+_TAGS = set(_TAG_NAMES.split())
 _ATTRIBUTES = {"img": {"src", "alt"}, "ol": {"start"}, "span": {"title"}}
 _ATTRIBUTES |= {cell: {"colspan", "rowspan"} for cell in ("td", "th")}
 _DATA_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]*+")

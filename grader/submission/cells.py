@@ -66,11 +66,10 @@ def pasted_images(attachments: object) -> dict[str, Output]:
 
 
 def _cell(saved: dict[str, Any]) -> Cell:
-    kind = saved["cell_type"] if saved["cell_type"] in ("code", "raw") else "markdown"
     flags = _mapping(_mapping(saved.get("metadata")).get("nbgrader"))
     source = _text(saved.get("source") or saved.get("input"))
     return Cell(
-        kind,
+        "code" if saved["cell_type"] == "code" else "raw" if saved["cell_type"] == "raw" else "markdown",
         source,
         _outputs(saved.get("outputs")),
         pasted_images(saved.get("attachments")),

@@ -20,7 +20,7 @@ from grader.files import decode_text
 from grader.records import Written
 from grader.submission.cells import IMAGE_TYPES, Cell, Output, read_cells
 from grader.submission.picking import MAX_CODE_FILES, Work
-from grader.submission.written_cells import Found, Sheet, Template
+from grader.submission.written_cells import Found, Sheet, Template, may_answer
 from grader.submission.written_key import cells_key, digest
 
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|odt|rtf|pages|tex|md|txt|html?|png|jpe?g|gif|svg|webp|heic|pptx?)$")
@@ -78,7 +78,11 @@ class Papers:
         names = [name for name in names if name == graded or sheets[name].is_the_handout]
         documents = self.documents(template)
         if not names:
-            elsewhere = [*filter(None, [graded]), *documents, *(name for name in sheets if not graded)]
+            is_mute = graded.endswith(".py") and not may_answer(
+                decode_text(self.files.get(graded, b"")) or ""
+            )
+            checked = [graded] if graded and not (is_mute and graded not in sheets) else []
+            elsewhere = [*checked, *documents, *(name for name in sheets if not graded)]
             doubt = "No notebook with this question was handed in, but other files were."
             return (
                 self.doubted(Found(written=Written(key="", file=elsewhere[0])), doubt) if elsewhere else None

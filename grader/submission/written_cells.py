@@ -23,7 +23,7 @@ _CHECKER_CALL = re.compile(r"""^(?:grader\.(?:check|check_all|export)\(|check\([
 # The lines of Otter's and nbgrader's handouts that an imported one lacks.
 _OLD_HANDOUT = re.compile(
     r"^(?:# Initialize Otter|import otter|grader = otter\.Notebook\(.*+|# Save your notebook first, then run .*+"
-    r"|(?:---\n\n)?To double-check your work, the cell below .*+|## Submission\n\nMake sure you have run all .*+"
+    r"|(?:---\n\n)?To double-check your work, the cell below .*+|#++ Submission\n\nMake sure you have run all .*+"
     r"|Before you turn this problem in, make sure .*+|Make sure you fill in any place that says .*+)$",
     re.M,
 )
@@ -31,7 +31,9 @@ _CODE_PROMPTS = {"", "...", "#YOURCODEHERE", "raiseNotImplementedError()", "rais
 _LOOKS_LIKE_CODE = re.compile(r"\w[(\[]|\w *+=|\w\.[a-z]|^\s*+(?:import|from|def|for|if|return|else|class)\b")
 # A line that is one string, or bare words. SQL has its keywords in capitals.
 _SAID = re.compile(r"""(["'])(?!.*\1\s*+[:,]).*+|(?!.*\b[A-Z]{2})[^\W\d]++(?:[,.' ]++\w++){2,}+\W?""")
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]++")  # Chinese and Japanese have no spaces.
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W_]++")  # Chinese and Japanese have no spaces.
+_PHRASE = re.compile(r"\b[^\W\d_]++(?:,? [^\W\d_]++\b){3,}+|[\u3040-\u9fff]++")
+_EMPHASIS = re.compile(r"</?(?:mark|b|i|u|em|strong|font|span)\b[^<>]*+>|[*_=]")
 _SENTENCE = 5  # Words. A shorter comment in another question's code is taken to be about that code.
 _POINTS_AWAY = re.compile(
     r"\b(?:see|same as|answer\w*+|shown|done)\b.{0,40}?\b(?:above|below|previous|next|cell|q(?:uestion)? ?\d)",
@@ -159,6 +161,8 @@ class Sheet:
             if squashed(_without_prompts(cell.source)) not in prompts:
                 add(owner, cell.source, is_edit=False)
             return
+        if not owner and len({squashed(_EMPHASIS.sub("", each.source)) for each in (cell, given)}) == 1:
+            return  # Only within a question may highlighting be an answer.
         lines, original = (OTTER_MARK.sub("", each.source).strip().split("\n") for each in (cell, given))
         known, kept = set(map(squashed, original)) - {""}, list(map(squashed, lines))
         if known.difference(kept):
@@ -224,7 +228,9 @@ class Sheet:
             places = [
                 self._given[at].type == "code" for at in self._own[name] if name and self._given[at].is_answer
             ]
-            for each in added if name != question else ():
+            # The longest cell of code takes a prompt's place, since students try things out in short ones.
+            ranked = sorted(added, key=lambda each: -len(each.lines) * _has_code(each.cell))
+            for each in ranked if name != question else ():
                 is_code, is_near = each.cell.type == "code", name in neighbours
                 is_extra = each.is_edit or is_code not in places
                 if not is_extra:
@@ -264,6 +270,15 @@ def _skeleton(code: str) -> list[str]:
     return [line for line in map(squashed, _without_prompts(code).split("\n")) if line not in _CODE_PROMPTS]
 
 
+def _has_code(cell: Cell) -> bool:
+    return cell.type == "code" and bool(_LOOKS_LIKE_CODE.search(_COMMENT.sub("", cell.source)))
+
+
+def may_answer(script: str) -> bool:
+    """Whether a script says or draws anything, as one that was exported from a notebook would."""
+    return bool(_words(script)) or draws(script)
+
+
 def _words(code: str) -> int:
     """How many words of prose some lines of code hold: in comments, in lone or printed strings, or bare."""
     count = 0
@@ -272,9 +287,8 @@ def _words(code: str) -> int:
         said = code_part.strip().removeprefix("print(")
         is_said = _SAID.fullmatch(said) is not None and not _LOOKS_LIKE_CODE.search(said)
         count += len(_WORD.findall(said)) * is_said
-        count += len(_WORD.findall(comment)) * (
-            not _LOOKS_LIKE_CODE.search(comment) or len(comment.split()) > 8
-        )
+        phrases = _PHRASE.findall(comment) if _LOOKS_LIKE_CODE.search(comment) else [comment]
+        count += len(_WORD.findall(" ".join(phrases)))
     return count
 
 

@@ -65,7 +65,7 @@ def _code(file: Candidate, task: str, tasks: set[str]) -> str:
     others = [each for each in statements if not (each.binds & (tasks - {task}) and task not in each.binds)]
     wanted = {id(each) for each in reached_by({task}, others)[1]}
     wanted |= {id(each) for each in others if task in each.binds}
-    starts = []
+    starts: list[tuple[int, bool]] = []
     for statement in file.statements:
         start = statement.line - 1
         while start and lines[start - 1].startswith(("#", "@")):

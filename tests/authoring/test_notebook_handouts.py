@@ -31,6 +31,7 @@ def test_the_page_leads_from_an_empty_folder_to_a_graded_class(tmp_path):
     (topic / "solution.ipynb").write_text(notebook(*zip(pieces[::2], pieces[1::2], strict=True)))
     for name, text in zip(("checks.py", "mistakes.py"), blocks(PAGE, "python"), strict=False):
         (topic / name).write_text(text)
+    (topic / "rubric.toml").write_text(blocks(PAGE, "toml")[0])
     assert "advice" not in shell(verify, tmp_path)
     assert "sales.csv" in shell(release, tmp_path)
     stub = (tmp_path / "handout" / "cafe.ipynb").read_text()
