@@ -38,6 +38,7 @@ class Tolerance:
 class Difference:
     summary: str  # Holds no value, shape or label, so it may be shown for scored inputs.
     detail: str = ""
+    first_wrong: int | None = None  # In an array, the first row that differs.
 
     def at(self, where: str) -> "Difference":
         return replace(self, detail=f"{where}: {self.detail or self.summary}")
@@ -183,9 +184,18 @@ def _sequences(got: Any, expected: Any, tolerance: Tolerance) -> Difference | No
             "The answer has the wrong length.", f"got {len(got)} items, expected {len(expected)}."
         )
     found = _first_difference(got, expected, tolerance, missing_alike=isinstance(expected, np.ndarray))
+    if found and found.first_wrong and isinstance(expected, tuple):
+        found = _earliest(got, expected, tolerance)
     if found and len(got) == 2 and not _first_difference(got[::-1], expected, tolerance):
         return Difference("The two parts of the answer are right, but swapped.")
     return found
+
+
+def _earliest(got: Any, expected: tuple[Any, ...], tolerance: Tolerance) -> Difference:
+    """Arrays that are built in step feed each other, so the one that goes wrong first is the one to look at."""
+    pairs = enumerate(zip(got, expected, strict=True))
+    found = [each.at(f"in item {at}") for at, pair in pairs if (each := difference(*pair, tolerance))]
+    return min(found, key=lambda each: np.inf if each.first_wrong is None else each.first_wrong)
 
 
 def _as_columns(got: Any, expected: Any, tolerance: Tolerance) -> list[Column]:
@@ -280,7 +290,8 @@ def _arrays(
         f"At {as_code(labels[place[0]]) if labels is not None else as_code(list(place))}: {cell.detail}"
         for place, cell in cells
     )
-    return Difference(cells[0][1].summary, f"{len(wrong)} of {got.size} values differ. {' '.join(listed)}")
+    detail = f"{len(wrong)} of {got.size} values differ. {' '.join(listed)}"
+    return Difference(cells[0][1].summary, detail, int(wrong[0][0]) if got.ndim else None)
 
 
 def _sets(got: Any, expected: set[Any] | frozenset[Any]) -> Difference | None:

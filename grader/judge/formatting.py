@@ -11,6 +11,7 @@ from grader.files import printable
 
 PASTED_DIGITS = 12
 MAX_SHOWN_ITEMS = 120
+MAX_ANSWER_ITEMS = 40  # Nobody reads more of one list, and a long one has a chart.
 MAX_SHOWN_CHARACTERS = 3000
 
 
@@ -35,7 +36,7 @@ def as_answer(value: Any, digits: int = 6) -> str:
         options = {"max_cols": 12} if value.ndim == 2 else {}
         table = value.to_string(max_rows=16, float_format=lambda number: f"{number:.{digits}g}", **options)
         return printable(table, MAX_SHOWN_CHARACTERS)
-    text = as_code(value, digits)
+    text = printable(_Writer(digits, MAX_ANSWER_ITEMS).write(value), MAX_SHOWN_CHARACTERS)
     return (
         text.replace("], [", "],\n          [") if isinstance(value, np.ndarray) and value.ndim == 2 else text
     )
@@ -68,8 +69,8 @@ def _is_narrow(dtype: Any) -> bool:
 
 
 class _Writer:
-    def __init__(self, digits: int) -> None:
-        self._digits = digits
+    def __init__(self, digits: int, most: int = MAX_SHOWN_ITEMS) -> None:
+        self._digits, self._most = digits, most
         self._is_exact = digits >= PASTED_DIGITS
         self._room = MAX_SHOWN_ITEMS * 3
 
@@ -101,7 +102,7 @@ class _Writer:
     def _items(self, values: Any) -> str:
         written = []
         for count, value in enumerate(values):
-            if count == MAX_SHOWN_ITEMS or self._room < 0:
+            if count == self._most or self._room < 0:
                 written.append("…")
                 break
             written.append(self.write(value))

@@ -1,9 +1,9 @@
 """What a check compares an answer with: `assert student.f(x) == close_to(reference.f(x))`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -48,26 +48,26 @@ class Matcher:
         *,
         unique: bool,
     ) -> None:
-        self._expected, self._compare, self._tolerance, self._unique = expected, compare, tolerance, unique
+        self.expected, self.compare, self.tolerance, self.unique = expected, compare, tolerance, unique
         self.difference: Difference | None = None
 
     def __eq__(self, got: object) -> bool:
-        self.difference = self._compare(got)
+        self.difference = self.compare(got)
         log = COMPARISONS.get(Comparisons())
         if log.matchers is not None:
             log.matchers.append(self)
-        log.last, log.last_is_unique = self.difference, self._unique
+        log.last, log.last_is_unique = self.difference, self.unique
         log.rtol, log.atol = (
-            max(log.rtol, self._tolerance.rtol or 0),
-            max(log.atol, self._tolerance.atol or 0),
+            max(log.rtol, self.tolerance.rtol or 0),
+            max(log.atol, self.tolerance.atol or 0),
         )
         return self.difference is None
 
     def __ne__(self, got: object) -> bool:
-        return self._compare(got) is not None
+        return self.compare(got) is not None
 
     def __repr__(self) -> str:
-        return as_code(self._expected, 6) + (f" ({self.difference})" if self.difference else "")
+        return as_code(self.expected, 6) + (f" ({self.difference})" if self.difference else "")
 
 
 def close_to(
@@ -142,9 +142,13 @@ def up_to_sign(expected: Any, *, rtol: float | None = None, atol: float | None =
 
     def compare(got: Any) -> Difference | None:
         mine = numbers_of(got)
-        if mine is not None and mine.shape == right.shape:
-            got = mine * np.where(np.sum(mine * right, axis=0).real < 0, -1, 1)
-        return difference(got, right, tolerance)
+        if mine is None or mine.shape != right.shape:
+            return difference(got, right, tolerance)
+        # It is the expected values that are turned, so that the answer is quoted as it was given.
+        signs = np.where(np.sum(mine * right, axis=0).real < 0, -1, 1)
+        found = difference(mine, right * signs, tolerance)
+        note = " Either sign will do, so the expected values are negated where that is nearer."
+        return replace(found, detail=found.detail + note) if found and (signs < 0).any() else found
 
     return Matcher(expected, compare, tolerance, unique=False)
 
@@ -166,10 +170,11 @@ def same_partition(expected: Any) -> Any:
     return Matcher(expected, compare, Tolerance(), unique=False)
 
 
-def frequencies(probabilities: Any, *, trials: int) -> Any:
+def frequencies(probabilities: Any, *, trials: int, names: Sequence[str] = ()) -> Any:
     """Counts of how often each of some events happened in independent trials, given their probabilities.
 
     A right sampler fails less than once in a billion times, by Chernoff's bound: about 6.5 standard errors.
+    `names` are what an example calls the events.
     """
     chance = np.asarray(probabilities, float)
 
@@ -184,10 +189,11 @@ def frequencies(probabilities: Any, *, trials: int) -> Any:
         unlikely = np.flatnonzero(~(surprise <= np.log(2 * chance.size / FALSE_ALARM_RATE)))
         if not len(unlikely):
             return None
-        at = unlikely[0]
+        at = unlikely[np.argmax(surprise.flat[unlikely])]
+        event = names[at] if names else f"of the {chance.size} outcomes that the check counts, one"
         return Difference(
             "Over many calls, some outcomes come up too often or too rarely.",
-            f"outcome {at} came up in {share.flat[at]:.1%} of {trials} trials, not about {chance.flat[at]:.1%}.",
+            f"{event} came up in {share.flat[at]:.1%} of {trials} trials, not about {chance.flat[at]:.1%}.",
         )
 
     return Matcher(chance * trials, compare, Tolerance(), unique=False)
