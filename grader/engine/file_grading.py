@@ -11,7 +11,8 @@ from grader.course.config import Limits
 from grader.course.topic import Task
 from grader.errors import MachineFault
 from grader.feedback import lost_points, unanswered
-from grader.feedback.explaining import Failure, explained, find_example, task_result
+from grader.feedback.explaining import explained, task_result
+from grader.feedback.finding import Failure, find_example
 from grader.feedback.load_notes import load_notes, why_undefined
 from grader.judge.follow_through import ReferenceHelpers
 from grader.judge.suite import Suite, TrialOutcomes

@@ -1,6 +1,7 @@
 """Turns a failed outcome into a call, what it gave, what it should have given, and why."""
 
-from collections.abc import Iterator
+import dataclasses
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -8,10 +9,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from grader.charts import Chart, Layer
-from grader.feedback.patterns import pattern
+from grader.feedback.calls import is_pasteable, script
+from grader.feedback.demands import only_answer
+from grader.feedback.error_words import meaning_of
+from grader.feedback.patterns import impossible_probability, pattern
+from grader.feedback.scenarios import PRINTED, VARIED
 from grader.files import printable
-from grader.judge.compare import WRONG_VALUES, Tolerance, difference, numbers_of
-from grader.judge.conversation import Call, Opaque
+from grader.judge.compare import WRONG_VALUES, Difference, Tolerance, difference, numbers_of
+from grader.judge.conversation import Call
 from grader.judge.formatting import as_answer, as_code
 from grader.judge.outcome import Outcome
 from grader.judge.suite import Suite
@@ -20,7 +25,7 @@ from grader.records import Example
 from grader.sandbox.protocol.messages import Raised, Returned
 
 MIN_CHARTED, MAX_CHARTED = 8, 300
-MAX_LINE = 90
+SHORT_CALL = 700  # Characters.
 
 
 def describe(trial: Trial, outcome: Outcome) -> Example:
@@ -31,6 +36,15 @@ def describe(trial: Trial, outcome: Outcome) -> Example:
     return example
 
 
+def is_short(trial: Trial, outcome: Outcome) -> bool:
+    """Whether its example can be pasted, and read too."""
+    try:
+        call = describe(trial, outcome).call
+    except Exception:  # The points are settled by now, however strange the answer is.
+        return False
+    return len(call) <= SHORT_CALL and is_pasteable(call)
+
+
 def illustrate(suite: Suite, failures: list[tuple[Trial, Outcome]]) -> Example:
     """The first of some open failures of one check, with a chart and with what they all have in common."""
     trial, outcome = failures[0]
@@ -38,29 +52,55 @@ def illustrate(suite: Suite, failures: list[tuple[Trial, Outcome]]) -> Example:
     if key not in outcome.remembered:
         example = describe(trial, outcome)
         # Only a unique answer has a pattern, and a sampler's hundreds of results are slow to decode.
-        seeks_pattern = example.unique and outcome.difference
+        seeks_pattern = example.unique and not (outcome.raised or outcome.stopped)
         unshown = [failure for failure in failures if not failure[1].shown]
-        pairs = [_culprit(*failure) for failure in (unshown if seeks_pattern else unshown[:1])]
-        answers = [(mine.value(), right.value()) for mine, right in pairs if seeks_pattern and mine and right]
-        common = pattern(answers) if answers else ""
-        explanation = example.explanation
-        if common and WRONG_VALUES in explanation:
-            explanation = explanation.replace(WRONG_VALUES, common)
-        explanation = f"{explanation} {_changes(outcome)}".strip()
+        pairs = [culprit(*failure) for failure in (unshown if seeks_pattern else unshown[:1])]
+        answered = [
+            (mine, right) for mine, right in pairs if mine and right and isinstance(mine.reply, Returned)
+        ]
+        if seeks_pattern and answered and answered[0][0] is pairs[0][0]:
+            example = _with_pattern(example, trial, answered)
+        if not is_pasteable(example.call):
+            example = replace(example, call="", got="", expected="")
+        explanation = f"{example.explanation} {_changes(outcome)}".strip()
         chart = _chart(suite, *pairs[0]) if pairs else None
         outcome.remembered[key] = replace(example, explanation=explanation, chart=chart)
     illustrated: Example = outcome.remembered[key]
     return illustrated
 
 
+def _with_pattern(example: Example, trial: Trial, calls: list[tuple[Call, Call]]) -> Example:
+    answers = [(mine.value(), right.value()) for mine, right in calls]
+    task, explanation = trial.topic.task(trial.case.task), example.explanation
+    if found := pattern(answers, _part_names(trial, answers[0][1])):
+        text = found.text
+    else:
+        described = f"{task.name} {re.split(r'[.:;]', task.doc)[0]}" if task else ""
+        text = impossible_probability(answers[0][0], [right for _, right in answers], described)
+    if text and text.split(":")[0] not in explanation:
+        is_vague = WRONG_VALUES in explanation
+        explanation = explanation.replace(WRONG_VALUES, text) if is_vague else f"{explanation} {text}"
+    return replace(example, explanation=explanation, gives_cause=bool(found and found.gives_cause))
+
+
+def _part_names(trial: Trial, answer: Any) -> list[str]:
+    """What the task's text calls the parts of a tuple, as in "return (slope, intercept)"."""
+    task = trial.topic.task(trial.case.task)
+    if not (task and isinstance(answer, tuple)):
+        return []
+    lists = re.findall(r"(?<!\w)\(([A-Za-z][\w -]*(?:,\s+[A-Za-z][\w -]*)+)\)", task.doc.partition(">>>")[0])
+    fitting = {names for text in lists if len(names := tuple(re.split(r",\s+", text))) == len(answer)}
+    return list(fitting.pop()) if len(fitting) == 1 else []
+
+
 def form_problem(trial: Trial, outcome: Outcome) -> str:
     """For a check that could not even use the answer: how its form differs, without any value."""
-    mine, right = _culprit(trial, outcome)
+    mine, right = culprit(trial, outcome)
     found = mine and right and difference(mine.value(), right.value(), Tolerance(np.inf, np.inf))
     return found.summary if found and found.summary != WRONG_VALUES else outcome.problem
 
 
-def _culprit(trial: Trial, outcome: Outcome) -> tuple[Call | None, Call | None]:
+def culprit(trial: Trial, outcome: Outcome) -> tuple[Call | None, Call | None]:
     """The last call that the reference answers differently, and the reference's."""
     pairs: list[tuple[Call, Call | None]] = []
     for at, call in enumerate(outcome.calls):
@@ -77,43 +117,90 @@ def _culprit(trial: Trial, outcome: Outcome) -> tuple[Call | None, Call | None]:
 
 
 def _describe(trial: Trial, outcome: Outcome) -> Example:
-    mine, right = _culprit(trial, outcome)
+    mine, right = culprit(trial, outcome)
     printed = printable("".join(getattr(call.reply, "printed", "") for call in outcome.calls[-3:]), 600)
-    explanation = _explanation(trial, outcome, mine, printed)
+    words, gives_cause = meaning_of(outcome.raised) if outcome.raised else ("", False)
+    explanation = _explanation(trial, outcome, mine, right, printed)
+    told = Example(
+        call="",
+        got="",
+        expected="",
+        explanation=f"{explanation.rstrip('. ')}. {words}" if words else explanation,
+        gives_cause=gives_cause,
+    )
     if outcome.shown:
         call, got, expected = outcome.shown
         got = got or (_answer(mine) if mine else "")
-        return Example(call=call, got=got, expected=expected, explanation=explanation, printed=printed)
+        return replace(told, call=call, got=got, expected=expected, printed=printed)
+    if outcome.stopped and trial.case.check == VARIED:  # It has only one answer, so that is where it stopped.
+        asked = trial.baseline.calls
+        return replace(told, call=script(asked), expected=_answer(asked[-1]))
     # A service, such as the one that describes plots, is nothing that a student could call.
-    if mine is None or str(mine.request.target).startswith("<"):
-        return Example(call="", got="", expected="", explanation=explanation)
+    if mine is None or (str(mine.request.target).startswith("<") and mine.request.target != PRINTED):
+        return told
     got, expected = _answer(mine), _answer(right) if right else ""
     if right and got == expected:
         got, expected = _answer(mine, 12), _answer(right, 12)
-    is_compared = outcome.difference is not None and outcome.comparisons.last_is_unique
+    at = next(at for at, call in enumerate(outcome.calls) if call is mine)
     is_random = any(isinstance(value, np.random.Generator) for value in mine.arguments()[0])
-    return Example(
-        call=_script(outcome.calls[: outcome.calls.index(mine) + 1]),
+    is_unique = not is_random and (
+        outcome.comparisons.last_is_unique
+        if outcome.difference
+        else bool(right and (isinstance(right.reply, Raised) or only_answer(trial, at)))
+    )
+    return replace(
+        told,
+        call=script(outcome.calls[: at + 1], shows_every_call=trial.shows_every_call),
         got=got,
         expected=expected,
-        explanation=explanation,
-        unique=(is_compared or bool(right and isinstance(right.reply, Raised))) and not is_random,
+        unique=is_unique,
         printed=printed,
     )
 
 
-def _explanation(trial: Trial, outcome: Outcome, culprit: Call | None, printed: str) -> str:
+def _explanation(trial: Trial, outcome: Outcome, mine: Call | None, right: Call | None, printed: str) -> str:
     if outcome.raised:
         return printable(
             f"The code raised {outcome.raised.kind}: {outcome.raised.text}".removesuffix(": "), 500
         )
-    if culprit and printed.strip() and isinstance(culprit.reply, Returned) and culprit.value() is None:
+    if mine and printed.strip() and isinstance(mine.reply, Returned) and mine.value() is None:
         return "The code prints its answer and returns None. Use return instead of print."
     if outcome.is_unusable:
         return form_problem(trial, outcome)
     if outcome.message.startswith("DID NOT RAISE"):
         return outcome.problem
-    return " ".join(str(part) for part in (outcome.message, outcome.difference) if part) or outcome.problem
+    found = outcome.difference or (plain_difference(trial, outcome) if not outcome.stopped else None)
+    if found and mine and right:
+        found = _under_its_name(found, trial, mine.value(), right.value())
+    text = " ".join(str(part) for part in (outcome.message, found) if part) or outcome.problem
+    if trial.shows_every_call and trial.case.check == VARIED:
+        return f"{text} It is right the first time, so something is kept from one call to the next."
+    return text
+
+
+def plain_difference(trial: Trial, outcome: Outcome) -> Difference | None:
+    """What a matcher would have said, where the check uses none and yet accepts only the reference's answer."""
+    mine, right = culprit(trial, outcome)
+    if not (mine and right and isinstance(mine.reply, Returned) and isinstance(right.reply, Returned)):
+        return None
+    compare = None if mine.request.times else only_answer(trial, trial.baseline.calls.index(right))
+    return compare(mine.value(), right.value()) if compare else None
+
+
+def _under_its_name(found: Difference, trial: Trial, got: Any, expected: Any) -> Difference:
+    """Says which part of a tuple is meant, whether the check compared them all or just that one."""
+    if not (isinstance(got, tuple | list) and isinstance(expected, tuple) and len(got) == len(expected)):
+        return found
+    names = _part_names(trial, expected)
+    for at, part in enumerate(got):
+        name = f"`{names[at]}`" if names else f"item {at}"
+        for matcher in trial.baseline.comparisons.matchers or ():
+            with suppress(TypeError, ValueError):
+                if found.detail.startswith(f"in item {at}:") and matcher.compare(got) == found:
+                    return dataclasses.replace(found, detail=found.detail.replace(f"item {at}", name, 1))
+                if matcher.compare(part) == found and not matcher.compare(expected[at]):
+                    return found.at(f"in {name}")
+    return found
 
 
 def _answer(call: Call, digits: int = 6) -> str:
@@ -122,57 +209,9 @@ def _answer(call: Call, digits: int = 6) -> str:
         return printable(f"raises {reply.kind}", 80)
     if call.request.times and isinstance(results := call.value(), list):
         return "\n".join([*(as_code(result, digits) for result in results[:4]), "…"])
+    if call.request.target == PRINTED:
+        return printable(f"prints {call.value()}".rstrip(), 600) if call.value() else "prints nothing"
     return as_answer(call.value(), digits) if isinstance(reply, Returned) else ""
-
-
-def _script(calls: list[Call]) -> str:
-    """The last call as Python, after the calls that made the object that it uses."""
-    start = max(at for at, call in enumerate(calls) if isinstance(call.request.target, str) or at == 0)
-    names: dict[str | int, str] = {}
-    lines, handles = [], sum(isinstance(call.value(), Opaque) for call in calls[:start])
-    for call in calls[start:]:
-        request = call.request
-        text = _expression(call, names.get(request.target, str(request.target)))
-        if request.times:
-            seeded = text.replace("default_rng(", "default_rng(i + ")
-            text = f"[{seeded} for i in range({request.times})]"
-        if call is not calls[-1] and isinstance(call.value(), Opaque):
-            names[handles] = text if request.action == "read" else "result"
-            handles += 1
-            if request.action == "read":
-                continue
-            text = f"result = {text}"
-        lines.append(text)
-    imports = {line for call in calls[start:] for line in _imports_for(call.arguments(shown=True))}
-    return "\n".join([*sorted(imports), *lines])
-
-
-def _expression(call: Call, target: str) -> str:
-    request = call.request
-    if request.attribute in ("__len__", "__iter__", "__next__"):
-        return f"{request.attribute.strip('_')}({target})"
-    if request.action == "read" and isinstance(request.target, int) and not request.attribute:
-        return f"list({target})"
-    text = f"{target}.{request.attribute}" if request.attribute else target
-    return text + _argument_list(call) if request.action == "call" else text
-
-
-def _imports_for(value: Any) -> Iterator[str]:
-    """Estimators are shown by their class's name, which the student may not have imported."""
-    if isinstance(value, dict | list | tuple):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _imports_for(part)
-    elif hasattr(type(value), "get_params"):
-        yield f"from {type(value).__module__.partition('._')[0]} import {type(value).__name__}"
-        yield from _imports_for(value.get_params(deep=False))
-
-
-def _argument_list(call: Call) -> str:
-    args, kwargs = call.arguments(shown=True)
-    parts = [*map(as_code, args), *(f"{name}={as_code(value)}" for name, value in kwargs.items())]
-    if len(", ".join(parts)) <= MAX_LINE:
-        return f"({', '.join(parts)})"
-    return "(\n" + "".join(f"    {part},\n" for part in parts) + ")"
 
 
 def _changes(outcome: Outcome) -> str:

@@ -8,15 +8,15 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from grader.course.topic import Task
+from grader.feedback.calls import with_imports
 from grader.feedback.diagnosis import diagnose
 from grader.feedback.examples import describe, form_problem, illustrate
-from grader.judge.conversation import Target
+from grader.feedback.finding import Failure, failures_in, find_example  # noqa: F401
 from grader.judge.cpu_limit import cpu_limit
 from grader.judge.formatting import as_answer
 from grader.judge.outcome import Outcome
 from grader.judge.scoring import score
 from grader.judge.suite import Suite, TrialOutcomes
-from grader.judge.trial import Trial
 from grader.records import CheckResult, Example, PartResult, PartStatus
 from grader.sandbox.parent.supervision import Stopped
 from grader.submission.source import Source
@@ -24,7 +24,6 @@ from grader.submission.source import Source
 EXPLAINING_SECONDS = 20.0
 
 Value = TypeVar("Value")
-Failure = tuple[Trial, Outcome]
 
 
 def task_result(suite: Suite, task: Task, by_trial: TrialOutcomes) -> PartResult:
@@ -52,29 +51,6 @@ def _marked(suite: Suite, task: Task, by_trial: TrialOutcomes) -> PartResult:
     return PartResult.of(suite.topic.part(task), status, score=points, checks=checks)
 
 
-def find_example(
-    suite: Suite, task: Task, by_trial: TrialOutcomes, target: Target
-) -> tuple[list[Failure], TrialOutcomes]:
-    """Runs failed checks on open draws until one fails again. Also gives all that it observed."""
-    if suite.reference is None:
-        return _failures(by_trial), {}
-    observed: TrialOutcomes = {}
-    retried = [trial for trial, outcome in _failures(by_trial) if not outcome.stopped]
-    groups = [suite.showable_draws(trial) for trial in retried]
-    if retried and task.name in suite.examples and not suite.examples[task.name].fault:
-        groups.append(iter([suite.examples[task.name]]))
-    for draws in groups:
-        tried: TrialOutcomes = {}
-        for trial in draws:
-            tried[trial] = outcome = trial.put_to(target)
-            if outcome.stopped:
-                return [], observed
-        observed |= tried
-        if failures := _failures(tried):
-            return failures, observed
-    return [], observed
-
-
 def explained(
     suite: Suite,
     task: Task,
@@ -84,10 +60,12 @@ def explained(
     found: tuple[list[Failure], TrialOutcomes],
 ) -> PartResult:
     open_failures, observed = found
-    failures = _failures(by_trial)
+    failures, own_code = failures_in(by_trial), source.text
 
     def placed(example: Example | None, outcome: Outcome) -> Example | None:
-        return example and replace(example, place=source.place(outcome.line))
+        return example and replace(
+            example, call=with_imports(example.call, own_code), place=source.place(outcome.line)
+        )
 
     def with_evidence(check: CheckResult) -> CheckResult:
         trial, outcome = next((pair for pair in failures if pair[0].case.check == check.name), (None, None))
@@ -112,6 +90,10 @@ def explained(
         if open_failures
         else None
     )
+    if example and example.got and result.follow_through:
+        helpers = " and ".join(f"`{name}`" for name in result.follow_through)
+        advice = f"Mend {helpers} first: until then this call may give you something else."
+        example = replace(example, explanation=f"{example.explanation} {advice}")
     # Where the code stopped says more than a wrong value does.
     line = next((outcome.line for _, outcome in (*open_failures, *failures) if outcome.line), None)
     stop = next((outcome.stopped for _, outcome in failures if outcome.stopped), None)
@@ -126,14 +108,10 @@ def explained(
     )
 
 
-def _failures(by_trial: TrialOutcomes) -> list[Failure]:
-    return [(trial, outcome) for trial, outcome in by_trial.items() if outcome and not outcome.passed]
-
-
 def _behaviour(by_trial: TrialOutcomes) -> str:
     """The same for solutions that give the same wrong answers, to six digits."""
     parts = []
-    for trial, outcome in _failures(by_trial):
+    for trial, outcome in failures_in(by_trial):
         if "behaviour" not in outcome.remembered:
             answers = [as_answer(call.value()) for call in outcome.calls[-2:]]
             outcome.remembered["behaviour"] = f"{trial.case.id} {outcome.problem} {answers}"

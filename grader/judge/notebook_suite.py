@@ -142,6 +142,11 @@ class NotebookTrial(Trial):
             self._local[key] = self._converse(Local(names, None, kept), [], self._judge_seconds)[0]
         return self._local[key]
 
+    def live_reference(self, allowance: Allowance) -> Target:
+        session = self.suite.at_place(self.suite.second, self.case.task)
+        session.begin(allowance)
+        return session
+
     def _reference_as_student(self) -> Target:
         return _Reference(self.suite, self.suite.solution, self.case.task, [], is_the_student=True)
 

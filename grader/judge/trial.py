@@ -49,6 +49,22 @@ class _ReplyBranch:
     branches: dict[bytes, "_ReplyBranch | Outcome"] = field(default_factory=dict)
 
 
+class Recorded:
+    """Gives replies that were given before, for as long as it is asked the same."""
+
+    def __init__(self, calls: list[Call]) -> None:
+        self._calls = iter(calls)
+
+    def begin(self, allowance: Allowance) -> None:
+        pass
+
+    def ask(self, request: bytes, on_call_back: object) -> bytes:
+        call = next(self._calls, None)
+        if call is None or call.sent != request:
+            raise Stopped("undefined", "The check asks what it did not ask before.")
+        return call.received
+
+
 @dataclass(eq=False)
 class Trial:
     case: Case
@@ -58,6 +74,7 @@ class Trial:
     is_open: bool
     limits: Limits
     memory: MemoryBudget
+    shows_every_call: bool = field(default=False, kw_only=True)  # As an example; or else only the last.
 
     def __post_init__(self) -> None:
         self._tree: _ReplyBranch | None = None
@@ -128,7 +145,17 @@ class Trial:
             self._local[key] = self._converse(target, [], self._judge_seconds)[0]
         return self._local[key]
 
-    # A script's reference runs in this process. A notebook's runs in a child, and replaces these four.
+    def with_reply(self, at: int, reply: bytes) -> Outcome:
+        """How the reference would fare if one of its replies were another."""
+        calls = [*self.baseline.calls]
+        calls[at] = Call(calls[at].sent, reply)
+        return self._converse(Recorded(calls), [], self._judge_seconds)[0]
+
+    # A script's reference runs in this process. A notebook's runs in a child, and replaces these five.
+
+    def live_reference(self, allowance: Allowance) -> Target:
+        """For calls that no check makes."""
+        return Local(self.reference or {})
 
     def _reference_as_student(self) -> Target:
         return Local(self.reference or {})

@@ -143,7 +143,7 @@ def test_a_function_among_the_arguments_is_not_said_to_be_changed(grade_kinds):
 def test_the_example_for_an_object_shows_how_it_was_made(grade_kinds):
     example = task(grade_kinds(RIGHT.replace("+= amount", "-= amount")), "Tally").example
     made, used, read = example.call.split("\n")
-    assert (made[:15], used[:20], read) == ("result = Tally(", "result = result.add(", "result.total")
+    assert (made[:15], used[:20], read) == ("result = Tally(", "result2 = result.add", "result2.total")
 
 
 def test_parameters_and_self_do_not_carry_over_to_the_next_student(grade_kinds):
