@@ -408,6 +408,7 @@ class Gradebook:
             ],
             digest=sha256(packed).hexdigest()[:32],
             public_scores=result.public_scores,
+            unexplained=[part.unexplained.code for part in result.parts if part.unexplained],
         )
         error = result.problem if result.status == "grader_error" else None
         with self.database.writing(durable=False) as connection:

@@ -34,6 +34,7 @@ class ResultSummary(Struct, frozen=True, kw_only=True):
     conditions: dict[str, str] = {}  # The checks, data, limits and libraries that it was graded with.
     absent_libraries: list[str] = []  # Those that the work imports and the machine then lacked.
     digest: str = ""  # Of the whole result.
+    unexplained: list[str] = []  # The `Unexplained.code` of each failure that still waits for its search.
     public_scores: list[tuple[str, str, PublicScore]] = []  # With the part's id and a heading.
 
     @classmethod
