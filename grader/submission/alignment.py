@@ -51,6 +51,7 @@ class Aligner:
         prose = [at for at, cell in enumerate(given) if cell.type != "code" and not cell.is_answer]
         signs = [(sign, at) for at in prose for sign in self._texts[at].signs]
         uses = Counter(sign for sign, _ in signs)
+        self._copies = Counter(text.squashed for text in self._texts)
         self._landmarks = {sign: at for sign, at in signs if uses[sign] == 1}
 
     def place(self, cells: list[Cell]) -> list[Placed]:
@@ -95,7 +96,9 @@ class Aligner:
         if is_bare or (cell.type == "code") != (given.type == "code"):
             return 2 * is_same
         kept = len(its.pairs & text.pairs) / len(its.pairs)
-        return 2 * is_same + (text.squashed == its.squashed) + (kept if kept >= _SHARE_KEPT else 0)
+        likeness = (text.squashed == its.squashed) + (kept if kept >= _SHARE_KEPT else 0)
+        # A cell that the handout repeats could be any of its copies, so the others are settled first.
+        return 2 * is_same + likeness * (1 if self._copies[its.squashed] == 1 else _SHARE_KEPT / 4)
 
 
 class _Text:
