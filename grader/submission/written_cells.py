@@ -27,6 +27,9 @@ _OLD_HANDOUT = re.compile(
     r"|Before you turn this problem in, make sure .*+|Make sure you fill in any place that says .*+)$",
     re.M,
 )
+_NAMES = re.compile(
+    r"^\W*+(?:(?:your|student|full) )?(?:names?|id|collaborators?)\W{0,3}[:=].*+", re.I | re.M
+)
 _CODE_PROMPTS = {"", "...", "#YOURCODEHERE", "raiseNotImplementedError()", "raiseNotImplementedError"}
 _LOOKS_LIKE_CODE = re.compile(r"\w[(\[]|\w *+=|\w\.[a-z]|^\s*+(?:import|from|def|for|if|return|else|class)\b")
 # A line that is one string, or bare words. SQL has its keywords in capitals.
@@ -150,7 +153,7 @@ class Sheet:
         cell, owner = placed.cell, self._owners[placed.follows]
 
         def add(question: str, text: str, *, is_edit: bool) -> None:
-            text = _without_prompts(text).strip("\n")
+            text = _without_prompts(text if question else _NAMES.sub("", text)).strip("\n")
             images = {address: image for address, image in cell.images.items() if address in unquote(text)}
             if text.strip():
                 own = replace(cell, source=text, images=images)
@@ -178,9 +181,8 @@ class Sheet:
         cell, owner = placed.cell, self._owners[placed.follows]
         prompts = [given.source] if given else self._prompts(owner)
         known = {squashed(line) for prompt in prompts for line in _without_prompts(prompt).split("\n")}
-        typed = [
-            line for line in _without_prompts(cell.source).split("\n") if squashed(line) not in _CODE_PROMPTS
-        ]
+        source = _without_prompts(cell.source if owner else _NAMES.sub("", cell.source))
+        typed = [line for line in source.split("\n") if squashed(line) not in _CODE_PROMPTS]
         lines = "\n".join(line for line in typed if squashed(line) not in known)
         # Taking a line out may be the whole answer.
         is_untouched = not typed or (not lines and _skeleton(cell.source) in map(_skeleton, prompts))
