@@ -79,14 +79,17 @@
     const body = new URLSearchParams({ csrf_token: form.elements.csrf_token.value });
     for (const [name, answer] of sent) {
       if (seen.get(name).at(-1) !== answer) seen.get(name).push(answer);
-      if (seen.get(name).length > 50) seen.get(name).splice(1, 1);
+      // Fifty versions of an essay would be more than the server takes.
+      const most = answer.length > 300 ? 4 : 50;
+      seen.get(name).splice(1, Math.max(seen.get(name).length - most, 0));
       keep(name);
       body.append("question", name);
       for (const value of values(name)) body.append(name, value);
       for (const value of seen.get(name)) body.append(`${name}-seen`, value);
     }
     const signal = AbortSignal.timeout(20_000);
-    return fetch(form.dataset.save, { method: "POST", body, headers: WANTS_JSON, keepalive: true, signal });
+    const keepalive = body.toString().length < 30_000; // Browsers refuse to keep more than 64 kB alive in all.
+    return fetch(form.dataset.save, { method: "POST", body, headers: WANTS_JSON, keepalive, signal });
   }
   const unsent = () => new Map([...changed].map((name) => [name, read(name)]));
 
