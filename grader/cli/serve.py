@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli import options
+from grader.cli import options, serve_lms
 from grader.course.folder import Course
 from grader.gradebook.store import Gradebook
 from grader.intake.roster import Roster, read_roster
@@ -95,6 +95,9 @@ def command(
             behind = f", listening on {local}" if address != local else ""
             click.secho(f"Serving {course.config.title} at {address}{behind}. Ctrl-C stops.", bold=True)
             serve(site, listener)
+
+
+command.add_command(serve_lms.command)
 
 
 def _invite(book: Gradebook, roster: Roster | None) -> None:

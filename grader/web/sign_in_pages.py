@@ -28,7 +28,10 @@ _ASSETS = {
             "web/term.css",
         ),
     ),
-    "site.js": ("text/javascript", (*class_page.SCRIPTS, "web/site.js", "web/quiz.js", "web/sitting.js")),
+    "site.js": (
+        "text/javascript",
+        (*class_page.SCRIPTS, "web/site.js", "web/quiz.js", "web/sitting.js", "web/lti.js"),
+    ),
 }
 
 

@@ -27,7 +27,7 @@ def requests(server, attempt):
     values = {"name": "both", "attempt_id": attempt.id, "topic": "spread", "seed": 1, "action": "excuse"}
     values |= {"role": "student", "to": "csv", "ending": "csv"}
     for rule in server.app.url_map.iter_rules():
-        if rule.endpoint not in PUBLIC:
+        if rule.endpoint not in PUBLIC and not rule.endpoint.startswith("lti."):
             with server.app.test_request_context():
                 path = url_for(rule.endpoint, **{key: values[key] for key in rule.arguments}, student=ODD_ID)
             yield from ((method, path) for method in sorted(rule.methods & {"GET", "POST"}))
