@@ -9,6 +9,7 @@ from contextlib import suppress
 from copy import copy
 from functools import cache, lru_cache
 from pathlib import Path
+from secrets import token_hex
 
 from msgspec.structs import replace
 
@@ -29,13 +30,13 @@ _SECONDS_BETWEEN_LOOKS = 2
 class Edition:
     """The course between two edits. Without assignments in `course.toml`, each topic is one."""
 
-    def __init__(self, root: Path, secret: Secret, address: str, watched: set[Path]) -> None:
+    def __init__(self, root: Path, secret: Secret, address: str, watched: set[Path], only: str = "") -> None:
+        self.id = token_hex(8)  # For a browser or another process, which may keep what was made from it.
         self.course = course = Course(root)
         course.require_reference()
         course.config = replace(course.config, server=address)  # Handouts then submit here.
-        self.assignments = {
-            name: course.assignment(name) for name in course.config.assignments or course.topic_ids
-        }
+        names = [only] if only else course.config.assignments or course.topic_ids
+        self.assignments = {name: course.assignment(name) for name in names}
         # Faults are looked for now, so that a faulty edit never replaces a course that works.
         for assignment in self.assignments.values():
             course.libraries(assignment)
@@ -71,12 +72,13 @@ class Edition:
 
 
 class Catalogue:
-    def __init__(self, root: Path, secret: Secret, address: str) -> None:
-        self._root, self._secret, self._address = root, secret, address
+    def __init__(self, root: Path, secret: Secret, address: str, only: str = "") -> None:
+        """With `only`, that assignment or topic is the one assignment."""
+        self._root, self._secret, self._address, self._only = root, secret, address, only
         self._watched: set[Path] = set()  # What checks read outside `data/` and `reference/`.
         self.on_new_file: Callable[[], None] = lambda: None
         self._stamp = self._read_stamp()
-        self._edition = Edition(root, secret, address, self._watched)
+        self._edition = Edition(root, secret, address, self._watched, only)
         self._looked = time.monotonic()
         self._lock = threading.Lock()
         self.fault = ""  # Why the files on disk are not the edition in use.
@@ -99,7 +101,7 @@ class Catalogue:
         has_new_file = bool({path for path, *_ in stamp} - {path for path, *_ in self._stamp})
         self._stamp = stamp
         try:
-            edition = Edition(self._root, self._secret, self._address, self._watched)
+            edition = Edition(self._root, self._secret, self._address, self._watched, self._only)
         except (GraderError, OSError) as error:
             self.fault = str(error)
             return

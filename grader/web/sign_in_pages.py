@@ -26,6 +26,8 @@ _ASSETS = {
             "web/site.css",
             "web/people.css",
             "web/term.css",
+            "shared/answer.css",
+            "web/marking.css",
         ),
     ),
     "site.js": (
