@@ -1,4 +1,4 @@
-"""Staff's decisions, checked before they enter the log. Each method returns a line for `Gradebook.record`."""
+"""Staff's decisions, checked before they enter the log. Each method returns a line for `Teams.record`."""
 
 import unicodedata
 from datetime import datetime
@@ -6,10 +6,14 @@ from difflib import get_close_matches
 from fractions import Fraction
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.errors import GraderError, did_you_mean
+from grader.files import printable
 from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.stored import Attempt, Change, Decision, StoredUnmatched
+from grader.gradebook.teams import FOR_TEAMS, Teams
 from grader.records import format_points
 
 UNMATCHED = "unmatched"
@@ -22,6 +26,7 @@ class Adjustments:
         self._assignment = ledger.assignment
         self._who = who
         self._students = set(ledger.students(dropped=True))
+        self._teams = Teams(ledger.book, ledger.assignment)
 
     def extend(self, student: str, until: datetime, reason: str = "") -> Change:
         _require_plausible(until)
@@ -138,12 +143,15 @@ class Adjustments:
             raise GraderError(
                 f"The files of {found.label} are not stored yet. Grade its download again first."
             )
+        student = self.find_student(student, early=True)
+        team = self._teams.of(student) if self._assignment.teams else None
         return self._decide(
             "give",
-            self.find_student(student, early=True),
+            student,
             part=found.label,
             settles=[found.key],
             reason=reason,
+            team=team.name if team else "",
         )
 
     def dismiss(self, work: str, reason: str = "") -> Change:
@@ -153,13 +161,47 @@ class Adjustments:
             "settle", None, part=f"{UNMATCHED} {found.label}", settles=[found.key], reason=reason
         )
 
+    def for_team(self, line: Change) -> Change:
+        """The same decision, for every member of its student's team."""
+        if line.student is None or line.kind not in FOR_TEAMS:
+            raise GraderError("That cannot be decided for a team.")
+        team = self._teams.of(line.student)
+        if team is None:
+            raise GraderError(f"{line.student} is in no team in {self._assignment.name}.")
+        return replace(line, team=team.name)
+
+    def move(self, student: str, team: str, reason: str = "") -> Change:
+        """Puts a student in a team, whose hand-ins then take the place of theirs. With no name, they work alone."""
+        name, student = self._assignment.name, self.find_student(student)
+        if not self._assignment.teams:
+            raise GraderError(f"{name} has no teams. Set `teams` for it in course.toml.")
+        team = self._teams.spelled(printable(team, 80))
+        own = [each.id for each in self._ledger.attempts(student) if each.team is None]
+        founding = max(own) if team and own and not self._teams.has_work(team) else None
+        if self._teams.by_student().get(student, "") == team and not founding:
+            raise GraderError(f"{student} is in {team or 'no team'} already.")
+        return Change(
+            kind="team",
+            assignment=name,
+            who=self._who,
+            student=student,
+            team=team,
+            attempt=founding,
+            reason=reason,
+        )
+
     def undo(self, number: int, reason: str = "") -> Change:
         name = self._assignment.name
-        undone = next((each for each in self._ledger.book.decisions(name) if each.id == number), None)
+        in_force = [*self._ledger.book.decisions(name), *self._teams.moves()]
+        undone = next((each for each in in_force if each.id == number), None)
         if undone is None:
             raise GraderError(
                 f"{name} has no change {number} in force. See them with: grader adjust log {name}"
             )
+        if undone.kind == "team" and any(
+            each.id > (undone.newest_attempt or 0) for each in self._ledger.attempts(undone.student or "")
+        ):
+            raise GraderError(f"{undone.student} has had a hand-in since change {number}. Move them instead.")
         return Change(
             kind="undo", assignment=name, who=self._who, student=undone.student, undoes=number, reason=reason
         )

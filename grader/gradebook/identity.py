@@ -8,7 +8,7 @@ from grader.intake.roster import Student, name_words
 
 
 class OutsideId(NamedTuple):
-    kind: Literal["roster", "login", "address", "lms", "staff", "lti"]
+    kind: Literal["roster", "login", "address", "lms", "staff", "assistant", "lti"]
     value: str
 
 
@@ -41,7 +41,9 @@ def identify(
     by_value: dict[str, list[KnownPerson]] = {}
     by_mailbox: dict[str, list[KnownPerson]] = {}
     for person in known:
-        for value in {each.value.casefold() for each in person.ids if each.kind not in ("staff", "lti")}:
+        for value in {
+            each.value.casefold() for each in person.ids if each.kind not in ("staff", "assistant", "lti")
+        }:
             by_value.setdefault(value, []).append(person)
             if "@" in value:
                 by_mailbox.setdefault(value.partition("@")[0], []).append(person)

@@ -27,6 +27,7 @@ from grader.gradebook.people import (
     course_ids,
     enrol,
     person_for,
+    person_named,
     read_placements,
     recognise,
     roster_scope,
@@ -461,7 +462,7 @@ class Gradebook:
         """The lines of the log that policy follows, oldest first."""
         return self._changes(assignment, student, changes.c.kind.in_(get_args(Decision)), _IN_FORCE)
 
-    def stamp(self, assignment: str) -> str:
+    def stamp(self, assignment: str, student: str | None = None) -> str:
         """Changes whenever anyone, in any process, stores work, a result or a line of the log for it."""
         logged = select(func.max(changes.c.id)).where(changes.c.assignment.in_([assignment, WHOLE_COURSE]))
         graded = (
@@ -470,6 +471,10 @@ class Gradebook:
             .where(attempts.c.assignment == assignment)
         )
         with self.database.reading() as connection:
+            if student is not None:
+                person = person_named(connection, assignment, student)
+                logged = logged.where(or_(changes.c.person == person, changes.c.person.is_(None)))
+                graded = graded.where(attempts.c.person == person)
             return " ".join(map(str, [connection.scalar(logged), *connection.execute(graded).one()]))
 
     def _changes(

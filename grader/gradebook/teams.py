@@ -18,7 +18,7 @@ from grader.intake.teams import team_key, teams_of_groups
 from grader.records import Submission
 
 # The kinds of decision that are about the work or its deadline, which a team has in common.
-FOR_TEAMS = ("extension", "override", "excuse", "comment", "time", "count", "settle", "give")
+FOR_TEAMS = ("extension", "override", "excuse", "comment", "time", "count", "give")
 
 
 class Team(NamedTuple):
@@ -65,18 +65,17 @@ class Teams:
         enrolled = set(connection.scalars(on_roster)) or found.keys()
         return {student: team for student, team in found.items() if team and student in enrolled}
 
-    def circles(self) -> dict[str, str]:
-        """Maps those who are or were in a team together to the first of them by id, who is left out."""
+    def has_work(self, team: str) -> bool:
         with self.book.database.reading() as connection:
-            pairs = {*self._with_work(connection), *self.read(connection).items()}
-        together: dict[str, set[str]] = {}
-        for student, team in pairs:
-            together.setdefault(team, set()).add(student)
-        circles: dict[str, set[str]] = {}
-        for members in together.values():
-            circle = members.union(*(circles.get(each, ()) for each in members))
-            circles |= dict.fromkeys(circle, circle)
-        return {student: min(circle) for student, circle in circles.items() if student != min(circle)}
+            return any(name == team for _, name in self._with_work(connection))
+
+    def moves(self) -> list[Change]:
+        """Each student's latest move between teams, which is the only one that can be undone."""
+        log = self.book.log(self.assignment.name)
+        undone = {line.undoes for line in log}
+        return list(
+            {line.student: line for line in log if line.kind == "team" and line.id not in undone}.values()
+        )
 
     def add_attempt(self, submission: Submission, sender: str, limit: int | None) -> list[Attempt]:
         """Stores an upload for every member, or for none. The first attempt is that of whoever sent it."""
@@ -104,6 +103,12 @@ class Teams:
 
     def record(self, line: Change) -> int:
         """Adds a decision to the log, and if it names a team, a line for each other member."""
+        if line.kind == "team" and line.attempt:
+            # A member's own work becomes the team's, and so that of each member who has none.
+            with_work = {each.student for each in self.book.attempts(line.assignment)}
+            others = [who for who, team in self.by_student().items() if team == line.team]
+            lines = [replace(line, student=who, attempt=None) for who in others if who not in with_work]
+            return self.book.record(line, *lines)[0]
         if not line.team or line.kind not in FOR_TEAMS:
             return self.book.record(line)[0]
         with self.book.database.writing() as connection:
@@ -153,3 +158,12 @@ class Teams:
 def team_of(by_student: Mapping[str, str], student: str) -> Team | None:
     name = by_student.get(student)
     return Team(name, sorted(each for each in by_student if by_student[each] == name)) if name else None
+
+
+def uneven_teams(by_student: Mapping[str, str], stored: Iterable[Attempt]) -> list[str]:
+    """Those whose members' latest work differs, as when one handed in before the roster had the team."""
+    latest = {each.student: each.digest for each in sorted(stored, key=lambda each: each.arrival)}
+    work: dict[str, set[str | None]] = {}
+    for student, team in by_student.items():
+        work.setdefault(team, set()).add(latest.get(student))
+    return sorted(team for team, digests in work.items() if len(digests) > 1)

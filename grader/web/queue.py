@@ -1,7 +1,7 @@
 """Grades stored attempts fairly.
 
 Only the order is in memory: an attempt waits for as long as the gradebook has no result for it, so a restart
-carries on. A student has one attempt graded at a time, and there are more judges than cores, so endless loops
+carries on. A student or team has one attempt graded at a time, and there are more judges than cores, so endless loops
 take a share of the processor but stand in nobody's way. Regrading never takes all of the judges.
 """
 
@@ -19,6 +19,7 @@ from grader.web.catalogue import Catalogue
 from grader.web.pools import Pools
 from grader.web.readers import Readers
 from grader.web.reading import read_fingerprint
+from grader.web.regrading import logging_moves
 
 JUDGES_PER_CORE = 3
 _SECONDS_BEFORE_RETRY = 5
@@ -31,7 +32,7 @@ class GradingQueue:
         self._book, self._catalogue, self._pools, self._readers = book, catalogue, pools, readers
         self._new: dict[int, Attempt] = {}  # By id, oldest first.
         self._again: dict[int, Attempt] = {}
-        self._running: dict[str, Attempt] = {}  # By student.
+        self._running: dict[str | int, Attempt] = {}  # By owner.
         self._changed = threading.Condition()
         self._stopping = threading.Event()
         self._threads = [
@@ -80,7 +81,7 @@ class GradingQueue:
                 self._stopping.wait(_SECONDS_BEFORE_RETRY)
                 self.add([attempt])
             with self._changed:
-                del self._running[attempt.student]
+                del self._running[_owner(attempt)]
                 self.finished[attempt.assignment] += 1
                 self._changed.notify_all()
 
@@ -89,16 +90,16 @@ class GradingQueue:
             while not self._stopping.is_set():
                 for line in (self._new, self._again) if regrades else (self._new,):
                     if attempt := next(
-                        (each for each in line.values() if each.student not in self._running), None
+                        (each for each in line.values() if _owner(each) not in self._running), None
                     ):
-                        self._running[attempt.student] = line.pop(attempt.id)
+                        self._running[_owner(attempt)] = line.pop(attempt.id)
                         return attempt
                 self._changed.wait()
         return None
 
     def _grade(self, attempt: Attempt) -> None:
         edition, name = self._catalogue.edition(), attempt.assignment
-        if name not in edition.assignments:
+        if name not in edition.assignments or self._is_dealt_with(attempt):
             return
         submission, conditions = self._book.submission(attempt), edition.conditions(name)
         try:
@@ -111,6 +112,16 @@ class GradingQueue:
         if result.status == "grader_error":
             log.error("Attempt %d of %s: %s", attempt.id, name, result.problem)
         fingerprint = read_fingerprint(self._readers, result, submission.files)
-        self._book.store_result(attempt, result, conditions, fingerprint)
+        with logging_moves(self._book, edition.course, attempt, conditions):
+            self._book.store_result(attempt, result, conditions, fingerprint)
         if result.status == "grader_error" and self._catalogue.edition(look=True) is not edition:
             self.add([attempt])
+
+    def _is_dealt_with(self, attempt: Attempt) -> bool:
+        """While it waited, it may have been withdrawn, or have got the result of a team mate's row."""
+        now = self._book.attempt(attempt.id)
+        return now is None or bool(attempt.team and not now.error and now.outcome != attempt.outcome)
+
+
+def _owner(attempt: Attempt) -> str | int:
+    return attempt.team or attempt.student
