@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 from fractions import Fraction
 from functools import lru_cache
+from hashlib import blake2b
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -162,6 +163,7 @@ class PartResult(Part, frozen=True, kw_only=True):
     follow_through: list[str] = field(default_factory=list)  # Helpers that the reference answered for.
     checks: list[CheckResult] = field(default_factory=list)
     behaviour: str | None = None  # Equal for wrong answers that behave alike: staff only.
+    is_nameable: bool = False  # Whether a mistake that behaves like this would be recognised.
     cause: Cause | None = None
     unexplained: Unexplained | None = None  # Staff only.
 
@@ -177,6 +179,12 @@ class PartResult(Part, frozen=True, kw_only=True):
     @classmethod
     def of(cls, part: Part, status: PartStatus, **fields: Any) -> "PartResult":
         return cls(**asdict(part), status=status, **fields)
+
+    @property
+    def group(self) -> str | None:
+        """Equal for wrong answers that one change mends or, where none is known, that behave alike."""
+        finding = self.cause and self.cause.finding
+        return blake2b(finding.key.encode(), digest_size=6).hexdigest() if finding else self.behaviour
 
 
 class Search(Struct, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
@@ -101,6 +102,12 @@ class Launcher:
             process.end()
             raise
         return process
+
+    def without(self, name: str) -> "Launcher":
+        """One that leaves out a data file, so that a program can bring another in its place."""
+        twin = copy(self)
+        twin.data = {other: path for other, path in self.data.items() if other != name}
+        return twin
 
     def add_passed_files(self, process: Process) -> None:
         """They are copied, since a confined child has no right to the originals."""
@@ -231,8 +238,8 @@ class Launcher:
 def _copy(source: Path, scratch: Path, place: Path) -> int:
     """Returns its size. The child may run as another user, who must be able to use the copy and its folders."""
     # Only a new file will do: a running child could put a link in its place.
-    with source.open("rb") as original, (scratch / place).open("xb") as copy:
-        shutil.copyfileobj(original, copy)
+    with source.open("rb") as original, (scratch / place).open("xb") as duplicate:
+        shutil.copyfileobj(original, duplicate)
     for entry in (place, *place.parents[:-1]):
         (scratch / entry).chmod(0o666 if entry == place else 0o777)
     return source.stat().st_size
