@@ -32,7 +32,7 @@ _ASSETS = {
     ),
     "site.js": (
         "text/javascript",
-        (*class_page.SCRIPTS, "web/site.js", "web/quiz.js", "web/sitting.js", "web/lti.js"),
+        (*class_page.SCRIPTS, "web/site.js", "web/quiz.js", "web/sitting.js", "web/lti.js", "web/marking.js"),
     ),
 }
 
@@ -54,8 +54,9 @@ def sign_in() -> ResponseReturnValue:
     started = site().links.start_session(token)
     if started is None:
         return page("sign_in", problem=BAD_LINK), 401
+    wanted = session.get("wanted")  # The page that sent them here.
     _keep_session(started, token)
-    return redirect(url_for(".home"), 303)
+    return redirect(wanted or url_for(".home"), 303)
 
 
 def begin_session(user: User) -> bool:
