@@ -28,8 +28,8 @@ def show(name: str) -> ResponseReturnValue:
     )
 
 
-@own.post("/<any(invite, cancel, accept, decline, leave):action>")
-def act(name: str, action: str) -> ResponseReturnValue:
+@own.post("/<step>")
+def act(name: str, step: str) -> ResponseReturnValue:
     admission, teams = _own_teams(name)
     if refusal := _why_fixed(admission):
         abort(403, refusal)
@@ -41,7 +41,7 @@ def act(name: str, action: str) -> ResponseReturnValue:
         "decline": (lambda: forming.decline(typed), "The invitation is declined."),
         "leave": (forming.leave, "You have left the team."),
     }
-    carry_out, message = actions[action]
+    carry_out, message = actions.get(step) or abort(404)
     with reported():
         carry_out()
         flash(message, "passed")
