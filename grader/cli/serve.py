@@ -10,6 +10,7 @@ import click
 
 from grader.cli import options, serve_lms
 from grader.course.folder import Course
+from grader.gradebook.rosters import start_with
 from grader.gradebook.store import Gradebook
 from grader.intake.roster import Roster, read_roster
 from grader.report.wording import count
@@ -101,7 +102,11 @@ command.add_command(serve_lms.command)
 
 
 def _invite(book: Gradebook, roster: Roster | None) -> None:
-    number, path = enrol(book, roster, current_user())
+    if roster and not start_with(book, roster, current_user()):
+        click.echo(
+            f"A later roster than {roster.file_name} has come from the site or the LMS, and stays in force."
+        )
+    number, path = enrol(book, None, current_user())
     if path:
         click.echo(f"Issued {count(number, 'link')}. Send each student their own, then delete {path}")
     if not book.roster():

@@ -25,6 +25,7 @@ def owned(server):
 def requests(server, attempt):
     """Each method of each route, aimed at one student's attempt."""
     values = {"name": "both", "attempt_id": attempt.id, "topic": "spread", "seed": 1, "action": "excuse"}
+    values |= {"key": "0", "file_name": "links.csv", "step": "leave"}
     values |= {"role": "student", "to": "csv", "ending": "csv"}
     for rule in server.app.url_map.iter_rules():
         if rule.endpoint not in PUBLIC and not rule.endpoint.startswith("lti."):
@@ -77,7 +78,7 @@ def test_staff_read_everything_but_never_act_as_a_student(server, owned):
         shared = path.startswith(("/lessons", "/work")) or "handout" in path
         if not path.startswith("/staff") and not shared:
             assert send(server.staff, method, path).status_code == 403, path
-        elif method == "GET" and "/sheet" not in path:
+        elif method == "GET" and "/sheet" not in path and "/offers" not in path:
             assert send(server.staff, method, path).status_code == 200, path
     assert MARK in server.staff.get("/staff/assignments/both/student", student=ODD_ID).text
 
