@@ -62,7 +62,7 @@ def test_another_student_reaches_no_staff_page_and_nothing_of_the_owners(server,
     other, before = server.student(), state_of(server)
     for method, path in requests(server, owned[1]):
         response = send(other, method, path)
-        if path.startswith("/staff"):
+        if path.startswith(("/staff", "/marking")):
             assert response.status_code == 403, path
         elif re.search(rf"(attempts|work)/{owned[1].id}\b", path):
             assert response.status_code == 404, path
@@ -76,6 +76,8 @@ def test_another_student_reaches_no_staff_page_and_nothing_of_the_owners(server,
 def test_staff_read_everything_but_never_act_as_a_student(server, owned):
     for method, path in requests(server, owned[1]):
         shared = path.startswith(("/lessons", "/work")) or "handout" in path
+        if path.startswith(("/marking", "/staff/marking")):
+            continue  # This course has nothing to mark. See test_marking.py.
         if not path.startswith("/staff") and not shared:
             assert send(server.staff, method, path).status_code == 403, path
         elif method == "GET" and "/sheet" not in path and "/offers" not in path:
@@ -87,7 +89,7 @@ def test_no_form_is_taken_without_its_token(server, owned):
     before, stranger = state_of(server), server.student()
     posts = [path for method, path in requests(server, owned[1]) if method == "POST" and "/api/" not in path]
     for path in [*posts, "/sign-in", "/sign-out"]:
-        visitor = server.staff if path.startswith("/staff") else owned[0]
+        visitor = server.staff if path.startswith(("/staff", "/marking")) else owned[0]
         assert send(visitor, "POST", path, csrf=False).status_code == 400, path
         assert visitor.client.post(path, data={"csrf_token": stranger.csrf}).status_code == 400, path
     assert state_of(server) == before
