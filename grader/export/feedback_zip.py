@@ -16,6 +16,7 @@ from grader.gradebook.ledger import Ledger
 from grader.gradebook.marks import AppliedMark
 from grader.gradebook.standing import Standing, shown_to_student, with_marks
 from grader.records import PartResult, Result, format_points
+from grader.report.marked_answers import marked_answers
 from grader.report.student import render_report
 from grader.report.terminal import plain_result
 from grader.report.wording import awaiting
@@ -46,7 +47,10 @@ def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]
             own = members[0] if len(members) == 1 else _in_common(members, result)
             if name.lower().endswith((".html", ".zip")):
                 reveal = all(ledger.is_released_to(each.student, now) for each in members)
-                page = render_report(ledger.course, ledger.assignment, result, standing=own, reveal=reveal)
+                answers = marked_answers(ledger, members[0])
+                page = render_report(
+                    ledger.course, ledger.assignment, result, standing=own, reveal=reveal, answers=answers
+                )
                 archive.writestr(name, page if name.endswith(".html") else _zipped(page))
             else:
                 report = _plain_report(ledger.assignment.title, result, own, is_shared=len(members) > 1)

@@ -12,8 +12,8 @@ from grader.gradebook.ledger import Ledger
 from grader.gradebook.standing import Standing, shown_to_student, with_marks
 from grader.insight.overview import Overview
 from grader.records import Result, documented_fields, pack, to_json
-from grader.report.answer import answers_html
 from grader.report.class_page import render_class_page
+from grader.report.marked_answers import marked_answers
 from grader.report.student import render_report
 from grader.workflow.grade_changes import reported_grade
 from grader.workflow.manifest import MANIFEST_FILE, Manifest, WrittenFile
@@ -56,8 +56,6 @@ def write_outputs(
             digest = _digest(shared, seen, attempt and attempt.outcome and attempt.outcome.digest, shown)
             if needs_writing(name := f"{audience}/{safe_name(standing.student)}.html", digest):
                 result, for_staff = ledger.result(seen), audience == "staff"
-                marked = [part for part in result.parts if part.id in seen.marks and not for_staff]
-                answers = answers_html(course, ledger.files(seen), marked) if marked else None
                 page = render_report(
                     course,
                     assignment,
@@ -65,7 +63,7 @@ def write_outputs(
                     standing=seen,
                     reveal=shown,
                     for_staff=for_staff,
-                    answers=answers,
+                    answers=None if for_staff else marked_answers(ledger, seen),
                 )
                 write_file(folder / name, page)
         if not staff_see_more:  # A killed run may have left one that no manifest lists.
