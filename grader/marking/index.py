@@ -100,13 +100,12 @@ class Index:
             return self._questions
 
     def likeness(self, book: Gradebook, question: Question) -> "LikeAnswers":
-        from grader.insight.like_answers import LikeAnswers, texts_of
+        from grader.insight.like_answers import LikeAnswers
 
         with self._lock:
             keys, found = self._likeness.get(question.id, (None, None))
             if found is None or keys != question.holders.keys():
-                texts = texts_of(filter(None, (self.result(book, question, key) for key in question.holders)))
-                found = LikeAnswers({key: texts.get(key, "") for key in sorted(question.holders)})
+                found = LikeAnswers.of({key: self.result(book, question, key) for key in question.holders})
                 self._likeness[question.id] = (set(question.holders), found)
             return found
 
