@@ -15,6 +15,8 @@ from grader.web import (
     exports,
     leaderboard,
     link_pages,
+    lti_launches,
+    lti_pages,
     materials,
     practice,
     quiz,
@@ -34,6 +36,8 @@ MAX_REQUEST_BYTES = MAX_UPLOAD_MB * 1_000_000 + 500_000  # With room for a form'
 # The roles that may reach each blueprint; None means public. A blueprint not listed here is not served.
 _ROLES = {
     sign_in_pages.routes: None,
+    lti_launches.routes: None,
+    lti_pages.routes: ("staff",),
     materials.routes: ("student", "staff"),
     leaderboard.student_routes: ("student",),
     leaderboard.staff_routes: ("staff",),
@@ -79,7 +83,11 @@ def create_app(shared: Site) -> Flask:
         WTF_CSRF_SSL_STRICT=False,  # It needs a Referer, which some browsers are told not to send.
     )
     app.before_request(_admit)  # First, so that a stranger's upload is never parsed.
-    CSRFProtect(app).exempt(api.routes)  # The API ignores cookies.
+    forms = CSRFProtect(app)
+    forms.exempt(api.routes)  # The API ignores cookies.
+    forms.exempt(
+        lti_launches.routes
+    )  # An LMS posts to these, and they act on what is signed, not on a session.
     for routes in _ROLES:
         app.register_blueprint(routes)
     app.after_request(_protect)
@@ -112,7 +120,8 @@ def _is_for_api() -> bool:
 
 
 def _protect(response: Response) -> Response:
-    response.headers.update(_HEADERS)
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)  # The pages that an LMS frames have their own.
     if request.endpoint != "entrance.asset":
         response.headers["Cache-Control"] = "no-store"
     if site().address.startswith("https:"):

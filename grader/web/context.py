@@ -87,6 +87,7 @@ def page(template: str, **values: object) -> str:
         person=visitor,
         section=request.blueprint,
         course_fault=site().catalogue.fault if visitor and visitor.role == "staff" else "",
+        failing_grades=site().lti.passback.count_failing,
         messages=get_flashed_messages(with_categories=True),
         csrf_token=generate_csrf,
         url=url_for,

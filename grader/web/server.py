@@ -85,6 +85,7 @@ def serve(site: Site, listener: Listener) -> None:
     reception = RequestDispatcher(app, listener)
     clock = SittingClock(app, site, reception.answered_until)
     clock.start()
+    site.lti.start()
     try:
         waitress.serve(
             reception,

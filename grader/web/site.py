@@ -11,9 +11,11 @@ from grader.course.folder import Course
 from grader.course.secret import course_secret, secret_path
 from grader.errors import GraderError
 from grader.gradebook.store import Gradebook
+from grader.lti.tool import Tool
 from grader.processes import usable_cores
 from grader.records import Submission
 from grader.web.catalogue import Catalogue
+from grader.web.lti_grades import ShownGrades
 from grader.web.pools import Pools
 from grader.web.queue import JUDGES_PER_CORE, GradingQueue
 from grader.web.rate_limits import RateLimit
@@ -69,6 +71,8 @@ class Site(ExitStack):
             opened.callback(self.readers.close)
             self.queue = GradingQueue(self.book, self.catalogue, self.pools, self.readers)
             opened.callback(self.queue.stop)
+            self.lti = Tool(self.book, self.secret, self.address, ShownGrades(self.book, self.catalogue))
+            opened.callback(self.lti.stop)
             self.push(opened.pop_all())
         return self
 
