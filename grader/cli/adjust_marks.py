@@ -60,7 +60,7 @@ def marks(course: Course, assignment: str, out: Path, file: Path | None, undo: b
             click.echo("The sheet has no new mark.")
         for remark in remarks:
             click.secho(remark, fg="yellow")
-        _refresh(book, course, rules)
+        refresh_outputs(book, course, rules)
 
 
 @_command
@@ -74,7 +74,7 @@ def refresh(course: Course, assignment: str, out: Path) -> None:
       grader adjust refresh hw1
     """
     with Gradebook(out, create=False) as book:
-        _refresh(book, course, course.assignment(assignment))
+        refresh_outputs(book, course, course.assignment(assignment))
 
 
 @_command
@@ -107,7 +107,7 @@ def rubric(course: Course, assignment: str, out: Path, question: str | None, act
             else:
                 _show_rubric(editor)
         if action == "read":
-            _refresh(book, course, rules)
+            refresh_outputs(book, course, rules)
         else:
             _show_notices(book, course, rules)
 
@@ -126,7 +126,7 @@ def _show_notices(book: Gradebook, course: Course, assignment: Assignment) -> No
         click.secho(one_line(notice), fg="yellow")
 
 
-def _refresh(book: Gradebook, course: Course, assignment: Assignment) -> None:
+def refresh_outputs(book: Gradebook, course: Course, assignment: Assignment) -> None:
     grade_changes = refreshing.refresh(book, course, assignment, ProgressBar())
     if grade_changes is None:
         raise GraderError(

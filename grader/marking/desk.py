@@ -285,19 +285,31 @@ class Marking:
                 left[each.answer] -= any(one.student == each.student for one in question.needed[each.answer])
         return {key: number for key, number in left.items() if number}
 
-    def _claim_next(self, part: str, after: str | None, beyond_share: bool) -> str | None:
+    def upcoming(self, part: str, after: str | None, *, beyond_share: bool = False) -> list[str]:
+        """The keys that `next` would give in turn, if no colleague came first. It claims none."""
+        question, mine = self.question(part), self._mine_in_turn(part, after, beyond_share)
+        with self.book.database.reading() as connection:
+            return [key for key in self._free(connection, question, mine)[0] if key != after]
+
+    def _mine_in_turn(self, part: str, after: str | None, beyond_share: bool) -> list[str]:
         question, order = self.question(part), self.order(part)
         start = order.index(after) + 1 if after in order else 0
         flagged = {each.answer: each.colleague for each in self.sharing.flags(part)}
         mine = {*(question.needed if beyond_share else self._share.of(question))} - flagged.keys()
         mine |= {key for key, colleague in flagged.items() if colleague == self.who}
+        return [key for key in (*order[start:], *order[:start]) if key in mine]
+
+    def _free(
+        self, connection: Connection, question: Question, keys: list[str]
+    ) -> tuple[list[str], dict[str, str]]:
+        """Those that are unmarked and that no colleague has open, and who has which answer open."""
+        left, open_by = self._left(connection, question), self.sharing.open_answers(connection, question.id)
+        return [key for key in keys if key in left and open_by.get(key, self.who) == self.who], open_by
+
+    def _claim_next(self, part: str, after: str | None, beyond_share: bool) -> str | None:
+        question, mine = self.question(part), self._mine_in_turn(part, after, beyond_share)
         with self.book.database.writing(durable=False) as connection:
-            left, open_by = self._left(connection, question), self.sharing.open_answers(connection, part)
-            free = [
-                key
-                for key in (*order[start:], *order[:start])
-                if key in mine and key in left and open_by.get(key, self.who) == self.who
-            ]
+            free, open_by = self._free(connection, question, mine)
             # Whoever comes back to the question goes on where they were.
             resumed = [key for key in free if key in open_by and after is None]
             found = next(iter(resumed or free), None)
