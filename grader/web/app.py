@@ -12,6 +12,7 @@ from grader.errors import CourseError, GraderError
 from grader.intake.archive import MAX_FILES
 from grader.web import (
     api,
+    decisions,
     exports,
     leaderboard,
     link_pages,
@@ -20,13 +21,16 @@ from grader.web import (
     materials,
     practice,
     quiz,
+    roster_pages,
     sign_in_pages,
     sitting_pages,
     staff,
     students,
+    team_pages,
     term_pages,
 )
 from grader.web.context import page, site
+from grader.web.once import carry_out_forms_once
 from grader.web.sign_in import SESSION_LIFE
 from grader.web.site import Site
 from grader.workflow.upload_protocol import MAX_UPLOAD_MB
@@ -43,6 +47,8 @@ _ROLES = {
     leaderboard.staff_routes: ("staff",),
     **dict.fromkeys((students.routes, quiz.routes, practice.routes, api.routes), ("student",)),
     **dict.fromkeys((staff.routes, link_pages.routes, exports.routes), ("staff",)),
+    **dict.fromkeys((decisions.routes, roster_pages.routes, team_pages.staff), ("staff",)),
+    team_pages.own: ("student",),
     **dict.fromkeys((term_pages.own, sitting_pages.own), ("student",)),
     **dict.fromkeys((term_pages.staff, sitting_pages.staff), ("staff",)),
 }
@@ -90,6 +96,7 @@ def create_app(shared: Site) -> Flask:
     )  # An LMS posts to these, and they act on what is signed, not on a session.
     for routes in _ROLES:
         app.register_blueprint(routes)
+    carry_out_forms_once(app)
     app.after_request(_protect)
     app.register_error_handler(HTTPException, _refuse)
     app.register_error_handler(GraderError, _explain)
