@@ -177,20 +177,21 @@ class Ledger:
         days_late = self.policy(student).days_late
         return any(each.submitted_at and days_late(each.submitted_at) for each in self.attempts(student))
 
-    def standing(self, student: str, *, with_marks: bool = True) -> Standing:
+    def standing(self, student: str, *, with_marks: bool = True, instead: int | None = None) -> Standing:
         """As staff see it. Whatever reaches a student is made from `shown_standing`."""
         # Other assignments are read only for a student who has a use for slip days here.
         needs_some = self.assignment.takes_slip_days and self.has_late_work(student)
-        return self.standing_with(
-            student, self.slip_days_for(student) if needs_some else 0, with_marks=with_marks
-        )
+        slip_days = self.slip_days_for(student) if needs_some else 0
+        return self.standing_with(student, slip_days, with_marks=with_marks, instead=instead)
 
     def slip_days_for(self, student: str) -> int:
         """Those that assignments with earlier deadlines have left."""
         return self.others.slip_days_for(self.assignment.name, student)
 
-    def standing_with(self, student: str, slip_days: int, *, with_marks: bool) -> Standing:
-        """If they have so many slip days left for it."""
+    def standing_with(
+        self, student: str, slip_days: int, *, with_marks: bool, instead: int | None = None
+    ) -> Standing:
+        """If they have so many slip days left for it, and if the attempt with the id `instead` counted."""
         attempts = list(self._own(student).values())
         outcomes = [each.outcome for each in attempts if each.outcome]
         blank = Standing(
@@ -201,9 +202,9 @@ class Ledger:
             max_score=(outcomes[-1] if outcomes else self.blank).max_score,
         )
         standing = self.policy(student).standing(
-            blank, attempts, self._result, self._marks.of if with_marks else lambda _: {}, slip_days
+            blank, attempts, self._result, self._marks.of if with_marks else lambda _: {}, slip_days, instead
         )
-        return self._with_holds(self._with_flags(standing))
+        return self._with_holds(self._with_flags(standing)) if instead is None else standing
 
     def is_released_to(self, student: str, moment: datetime) -> bool:
         """Marks give answers away as keys do, so they too wait for the end of an extension."""

@@ -108,17 +108,28 @@ class Policy:
         if self.closes:
             return self.is_closed(moment)
         opens = self.assignment.opens
-        return not (self.sitting or (opens and moment < opens))
+        return not (opens and moment < opens)
 
     def days_late(self, moment: datetime) -> int:
         """Each 24 hours, or part of them, after the deadline and its grace."""
         return max(0, -(-self._overdue(self.deadline, moment) // DAY)) if self.deadline else 0
+
+    def end_of_day_late(self, moment: datetime) -> datetime | None:
+        """The last moment at which work is no more days late than at this one."""
+        return self.deadline and _later(self.deadline, self._grace + self.days_late(moment) * DAY)
 
     def slip_days(self, moment: datetime | None, available: int) -> int:
         """How many of them work that is handed in at that moment uses."""
         if not (available and moment and self.assignment.takes_slip_days) or self.is_closed(moment):
             return 0
         return min(self.days_late(moment), available, self.assignment.max_slip_days or available)
+
+    def late_percent(self, moment: datetime, slip_days: int) -> Fraction:
+        """What work that is handed in at that moment loses, when it uses so many slip days."""
+        if self.is_closed(moment):
+            return Fraction(100)
+        rules, days = self.assignment, self.days_late(moment) - slip_days
+        return Fraction(min(days * rules.late_percent_per_day, rules.late_percent_max, Decimal(100)))
 
     def in_order(self, attempts: Sequence[Attempt]) -> list[Attempt]:
         """Earliest first, with the times that staff gave. One with no time keeps its place of arrival."""
@@ -138,8 +149,12 @@ class Policy:
         result_of: Callable[[Attempt], Result],
         marks_of: Callable[[Attempt], Mapping[str, AppliedMark]] = lambda _: {},
         slip_days: int = 0,
+        instead: int | None = None,
     ) -> Standing:
-        """`blank` is the student's standing had they handed in nothing. `slip_days` are those they have left."""
+        """`blank` is the student's standing had they handed in nothing. `slip_days` are those they have left.
+
+        With the id of an attempt as `instead`, it is what that attempt would earn if it counted.
+        """
         inherited = self._with_inherited_times(attempts)
         attempts = self.in_order(attempts)
         standing = replace(
@@ -154,6 +169,8 @@ class Policy:
                 for number, attempt in enumerate(attempts, 1)
             ]
             options = [self._with_penalty(each, slip_days) for each in options]
+            if instead is not None:
+                return next(each for each in options if each.attempt == instead).until_marked()
             standing = self._choose(options)
             if self._is_choice_secret(attempts):
                 # Slip days that came back would tell the student which attempt did better.
@@ -272,22 +289,16 @@ class Policy:
         return replace(standing, status="graded", score=total, part_scores=scores)
 
     def _with_penalty(self, standing: Standing, slip_days: int) -> Standing:
-        rules = self.assignment
         if standing.submitted_at is None:
             if standing.marked_late and self.time_matters:
                 return flagged(
                     standing, "Marked late, but with no time, so no penalty. Give it with: grader adjust time"
                 )
             return standing
-        days, slipped = (
-            self.days_late(standing.submitted_at),
-            self.slip_days(standing.submitted_at, slip_days),
-        )
-        percent = Fraction(
-            min((days - slipped) * rules.late_percent_per_day, rules.late_percent_max, Decimal(100))
-        )
+        days = self.days_late(standing.submitted_at)
+        slipped = self.slip_days(standing.submitted_at, slip_days)
+        percent = self.late_percent(standing.submitted_at, slipped)
         if self.is_closed(standing.submitted_at):
-            percent = Fraction(100)
             standing = with_remark(
                 standing, "Handed in after the assignment closed, so it earns 0 without an extension."
             )

@@ -27,9 +27,8 @@ class Sitting(Struct, frozen=True, kw_only=True):
     is_collected: bool = False  # The server has handed in whatever was saved at the end.
     end_took_attempt: bool = False
     is_another: bool = False
-    attempts_returned: int = (
-        0  # Those that earlier sittings used, and that an end used before more time came.
-    )
+    # Those that earlier sittings used, and that an end used before more time came.
+    attempts_returned: int = 0
 
     @property
     def is_open(self) -> bool:

@@ -154,8 +154,11 @@ class Term:
         if standing.status != "missing":
             return "unsettled" if standing.score is None else "counts"
         ledger = self.ledgers[name]
-        if not ledger.policy(standing.student).is_due(self._now):
+        policy = ledger.policy(standing.student)
+        if not policy.is_due(self._now):
             return "not_due"
+        if policy.sitting and policy.sitting.is_open:  # Saved answers, or time, may still be owed to them.
+            return "unsettled"
         return "unsettled" if ledger.unmatched or person not in self._known[name] else "counts"
 
     def _scores(self, category: str, standings: dict[str, Standing], roles: dict[str, Role]) -> list[Score]:
@@ -180,6 +183,8 @@ def _causes(ledger: Ledger, student: str) -> list[str]:
         return ["written answers await marking; --checked-only leaves them out"]
     if standing.status != "missing":
         return [standing.status.replace("_", " ")]
+    if (sitting := ledger.policy(student).sitting) and sitting.is_open:
+        return ["the server has not ended their sitting yet"]
     return [
         "their work may be among the unmatched" if ledger.unmatched else "their work may be under another id"
     ]

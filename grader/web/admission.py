@@ -1,8 +1,10 @@
 """What one student may hand in, and may be shown, at one moment."""
 
-from datetime import datetime
+from contextlib import suppress
+from datetime import UTC, datetime
 from fractions import Fraction
 from functools import cached_property
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -12,8 +14,13 @@ from grader.gradebook.standing import Standing, shown_to_student
 from grader.gradebook.stored import Attempt
 from grader.quiz.marking import for_the_site
 from grader.records import Result
+from grader.web.due import TimeLeft, cost_of_handing_in, time_left
+from grader.workflow.storing import course_zone
 
 _NOT_STARTED = "This is timed, and you have not started it. Start it from its page on the course's site."
+
+# `finished` is with the attempts or the sitting's time used up. `overdue` is with nothing handed in.
+State = Literal["unopened", "open", "sitting", "overdue", "past_deadline", "finished", "closed", "released"]
 
 
 class Admission:
@@ -47,6 +54,35 @@ class Admission:
         """Of a sitting that runs, and in which work is still taken."""
         ends = self.sitting and self.sitting.ends
         return None if not ends or self.refusal else max(0, (ends - self.moment).total_seconds())
+
+    @property
+    def state(self) -> State:
+        if not self.has_opened:
+            return "unopened"
+        if self.sees_everything:
+            return "released"
+        if not self.takes_work:
+            return "closed" if self.policy.is_closed(self.moment) else "finished"
+        if self.sitting and self.sitting.started:
+            return "sitting"
+        if self.policy.days_late(self.moment):
+            return "past_deadline" if self.attempts or self.standing.is_set_by_staff else "overdue"
+        return "open"
+
+    @property
+    def time_left(self) -> TimeLeft | None:
+        return time_left(self.policy, self.moment) if self.takes_work else None
+
+    @property
+    def warnings(self) -> list[str]:
+        """What handing in now would cost."""
+        return cost_of_handing_in(self) if self.takes_work else [self.refusal or ""]
+
+    def in_zone(self, moment: datetime) -> datetime:
+        """The zone in which each page shows every time."""
+        with suppress(OverflowError):  # The last day of the year 9999 does not exist in every zone.
+            return moment.astimezone(course_zone(self.ledger.course, self.assignment) or UTC)
+        return moment
 
     @property
     def possible_accommodations(self) -> dict[str, Kind]:
@@ -85,12 +121,21 @@ class Admission:
         return None
 
     @property
+    def takes_work(self) -> bool:
+        """Now, or once the student starts their sitting."""
+        return self.refusal in (None, _NOT_STARTED)
+
+    @property
     def quiz_marks_wait(self) -> bool:
-        return self.assignment.hides_quiz_marks and self.refusal in (None, _NOT_STARTED)
+        return self.assignment.hides_quiz_marks and self.takes_work
 
     @cached_property
     def standing(self) -> Standing:
-        return self.ledger.standing(self.student, with_marks=self._for_staff or self.sees_everything)
+        return self.ledger.standing(self.student, with_marks=self._with_marks)
+
+    @property
+    def _with_marks(self) -> bool:
+        return self._for_staff or self.sees_everything
 
     @property
     def standing_in_term(self) -> Standing:
@@ -110,17 +155,16 @@ class Admission:
         )
 
     def standing_of(self, attempt: Attempt) -> Standing:
-        """The student's standing if this attempt counts, and else the attempt's own score."""
-        if attempt.id == self.standing.attempt:
-            return self.standing
-        outcome = attempt.outcome
-        return self._bare(
-            attempt,
-            status=outcome.status if outcome else "waiting",
-            score=outcome.score if outcome else None,
-            max_score=outcome.max_score if outcome else self.standing.max_score,
-            unmarked=outcome.unmarked if outcome else {},
-        )
+        """The student's standing if this attempt counts, and else what it would earn, with its penalty."""
+        standing = self.standing
+        if attempt.id != standing.attempt:
+            standing = self.ledger.standing(self.student, with_marks=self._with_marks, instead=attempt.id)
+            standing = standing.without_doubts()
+        return self._in_zone(standing)
+
+    def _in_zone(self, standing: Standing) -> Standing:
+        due, came = (each and self.in_zone(each) for each in (standing.deadline, standing.submitted_at))
+        return replace(standing, deadline=due, submitted_at=came)
 
     def shown(self, attempt: Attempt) -> tuple[Result, Standing] | None:
         """An attempt as the student may see it; None while it waits."""
@@ -141,29 +185,21 @@ class Admission:
             max_score=sum((task.max_score for task in result.tasks), Fraction(0)),
         )
         latest = self.standing if attempt == self.attempts[-1] else None
-        return result, self._bare(
-            attempt,
+        return result, Standing(
+            student=self.student,
+            name=standing.name,
             status=result.status,
             score=result.score,
             max_score=result.max_score,
             unmarked=result.unmarked,
+            attempt=attempt.id,
+            attempt_number=self.attempts.index(attempt) + 1,
+            attempts=len(self.attempts),
+            submitted_at=standing.submitted_at,
+            deadline=standing.deadline,
+            extended=standing.extended,
             comments=latest.comments if latest else [],
             part_comments={key: texts for key, texts in latest.part_comments.items() if key in own}
             if latest
             else {},
-        )
-
-    def _bare(self, attempt: Attempt, **verdict: object) -> Standing:
-        standing = self.standing
-        return replace(
-            Standing(
-                student=self.student, name=standing.name, status="waiting", score=None, max_score=Fraction(0)
-            ),
-            attempt=attempt.id,
-            attempt_number=self.attempts.index(attempt) + 1,
-            attempts=len(self.attempts),
-            submitted_at=attempt.submitted_at,
-            deadline=standing.deadline,
-            extended=standing.extended,
-            **verdict,
         ).until_marked()

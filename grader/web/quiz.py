@@ -9,12 +9,13 @@ from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 
+from grader.engine.results import assignment_parts, total_points
 from grader.gradebook.drafts import DraftEdit, Drafts
 from grader.quiz.answer_file import one_line
 from grader.quiz.bank import Variant
 from grader.web.admission import Admission
 from grader.web.answer_form import controls, difficulty, field_name, posted_answer
-from grader.web.context import own_admission, page, paper_of, received, site
+from grader.web.context import edition, own_admission, page, paper_of, received, site
 from grader.web.handing_in import HandInRefused, count_upload, hand_in, questions_named, unreadable_answers
 from grader.web.students import to_receipt
 
@@ -43,6 +44,7 @@ def save(name: str) -> ResponseReturnValue:
         "answers": saved,
         "difficulties": {field: difficulty(variants[field].question, saved[field]) for field in saved},
         "clashes": list(clashes),
+        "refusal": admission.refusal,
     }
 
 
@@ -65,16 +67,20 @@ def finish(name: str) -> ResponseReturnValue:
                 return page("quiz_confirm", admission=admission, doubts=doubts, digest=digest)
             count_upload(admission.student)
             return to_receipt(hand_in(name, admission.student, None))
-        flash("Your answers are saved. They count once you hand them in.", "passed")
+        if not admission.refusal:  # Else the page says why.
+            flash("Your answers are saved. They count once you hand them in.", "passed")
     except HandInRefused as refusal:
         flash(f"Nothing was handed in. {refusal}", "failed")
     return redirect(url_for(".paper", name=name), 303)
 
 
 def _paper(admission: Admission, clashes: dict[str, str]) -> str:
-    saved = _saved(admission)
+    saved, course, assignment = _saved(admission), edition().course, admission.assignment
+    worth = sum(part.max_score for part in assignment_parts(course, assignment))
+    scale = total_points(course, assignment) / worth if worth else 1
     questions = [
-        controls(variant, saved[field]) | {"unsaved": clashes.get(field)}
+        controls(variant, saved[field])
+        | {"unsaved": clashes.get(field), "points": variant.source.points * scale}
         for field, variant in _variants(admission).items()
     ]
     return page("quiz", admission=admission, questions=questions, has_clashes=bool(clashes))
@@ -129,6 +135,8 @@ def _doubts(admission: Admission, saved: dict[str, str]) -> list[str]:
     ]
     if admission.assignment.topics and admission.attempts_left == 1 and not admission.attempts:
         doubts.append("You have not uploaded your code. An upload takes your saved answers along.")
+    if admission.attempts and admission.policy.days_late(admission.moment):
+        doubts.append("You have handed in before, and this attempt would be late.")
     if request.form["hand_in"] and not (posted or doubts):
         doubts.append("Your answers have changed in another tab or device since you were asked.")
     return doubts

@@ -8,7 +8,6 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from math import ceil
@@ -21,7 +20,7 @@ from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.schema import changes, settings
 from grader.gradebook.sittings import Sitting, sitting_line
 from grader.web.context import admission_of
-from grader.web.handing_in import HandInRefused, hand_in
+from grader.web.handing_in import hand_in
 from grader.web.site import Site
 
 WHO = "the server"
@@ -98,12 +97,14 @@ class SittingClock:
         sitting, made = admission.sitting, None
         if not (sitting and sitting.ends and sitting.is_over(moment)):
             return  # Staff have just given more time.
-        if saved_at := Drafts(book, name).not_handed_in(student).get(student):
+        drafts = Drafts(book, name)
+        saved_at = drafts.not_handed_in(student).get(student)
+        # If handing in fails, the sitting stays open and this is tried again.
+        if saved_at and any(drafts.answers(student).values()) and admission.attempts_left != 0:
             # As of the last answer, so that time in which nothing was changed makes nobody late.
             times = [each.submitted_at for each in admission.attempts if each.submitted_at]
-            with suppress(HandInRefused):  # Every answer was cleared.
-                attempt = hand_in(name, student, None, by_staff_at=max([saved_at, *times])).attempt
-                made = None if attempt.id in {each.id for each in admission.attempts} else attempt.id
+            attempt = hand_in(name, student, None, by_staff_at=max([saved_at, *times])).attempt
+            made = None if attempt.id in {each.id for each in admission.attempts} else attempt.id
         book.record(sitting_line("end", name, student, WHO, sitting.ends, attempt=made))
 
     def _open_sittings(self) -> dict[tuple[str, str], Sitting]:

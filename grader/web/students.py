@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import PureWindowsPath
 
-from flask import Blueprint, abort, flash, make_response, redirect, request, url_for
+from flask import Blueprint, abort, flash, make_response, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.config import Assignment
@@ -72,6 +72,15 @@ def assignment(name: str, dropped: str = "") -> ResponseReturnValue:
     )
 
 
+@routes.get("/<name>/rules")
+def rules(name: str) -> ResponseReturnValue:
+    """The parts of a page that time outdates, for a page that has been left open."""
+    admission = admission_of(name, person().id)
+    if not admission.has_opened:
+        abort(403, admission.refusal)
+    return page("due", admission=admission)
+
+
 @routes.post("/<name>/attempts")
 def upload(name: str) -> ResponseReturnValue:
     student = own_admission(name).student
@@ -113,7 +122,8 @@ def attempt(name: str, attempt_id: int) -> ResponseReturnValue:
             reveal=admission.sees_everything,
         )
     items = items_of(site().book.submission(own).files)
-    return page("attempt", admission=admission, attempt=own, report=report, items=items)
+    remarks = session.get("remarks", {}).get(str(attempt_id))
+    return page("attempt", admission=admission, attempt=own, report=report, items=items, remarks=remarks)
 
 
 @routes.get("/<name>/attempts/<int:attempt_id>/state")
@@ -144,8 +154,8 @@ def has_unsent_answers(admission: Admission) -> bool:
 
 
 def to_receipt(taken: Taken) -> ResponseReturnValue:
-    if taken.remarks:
-        flash(" ".join(taken.remarks)[:600], "partial")
+    # Not flashed, since the page reloads itself when its report is ready.
+    session["remarks"] = {str(taken.attempt.id): " ".join(taken.remarks)[:600]}
     return redirect(
         url_for("students.attempt", name=taken.attempt.assignment, attempt_id=taken.attempt.id), 303
     )

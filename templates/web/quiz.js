@@ -18,6 +18,7 @@
   let turn = Promise.resolve();
   let timer;
   let isLeaving = false;
+  let closed = null; // Why the server takes no more answers.
 
   function say(text, isFault = false) {
     if (isLocked) return;
@@ -109,7 +110,7 @@
     if ([400, 401, 403].includes(reply.status)) return "Open your personal link in another tab. Your answers wait here.";
     if (reply.status >= 500) throw new Error("The server is away.");
     if (!reply.ok) return reply.text();
-    const { answers, difficulties, clashes } = await reply.json();
+    const { answers, difficulties, clashes, refusal } = await reply.json();
     for (const name of names.filter((name) => name in answers)) {
       if (clashes.includes(name)) {
         showClash(name, answers[name]);
@@ -128,6 +129,7 @@
       }
       part(name, "difficulty").textContent = changed.has(name) ? "" : difficulties[name];
     }
+    closed = refusal;
     return "";
   }
 
@@ -140,7 +142,8 @@
       else if (clashing.size) {
         const number = names.findIndex((name) => clashing.has(name)) + 1;
         say(`Not saved. Choose which answer to keep in question ${number}.`, true);
-      } else if (!changed.size) say(`Saved. ${form.dataset.promise}`);
+      } else if (closed) say(closed, true);
+      else if (!changed.size) say(`Saved. ${form.dataset.promise}`);
       if (fault || changed.size > clashing.size) saveSoon(fault ? 3000 : 500);
       return !fault && !changed.size;
     }));
@@ -196,7 +199,7 @@
   document.addEventListener("visibilitychange", () => document.hidden && sendAtOnce());
   const warn = (event) => changed.size && event.preventDefault();
   addEventListener("beforeunload", warn);
-  document.addEventListener("sitting-over", () => removeEventListener("beforeunload", warn));
+  document.addEventListener("time-up", () => removeEventListener("beforeunload", warn));
 })();
 
 // An upload takes along only the answers that the server has, so it waits for those that are still kept here.

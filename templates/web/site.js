@@ -7,7 +7,9 @@
 
   function signIn(form) {
     const useLink = () => {
-      if (location.hash.length < 32) return;
+      // A link that was cut short goes to the server too, which says so. Other pages' addresses have anchors.
+      const isLink = location.hash.length >= 32 || location.pathname === new URL(form.action).pathname;
+      if (!isLink || ["", "#content"].includes(location.hash)) return;
       form.elements.link.value = location.hash.slice(1);
       history.replaceState(null, "", location.pathname);
       // Someone who is signed in already must agree: the link may be another person's, sent as a trick.

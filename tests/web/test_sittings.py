@@ -1,0 +1,175 @@
+"""Timed sittings: sealed until the start, ended by the server's clock, and whole after a crash."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from playwright.sync_api import expect
+
+from grader.course.folder import Course
+from grader.gradebook.drafts import Drafts
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.sittings import sitting_line
+from grader.gradebook.store import Gradebook
+from grader.gradebook.term import term_totals
+from grader.records import Submission
+from grader.web.sitting_clock import SittingClock
+from tests.web.helpers import RIGHT, read_links, served, server_process, until, words, write_course
+from tests.web.term_helpers import ONE_NUMBER, from_now, sign_in, text
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def hall(tmp_path_factory):
+    settings = f"""
+        [assignments.exam]
+        {ONE_NUMBER}
+        minutes = 50
+        max_attempts = 1
+        [assignments.coding]
+        topics = ["future"]
+        quizzes = ["future/variance_by_hand"]
+        minutes = 50
+        [assignments.closing]
+        {ONE_NUMBER}
+        minutes = 50
+        closes = {from_now(minutes=20)}
+    """
+    with served(tmp_path_factory.mktemp("hall"), settings) as server:
+        yield server
+
+
+def seconds_left(student, name="exam"):
+    return student.get(f"/assignments/{name}/clock").json["seconds"]
+
+
+def started_long_ago(hall, student, name="exam"):
+    then = datetime.now(UTC) - timedelta(minutes=51)
+    hall.book.record(sitting_line("start", name, student.id, student.id, then))
+
+
+def collect(hall):
+    """As a server that has been up all along would."""
+    clock = SittingClock(hall.app, hall.site)
+    clock.beat(longest_pause=timedelta.max)
+    clock.collect()
+    hall.settle("exam")
+
+
+def total_of(hall, student):
+    totals = term_totals(hall.book, hall.site.catalogue.edition().course)
+    return next(each for each in totals if each.student == student.id)
+
+
+def test_nothing_of_the_paper_is_readable_or_taken_before_the_start(hall):
+    student = hall.student()
+    hidden = ["/assignments/coding/quiz", "/assignments/coding/quiz/answers", "/lessons/future"]
+    hidden.append("/assignments/coding/handout.zip")
+    assert {student.get(path).status_code for path in hidden} == {403}
+    assert student.get("/practice/future/variance_by_hand/1").status_code == 404
+    assert student.upload("coding", RIGHT, "future.py").status_code == 403
+    assert student.post("/assignments/coding/quiz", **hall.answers("coding", student.id)).status_code == 403
+    by_command = student.client.post(
+        "/api/coding/attempts", headers={"Authorization": f"Bearer {student.token}"}
+    )
+    assert by_command.status_code == 403 and "not started" in by_command.text
+    page = text(student.get("/assignments/coding"))
+    assert "you have 50 minutes" in page and "variance" not in page.lower()
+    student.post("/assignments/coding/start")
+    assert {student.get(path).status_code for path in hidden} == {200}
+
+
+def test_starting_again_gives_no_more_time(hall):
+    student = hall.student()
+    student.post("/assignments/exam/start")
+    first = seconds_left(student)
+    student.post("/assignments/exam/start")
+    assert 2900 < seconds_left(student) < first <= 3000
+
+
+def test_saved_answers_are_handed_in_once_and_later_ones_refused(hall):
+    student, idle = hall.student(), hall.student()
+    answers = hall.answers("exam", student.id)
+    student.post("/assignments/exam/start")
+    student.post("/assignments/exam/quiz", **answers)
+    started_long_ago(hall, student)
+    started_long_ago(hall, idle)
+    late = student.post("/assignments/exam/quiz/answers", **answers | {answers["question"][0]: "-1"})
+    assert late.status_code == 409 and "Your time is up" in words(late)
+    hall.book.add_attempt("exam", Submission(student="ann", files={}))  # The term has only those with work.
+    assert total_of(hall, student).roles["exam"] == "unsettled"
+    collect(hall)
+    collect(hall)
+    assert [each.outcome.score for each in hall.book.attempts("exam", student.id)] == [2]
+    assert hall.book.attempts("exam", idle.id) == []
+    assert total_of(hall, idle).roles["exam"] == "counts"
+    assert total_of(hall, hall.student()).roles["exam"] == "counts"  # Staying away is no way to skip it.
+
+
+def test_staff_open_an_ended_sitting_and_allow_another(hall):
+    student = hall.student()
+    answers = hall.answers("exam", student.id)
+    student.post("/assignments/exam/start")
+    student.post("/assignments/exam/quiz", **answers | {answers["question"][0]: "-1"})
+    started_long_ago(hall, student)
+    collect(hall)
+    hall.staff.post(f"/staff/assignments/exam/sittings/more-time?student={student.id}", minutes="5")
+    assert 240 < seconds_left(student) <= 300
+    assert re.search(
+        rf"{student.id} Sample \d+ Sitting 5 min left",
+        text(hall.staff.get("/staff/assignments/exam/sittings")),
+    )
+    student.post("/assignments/exam/quiz", hand_in="", **answers)
+    hall.settle("exam")
+    assert total_of(hall, student).standings["exam"].score == 2
+    hall.staff.post(f"/staff/assignments/exam/sittings/another?student={student.id}")
+    assert "You may sit this again" in text(student.get("/assignments/exam"))
+    student.post("/assignments/exam/start")
+    assert seconds_left(student) > 2900
+
+
+def test_closing_cuts_a_sitting_short_but_not_an_accommodation(hall):
+    usual, slower = hall.student(), hall.student()
+    hall.staff.post(f"/staff/term/accommodate?student={slower.id}", time_factor="1.5")
+    assert "If you start now, you have only 1" in text(usual.get("/assignments/closing"))
+    for student in (usual, slower):
+        student.post("/assignments/closing/start")
+    assert seconds_left(usual, "closing") < 20 * 60
+    assert seconds_left(slower, "closing") - seconds_left(usual, "closing") == pytest.approx(25 * 60, abs=10)
+    slower.post("/assignments/exam/start")
+    assert seconds_left(slower) == pytest.approx(75 * 60, abs=10)
+
+
+def test_a_crash_costs_neither_time_nor_answers(page, tmp_path):
+    two = 'quizzes = ["spread/variance_by_hand", "spread/never_negative"]'
+    write_course(tmp_path, f"[assignments.exam]\n{two}\nminutes = 0.2\nmax_attempts = 1\n")
+    with server_process(tmp_path) as first:
+        page.clock.set_system_time("2001-01-01")  # The student's computer has the wrong date.
+        sign_in(page, read_links(tmp_path / "graded" / "links.csv")["ann"])
+        page.get_by_role("link", name="exam").click()
+        page.get_by_role("button", name="Start the clock").click()
+        expect(page.get_by_role("timer")).to_have_text(re.compile(r"0:(0\d|1[012])"))
+        page.get_by_label("Give a number").fill("41")
+        expect(page.locator(".saved")).to_contain_text("Saved.")
+        first.kill()
+        killed = datetime.now(UTC)
+    page.get_by_label("False").check()
+    expect(page.locator(".clock")).to_contain_text("you get that time back")
+    with Gradebook(tmp_path / "graded") as book:
+
+        def sitting():
+            course = Course(tmp_path / "course")
+            return Ledger(book, course, course.assignment("exam"), "ann").policy("ann").sitting
+
+        until(lambda: sitting().is_over(datetime.now(UTC)))  # It would have ended while the server was down.
+        owed, restarted = sitting().ends - killed, datetime.now(UTC)
+        with server_process(tmp_path, "--port", first.address.rpartition(":")[2]) as second:
+            expect(page.get_by_text("Your time is up.")).to_be_visible()
+            expect(page.get_by_role("link", name="Attempt 1")).to_be_visible()
+        assert "Traceback" not in second.said, second.said
+        assert sitting().is_collected and sitting().ends - restarted >= owed
+        (attempt,) = book.attempts("exam", "ann")
+        (paper,) = book.submission(attempt).files.values()
+        assert sorted(Drafts(book, "exam").answers("ann").values()) == ["41", "false"]
+        assert not Drafts(book, "exam").not_handed_in() and b"41" in paper and b"false" in paper
