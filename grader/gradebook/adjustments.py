@@ -82,8 +82,8 @@ class Adjustments:
         groups: dict[str, list[int | None]] = {}
         for standing, result in self._ledger.results():
             for task in result.parts:
-                if task.id == key and task.behaviour and task.behaviour.startswith(behaviour):
-                    groups.setdefault(task.behaviour, []).append(standing.attempt)
+                if task.id == key and task.group and task.group.startswith(behaviour):
+                    groups.setdefault(task.group, []).append(standing.attempt)
         if len(groups) != 1:
             raise GraderError(
                 f"{key} has no single group {behaviour}. Copy the group's id from the class page."
