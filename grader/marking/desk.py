@@ -180,10 +180,6 @@ class Marking:
         """One result that has an answer, from memory once `order` has been asked for."""
         return self._index.result(self.book, self.question(part), key)
 
-    def files(self, answer: OpenAnswer) -> dict[str, bytes]:
-        attempt = self.book.attempt(answer.attempt)
-        return self.book.work(attempt.digest).files if attempt else {}
-
     def given(self, part: str) -> dict[str, Given]:
         """The mark of each answer that counts and has one, by its key."""
         question, rubric = self.question(part), self.rubric(part).current()
@@ -194,10 +190,6 @@ class Marking:
             for each in found
             if each.student is None and each.answer in question.holders
         }
-
-    def history(self, part: str, key: str) -> list[StoredMark]:
-        with self.book.database.reading() as connection:
-            return read_marks(connection, self._name, marks.c.part == part, marks.c.answer == key)
 
     def save(
         self, part: str, seen: Mapping[str, int], mark: Mark | None, *, student: str | None = None

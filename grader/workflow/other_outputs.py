@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from grader.course.folder import Course
 from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.store import Gradebook
-from grader.workflow.grade_changes import GradeChange, grade_changes
+from grader.workflow.grade_changes import GradeChange
 from grader.workflow.lock import exclusive
-from grader.workflow.manifest import MANIFEST_FILE, read_manifest
-from grader.workflow.outputs import write_outputs
+from grader.workflow.manifest import MANIFEST_FILE
+from grader.workflow.refreshing import write_from
 from grader.workflow.staff import ProgressListener
 
 
@@ -26,15 +26,9 @@ def update_outputs(
         if (after is None or (name != after and (each.sections or (has_slip_days and each.takes_slip_days))))
         and (book.folder / name / MANIFEST_FILE).exists()
     ]
-    moved = {}
     with ExitStack() as locks:
         for name in sorted(names):  # In one order, so that two commands never wait for each other.
             locks.enter_context(exclusive(book.folder / name, (progress or ProgressListener()).waiting))
         ledgers = Ledgers(book, course)
-        for name in names:
-            last, standings = read_manifest(book.folder / name), list(ledgers[name].standings())
-            write_outputs(
-                ledgers[name], standings, last, reveal=book.is_revealed(name), conditions=last.conditions
-            )
-            moved[name] = grade_changes(last, standings, last.conditions)
+        moved = {name: write_from(ledgers[name]) for name in names}
     return {name: changes for name, changes in moved.items() if changes}

@@ -23,10 +23,11 @@ def write_again(book: Gradebook, course: Course, assignment: Assignment) -> list
     """`refresh`, for one who has the folder's lock."""
     if assignment.name not in book.assignment_names():
         return None
-    folder = book.folder / assignment.name
-    ledger = Ledger(book, course, assignment)
-    last, standings = read_manifest(folder), list(ledger.standings())
-    write_outputs(
-        ledger, standings, last, reveal=book.is_revealed(assignment.name), conditions=last.conditions
-    )
+    return write_from(Ledger(book, course, assignment))
+
+
+def write_from(ledger: Ledger) -> list[GradeChange]:
+    book, name = ledger.book, ledger.assignment.name
+    last, standings = read_manifest(book.folder / name), list(ledger.standings())
+    write_outputs(ledger, standings, last, reveal=book.is_revealed(name), conditions=last.conditions)
     return grade_changes(last, standings, last.conditions)

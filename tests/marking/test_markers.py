@@ -40,7 +40,8 @@ def test_a_mark_that_its_writer_has_not_seen_is_not_written_over(room):
         room.marking("noa").save(WHY, {key_of("wind"): UNMARKED, key_of("rain"): UNMARKED}, room.form(WHY))
     assert room.points(WHY) == {"ann": 3, "bo": None}
     room.marking().save(WHY, {key_of("rain"): UNMARKED}, room.form(WHY, CAUSE))  # The reply was lost.
-    assert len(room.marking().history(WHY, key_of("rain"))) == 1
+    room.marking().undo(WHY)
+    assert room.points(WHY) == {"ann": None, "bo": None}
 
 
 def test_an_answer_that_is_left_open_goes_to_another_in_time(room, monkeypatch):
@@ -91,4 +92,4 @@ def test_markers_are_compared_by_their_means_and_by_like_answers(room):
     room.mark(WHY, answers[2], adjustment=2)
     room.mark(WHY, "")
     assert marker_means(room.marking(), WHY) == [("mia", 2, 2.5), ("noa", 1, 0)]
-    assert set().union(*room.marking().unlike_marks(WHY)) == set(map(key_of, answers[:2]))
+    assert list(map(set, room.marking().unlike_marks(WHY))) == [set(map(key_of, answers[:2]))]
