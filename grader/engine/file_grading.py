@@ -58,7 +58,7 @@ class FileGrader:
         *,
         follow_through: bool = False,
     ) -> None:
-        self.suite, self._launcher, self._limits, self._reference = suite, launcher, limits, reference
+        self.suite, self._launcher, self.limits, self._reference = suite, launcher, limits, reference
         self._libraries, self._follows_through = libraries, follow_through
         self._sessions: list[Session] = []  # Those of the file that is being graded.
 
@@ -185,10 +185,10 @@ class FileGrader:
             stand_ins, answer = None, None
             if helpers and self._reference:
                 reference = stack.enter_context(self._session(self._reference.copy(), is_scored=is_scored))
-                answers = ReferenceHelpers(reference, self.suite.topic, self._limits)
+                answers = ReferenceHelpers(reference, self.suite.topic, self.limits)
                 stand_ins, answer = answers.stand_ins(helpers), answers.answer
             self._sessions.append(
-                Session(self._launcher, program, self._limits, stand_ins, answer, is_scored=is_scored)
+                Session(self._launcher, program, self.limits, stand_ins, answer, is_scored=is_scored)
             )
             yield stack.enter_context(self._sessions[-1])
 
