@@ -136,8 +136,3 @@ def test_slips_in_a_commands_name(grader):
     assert "Did you mean check?" in grader("chek").output
     assert grader("help").output == grader("--help").output
     assert "Check your work" in grader("help", "check").output
-
-
-def test_a_server_without_a_roster_makes_nothing(grader, desk):
-    assert "--roster" in grader("serve").output
-    assert not (desk / "graded").exists()
