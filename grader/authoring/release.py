@@ -12,7 +12,7 @@ from grader.course.config import COURSE_FORMAT, Assignment
 from grader.course.folder import HANDOUT_FILE, PUBLIC_CHECKS, Course, Handout
 from grader.course.notebook_handout import beside_notebooks, public_checks
 from grader.course.secret import course_secret
-from grader.course.stubs import stub_file, stub_notebook
+from grader.course.stubs import stub_file
 from grader.course.visible_checks import CHECKER_WHEELS, VISIBLE_CHECKS, visible_copy
 from grader.engine.data_use import all_data, released_files
 from grader.engine.results import total_points
@@ -20,6 +20,7 @@ from grader.errors import GraderError
 from grader.export.gradescope_wheel import own_wheel
 from grader.files import safe_name, write_file
 from grader.intake.roster import read_roster
+from grader.lessons.reading import notebook_with_lesson
 from grader.records import pack
 from grader.report.quiz_paper import student_files
 from grader.report.templates import render
@@ -62,7 +63,7 @@ def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
         ),
         "course.toml": _settings(course, assignment),
         **dict(stubs.values()),
-        **{f"{topic}.ipynb": stub_notebook(course, topic) for topic in stubs},
+        **{f"{topic}.ipynb": notebook_with_lesson(course, topic) for topic in stubs},
     }
     for topic in topics:
         if topic.is_notebook and (checks := public_checks(course, topic)):

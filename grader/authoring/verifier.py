@@ -19,6 +19,7 @@ from grader.engine.failures import described
 from grader.engine.worker import answer_once, make_launcher
 from grader.errors import CannotConfine
 from grader.judge.collection import Cases, with_checks
+from grader.lessons.reading import has_own_lesson
 from grader.quiz.verify import problems
 from grader.report.markup import to_html
 from grader.sandbox.parent.launcher import Launcher
@@ -52,6 +53,10 @@ def _verify(request: VerifyRequest, verdict: Verdict) -> None:
     warnings.simplefilter("ignore")
     with_checks(course, [request.topic], lambda cases: _prove(request, course, cases, launcher, verdict))
     verdict.findings += _quiz_findings(course, request.topic)
+    if has_own_lesson(course, request.topic):
+        from grader.lessons.review import lesson_problems  # It imports matplotlib.
+
+        verdict.findings += (Finding("problem", text) for text in lesson_problems(course, request.topic))
 
 
 def _launcher(course: Course, alone: Assignment, scratch: Path) -> Launcher:

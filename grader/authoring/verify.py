@@ -10,6 +10,8 @@ from grader.course.folder import Course
 from grader.course.stubs import stub_file
 from grader.engine.failures import ending, temporary_folder
 from grader.files import write_file
+from grader.lessons.reading import has_own_lesson, run_apart
+from grader.lessons.stored import store
 from grader.records import pack, unpack
 from grader.sandbox.protocol.messages import Channel
 
@@ -18,6 +20,8 @@ def write_stubs(course: Course, topics: Sequence[str]) -> None:
     for topic in topics:
         name, text = stub_file(course, topic)
         write_file(course.root / "exercises" / name, text)
+        if has_own_lesson(course, topic):
+            store(course, topic, run_apart(course.root, topic))
 
 
 def verify(

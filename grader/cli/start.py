@@ -25,7 +25,7 @@ def command(topic: str, notebook: bool, course: Course) -> None:
     """
     path, is_new = start_work(course, topic, Path.cwd(), notebook=notebook)
     terminal = Terminal()
-    terminal.lesson(course.topic(topic))
+    terminal.lesson(course, topic)
     if is_new:
         terminal.say(f"Wrote {path.name}.", "bold")
     else:

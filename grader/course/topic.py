@@ -18,6 +18,8 @@ BOTH_WAYS = (
     "manual gives all the points to a person, and marked_points adds some to the checks'. Keep one of them."
 )
 
+LESSON_FILE = "lesson.md"
+
 
 class Task(Struct, frozen=True, kw_only=True):
     name: str

@@ -15,6 +15,7 @@ from grader.course.config import Assignment, AssignmentSettings
 from grader.course.folder import Course
 from grader.course.rubric import RUBRIC_FILE
 from grader.course.secret import secret_path
+from grader.course.topic import LESSON_FILE
 from grader.engine.failures import ending, temporary_folder
 from grader.errors import CourseError, GraderError
 from grader.files import user_folder, write_file
@@ -89,7 +90,12 @@ def graded_files(course: Course, assignment: Assignment, use: DataUse | None = N
     use = use or data_use(course, assignment)
     # On a student's answer a check may take a turn that it did not take on the reference's.
     folders = {(course.root / name).parent for name in (*use.private, *use.passed)} - {course.root}
-    beside = (path for folder in folders for path in folder.glob("[!.]*") if path.is_file())
+    beside = (
+        path
+        for folder in folders
+        for path in folder.glob("[!.]*")
+        if path.is_file() and _can_change_results(path)
+    )
     names = {*use.released, *use.passed, *use.private, *use.unseen, *listed_data(course, assignment)}
     names.update(_names(course, [*course_files(course, assignment), *beside]))
     names.update(all_data(course) if use.needs_all or use.is_partial or use.fault else ())
@@ -137,9 +143,13 @@ def course_files(course: Course, assignment: Assignment) -> list[Path]:
         path
         for path in paths
         if path.is_file()
-        and path.name != RUBRIC_FILE  # An edit to it changes no result.
+        and _can_change_results(path)
         and not any(part.startswith((".", "__py")) for part in path.relative_to(course.reference).parts)
     )
+
+
+def _can_change_results(path: Path) -> bool:
+    return path.name not in (RUBRIC_FILE, LESSON_FILE)
 
 
 def all_data(course: Course) -> list[str]:

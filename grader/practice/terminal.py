@@ -15,8 +15,10 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.course.folder import Course
-from grader.course.topic import Task, Topic
+from grader.course.topic import Task
 from grader.files import user_folder, write_file
+from grader.lessons.reading import lesson_of
+from grader.lessons.stored import figure_path
 from grader.practice.sketch import sketch
 from grader.quiz.bank import Variant
 from grader.quiz.base import LETTERS
@@ -67,11 +69,17 @@ class Terminal:
             raise Stop
         return typed
 
-    def lesson(self, topic: Topic) -> None:
-        self.say(topic.title, "bold")
+    def lesson(self, course: Course, topic_id: str) -> None:
+        self.say(course.topic(topic_id).title, "bold")
         self.say()
-        self.markdown(topic.lesson)
-        self.say()
+        for block in lesson_of(course, topic_id).blocks:
+            if isinstance(block, str):
+                self.markdown(block)
+            else:
+                self.markdown(f"**Figure {block.number}.** {block.caption}\n\n> {block.alt}")
+                if (path := figure_path(course, topic_id, block.number)).is_file():
+                    self.say(path.as_uri(), "dim")
+            self.say()
 
     def hints(self, task: Task, requests: int) -> None:
         """The hints that have been asked for, the newest last."""

@@ -12,11 +12,12 @@ from msgspec.structs import replace
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.notebook_handout import beside_notebooks
-from grader.course.stubs import stub_notebook, stub_script
+from grader.course.stubs import stub_script
 from grader.course.visible_checks import CHECKER_WHEELS, VISIBLE_CHECKS
 from grader.engine.data_use import released_files
 from grader.errors import GraderError, did_you_mean
 from grader.files import decode_text
+from grader.lessons.reading import notebook_with_lesson
 from grader.practice.neighbours import Files, Mentions, is_code, neighbours, offered
 from grader.submission.picking import Work
 
@@ -202,7 +203,7 @@ def start_work(course: Course, topic_id: str, folder: Path, *, notebook: bool = 
     data = released_files(course, own_assignment(course, [topic_id]))
     data |= beside_notebooks(course, [topic_id], data)
     path = folder / f"{topic_id}{_ENDINGS[notebook]}"
-    is_new = _create(path, (stub_notebook if notebook else stub_script)(course, topic_id).encode())
+    is_new = _create(path, (notebook_with_lesson if notebook else stub_script)(course, topic_id).encode())
     for name, source in data.items():
         _create(folder / name, source.read_bytes())
     return path, is_new

@@ -83,6 +83,8 @@ def _cell(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
 
 
 def _highlight(code: str, language: str, _: str) -> str:
+    if language == "output":  # What a lesson's code printed.
+        return f'<pre class="output" tabindex="0"><samp>{escape(code)}</samp></pre>'
     try:
         lexer = get_lexer_by_name(language or "text")
     except ClassNotFound:

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from grader.authoring.release import handout_files
 from grader.files import safe_name
+from grader.lessons.reading import lesson_of
 from grader.web.admission import Admission
 from grader.web.context import assignment_named, edition, own_admission, page, person, site
 from grader.web.students import own_admissions
@@ -33,7 +34,7 @@ def lesson(topic: str) -> ResponseReturnValue:
         own_admissions(lambda each: topic in each.topics)
     ):
         abort(403, "This lesson opens with its assignment.")
-    return page("lesson", topic=course.topic(topic))
+    return page("lesson", topic=course.topic(topic), lesson=lesson_of(course, topic))
 
 
 @routes.get("/assignments/<name>/handout.zip")

@@ -1,0 +1,1 @@
+"""Lessons whose numbers and figures come from running their own code."""
