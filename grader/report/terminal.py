@@ -133,7 +133,11 @@ class _Printer:
             self.markdown(part.feedback)
         else:
             self.say(part.feedback, 2)
-        self.place(part.place)
+        self.place(wording.own_place(part))
+        if part.cause:
+            self.say(part.cause.text, 2, "bold")
+            for place in part.cause.places:
+                self.place(place)
         if part.follow_through:
             self.say(wording.follow_through(part), 2)
         said = part.feedback + (part.example.explanation if part.example else "")

@@ -131,6 +131,12 @@ def needs_explaining(part: PartResult) -> bool:
     return part.status not in ("passed", "not_checked") and not part.needs_a_person
 
 
+def own_place(part: PartResult) -> Place | None:
+    """Beside the lines of a cause, the task's own place is worth showing only if the code stopped there."""
+    is_a_stop = part.example and part.example.place == part.place
+    return part.place if not part.cause or (is_a_stop and part.place not in part.cause.places) else None
+
+
 def expected_heading(example: Example) -> str:
     return "Expected" if example.unique else "One right answer"
 
