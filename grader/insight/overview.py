@@ -41,7 +41,7 @@ class Overview:
         self.course = course
         self.assignment = assignment
         self.rows = Rows()
-        self.labels: dict[str, str] = {}  # For ids that are bare numbers, which tell staff nothing.
+        self.labels: dict[str, str] = {}  # By id, which alone may tell staff nothing.
         self.titles: dict[str, str] = {}  # Of notebooks' questions, by id.
         self.items = ItemAnalysis()
         self.wrong_answers = WrongAnswerGroups()
@@ -67,7 +67,7 @@ class Overview:
         ]
         self.titles |= {part.id: part.title for part in result.parts if part.in_notebook}
         self.rows.append(StudentRow(standing, tuple(lost_on), tuple(result.files.values())))
-        if standing.name and student.isdigit():
+        if standing.name not in ("", student):
             self.labels[student] = f"{standing.name} ({student})"
         if standing.status != "excused":
             self.items.add(result)

@@ -1,30 +1,31 @@
-"""The live class page, each student's work, and staff's decisions."""
+"""The live class page, each student's work, the log, and regrading."""
 
+import secrets
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from fractions import Fraction
 
-from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask import Blueprint, flash, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 
-from grader.errors import GraderError
-from grader.gradebook.adjustments import Adjustments
+from grader.gradebook.describing import describe
 from grader.gradebook.doubts import HEADINGS
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.ledger import Ledger
+from grader.gradebook.precedence import named, overruled
 from grader.gradebook.stored import Attempt, Change
+from grader.gradebook.teams import Teams, uneven_teams
 from grader.insight.concerns import LABELS, Concern
-from grader.intake.times import parse_time
+from grader.marking.log import full_log
 from grader.report.class_page import CommentForm, render_class_fragment
 from grader.report.student import render_fragment
 from grader.report.wording import count
 from grader.web.admission import Admission
-from grader.web.context import admission_of, assignment_named, edition, ledger_of, page, person, site
+from grader.web.context import assignment_named, edition, ledger_of, page, person, site
+from grader.web.decisions import admission_in_query, back, reported
 from grader.web.exports import lms_of, needs_worksheet
 from grader.web.handing_in import hand_in
 from grader.web.reading import LiveOverview, read_sources
+from grader.web.regrading import latest_moves
 from grader.web.students import find_attempt
 from grader.workflow.grading import attempts_to_grade
 from grader.workflow.storing import course_zone
@@ -32,19 +33,25 @@ from grader.workflow.upload_protocol import items_of
 
 routes = Blueprint("staff", __name__, url_prefix="/staff/assignments")
 
+LINES_ON_A_PAGE = 200
+
 
 @routes.get("")
 def assignments() -> ResponseReturnValue:
     book = site().book
-    rows = [
-        {
-            "assignment": assignment,
-            "handed_in": len({attempt.student for attempt in book.attempts(name)}),
-            "enrolled": len(book.roster(name)),
-            "released": book.is_released(name),
-        }
-        for name, assignment in edition().assignments.items()
-    ]
+    rows = []
+    for name, assignment in edition().assignments.items():
+        enrolled, with_work = book.roster(name), {attempt.student for attempt in book.attempts(name)}
+        others = with_work - enrolled.keys() if enrolled else set()
+        rows.append(
+            {
+                "assignment": assignment,
+                "handed_in": len(with_work - others),
+                "enrolled": len(enrolled),
+                "not_enrolled": len(others),
+                "released": book.is_released(name),
+            }
+        )
     return page("staff_assignments", rows=rows)
 
 
@@ -52,11 +59,15 @@ def assignments() -> ResponseReturnValue:
 def class_page(name: str) -> ResponseReturnValue:
     progress = _progress(name)  # First, so that whatever comes in while the page is made is noticed.
     ledger, book = ledger_of(name), site().book
+    teams = Teams(book, ledger.assignment).by_student()
     overview = LiveOverview(ledger, site().readers)
     body = render_class_fragment(
         overview,
         link=lambda student: url_for(".student", name=name, student=student),
-        form=CommentForm(url_for(".comment_on_group", name=name), {"csrf_token": generate_csrf()}),
+        form=CommentForm(
+            url_for("decisions.comment_on_group", name=name),
+            {"csrf_token": generate_csrf(), "once": secrets.token_hex(8)},
+        ),
         unmatched=[str(each) for each in ledger.unmatched],
         notices=ledger.notices(),
     )
@@ -74,18 +85,24 @@ def class_page(name: str) -> ResponseReturnValue:
         has_written=any(row.standing.checked_max is not None for row in overview.rows),
         held=sum(row.standing.held for row in overview.rows),
         unmatched=ledger.unmatched,
+        names=book.names(name),
+        moved=latest_moves(book.log(name)),
+        dropped=sorted({*ledger.students(dropped=True)} - {*ledger.students()}),
+        has_teams=bool(teams or ledger.assignment.teams),
+        uneven=uneven_teams(teams, book.attempts(name)) if ledger.assignment.teams else [],
         settled=[each for each in book.decisions(name) if each.kind == "settle" and not each.student],
     )
 
 
 @routes.get("/<name>/state")
 def state(name: str) -> ResponseReturnValue:
-    return _progress(assignment_named(name).name)
+    return _progress(assignment_named(name).name, request.args.get("student"))
 
 
 @routes.get("/<name>/student")
 def student(name: str) -> ResponseReturnValue:
-    admission, book = _admission(name), site().book
+    progress = _progress(name, request.args.get("student", ""))
+    admission, book = admission_in_query(name), site().book
     ledger, standing = admission.ledger, admission.standing
     attempt = ledger.counted(standing)
     if (attempt_id := request.args.get("attempt", type=int)) is not None:
@@ -93,6 +110,8 @@ def student(name: str) -> ResponseReturnValue:
         standing = admission.standing_of(attempt)
     result = ledger.result(standing)
     files = ledger.files(standing)
+    teams = Teams(book, ledger.assignment)
+    decisions = [each for each in book.decisions(name, admission.student) if each.student]
     return page(
         "staff_student",
         admission=admission,
@@ -102,77 +121,51 @@ def student(name: str) -> ResponseReturnValue:
         sources=read_sources(site().readers, result.files.values(), files),
         doubts=_doubts_by_heading(admission),
         parts={part.id: part for part in ledger.result(admission.standing).parts},
-        decisions=[each for each in book.decisions(name, admission.student) if each.student],
+        decisions=decisions + [each for each in teams.moves() if each.student == admission.student],
+        overruled={number: named(winner) for number, winner in overruled(decisions).items()},
+        describe=describe,
+        team=teams.of(admission.student),
+        team_names=sorted({*teams.by_student().values()}),
+        names=book.names(name),
         unsent_at=Drafts(book, name).not_handed_in(admission.student).get(admission.student),
-        grading=bool(site().queue.pending(name) & {each.id for each in admission.attempts}),
-        progress=_progress(name),
+        progress=progress,
         zone=course_zone(ledger.course, ledger.assignment),
     )
 
 
-@routes.post("/<name>/student/<any(extend, override, comment, excuse, count, undo):action>")
-def decide(name: str, action: str) -> ResponseReturnValue:
-    admission, form = _admission(name), request.form
-    ledger, who = admission.ledger, admission.student
-    staff, reason, part = Adjustments(ledger, person().id), form.get("reason", ""), form.get("part") or None
-    zone = course_zone(ledger.course, ledger.assignment)
-    comment = form.get("comment", "")
-    decisions: dict[str, Callable[[], Change]] = {
-        "extend": lambda: staff.extend(who, parse_time(form.get("until", ""), zone), reason),
-        "override": lambda: staff.override(who, _points(), reason, part=part, comment=comment),
-        "comment": lambda: staff.comment(who, comment, part=part),
-        "excuse": lambda: staff.excuse(who, reason, comment),
-        "count": lambda: staff.count(who, form.get("number", 0, type=int), reason),
-        "undo": lambda: staff.undo(form.get("number", 0, type=int), reason),
-    }
-    with _reported():
-        site().book.record(decisions[action]())
-        flash("That is undone." if action == "undo" else "That is recorded, and is in force now.", "passed")
-        if action == "extend":
-            _warn_of_extensions(name)
-    return _back(name, who)
+@routes.get("/<name>/log")
+def log(name: str) -> ResponseReturnValue:
+    """Newest first, a page at a time."""
+    who = admission_in_query(name).student if "student" in request.args else None
+    ledger, book = ledger_of(name, who), site().book
+    lines = full_log(ledger, who)[::-1]
+    start = max(request.args.get("start", 0, type=int), 0)
+    end = start + LINES_ON_A_PAGE
+    return page(
+        "staff_log",
+        assignment=ledger.assignment,
+        student=who,
+        lines=lines[start:end],
+        next_start=end if end < len(lines) else None,
+        describe=describe,
+        undone={line.undoes for line in lines},
+        in_force={line.id for line in [*book.decisions(name, who), *Teams(book, ledger.assignment).moves()]},
+        names=book.names(name),
+    )
 
 
 @routes.post("/<name>/student/answers")
 def hand_in_answers(name: str) -> ResponseReturnValue:
     """For a student who answered the quiz, but never pressed the button."""
-    admission = _admission(name)
+    admission = admission_in_query(name)
     who = admission.student
     if saved_at := Drafts(site().book, name).not_handed_in(who).get(who):
         times = [attempt.submitted_at for attempt in admission.attempts if attempt.submitted_at]
-        with _reported():
+        with reported():
             hand_in(name, who, None, by_staff_at=max([saved_at, *times]))
             _log(name, who, "handed in the saved quiz answers")
             flash("The saved answers are handed in.", "passed")
-    return _back(name, who)
-
-
-@routes.post("/<name>/comments")
-def comment_on_group(name: str) -> ResponseReturnValue:
-    staff, form = Adjustments(ledger_of(name), person().id), request.form
-    with _reported():
-        site().book.record(staff.comment_on_group(form["part"], form["behaviour"], form["comment"]))
-        flash("The comment is in the report of everyone in the group.", "passed")
-    return _back(name)
-
-
-@routes.post("/<name>/settle")
-def settle(name: str) -> ResponseReturnValue:
-    """A heading, for one student or for the class; or a piece of work that matched nobody."""
-    who = _admission(name).student if "student" in request.args else None
-    staff, form, book = Adjustments(ledger_of(name, who), person().id), request.form, site().book
-    with _reported():
-        if "undo" in form:
-            book.record(staff.undo(form.get("undo", 0, type=int)))
-        elif "give" in form:
-            book.record(staff.give(form["give"], form.get("owner", "")))
-            site().queue.add(each for each in book.waiting() if each.assignment == name)
-        elif "dismiss" in form:
-            book.record(staff.dismiss(form["dismiss"]))
-        else:
-            book.record(staff.settle(form.get("heading", ""), who))
-        flash("That is undone." if "undo" in form else "That is settled.", "passed")
-    return _back(name, who)
+    return back(name, who)
 
 
 @routes.post("/<name>/regrade")
@@ -180,34 +173,20 @@ def regrade(name: str) -> ResponseReturnValue:
     """One student's attempts, or those of the class whose checks have changed."""
     catalogue = site().catalogue
     catalogue.edition(look=True)
-    who = _admission(name).student if "student" in request.args else None
+    who = admission_in_query(name).student if "student" in request.args else None
     ledger = ledger_of(name, who)
     if catalogue.fault:
         flash("Nothing is regraded until the course's fault is put right.", "failed")
     elif due := (ledger.attempts(who) if who else [attempt for attempt, _ in _outdated(ledger)]):
         site().queue.add(due)
         _log(name, who, f"regrading {len(due)}")
-        flash(f"Regrading {count(len(due), 'attempt')}. Overrides and comments stay.", "passed")
+        flash(
+            f"Regrading {count(len(due), 'attempt')}. Decisions stay, and the log says whose score moves.",
+            "passed",
+        )
     else:
         flash("Every result is from the current checks already.", "passed")
-    return _back(name, who)
-
-
-@routes.post("/<name>/release")
-def release(name: str) -> ResponseReturnValue:
-    released = request.form["released"] == "yes"
-    site().book.release(assignment_named(name).name, person().id, released=released)
-    flash(f"Full feedback is {'released' if released else 'withdrawn'}.", "passed")
-    _warn_of_extensions(name)
-    return _back(name)
-
-
-def _admission(name: str) -> Admission:
-    """An id may hold any character, so it travels in the query and not in the path."""
-    admission = admission_of(name, request.args.get("student", ""))
-    if admission.student not in admission.ledger.students(dropped=True):
-        abort(404, "This assignment has no such student.")
-    return admission
+    return back(name, who)
 
 
 def _open_headings(concerns: list[Concern]) -> list[tuple[str, str, int]]:
@@ -228,16 +207,14 @@ def _doubts_by_heading(admission: Admission) -> dict[str, list[str]]:
     }
 
 
-def _warn_of_extensions(name: str) -> None:
-    for warning in ledger_of(name).release_warnings():
-        flash(warning[:600], "partial")
-
-
-def _progress(name: str) -> dict[str, object]:
+def _progress(name: str, student: str | None = None) -> dict[str, object]:
     queue = site().queue
-    waiting = len(queue.pending(name))
+    pending = queue.pending(name)
+    if student is not None:
+        pending &= {each.id for each in site().book.attempts(name, student)}
+    waiting = len(pending)
     text = f"Grading {count(waiting, 'attempt')}." if waiting else "Nothing is waiting to be graded."
-    return {"state": f"{queue.finished[name]} {waiting}", "text": text}
+    return {"state": f"{site().book.stamp(name, student)} {waiting}", "text": text, "waiting": waiting}
 
 
 def _outdated(ledger: Ledger) -> list[tuple[Attempt, str]]:
@@ -248,24 +225,5 @@ def _outdated(ledger: Ledger) -> list[tuple[Attempt, str]]:
     return [(attempt, reason) for attempt, reason in outdated if attempt.id not in pending]
 
 
-def _points() -> Fraction:
-    points = request.form.get("score", type=lambda typed: Fraction(repr(float(typed))))
-    if points is None:
-        raise GraderError("Write points as in 7 or 7.5.")
-    return points
-
-
 def _log(name: str, student: str | None, text: str) -> None:
     site().book.record(Change(kind="grading", assignment=name, who=person().id, student=student, reason=text))
-
-
-@contextmanager
-def _reported() -> Iterator[None]:
-    try:
-        yield
-    except GraderError as error:
-        flash(f"Nothing was changed. {error}"[:600], "failed")
-
-
-def _back(name: str, student: str | None = None) -> ResponseReturnValue:
-    return redirect(url_for(".student" if student else ".class_page", name=name, student=student), 303)
