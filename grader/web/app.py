@@ -91,9 +91,8 @@ def create_app(shared: Site) -> Flask:
     app.before_request(_admit)  # First, so that a stranger's upload is never parsed.
     forms = CSRFProtect(app)
     forms.exempt(api.routes)  # The API ignores cookies.
-    forms.exempt(
-        lti_launches.routes
-    )  # An LMS posts to these, and they act on what is signed, not on a session.
+    # An LMS posts to these, and they act on what is signed, not on a session.
+    forms.exempt(lti_launches.routes)
     for routes in _ROLES:
         app.register_blueprint(routes)
     carry_out_forms_once(app)
