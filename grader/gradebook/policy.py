@@ -341,9 +341,9 @@ class Policy:
     def _with_comments(
         self, standing: Standing, counted: Attempt | None, result_of: Callable[[Attempt], Result]
     ) -> Standing:
-        wrong: dict[str | None, str | None] = {}  # Behaviour, by task.
+        wrong: dict[str | None, str | None] = {}  # The group, by task.
         if counted and counted.outcome and any(each.behaviour for each in self._decisions):
-            wrong = {task.id: task.behaviour for task in result_of(counted).parts if task.status != "passed"}
+            wrong = {task.id: task.group for task in result_of(counted).parts if task.status != "passed"}
         comments: list[str] = []
         part_comments: dict[str, list[str]] = {}
         for each in self._decisions:
