@@ -93,6 +93,8 @@ class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
         _require_amounts(self, "points", "late_percent_per_day", "late_percent_max", "weight")
         if (self.teams == "students") != (self.team_size is not None):
             raise ValueError('`team_size` must be given with teams = "students", and only then')
+        if self.teams and self.minutes:  # Whoever started last would have been told the questions.
+            raise ValueError("a timed sitting is one student's, so `minutes` does not go with `teams`")
 
     @property
     def takes_slip_days(self) -> bool:

@@ -147,7 +147,7 @@ class Ledger:
         place = self._placements.get(student) if self.assignment.sections else None
         key = (student if own else None, place)  # Most students share theirs.
         if key not in self._policies:
-            decisions = sorted([*self._decisions.get(None, ()), *own], key=lambda each: each.id)
+            decisions = sorted([*self._decisions.get(None, ()), *own], key=lambda each: each.precedence)
             self._policies[key] = Policy(self.assignment, decisions, self._sections(place) if place else ())
         return self._policies[key]
 

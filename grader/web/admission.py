@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from grader.gradebook.accommodations import Kind, kinds_for
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.standing import Standing, shown_to_student
+from grader.gradebook.standing import Standing, shown_to_student, with_marks
 from grader.gradebook.stored import Attempt
 from grader.quiz.marking import for_the_site
 from grader.records import Result
@@ -185,13 +185,22 @@ class Admission:
             max_score=sum((task.max_score for task in result.tasks), Fraction(0)),
         )
         latest = self.standing if attempt == self.attempts[-1] else None
+        # What staff have set is no secret, and the assignment's page shows a whole grade that they set.
+        set_by_staff = {
+            task.id: self.standing.part_scores[task.id]
+            for task in result.tasks
+            if not task.needs_a_person and self.standing.is_overridden(task.id)
+        }
+        whole = self.standing if self.standing.is_set_by_staff else with_marks(result, set_by_staff)
         return result, Standing(
             student=self.student,
             name=standing.name,
-            status=result.status,
-            score=result.score,
-            max_score=result.max_score,
-            unmarked=result.unmarked,
+            status=whole.status,
+            score=whole.score,
+            max_score=whole.max_score,
+            overridden=self.standing.overridden,
+            part_scores=set_by_staff,
+            unmarked={} if self.standing.is_set_by_staff else result.unmarked,
             attempt=attempt.id,
             attempt_number=self.attempts.index(attempt) + 1,
             attempts=len(self.attempts),

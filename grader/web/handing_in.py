@@ -15,12 +15,13 @@ from grader.course.config import Assignment
 from grader.errors import GraderError
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.stored import Attempt, digest_of
+from grader.gradebook.teams import Teams
 from grader.quiz.answer_file import ONLINE_ENDING
 from grader.records import Submission
 from grader.report.wording import count, listed
 from grader.web.admission import Admission
 from grader.web.answer_form import answers_by_number, difficulty
-from grader.web.context import admission_of, edition, paper_of, received, site
+from grader.web.context import admission_of, assignment_named, edition, first_id, paper_of, received, site
 from grader.web.readers import TooCostly
 from grader.workflow.upload_protocol import MAX_UPLOAD_MB
 from grader.workflow.upload_rules import Files, Findings, look_through
@@ -58,14 +59,19 @@ def hand_in(
     book, drafts = site().book, Drafts(site().book, name)
     if upload and sum(map(len, upload.files.values())) > MAX_UPLOAD_MB * 1_000_000:
         abort(413)
-    with site().turns[student]:  # A double click must not take two attempts.
+    teams = Teams(book, assignment_named(name))
+    team = teams.of(student) if teams.assignment.teams else None
+    # Neither a double click nor two members of a team at once must take two attempts.
+    with site().turns[team.members[0] if team else student]:
         admission = admission_of(name, student)
         assignment = admission.assignment
         latest = admission.attempts[-1] if admission.attempts else None
         answers = drafts.answers(student) if assignment.quizzes else {}
+        if saved := _team_mates_answers(admission) if upload else {}:
+            answers = {}
         try:
             files, found, remarks = _put_together(
-                assignment, upload, latest, _answer_file(assignment, student, answers)
+                assignment, upload, latest, saved or _answer_file(assignment, student, answers)
             )
         except HandInRefused as refusal:
             raise HandInRefused(admission.refusal or str(refusal)) from None
@@ -80,10 +86,12 @@ def hand_in(
                 raise HandInRefused(f"{doubt} Correct it or clear it in the quiz, then hand in again.")
             if upload and not despite_dropped and (doubt := _dropped_tasks(admission, found)):
                 raise DropsTasks(doubt)
-            attempt = book.add_attempt(
-                name, submission, limit=None if by_staff_at else assignment.max_attempts
+            limit = None if by_staff_at else assignment.max_attempts
+            attempt, *_ = rows = teams.add_attempt(
+                submission, admission.ledger.name(student) or student, limit
             )
-            site().queue.add([attempt])
+            site().queue.add(rows)
+            remarks += ["It has the quiz answers that your team mate handed in."] * bool(saved)
             taken = Taken(attempt, remarks + lateness(admission, attempt))
         if answers:
             drafts.note_handed_in(student, answers)
@@ -184,6 +192,15 @@ def _answer_file(assignment: Assignment, student: str, answers: dict[str, str]) 
         return {}
     paper = paper_of(assignment.name, student)
     return {_saved_name(assignment): paper.filled(answers_by_number(paper, answers)).encode()}
+
+
+def _team_mates_answers(admission: Admission) -> Files:
+    """Code that one member uploads must not take away the quiz that another has handed in."""
+    if not (admission.assignment.quizzes and admission.attempts and admission.attempts[-1].team):
+        return {}
+    work, name = site().book.submission(admission.attempts[-1]), _saved_name(admission.assignment)
+    is_own = work.student in (admission.student, first_id(admission.student))
+    return {name: work.files[name]} if name in work.files and not is_own else {}
 
 
 def _saved_name(assignment: Assignment) -> str:

@@ -40,9 +40,14 @@
       await pause(delay);
       if (document.hidden) continue;
       const reply = await fetch(element.dataset.watch, { headers: WANTS_JSON }).catch(() => null);
-      if (!reply?.ok) continue;
-      const { state, text } = await reply.json();
       const words = element.querySelector("span");
+      element.classList.toggle("failed", !reply?.ok);
+      if (!reply?.ok) {
+        const cause = reply?.status === 401 ? "You are signed out" : "The server does not answer";
+        if (words && !words.textContent.startsWith(cause)) words.textContent = `${cause}, so this page may be out of date.`;
+        continue;
+      }
+      const { state, text } = await reply.json();
       if (words && words.textContent !== text) words.textContent = text;
       if (state === element.dataset.state) continue;
       if (!(gently && isReading)) return location.reload();
