@@ -56,6 +56,7 @@ class Ledger:
             self._settled.update(decision.settles)
             self._decisions.setdefault(decision.student, []).append(decision)
         self._policies: dict[tuple[str | None, Placement | None], Policy] = {}
+        self._policy_of: dict[str, Policy] = {}
         self._attempts: dict[str, dict[int, Attempt]] = {}
         for attempt in book.attempts(assignment.name, student):
             self._attempts.setdefault(attempt.student, {})[attempt.id] = attempt
@@ -143,6 +144,11 @@ class Ledger:
         return found
 
     def policy(self, student: str) -> Policy:
+        if student not in self._policy_of:
+            self._policy_of[student] = self._shared_policy(student)
+        return self._policy_of[student]
+
+    def _shared_policy(self, student: str) -> Policy:
         own = [*self._decisions.get(student, ()), *self.others.accommodations(self.assignment.name, student)]
         place = self._placements.get(student) if self.assignment.sections else None
         key = (student if own else None, place)  # Most students share theirs.

@@ -296,6 +296,8 @@ class Policy:
                 )
             return standing
         days = self.days_late(standing.submitted_at)
+        if not (days or self.is_closed(standing.submitted_at)):
+            return standing
         slipped = self.slip_days(standing.submitted_at, slip_days)
         percent = self.late_percent(standing.submitted_at, slipped)
         if self.is_closed(standing.submitted_at):

@@ -26,11 +26,11 @@ def category_share(scores: Sequence[Score], drop_lowest: int) -> tuple[Fraction 
     kept = regular = [each for each in scores if not each.is_extra]
     if not regular:
         return None, set()
-    extra = sum(each.weight * each.share for each in scores if each.is_extra)
+    earned = {each.assignment: each.weight * each.share for each in scores}
+    extra = sum((earned[each.assignment] for each in scores if each.is_extra), Fraction(0))
 
     def mean_of(chosen: Sequence[Score]) -> Fraction:
-        earned = sum((each.weight * each.share for each in chosen), Fraction(extra))
-        return earned / sum(each.weight for each in chosen)
+        return sum((earned[each.assignment] for each in chosen), extra) / sum(each.weight for each in chosen)
 
     mean, dropping = mean_of(regular), min(drop_lowest, len(regular) - 1)
     while dropping:
