@@ -88,6 +88,7 @@ class PracticeSession(ExitStack):
                     self.course, self.progress.history(), time.time(), only=only, exercises=exercises
                 )
                 if isinstance(step, Ask):
+                    self._teach_if_new(step.source.topic)
                     if not self.results:
                         self.terminal.say(_KEYS, "dim")
                     title = self.course.topic(step.source.topic).title
@@ -98,6 +99,15 @@ class PracticeSession(ExitStack):
                     self._rest(only)
                     break
         self._tally()
+
+    def _teach_if_new(self, topic_id: str) -> None:
+        """A learner who has started the exercise, or answered a question, has had the lesson."""
+        history = self.progress.history()
+        met = {*history.files, *(topic for topic, _ in (*history.answers, *history.tasks))}
+        if topic_id not in met:
+            self.terminal.say()
+            self.terminal.lesson(self.course, topic_id)
+            self._is_explaining = True
 
     def _ask(self, source: QuestionSource, heading: str) -> None:
         variant = source.draw(secrets.randbits(64) if self._seed is None else self._seed)
@@ -154,7 +164,7 @@ class PracticeSession(ExitStack):
             path, _ = start_work(self.course, topic_id, Path.cwd())
             self.progress.record_visit(topic_id, path)
             self.terminal.say()
-            self.terminal.lesson(self.course.topic(topic_id))
+            self.terminal.lesson(self.course, topic_id)
             self.terminal.say(f"Wrote {path.name}.")
         return OwnWork(path.parent, [path.name], [topic_id], self.course)
 
