@@ -16,6 +16,7 @@ from grader.course.folder import Course
 from grader.export.grades import why_out_of_date
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
+from grader.gradebook.precedence import effect_of
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
 from grader.intake.times import parse_time
@@ -30,6 +31,7 @@ student_argument = click.argument("student")
 reason_option = click.option("--reason", default="", help="Why, for the log. Students do not see it.")
 comment_option = click.option("--comment", default="", help="Words for the student's report.")
 task_option = click.option("--task", metavar="NAME", help="One task or question, not the whole assignment.")
+team_option = click.option("--team", is_flag=True, help="For every member of the student's team.")
 
 
 @click.group()
@@ -72,6 +74,7 @@ def _points(ctx: click.Context, param: click.Parameter, typed: str) -> Fraction:
 @student_argument
 @click.argument("until")
 @reason_option
+@team_option
 def extend(student: str, until: str, reason: str, **where: Any) -> None:
     """Give a student a later deadline, before or after grading.
 
@@ -88,6 +91,7 @@ def extend(student: str, until: str, reason: str, **where: Any) -> None:
 @task_option
 @click.option("--reason", required=True, help="Why, for the log. Students do not see it.")
 @comment_option
+@team_option
 def override(
     student: str, score: Fraction, task: str | None, reason: str, comment: str, **where: Any
 ) -> None:
@@ -108,6 +112,7 @@ def override(
 @student_argument
 @reason_option
 @comment_option
+@team_option
 def excuse(student: str, reason: str, comment: str, **where: Any) -> None:
     """Leave the assignment out of a student's total.
 
@@ -124,6 +129,7 @@ def excuse(student: str, reason: str, comment: str, **where: Any) -> None:
 @click.option(
     "--group", metavar="ID", help="Everyone whose --task is wrong in one way. The class page has the id."
 )
+@team_option
 def comment(words: tuple[str, ...], task: str | None, group: str | None, **where: Any) -> None:
     """Comment to a student, or to a group of like wrong answers.
 
@@ -149,6 +155,7 @@ def comment(words: tuple[str, ...], task: str | None, group: str | None, **where
 @click.argument("when")
 @click.option("--attempt", type=int, metavar="N", help="Which attempt, from 1. [default: the latest]")
 @reason_option
+@team_option
 def time(student: str, when: str, attempt: int | None, reason: str, **where: Any) -> None:
     """Say when work was handed in.
 
@@ -165,6 +172,7 @@ def time(student: str, when: str, attempt: int | None, reason: str, **where: Any
 @student_argument
 @click.argument("attempt", type=int)
 @reason_option
+@team_option
 def count(student: str, attempt: int, reason: str, **where: Any) -> None:
     """Choose the attempt that counts, numbered from 1.
 
@@ -186,6 +194,23 @@ def drop(student: str, reason: str, **where: Any) -> None:
       grader adjust drop hw1 teststudent
     """
     _record(lambda staff: staff.drop(student, reason), **where)
+
+
+@_subcommand
+@student_argument
+@click.argument("name", metavar="[TEAM]", required=False)
+@click.option("--alone", is_flag=True, help="Take them out of their team. They keep what it has handed in.")
+@reason_option
+def move(student: str, name: str | None, alone: bool, reason: str, **where: Any) -> None:
+    """Put a student in a team, whose work then takes the place of theirs.
+
+    \b
+    Example:
+      grader adjust move project nokafor "Team 3"
+    """
+    if bool(name) == alone:
+        raise click.UsageError("Name a team, or give --alone.")
+    _record(lambda staff: staff.move(student, name or "", reason), **where)
 
 
 @_subcommand
@@ -291,7 +316,7 @@ def log(course: Course, assignment: str, out: Path, student: str | None, marks: 
         show_log(lines)
 
 
-def _time(typed: str, course: Course, assignment: str, out: Path) -> datetime:
+def _time(typed: str, course: Course, assignment: str, **_: Any) -> datetime:
     return parse_time(typed, course_zone(course, course.assignment(assignment)))
 
 
@@ -306,11 +331,17 @@ def _record(
     assignment: str,
     out: Path,
     early: bool = False,
+    team: bool = False,
 ) -> None:
+    def decided(staff: Adjustments) -> Change:
+        return staff.for_team(decide(staff)) if team else decide(staff)
+
     rules = course.assignment(assignment)
     with Gradebook(out, create=early) as book:
-        line, grade_changes = adjust(book, course, rules, decide, ProgressBar())
-        show_log([line])
+        line, grade_changes = adjust(book, course, rules, decided, ProgressBar())
+        show_log([each for each in book.log(assignment) if line.id in (each.id, each.together)])
+        if line.student and (effect := effect_of(line.id, book.decisions(assignment, line.student))):
+            click.secho(one_line(effect), fg="yellow")
         if line.kind == "extension":
             _warn_of_release(book, course, assignment)
         if grade_changes is not None and (reason := why_out_of_date(Ledger(book, course, rules))):

@@ -117,6 +117,7 @@ def show_log(lines: list[Change]) -> None:
             line.score is not None and f"to {format_points(line.score)}",
             line.out_of and f"of {format_points(line.out_of)}",
             line.time and f"to {line.time.isoformat(' ', 'seconds')}",
+            line.team and f"({line.team})",
             line.reason and f"- {line.reason}",
             line.comment and f'"{line.comment}"',
             line.id in undone and "[undone]",

@@ -24,15 +24,15 @@ def shown_to_student(result: Result, *, reveal: bool) -> Result:
 
 
 def with_marks(result: Result, part_scores: Mapping[str, Fraction]) -> Result:
-    """The result with the marks that staff have given to its written answers, for showing."""
+    """The result with the points that staff have given to its parts, by a mark or an override, for showing."""
 
     def marked(part: PartResult) -> PartResult:
-        if not part.needs_a_person or (mark := part_scores.get(part.id)) is None:
+        if (mark := part_scores.get(part.id)) is None:
             return part
         status = "passed" if mark == part.max_score else "partial" if mark else "failed"
         return replace(part, status=status, score=mark)
 
-    if not any(part.needs_a_person and part.id in part_scores for part in result.parts):
+    if not any(part.id in part_scores for part in result.parts):
         return result
     parts = [marked(part) for part in result.parts]
     score = None if result.score is None else sum((part.score for part in parts), Fraction(0))
