@@ -84,8 +84,15 @@ class _Held:
         return _DATA_IMAGE.sub(lambda found: name(found[0]), _SVG.sub(drawing, text))
 
     def cleaned(self, html: str) -> Markup:
+        # The sanitiser drops an address such as attachment:a.png before we could put the image in its place.
+        schemes = {address.partition(":")[0].lower() for address in self._images}
         clean = nh3.clean(
-            html, tags=_TAGS, attributes=_ATTRIBUTES, link_rel=None, attribute_filter=self._attribute
+            html,
+            tags=_TAGS,
+            attributes=_ATTRIBUTES,
+            link_rel=None,
+            attribute_filter=self._attribute,
+            url_schemes=schemes,
         )
         clean = _CLEAN_TAG.sub(self._finished, clean)
         return Markup(re.sub(r'<span title="[\w-]++"></span>', lambda it: self._pieces.get(it[0], ""), clean))
