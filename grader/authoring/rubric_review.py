@@ -1,5 +1,6 @@
 """The faults of a topic's `rubric.toml`."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Literal
@@ -11,6 +12,9 @@ from grader.errors import CourseError, did_you_mean
 from grader.quiz.bank import topic_questions
 from grader.records import format_points
 from grader.report.safe_html import markdown_html
+
+# What TOML makes of \beta, \frac, \rho, \theta and \nu between double quotes.
+_ESCAPED = re.compile(r"[\x08\f\r\t][a-z]|\n(?:u|e|eq|abla|ot)\b")
 
 
 def review_rubrics(course: Course, topic_id: str) -> Iterator[Finding]:
@@ -58,7 +62,7 @@ def _faults(rubric: Rubric, worth: Fraction) -> Iterator[tuple[Literal["problem"
     for item in rubric.items:
         if abs(item.points) > worth:
             yield "advice", f"gives “{item.text}” more than the question's {format_points(worth)} points."
-        if not item.text.isprintable() and "\n" not in item.text:
+        if _ESCAPED.search(item.text):
             yield (
                 "problem",
                 f"has a backslash that was read as an escape, in {item.text!r}. Use 'single quotes'.",

@@ -1,7 +1,9 @@
 """A topic's `rubric.toml`: the items with which people mark its written answers."""
 
+import re
 import tomllib
 from collections.abc import Iterable
+from difflib import SequenceMatcher
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 
 RUBRIC_FILE = "rubric.toml"
 _QUIZ = "quiz"
+_GAP = re.compile(r"^(?:[\s,\[]|#.*+)*+")  # What lies before an element of an array.
 _USAGE = 'Write it as items = [{ points = 1, text = "Names the cause" }].'
 
 
@@ -97,7 +100,7 @@ def with_rubric(text: str, name: tuple[str, ...], rubric: Rubric, *, notes: str 
     """The text of a rubric file, with one question's rubric set."""
     import tomlkit
 
-    document = tomlkit.parse(text)
+    document = tomlkit.parse(text and text.removesuffix("\n") + "\n")
     table: Any = document
     for key in name:
         if key not in table:
@@ -107,23 +110,62 @@ def with_rubric(text: str, name: tuple[str, ...], rubric: Rubric, *, notes: str 
         table["notes"] = tomlkit.string(notes, multiline="\n" in notes)
     if "start" in table or rubric.from_full != _only_deducts(rubric.items):
         table["start"] = "full" if rubric.from_full else "zero"
-    if "items" not in table:
-        table["items"] = tomlkit.array().multiline(True)
-    # Items are edited where they stand, so that the comments beside them stay.
-    rows, texts = table["items"], [item.text for item in rubric.items]
-    for at in reversed(range(len(rows))):
-        if len(rows) > len(texts) and rows[at]["text"].strip() not in texts:
-            del rows[at]
-    for at, item in enumerate(rubric.items):
+    old = table.get("items", tomlkit.array())
+    is_array = isinstance(old, tomlkit.items.Array)
+    origins = _origins([row["text"].strip() for row in old], [item.text for item in rubric.items])
+    commented = _commented(old) if is_array else []
+    rows = []
+    for item, origin in zip(rubric.items, origins, strict=True):
+        row = old[origin] if origin is not None else tomlkit.inline_table() if is_array else tomlkit.table()
         points = int(item.points) if item.points.denominator == 1 else float(item.points)
-        if at == len(rows):
-            rows.append(tomlkit.inline_table() if isinstance(rows, tomlkit.items.Array) else tomlkit.table())
-        for key, value in (("points", points), ("text", item.text)):
-            if rows[at].get(key) != value:
-                rows[at][key] = value
-    while len(rows) > len(texts):
-        del rows[len(rows) - 1]
+        row.update(
+            {key: new for key, new in (("points", points), ("text", item.text)) if row.get(key) != new}
+        )
+        rows.append(row)
+    if is_array:  # tomlkit cannot move an element of an array with its comments.
+        lines = []
+        for row, origin in zip(rows, origins, strict=True):
+            above, beside = ("", "") if origin is None else commented[origin]
+            lines.append(f"{above}\n    {row.as_string()},{beside}")
+        table["items"] = tomlkit.array(f"[{''.join(lines)}{commented[-1][0]}\n]")
+    else:
+        # Comments below the last item introduce the next question, but tomlkit counts them as that item's.
+        body, below = old[-1].value.body, list[Any]()
+        while body[-1][0] is None:
+            below.insert(0, body.pop()[1])
+        old.clear()
+        old.extend(rows)
+        for line in below:
+            (rows[-1] if rows else table).add(line)
     return tomlkit.dumps(document)
+
+
+def _origins(old: list[str], new: list[str]) -> list[int | None]:
+    """Which old item each new one is: that of the same text, or else one that it has replaced."""
+    origins = [old.index(text) if text in old else None for text in new]
+    for _, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes():
+        gone = (at for at in range(start, end) if old[at] not in new)
+        for at in range(first, last):
+            if origins[at] is None:
+                origins[at] = next(gone, None)
+    return origins
+
+
+def _commented(array: Any) -> list[tuple[str, str]]:
+    """The comments above and beside each element of a TOML array, and lastly those below them all."""
+    rest, gaps = array.as_string(), []
+    for row in array:
+        element_on = _GAP.sub("", rest, count=1)
+        gaps.append(rest.removesuffix(element_on))
+        rest = element_on.removeprefix(row.as_string())
+    gaps.append(rest)
+    lines = [[_comment(line) for line in gap.split("\n")] for gap in gaps]
+    above = ["".join(f"\n    {each}" for each in some[bool(at) :] if each) for at, some in enumerate(lines)]
+    return list(zip(above, [*(some[0] and f"  {some[0]}" for some in lines[1:]), ""], strict=True))
+
+
+def _comment(line: str) -> str:
+    return "".join(line.partition("#")[1:]).rstrip()
 
 
 def _text(path: Path) -> str:

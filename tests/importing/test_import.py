@@ -205,6 +205,7 @@ def test_nbgraders_source_and_submitted_folders(tmp_path, course):
     grader("--course", course, "grade", "ps1", "submitted")
 
     assert Course(course).assignment("ps1").topics == ["ps1_essay", "ps1_twice"]
+    assert 'notes = "Look for parity."' in (course / "reference/ps1_twice/rubric.toml").read_text()
     waiting = {"graph": "unmarked", "why": "unmarked"}
     assert results(course, "ps1") == {
         "ana": {"doubles": 2, "keeps_zero": 0.5, **waiting},
