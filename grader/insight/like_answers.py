@@ -4,7 +4,7 @@ benchmarks/like_answers.py measures both, and chose `LIKE`.
 """
 
 import re
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from fractions import Fraction
 
 import numpy as np
@@ -100,11 +100,3 @@ def _in_order(likeness: np.ndarray) -> list[int]:
 def _claims(text: str) -> object:
     """One number, or a "not", changes an answer's meaning and hardly its spelling."""
     return set(_NUMBER.findall(text)), bool(_DENIAL.search(text.casefold()))
-
-
-def texts_of(parts: Iterable[PartResult]) -> dict[str, str]:
-    return {
-        part.written.key: "" if part.written.has_figure or part.written.doubt else part.answer
-        for part in parts
-        if part.written
-    }
