@@ -96,13 +96,14 @@ class Example(Struct, frozen=True, kw_only=True):
 class Finding(Struct, frozen=True, kw_only=True):
     """What a search has shown. It holds none of the code's text, so it serves all who wrote the same code."""
 
-    kind: str  # The sort of slip: a key of `feedback.causes.SLIPS`.
+    kind: str  # The sort of slip: a key of `search.causes.SLIPS`.
     key: str  # Equal for wrong answers to a task that the same change mends.
     # `one` change mends the code, or `both` of two, or `either`; or the slip lies `among` several lines.
     relation: Literal["one", "both", "either", "among"] = "one"
     nodes: list[int] = []  # Where, by number in the syntax tree of the code that was searched.
     second_kind: str = ""  # Of the second of `both`.
     helper: str = ""  # The other task that is at fault.
+    mended_first: list[str] = []  # Failed tasks that the reference stood in for, besides follow-through.
 
 
 class Cause(Struct, frozen=True, kw_only=True):
@@ -119,6 +120,7 @@ class Unexplained(Struct, frozen=True):
 
     file: str
     code: str  # A digest, equal for code that differs only in layout, comments and local names.
+    places: list[tuple[int, Place]]  # Each with the number of the first of a run of nodes that stand there.
 
 
 class PublicScore(Struct, frozen=True):
@@ -191,7 +193,7 @@ class Search(Struct, frozen=True, kw_only=True):
     """Asks for the causes of a graded submission's unexplained failures."""
 
     parts: list[PartResult]
-    known: dict[str, Finding] = {}  # What others' searches have shown, by `Unexplained.code`.
+    codes: list[str]  # Of those to search. Others' searches may answer for the rest.
     shows_edits: bool = False
 
 
