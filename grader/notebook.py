@@ -142,7 +142,7 @@ def _check(course: "Course", topic: str | None, notebook: bytes) -> None:
     if not topics:
         raise GraderError('No task is defined yet. Run your cells first, or name the topic: check("...")')
     warm = _warm_checker(course, topics)
-    pending = warm.submit(surroundings(course, Path.cwd(), {_NAME: notebook}).files)
+    pending = warm.submit(files := surroundings(course, Path.cwd(), {_NAME: notebook}).files)
 
     from io import StringIO
 
@@ -152,7 +152,7 @@ def _check(course: "Course", topic: str | None, notebook: bytes) -> None:
     from grader.report.student import render_fragment
     from grader.report.terminal import show_result
 
-    result, plain = pending.result(), StringIO()
+    result, plain = warm.explained(files, pending.result()), StringIO()
     show_result(Console(file=plain, force_jupyter=False, color_system=None, width=100), result)
     html = render_fragment(warm.course, warm.assignment, result, styled=True)
     publish_display_data({"text/html": str(html), "text/plain": plain.getvalue()})  # type: ignore[no-untyped-call]

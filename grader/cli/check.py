@@ -1,7 +1,8 @@
 """`grader check`"""
 
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
 from itertools import chain
 
 import click
@@ -10,6 +11,7 @@ from rich.console import Console
 from grader.cli.options import course_option, json_option
 from grader.course.folder import Course
 from grader.practice.checker import Checker, exit_code, saves, tried_first
+from grader.practice.watching import Screen
 from grader.practice.work import find_work
 from grader.records import Result, documented_fields, for_student, to_json
 from grader.report.terminal import show_result
@@ -35,14 +37,22 @@ def command(ctx: click.Context, file: str | None, watch: bool, as_json: bool, co
     work = find_work(course, file)
     first = work.read()
     code = 1
-    with Checker(course, work.topics) as checker, suppress(*[KeyboardInterrupt] * watch):
+    redraws = watch and not as_json
+    with (
+        Checker(course, work.topics, jobs=2 if redraws else 1) as checker,
+        closing(Screen(checker, partial(_show, watch=True))) as screen,
+        suppress(*[KeyboardInterrupt] * watch),
+    ):
         for files in chain([first], saves(work, first) if watch else ()):
             result = checker.submit(files).result()
+            result = result if watch else checker.explained(files, result)
             code = exit_code(result)
             if as_json:
                 click.echo(to_json(documented_fields(for_student(result))))
+            elif redraws:
+                screen.update(files, result)
             else:
-                _show(result, watch)
+                _show(result, watch=False)
             checker.record(result, work.folder)
     ctx.exit(code)
 

@@ -18,7 +18,8 @@ from grader.judge.reference_limits import scaled_limits
 from grader.judge.suite import Suite
 from grader.records import Note, PartResult, Submission
 from grader.sandbox.parent.launcher import Launcher
-from grader.sandbox.parent.program import prepare_script
+from grader.sandbox.parent.program import Program, prepare, prepare_script
+from grader.search.searcher import Searcher, needs_a_search
 from grader.submission.picking import Candidate, Work
 
 TRIES = 3  # Of work during which the machine failed.
@@ -47,7 +48,8 @@ class CodeGrader:
 
         self._suite = cache(suite)
         self.suites: dict[str, Suite] = {topic: self._suite(topic, 0) for topic in cases}
-        self._grader = cache(self._make_grader)
+        self._grader, self._searcher = cache(self._make_grader), cache(self._make_searcher)
+        self._reference = cache(self._prepared_reference)
 
     def warm_up(self) -> None:
         """Runs the reference through every check now, instead of during the first submission."""
@@ -64,17 +66,31 @@ class CodeGrader:
                 continue
         return self._judge(work, submission.draw)
 
+    def search(self, submission: Submission) -> list[PartResult]:
+        """The parts that its `search` asks about, with any cause that was found."""
+        work, search, found = Work(submission.files), submission.search, []
+        assert search
+        for part in search.parts:
+            if part.unexplained and part.unexplained.code in search.codes:
+                program = self._program(part.topic, work, part.unexplained.file)
+                part = self._searcher(part.topic, submission.draw).explained(part, program, search.parts)
+                found.append(
+                    part
+                    if search.shows_edits
+                    else replace(part, cause=part.cause and replace(part.cause, edit=""))
+                )
+        return found
+
     def _judge(self, work: Work, draw: int) -> Judgement:
         judgement = Judgement(unreadable=work.unreadable)
         for topic in self.suites:
-            judgement.tasks += self._judge_topic(self._grader(topic, draw), work, judgement)
+            judgement.tasks += self._judge_topic(topic, draw, work, judgement)
         judgement.notes = list(dict.fromkeys(judgement.notes))
         return judgement
 
-    def _judge_topic(
-        self, grader: FileGrader | NotebookGrader, work: Work, judgement: Judgement
-    ) -> list[PartResult]:
+    def _judge_topic(self, topic_id: str, draw: int, work: Work, judgement: Judgement) -> list[PartResult]:
         """Grades the topic's file; and then any other that answers tasks which it leaves out."""
+        grader = self._grader(topic_id, draw)
         topic = wanted = grader.suite.topic
 
         graded = cache(lambda candidate: grader.grade(work, candidate))
@@ -94,7 +110,7 @@ class CodeGrader:
             if judgement.files.setdefault(topic.id, name) != name:
                 taken = [result for result in taken if result.name in answered]
                 notes.append(Note("repair", f"Graded {', '.join(sorted(answered))} from {name}."))
-            results |= {result.name: result for result in taken}
+            results |= {result.name: result for result in self._marked(taken, draw, work, name)}
             staff_notes |= {result.name: file.staff_notes.get(result.name, []) for result in taken}
             judgement.used |= file.used
             judgement.notes += sorted([*notes, *file.notes], key=_position)
@@ -106,6 +122,32 @@ class CodeGrader:
         judgement.notes += [note for own in staff_notes.values() for note in own]
         return list(results.values())
 
+    def _marked(self, parts: list[PartResult], draw: int, work: Work, file: str) -> list[PartResult]:
+        """Notes the failures that nothing explains. They are searched once their grades are safe."""
+        topic = next((part.topic for part in parts if needs_a_search(part)), None)
+        if topic is None or self.suites[topic].reference is None:
+            return parts
+        searcher, program = self._searcher(topic, draw), self._program(topic, work, file)
+        return [searcher.marked(part, program) if needs_a_search(part) else part for part in parts]
+
+    def _program(self, topic: str, work: Work, file: str) -> Program:
+        suite = self.suites[topic]
+        candidate = next(each for each in work.candidates if each.source.name == file)
+        if isinstance(suite, NotebookSuite):
+            return suite.program(work, candidate)
+        return prepare(work, candidate, suite.topic, self._libraries, self._launcher.data)
+
+    def _prepared_reference(self, topic: str) -> Program:
+        suite = self.suites[topic]
+        if isinstance(suite, NotebookSuite):
+            return suite.solution.program
+        content = (self._course.reference / topic / "solution.py").read_bytes()
+        return prepare_script(content, suite.topic, self._libraries, self._launcher.data)
+
+    def _make_searcher(self, topic: str, draw: int) -> Searcher:
+        grader = self._grader(topic, draw)
+        return Searcher(grader.suite, self._launcher, grader.limits, self._reference(topic))
+
     def _make_grader(self, topic: str, draw: int) -> FileGrader | NotebookGrader:
         suite = self._suite(topic, draw)
         if isinstance(suite, NotebookSuite):
@@ -114,8 +156,7 @@ class CodeGrader:
             _ = trial.baseline
         if suite.reference is None:
             return FileGrader(suite, self._launcher, self._libraries, suite.limits, None)
-        content = (self._course.reference / topic / "solution.py").read_bytes()
-        reference = prepare_script(content, suite.topic, self._libraries, self._launcher.data)
+        reference = self._reference(topic)
         limits = scaled_limits(suite, self._launcher, reference)
         return FileGrader(
             suite,

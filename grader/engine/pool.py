@@ -9,6 +9,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from grader import processes
 from grader.course.config import Assignment
 from grader.course.folder import Course
@@ -18,7 +20,7 @@ from grader.engine.results import ungraded
 from grader.engine.snapshot import snapshot
 from grader.engine.worker import JudgeSettings, Response
 from grader.errors import CannotConfine, GraderError
-from grader.records import Result, Submission, pack, unpack
+from grader.records import Result, Search, Submission, pack, unpack
 from grader.sandbox.protocol.messages import Channel
 
 AHEAD_OF_EACH_JUDGE = 4
@@ -90,6 +92,19 @@ class Pool:
             else:
                 self._queue.put((submission, future))
         return future
+
+    def explained(
+        self, submission: Submission, result: Result, only: str | None = None, *, shows_edits: bool = False
+    ) -> Result:
+        """One submission's result, with the causes that a search finds: for all of its tasks, or `only` for one."""
+        codes = [
+            part.unexplained.code for part in result.parts if part.unexplained and only in (None, part.name)
+        ]
+        if not codes:
+            return result
+        search = Search(parts=result.tasks, codes=codes, shows_edits=shows_edits)
+        found = {part.id: part for part in self.submit(replace(submission, search=search)).result().parts}
+        return replace(result, parts=[found.get(part.id, part) for part in result.parts])
 
     def grade(self, pairs: Iterable[tuple[Key, Submission]]) -> Iterator[tuple[Key, Result]]:
         """Yields in order of completion, and reads only a few submissions ahead."""

@@ -10,6 +10,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -31,6 +32,7 @@ from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.protocol.messages import Channel
 
 if TYPE_CHECKING:
+    from grader.engine.code_grading import CodeGrader
     from grader.judge.collection import Cases
 
 JUDGE_MEMORY_MB = 6144
@@ -174,7 +176,11 @@ def _serve(
         while True:
             submission = unpack(channel.receive(), Submission)
             try:
-                response = Response(grade(course, assignment, secret, judge, launcher, submission))
+                response = Response(
+                    _searched(judge, submission)
+                    if submission.search
+                    else grade(course, assignment, secret, judge, launcher, submission)
+                )
             except MachineFault as fault:
                 response = Response(
                     ungraded(course, assignment, submission.student, "grader_error", str(fault))
@@ -194,6 +200,12 @@ def _serve(
                 )
             channel.send(_packed(response, settings))
     os._exit(0)
+
+
+def _searched(judge: "CodeGrader", submission: Submission) -> Result:
+    """It holds only the parts that were searched, and no score."""
+    parts = judge.search(submission)
+    return Result(student=submission.student, status="graded", score=None, max_score=Fraction(0), parts=parts)
 
 
 def _missed_files(course: Course, assignment: Assignment) -> list[str]:

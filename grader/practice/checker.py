@@ -34,18 +34,24 @@ class Pending(NamedTuple):
 class Checker(ExitStack):
     """A warm runner for some topics. Entering it starts the judge, and returns without waiting for it."""
 
-    def __init__(self, course: Course, topics: list[str]) -> None:
+    def __init__(self, course: Course, topics: list[str], *, jobs: int = 1) -> None:
         super().__init__()
-        self.course = course
+        self.course, self._jobs = course, jobs
         self.assignment = own_assignment(course, topics)
 
     def __enter__(self) -> Self:
-        pool = Pool(self.course, self.assignment, Secret.fresh(), jobs=1, sandbox=False, copy_course=False)
+        pool = Pool(
+            self.course, self.assignment, Secret.fresh(), jobs=self._jobs, sandbox=False, copy_course=False
+        )
         self._pool = self.enter_context(pool)
         return self
 
     def submit(self, files: dict[str, bytes]) -> Pending:
         return Pending(self._pool.submit(Submission(student="you", files=files)))
+
+    def explained(self, files: dict[str, bytes], result: Result, only: str | None = None) -> Result:
+        """With the lines at fault, and the edits that show them. Only a hint tells those."""
+        return self._pool.explained(Submission(student="you", files=files), result, only, shows_edits=True)
 
     def record(self, result: Result, folder: Path | None) -> None:
         """Saves progress. Where that cannot be done, the verdict still stands."""

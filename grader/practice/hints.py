@@ -1,9 +1,31 @@
-"""Which task a hint should be for."""
+"""Which task a hint should be for, and the last hint: the change that mends the code."""
+
+from collections.abc import Callable
 
 from grader.course.folder import Course
 from grader.course.topic import Task
 from grader.errors import GraderError, did_you_mean
-from grader.records import Result
+from grader.practice.checker import Checker
+from grader.practice.terminal import Terminal
+from grader.practice.work import OwnWork
+from grader.records import Cause, Result
+
+
+def give_hints(terminal: Terminal, task: Task, requests: int, mend: Callable[[Task], Cause | None]) -> None:
+    """The author's come first. `mend` is asked only once they have all been given."""
+    cause = mend(task) if requests > len(task.hints) else None
+    terminal.hints(task, len(task.hints) if cause else requests)
+    if cause:
+        where = "; ".join(map(str, cause.places))
+        terminal.say(f"Last hint for {task.name}: with this change, it passes every check ({where}).", "bold")
+        terminal.markdown(f"~~~~diff\n{cause.edit}\n~~~~")
+
+
+def mending(checker: Checker, work: OwnWork, task: Task) -> Cause | None:
+    """The cause of a task's failure, if an edit has shown it."""
+    files = work.read()
+    parts = checker.explained(files, checker.submit(files).result(), task.name).tasks
+    return next((part.cause for part in parts if part.cause and part.cause.edit), None)
 
 
 def task_in_need(course: Course, result: Result) -> tuple[str, Task] | None:

@@ -3,6 +3,7 @@
 import secrets
 import time
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from grader.course.folder import Course
 from grader.errors import GraderError, did_you_mean
 from grader.parts import PartPath
 from grader.practice.checker import Checker
+from grader.practice.hints import give_hints, mending
 from grader.practice.progress import Progress, TaskState
 from grader.practice.schedule import Ask, Exercise, next_due, next_step
 from grader.practice.terminal import Stop, Terminal
@@ -142,14 +144,20 @@ class PracticeSession(ExitStack):
                 say(f"{step.task.name} will be back tomorrow.")
                 return
             if typed in ("h", "hint", "?"):
-                self.terminal.hints(step.task, self.progress.take_hint(key))
+                give_hints(
+                    self.terminal,
+                    step.task,
+                    self.progress.take_hint(key),
+                    partial(mending, self._checker, work),
+                )
             elif typed == "q":
                 raise Stop
             elif typed in ("", "c", "check"):
                 work = self._work(
                     step.topic
                 )  # A handout has a script and a notebook: take the one just saved.
-                result = self._checker.submit(work.read()).result()
+                result = self._checker.submit(files := work.read()).result()
+                result = self._checker.explained(files, result, step.task.name)
                 show_result(self.terminal.console, _narrowed(result, step.task.name))
                 self.progress.record_check(result, work.folder)
             else:

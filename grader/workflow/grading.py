@@ -23,6 +23,7 @@ from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import GRADEBOOK_FILE, Attempt, Change
 from grader.insight.fingerprint import fingerprint
 from grader.records import Result, Submission
+from grader.workflow.explaining import explain, waiting_for_causes
 from grader.workflow.grade_changes import GradeChange, grade_changes
 from grader.workflow.lock import exclusive
 from grader.workflow.manifest import read_manifest
@@ -106,12 +107,18 @@ def grade_class(
             book, course, assignment, submissions, roster=options.roster, times=options.times, ignore=[out]
         )
         ledger = Ledger(book, course, assignment)
+        attempts = {each.id: each for student in ledger.students() for each in ledger.attempts(student)}
         if to_grade := attempts_to_grade(ledger, now, sandbox=options.sandbox, regrade=options.regrade):
             progress.start(len(to_grade))
             works = ((each, book.submission(each)) for each, _ in to_grade)
             for (attempt, work), result in started_pool().grade((pair, pair[1]) for pair in works):
-                book.store_result(attempt, result, now, fingerprint(result, work.files))
+                attempts[attempt.id] = book.store_result(
+                    attempt, result, now, fingerprint(result, work.files)
+                )
                 progress.advance()
+        if unexplained := [] if options.dry_run else waiting_for_causes(attempts.values()):
+            explain(book, unexplained, started_pool().grade, {})
+        if to_grade or unexplained:
             ledger = Ledger(book, course, assignment)
         judges.close()
 

@@ -21,6 +21,7 @@ from grader.sandbox.child.file_access import FILES
 from grader.sandbox.child.forbidding import WATCH, chose_to_call
 from grader.sandbox.child.host import Host
 from grader.sandbox.child.loading import StudentLoader
+from grader.sandbox.child.rerun import Rerunner
 from grader.sandbox.child.resources import ResourceLimits
 from grader.sandbox.child.undo import Undo
 from grader.sandbox.protocol.messages import (
@@ -37,6 +38,8 @@ from grader.sandbox.protocol.messages import (
     Opened,
     Probe,
     Request,
+    Reran,
+    Rerun,
     Run,
     Step,
     StepStarted,
@@ -55,6 +58,7 @@ class Child:
         services.install(self._host)
         self._host.services[LEND] = self._pickled
         self._undo: Undo | None = None
+        self._rerunner: Rerunner | None = None
         self._forbidden: dict[str, list[str]] = {}
         self._own_files: set[str] = set()
         self._task: str | None = None  # None while loading.
@@ -79,6 +83,8 @@ class Child:
                     self._send(self._answer(order))
                 elif isinstance(order, Run):
                     self._send(self._run(order))
+                elif isinstance(order, Rerun):
+                    self._send(self._rerun(order))
                 elif isinstance(order, Load):
                     self._load(order)
                 elif isinstance(order, Probe):
@@ -102,7 +108,10 @@ class Child:
             self._undo.begin()
         if self._undo and isinstance(request.target, str):
             self._undo.protect(request.target)
-        return self._host.answer(request)
+        if self._rerunner is None:
+            return self._host.answer(request)
+        with self._rerunner.counting():
+            return self._host.answer(request)
 
     def _run(self, run: Run) -> Loaded:
         def before_step(index: int, step: Step) -> None:
@@ -116,6 +125,15 @@ class Child:
         failures = self._loader.run(run, before_step)
         self._host.printed.take()
         return Loaded(failures[:MAX_REPORTED_FAILURES])
+
+    def _rerun(self, order: Rerun) -> Reran:
+        self._task, FILES.arguments = None, b""
+        if self._undo:
+            self._undo.restore()
+        self._rerunner = self._rerunner or Rerunner(self._host.namespace, self._host.file_name)
+        reply = self._rerunner.rerun(order, lambda run: self._loader.run(run, lambda index, step: None))
+        self._host.printed.take()
+        return reply
 
     def _pickled(self, name: str) -> bytes | None:
         """None for a function or class of the notebook's own, which cannot travel and is called back instead."""

@@ -27,6 +27,8 @@ from grader.sandbox.protocol.messages import (
     Noticed,
     Raised,
     Reply,
+    Reran,
+    Rerun,
     Returned,
     Run,
     StepStarted,
@@ -125,6 +127,16 @@ class Session(ExitStack):
             self._record(incidents.of_stop(stop))
             raise
         return content
+
+    def rerun(self, order: Rerun, allowance: Allowance, on_call_back: OnCallBack | None) -> Reran:
+        """Runs edited statements, on which the next checks are answered for as long as this child lives."""
+        self.begin(allowance)
+        assert self.child
+        self.child.send(encode(order))
+        reply, _ = self._next_reply(self.child, on_call_back)
+        if not isinstance(reply, Reran):
+            self.child.reject_reply()
+        return reply
 
     def _ask(self, request: bytes, on_call_back: OnCallBack | None) -> bytes:
         child = self.child

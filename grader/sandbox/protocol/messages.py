@@ -13,6 +13,7 @@ from msgspec import Struct
 
 HEADER_BYTES = 8
 LEND = "<lend>"  # The service that pickles one of the reference's values, for follow-through.
+PROBE = "__probe__"  # By this name, edited code tells the judge a value, or asks it for one.
 # These stand in place of a step's index.
 BEFORE_ANY_STEP = -2  # The child is set up, and no code of the student's has run.
 IN_A_MODULE = -1  # For a step of an imported file.
@@ -57,6 +58,14 @@ class Run(Message, frozen=True):
 
     first: int
     steps: list[Step]
+
+
+class Rerun(Message, frozen=True):
+    """Undoes the last `Rerun`, and runs edited statements in its place. It is answered with `Reran`."""
+
+    step: Step
+    reads: list[str]  # Variables that it gets copies of.
+    max_lines: int  # That the student's code may run, here and in each request from now on.
 
 
 class Request(Message, frozen=True):
@@ -133,15 +142,23 @@ class Loaded(Message, frozen=True):
     failures: list[tuple[int, Raised]]  # By step.
 
 
+class Reran(Message, frozen=True):
+    # The first three are of the `Rerun` before this one, with the requests that followed it.
+    calls: int
+    lines: int
+    lines_run: list[int]
+    failure: Raised | None
+
+
 class Opened(Message, frozen=True):
     paths: list[bytes]
 
 
-Reply = Returned | Raised | Undefined | Forbidden | Noticed | CallBack | StepStarted | Loaded | Opened
+Reply = Returned | Raised | Undefined | Forbidden | Noticed | CallBack | StepStarted | Loaded | Reran | Opened
 
 _ENCODER = msgspec.msgpack.Encoder()
 encode = _ENCODER.encode
-decode_order = msgspec.msgpack.Decoder(Load | Run | Request | Probe | Answer).decode
+decode_order = msgspec.msgpack.Decoder(Load | Run | Rerun | Request | Probe | Answer).decode
 decode_reply = msgspec.msgpack.Decoder(Reply).decode
 
 
