@@ -98,7 +98,7 @@ class Bench:
         """Runs the draft as it stands. Tells whether that went well, so that trials can be put to it."""
         self.budget.require()
         self.budget.charge(PER_MESSAGE)
-        step, self.has_answered = self.draft.step(), False
+        step, self.has_answered = self.draft.step(self._session.program), False
         if step is None or (if_new and step.code in self._tried):
             return False
         self._tried.add(step.code)
@@ -144,7 +144,7 @@ class Bench:
         return answer
 
     def _reload(self) -> Reran:
-        step = self.draft.step()
+        step = self.draft.step(self._session.program)
         with suppress(Stopped):
             if step:
                 return self._rerun(step)

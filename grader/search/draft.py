@@ -7,6 +7,7 @@ import marshal
 from collections.abc import Collection, Iterator
 from warnings import catch_warnings
 
+from grader.sandbox.parent.program import Program
 from grader.sandbox.protocol.messages import PROBE, Step
 from grader.search.scope import Scope
 from grader.search.suspect import Suspect
@@ -25,7 +26,7 @@ class Draft:
         self.suspect, self._model, self._names = suspect, model, names
         own = _own_statements(suspect, names, beyond)
         self._counterparts = list(_own_statements(model, names, beyond).values())
-        given = {each.shape for each in model.program.statements}
+        given = {each.shape for each in self._counterparts}
         last = {name: step for step, each in suspect.statements.items() for name in each.binds}
         editable = {
             step: each
@@ -44,9 +45,8 @@ class Draft:
         self._kept = {each.node for each in again} - {each.node for each in editable.values()}
         self.reads = sorted({name for each in again for name in each.reads | each.alters})
 
-    def step(self) -> Step | None:
+    def step(self, program: Program) -> Step | None:
         """The code as it stands, with whatever edits are applied. None if they have made it invalid."""
-        program = self.suspect.program
         try:
             with catch_warnings(action="ignore"):
                 code = compile(self.tree, program.source.name, "exec", _FLAGS, dont_inherit=True, optimize=0)
