@@ -64,7 +64,7 @@ class Seals:
         try:
             claims = jwt.decode(sealed, self._key(shape), algorithms=["HS256"]).claims
             jwt.JWTClaimsRegistry().validate(claims)
-        except (JoseError, ValueError):
+        except (JoseError, TypeError, ValueError):
             raise LtiError("This page is out of date. Go back to the LMS and start again.") from None
         return msgspec.convert(claims["note"], shape)
 

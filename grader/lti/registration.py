@@ -14,7 +14,7 @@ from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import WHOLE_COURSE, Change
 from grader.gradebook.tables.lti import tickets
 from grader.lti import messages
-from grader.lti.calls import Caller, LtiError, now, origin_of, read
+from grader.lti.calls import Caller, LtiError, now, origin_of, read, require_secure
 from grader.lti.registry import Platform, Registry
 
 INVITATION_LIFE = timedelta(days=14)
@@ -60,6 +60,7 @@ class Registration:
 
     def invite(self) -> str:
         """An address that registers one platform. Only its digest is stored."""
+        self._require_tls()
         token = secrets.token_hex(32)
         with self._database.writing() as connection:
             connection.execute(
@@ -85,6 +86,7 @@ class Registration:
     def by_hand(
         self, *, issuer: str, client_id: str, login_url: str, token_url: str, keys_url: str
     ) -> Platform:
+        self._require_tls()
         platform = Platform(
             issuer=issuer,
             client_id=client_id,
@@ -121,6 +123,13 @@ class Registration:
                 }
             ],
         }
+
+    def _require_tls(self) -> None:
+        """Without it, browsers drop the cookie that a launch needs."""
+        try:
+            require_secure(self._addresses.root)
+        except LtiError as error:
+            raise LtiError(f"{error} Put the server behind TLS, and set `server` in course.toml.") from None
 
     def _register(self, configuration_url: str, token: str, title: str) -> Platform:
         if not configuration_url:

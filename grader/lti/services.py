@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, TypeVar
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlencode, urljoin, urlsplit
 
 import httpx
 from msgspec import Struct
@@ -123,7 +123,8 @@ class Services:
 
 
 def with_query(url: str, **more: str) -> str:
-    return str(httpx.URL(url).copy_merge_params(more)) if more else url
+    parts = urlsplit(url)
+    return parts._replace(query="&".join(filter(None, [parts.query, urlencode(more)]))).geturl()
 
 
 def _below(url: str, name: str) -> str:

@@ -63,7 +63,7 @@ class Tool:
         self.passback = Passback(database, self.members, self._services)
         self.doubts: list[enrolling.Doubt] = []
         self.fault = ""  # Why the thread's last round failed.
-        self._enrolling = threading.Lock()
+        self._enrolling = threading.RLock()
         self._next_read: dict[int, float] = {}
         self._eager_until = 0.0
         self._failures: Counter[int | None] = Counter()  # In a row, by platform.
@@ -149,6 +149,9 @@ class Tool:
         with self._book.database.reading() as watcher:
             while not self._stopped.is_set():
                 try:
+                    if not self.registry.courses():
+                        self._stopped.wait(SECONDS_BETWEEN_LOOKS)
+                        continue
                     self._read_lists()
                     # SQLite counts the commits of every other connection, and so those of commands too.
                     version = watcher.exec_driver_sql("PRAGMA data_version").scalar(), self._host.edition()
@@ -212,9 +215,10 @@ class Tool:
                 listed = [replace(fuller.get(each.user, each), role=each.role) for each in listed]
             except LtiError:  # The activity may have been deleted. The next launch names another.
                 self.registry.change_course(course, sections_link=None)
-        self.members.note_list(course, listed, asked_at)
-        self.enrol()
-        self.members.forget_leavers()
+        with self._enrolling:
+            self.members.note_list(course, listed, asked_at)
+            self.enrol()
+            self.members.forget_leavers()
 
     def _read_columns(self, course: LmsCourse) -> None:
         known = {each.id for each in self.registry.columns()}

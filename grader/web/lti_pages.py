@@ -7,6 +7,7 @@ from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.lti.calls import LtiError
+from grader.lti.enrolling import NEW_STUDENT
 from grader.lti.overview import column_states
 from grader.lti.registration import CANVAS, INVITATION_LIFE, note
 from grader.lti.registry import Column, LmsCourse, Platform
@@ -42,10 +43,7 @@ def invite() -> ResponseReturnValue:
 @routes.post("/add")
 def add() -> ResponseReturnValue:
     typed = {name: request.form.get(name, "").strip() for name in ("client_id", *CANVAS)}
-    try:
-        platform = site().lti.registration.by_hand(**typed)
-    except LtiError as error:
-        abort(422, str(error))
+    platform = site().lti.registration.by_hand(**typed)
     return _done(f"registered {platform.issuer}")
 
 
@@ -77,9 +75,11 @@ def disconnect() -> ResponseReturnValue:
 @routes.post("/identify")
 def identify() -> ResponseReturnValue:
     account, student = request.form["account"], request.form["student"]
-    site().lti.enrol({account: student})
-    if any(each.account.key == account for each in site().lti.doubts):
-        abort(422, "That student has another account in the LMS by now. Reload the page, and choose again.")
+    tool = site().lti
+    open_now = {each.account.key: [one.id for one in each.candidates] + [NEW_STUDENT] for each in tool.doubts}
+    if student not in open_now.get(account, ()):
+        abort(422, "That was settled in the meantime, so nothing was changed. Reload the page.")
+    tool.enrol({account: student})
     return _done(f"took the LMS's user {account.rpartition(' ')[2]} for {student or 'a new student'}")
 
 
@@ -97,6 +97,11 @@ def send_again() -> ResponseReturnValue:
     tool.passback.send_again(column, user)
     tool.hurry()
     return _done(f"queued {'a grade' if user else 'the grades'} of {column.assignment} for the LMS again")
+
+
+@routes.errorhandler(LtiError)
+def _refuse(error: LtiError) -> ResponseReturnValue:
+    return page("refusal", title="Not done", reason=str(error)), 422
 
 
 def _named(known: Iterable[T]) -> T:
