@@ -3,13 +3,16 @@
 import zipfile
 
 from grader.course.folder import Course
+from grader.course.secret import course_secret
 from grader.export.feedback_zip import write_feedback
 from grader.gradebook.marks import Mark
 from grader.gradebook.store import Gradebook
 from grader.marking.desk import Marking
+from grader.quiz.paper import Paper
 from tests.engine.bikes import cells_of, index_of, write_bikes
 from tests.engine.helpers import notebook
 from tests.marking.helpers import WHY
+from tests.quiz.helpers import ESSAYS, copied_course
 from tests.workflow.helpers import Desk
 from tests.workflow.test_written_answers import CANVAS, rows
 
@@ -85,3 +88,23 @@ def test_a_teams_feedback_page_has_its_mark_but_nothing_of_one_members(room, tmp
     room.book.release("hw", "head")
     found = [words in page() for words in ("Names the cause", "For both", "For Ann", "For Bo")]
     assert found == [True, True, False, False]
+
+
+def test_a_quizs_essays_are_marked_like_any_written_answer(tmp_path):
+    desk = Desk(tmp_path)
+    (tmp_path / "quiz").mkdir()
+    desk.course, desk.hw = copied_course(tmp_path / "quiz", ESSAYS).root, desk.out / "week"
+    (desk.course / "course.toml").write_text('[assignments.week]\nquizzes = ["spread"]\n')
+    course = Course(desk.course)
+    paper = Paper(course, course.assignment("week"), course_secret(course), "ana")
+    (desk.work / "ana").mkdir()
+    (desk.work / "ana/week-answers.txt").write_text(
+        paper.filled({1: "4", 2: "It is robust."}), encoding="utf-8"
+    )
+    desk.run("grade", "week", desk.work)
+    sheet = desk.sheet("student,question,points,comment\nana,why,1.5,To what?\nana,is_it_large,0,\n", "m.csv")
+    desk.run("adjust", "marks", "week", sheet)
+    assert desk.scores() == {"ana": "2.5"}
+    assert "reports/ana.html" not in desk.containing("To what?") | desk.containing("Outliers do not")
+    desk.run("adjust", "release", "week")
+    assert "reports/ana.html" in desk.containing("To what?") & desk.containing("It is robust.")
