@@ -10,6 +10,7 @@ from werkzeug.exceptions import HTTPException, InternalServerError, RequestEntit
 
 from grader.errors import CourseError, GraderError
 from grader.intake.archive import MAX_FILES
+from grader.marking.desk import NotFound
 from grader.web import (
     api,
     decisions,
@@ -18,9 +19,12 @@ from grader.web import (
     link_pages,
     lti_launches,
     lti_pages,
+    marking_desk,
+    marking_overview,
     materials,
     practice,
     quiz,
+    regrade_pages,
     roster_pages,
     sign_in_pages,
     sitting_pages,
@@ -37,6 +41,7 @@ from grader.workflow.upload_protocol import MAX_UPLOAD_MB
 
 MAX_REQUEST_BYTES = MAX_UPLOAD_MB * 1_000_000 + 500_000  # With room for a form's own fields.
 
+_FOR_MARKERS = (marking_desk.routes, marking_overview.routes, regrade_pages.marker_routes)
 # The roles that may reach each blueprint; None means public. A blueprint not listed here is not served.
 _ROLES = {
     sign_in_pages.routes: None,
@@ -51,7 +56,11 @@ _ROLES = {
     team_pages.own: ("student",),
     **dict.fromkeys((term_pages.own, sitting_pages.own), ("student",)),
     **dict.fromkeys((term_pages.staff, sitting_pages.staff), ("staff",)),
+    **dict.fromkeys(_FOR_MARKERS, ("staff", "assistant")),
+    marking_overview.instructor_routes: ("staff",),
+    regrade_pages.student_routes: ("student",),
 }
+_LOCAL = {routes.name for routes in (*_FOR_MARKERS, marking_overview.instructor_routes)}
 _ROLES_BY_NAME = {routes.name: roles for routes, roles in _ROLES.items()}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; "
@@ -98,12 +107,18 @@ def create_app(shared: Site) -> Flask:
     carry_out_forms_once(app)
     app.after_request(_protect)
     app.register_error_handler(HTTPException, _refuse)
+    app.register_error_handler(NotFound, _not_found)
     app.register_error_handler(GraderError, _explain)
     return app
 
 
 def _admit() -> None:
     if request.endpoint == "entrance.asset":
+        return
+    if local := site().local:
+        g.person = local.user
+        if request.blueprint not in _LOCAL and request.endpoint != "entrance.home":
+            abort(404, "Only the marking pages are served here.")
         return
     if _is_for_api():
         token = request.authorization and request.authorization.token
@@ -118,7 +133,8 @@ def _admit() -> None:
         abort(401, sign_in_pages.BAD_LINK if _is_for_api() else "Open your personal link to sign in.")
     site().requests.take(visitor)
     if visitor.role not in roles:
-        abort(403, f"This is for {'staff' if 'staff' in roles else 'students'} only.")
+        staff_word = "instructors" if visitor.role == "assistant" else "staff"
+        abort(403, f"This is for {staff_word if 'staff' in roles else 'students'} only.")
 
 
 def _is_for_api() -> bool:
@@ -147,8 +163,16 @@ def _refuse(error: HTTPException) -> Response:
     if _is_for_api() or request.accept_mimetypes.best == "application/json":
         return Response(reason, status, headers, mimetype="text/plain")
     if status == 401:
+        if request.method == "GET" and len(request.full_path) < 1000:  # It is kept in the cookie.
+            session["wanted"] = request.script_root + request.full_path.removesuffix("?")
         return Response(page("sign_in", problem=""), status)
     return Response(page("refusal", title=_TITLES.get(status, "Not done"), reason=reason), status, headers)
+
+
+def _not_found(error: NotFound) -> Response:
+    refusal = HTTPException(str(error))
+    refusal.code = 404
+    return _refuse(refusal)
 
 
 def _explain(error: GraderError) -> Response:

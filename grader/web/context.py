@@ -85,6 +85,7 @@ def page(template: str, **values: object) -> str:
         f"web/{template}.html",
         course_title=course.config.title,
         person=visitor,
+        is_local=site().local is not None,
         section=request.blueprint,
         course_fault=site().catalogue.fault if visitor and visitor.role == "staff" else "",
         failing_grades=site().lti.passback.count_failing,

@@ -41,8 +41,10 @@ _ASSETS = {
 def home() -> ResponseReturnValue:
     if g.person is None:
         return page("sign_in", problem="")
+    if local := site().local:
+        return redirect(url_for("marking.overview", name=local.assignment))
     if g.person.role == "assistant":
-        return page("refusal", title="Marking", reason="There is nothing to mark yet.")
+        return redirect(url_for("marking.assignments"))
     return redirect(url_for("staff.assignments" if g.person.role == "staff" else "students.assignments"))
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from grader.course.folder import Course
 from grader.course.secret import course_secret, secret_path
@@ -14,17 +14,25 @@ from grader.gradebook.store import Gradebook
 from grader.lti.tool import Tool
 from grader.processes import usable_cores
 from grader.records import Submission
+from grader.web.answer_views import AnswerViews
 from grader.web.catalogue import Catalogue
 from grader.web.lti_grades import ShownGrades
 from grader.web.pools import Pools
 from grader.web.queue import JUDGES_PER_CORE, GradingQueue
 from grader.web.rate_limits import RateLimit
 from grader.web.readers import Readers
-from grader.web.sign_in import Links
+from grader.web.sign_in import Links, User
 from grader.workflow.lock import exclusive
 
 PROGRESS_FILE = "progress.sqlite"
 UPLOADS_AT_ONCE = 4
+
+
+class Local(NamedTuple):
+    """A site for marking alone. Its server admits one person, so nobody signs in."""
+
+    user: User
+    assignment: str
 
 
 class Site(ExitStack):
@@ -39,15 +47,17 @@ class Site(ExitStack):
         jobs: int | None = None,
         sandbox: bool = True,
         protect: Sequence[Path] = (),
+        local: Local | None = None,
     ) -> None:
         super().__init__()
         self.folder = out.resolve()
-        self.address = address
+        self.address, self.local = address, local
         self.secret = course_secret(course)
-        self.catalogue = Catalogue(course.root, self.secret, address)
+        self.catalogue = Catalogue(course.root, self.secret, address, local.assignment if local else "")
+        self._protect = [self.folder, *(path.resolve() for path in protect)]
         self.pools = Pools(
             self.secret,
-            [self.folder, *(path.resolve() for path in protect)],
+            self._protect,
             jobs=jobs or JUDGES_PER_CORE * usable_cores(),
             sandbox=sandbox,
         )
@@ -64,9 +74,12 @@ class Site(ExitStack):
             self.book = opened.enter_context(Gradebook(self.folder))
             self.book.require_secret(self.secret.fingerprint, secret_path(self.catalogue.edition().course))
             self.links = Links(self.book)
-            self.ended_again = self.links.end_again()
-            self.former_address = self.links.address
-            self.links.set_address(self.address)
+            if self.local is None:  # Links keep the course server's address.
+                self.ended_again = self.links.end_again()
+                self.former_address = self.links.address
+                self.links.set_address(self.address)
+            self.answers = AnswerViews(self.book, sandbox=self.pools.sandbox, protect=self._protect)
+            opened.callback(self.answers.close)
             opened.callback(self.upload_readers.close)
             opened.callback(self.readers.close)
             self.queue = GradingQueue(self.book, self.catalogue, self.pools, self.readers)
@@ -84,4 +97,5 @@ class Site(ExitStack):
         self.queue.start()
 
     def _refuse_second_server(self) -> None:
-        raise GraderError(f"Another server is using {self.folder}. Stop it first, or choose another --out.")
+        remedy = "Mark on its pages, or stop it." if self.local else "Stop it first, or choose another --out."
+        raise GraderError(f"Another server is using {self.folder}. {remedy}")
