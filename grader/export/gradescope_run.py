@@ -104,7 +104,8 @@ def _grade(
         student = ""
         try:
             student = _student(metadata, settings, submission)
-            return pool.submit(replace(submission, student=student)).result(), metadata
+            work = replace(submission, student=student)
+            return pool.explained(work, pool.submit(work).result()), metadata
         except GraderError as error:
             return ungraded(course, assignment, student, "grader_error", str(error)), metadata
 
