@@ -25,6 +25,7 @@ COMMANDS = {
     },
     "Instructors": {
         "grade": "Grade a class and write its reports.",
+        "mark": "Mark written answers and plots in your browser.",
         "adjust": "Record an extension, override, excuse or comment.",
         "export": "Write grades, feedback, quiz banks or an autograder.",
         "serve": "Run the course server.",
