@@ -116,9 +116,10 @@ def mark_submission(
                 essay = replace(mark_answer(paper.questions[place], ""), title=part.title)
                 blank[place] = _with_source(essay, "", submission, is_elsewhere=True)
         return blank, notes or [Note("advice", f"{_NONE_FOUND} Hand in {paper.name} too.")]
+    # The numbers are those of the student's own paper, which may have had questions that are now dropped.
     results = [
-        replace(_mark_lines(variant, written[place]), title=blank[place].title)
-        for place, variant in enumerate(paper.questions)
+        replace(_mark_lines(variant, written[place]), title=variant.source.part(number).title)
+        for place, (variant, number) in enumerate(zip(paper.questions, numbers[marked[0]], strict=True))
     ]
     # Words below another question's answer are taken for working, but may be meant for an essay.
     is_elsewhere |= any(
