@@ -28,7 +28,7 @@ _OLD_HANDOUT = re.compile(
     re.M,
 )
 _NAMES = re.compile(
-    r"^\W*+(?:(?:your|student|full) )?(?:names?|id|collaborators?)\W{0,3}[:=].*+", re.I | re.M
+    r"^[^\w\n]*+(?:(?:your|student|full) )?(?:names?|id|collaborators?)\W{0,3}[:=].*+", re.I | re.M
 )
 _CODE_PROMPTS = {"", "...", "#YOURCODEHERE", "raiseNotImplementedError()", "raiseNotImplementedError"}
 _LOOKS_LIKE_CODE = re.compile(r"\w[(\[]|\w *+=|\w\.[a-z]|^\s*+(?:import|from|def|for|if|return|else|class)\b")
