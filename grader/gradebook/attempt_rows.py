@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
+from grader.errors import GraderError
 from grader.gradebook.merging import NEW, merge, with_copied_times_corrected
 from grader.gradebook.people import person_for, student_of, team_for
-from grader.gradebook.schema import attempts, changes, people, results, students, works
+from grader.gradebook.schema import assignments, attempts, changes, people, results, students, works
 from grader.gradebook.stored import Arrival, Attempt, ResultSummary, digest_of
 from grader.gradebook.team_rows import IS_PLACING, flip
 from grader.records import Submission, pack, unpack
@@ -195,3 +196,19 @@ def move_attempts(
         theirs = (changes.c.assignment == assignment) & (changes.c.person == alias)
         connection.execute(update(changes).where(theirs).values(person=person))
     return moved
+
+
+def add_upload(
+    connection: Connection, assignment: str, submission: Submission, limit: int | None, **details: Any
+) -> Attempt:
+    """`details` are fields of the attempt."""
+    attempt = replace(new_attempt(assignment, Arrival(submission), uploaded=True), **details)
+    theirs = (students.c.assignment == assignment) & (students.c.student == attempt.student)
+    if limit is not None and len(read_attempts(connection, theirs)) >= limit:
+        raise GraderError(f"No attempts are left: this assignment allows {limit}. Ask the course staff.")
+    ensure_assignment(connection, assignment)
+    return append_attempt(connection, attempt, submission)
+
+
+def ensure_assignment(connection: Connection, assignment: str) -> None:
+    connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())

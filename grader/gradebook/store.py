@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Self, get_args
 
 from msgspec.structs import asdict, replace
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, func, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, or_, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.errors import GraderError
@@ -15,26 +15,25 @@ from grader.gradebook import schema
 from grader.gradebook.attempt_rows import (
     NOT_WITHDRAWN,
     add_arrivals,
-    append_attempt,
+    add_upload,
+    ensure_assignment,
     move_attempts,
-    new_attempt,
     read_attempts,
     read_work,
     withdraw_from_former_members,
 )
 from grader.gradebook.database import Database
+from grader.gradebook.log_rows import CHANGES, IN_FORCE, add_to_log, carried_out, log_disclosure, log_moves
 from grader.gradebook.people import (
     course_ids,
     enrol,
-    person_for,
     person_named,
     read_placements,
     recognise,
     roster_scope,
     student_of,
-    team_for,
 )
-from grader.gradebook.releases import Disclosure, highest_draw, is_disclosed, next_draw, shown_draw
+from grader.gradebook.releases import highest_draw, is_disclosed, next_draw, shown_draw
 from grader.gradebook.schema import (
     assignments,
     attempts,
@@ -44,7 +43,6 @@ from grader.gradebook.schema import (
     results,
     sheets,
     students,
-    teams,
 )
 from grader.gradebook.stored import (
     GRADEBOOK_FILE,
@@ -60,8 +58,8 @@ from grader.gradebook.stored import (
     StoredUnmatched,
     is_installed,
 )
-from grader.gradebook.team_rows import NOT_UNDONE, move_to_team, same_hand_in, still_a_member, undo_move
-from grader.gradebook.unmatched_rows import give_unmatched, put_unmatched
+from grader.gradebook.team_rows import same_hand_in
+from grader.gradebook.unmatched_rows import put_unmatched
 from grader.intake.roster import Roster, parse_roster
 from grader.records import Result, Submission, pack, unpack
 
@@ -69,7 +67,6 @@ from grader.records import Result, Submission, pack, unpack
 STUDENTS_PER_TRANSACTION = 200
 BYTES_PER_TRANSACTION = 4_000_000
 
-_IN_FORCE = NOT_UNDONE & still_a_member()
 _RESULT = select(results.c.result, students.c.student).where(
     results.c.attempt == attempts.c.id, attempts.c.id == bindparam("id"), student_of(attempts)
 )
@@ -83,11 +80,6 @@ _ROSTER_IDS = (
     )
     .where(outside_ids.c.person == _MATES.c.person, outside_ids.c.kind == "roster")
     .order_by(_MATES.c.person != attempts.c.person, outside_ids.c.value)
-)
-_CHANGES = (
-    select(*(each for each in changes.c if each.name not in ("person", "team")), students.c.student)
-    .add_columns(func.coalesce(teams.c.name, "").label("team"))
-    .select_from(changes.outerjoin(students, student_of(changes)).outerjoin(teams))
 )
 
 
@@ -125,7 +117,7 @@ class Gradebook:
     def assignment_names(self) -> list[str]:
         """The assignments that have work, or a grade that staff set."""
         with_work = select(attempts.c.assignment).where(NOT_WITHDRAWN)
-        with_grades = select(changes.c.assignment).where(changes.c.kind == "override", _IN_FORCE)
+        with_grades = select(changes.c.assignment).where(changes.c.kind == "override", IN_FORCE)
         with self.database.reading() as connection:
             return sorted(connection.scalars(with_work.union(with_grades)))
 
@@ -143,7 +135,7 @@ class Gradebook:
         reason = f"full feedback {'released' if released else 'withdrawn'}"
         with self.database.writing() as connection:
             shown = released or is_disclosed(connection, assignment, "release")
-            _log_disclosure(connection, "release", assignment, who, reason, released, shown)
+            log_disclosure(connection, "release", assignment, who, reason, released, shown)
 
     def set_revealed(self, assignment: str, revealed: bool, who: str) -> None:
         """Call it before reports are written, so that later work is not graded on inputs that they show."""
@@ -153,7 +145,7 @@ class Gradebook:
                 connection, assignment
             )
             if shows_more or revealed != is_disclosed(connection, assignment, "reveal"):
-                _log_disclosure(connection, "reveal", assignment, who, reason, revealed, revealed)
+                log_disclosure(connection, "reveal", assignment, who, reason, revealed, revealed)
 
     def shown_at(self, assignment: str) -> datetime | None:
         """When students could first see scored inputs and quiz keys, even if they no longer can."""
@@ -183,7 +175,7 @@ class Gradebook:
             )
             reason = f"{len(roster.students)} students from {sheet.file_name}"
             add_to_log(connection, Change(kind="roster", assignment=assignment, who=who, reason=reason))
-            _log_moves(connection, assignment, renamed, who)
+            log_moves(connection, assignment, renamed, who)
 
     def remove_sheet(self, assignment: str, who: str) -> None:
         """The assignment then has the course's roster again."""
@@ -312,7 +304,7 @@ class Gradebook:
                 reason = f"is no longer in the team that handed in {label}"
                 line = Change(kind="roster", assignment=assignment, who=who, student=student, reason=reason)
                 add_to_log(connection, line)
-            _log_moves(connection, assignment, move_attempts(connection, assignment, owners, enrolled), who)
+            log_moves(connection, assignment, move_attempts(connection, assignment, owners, enrolled), who)
 
     def download(self, assignment: str) -> DownloadRecord | None:
         """What is known of the class's latest download."""
@@ -363,7 +355,7 @@ class Gradebook:
     def add_unmatched(self, assignment: str, text: str, arrival: Arrival) -> int:
         """Returns its number."""
         with self.database.writing(durable=False) as connection:
-            _ensure_assignment(connection, assignment)
+            ensure_assignment(connection, assignment)
             return put_unmatched(connection, assignment, text, arrival)
 
     def unmatched(self, assignment: str) -> list[StoredUnmatched]:
@@ -460,7 +452,7 @@ class Gradebook:
 
     def decisions(self, assignment: str, student: str | None = None) -> list[Change]:
         """The lines of the log that policy follows, oldest first."""
-        return self._changes(assignment, student, changes.c.kind.in_(get_args(Decision)), _IN_FORCE)
+        return self._changes(assignment, student, changes.c.kind.in_(get_args(Decision)), IN_FORCE)
 
     def stamp(self, assignment: str, student: str | None = None) -> str:
         """Changes whenever anyone, in any process, stores work, a result or a line of the log for it."""
@@ -480,7 +472,7 @@ class Gradebook:
     def _changes(
         self, assignment: str | None, student: str | None, *tests: ColumnElement[bool]
     ) -> list[Change]:
-        query = _CHANGES.where(*tests).order_by(changes.c.id)
+        query = CHANGES.where(*tests).order_by(changes.c.id)
         if assignment is not None:
             query = query.where(changes.c.assignment == assignment)
         if student is not None:
@@ -501,57 +493,9 @@ def _in_batches(arrivals: Iterable[Sequence[Arrival]]) -> Iterator[list[Sequence
         yield batch
 
 
-def _ensure_assignment(connection: Connection, assignment: str) -> None:
-    connection.execute(insert(assignments).values(name=assignment).on_conflict_do_nothing())
-
-
 def _put_download(connection: Connection, assignment: str, download: DownloadRecord) -> None:
-    _ensure_assignment(connection, assignment)
+    ensure_assignment(connection, assignment)
     connection.execute(update(assignments).filter_by(name=assignment).values(download=pack(download)))
-
-
-def add_upload(
-    connection: Connection, assignment: str, submission: Submission, limit: int | None, **details: Any
-) -> Attempt:
-    """`details` are fields of the attempt."""
-    attempt = replace(new_attempt(assignment, Arrival(submission), uploaded=True), **details)
-    theirs = (students.c.assignment == assignment) & (students.c.student == attempt.student)
-    if limit is not None and len(read_attempts(connection, theirs)) >= limit:
-        raise GraderError(f"No attempts are left: this assignment allows {limit}. Ask the course staff.")
-    _ensure_assignment(connection, assignment)
-    return append_attempt(connection, attempt, submission)
-
-
-def carried_out(connection: Connection, change: Change) -> Change:
-    """Policy works most decisions out on each read. Giving work, or a team, to a student changes attempts."""
-    if change.kind == "give" and change.student is not None:
-        return replace(change, attempt=give_unmatched(connection, int(change.settles[0]), change.student))
-    if change.kind == "team" and change.student is not None:
-        person = person_for(connection, change.assignment, change.student)
-        team = team_for(connection, change.assignment, change.team) if change.team else None
-        flipped = move_to_team(connection, change.assignment, person, team, founds=change.attempt is not None)
-        newest = select(func.max(attempts.c.id)).where(
-            attempts.c.assignment == change.assignment, attempts.c.person == person
-        )
-        return replace(change, members=flipped, newest_attempt=connection.scalar(newest))
-    if change.undoes is not None:
-        line = connection.execute(select(changes).filter_by(id=change.undoes)).one()
-        mates = select(changes).where(
-            changes.c.together == (line.together or 0), changes.c.id != line.id, NOT_UNDONE
-        )
-        for each in connection.execute(mates).all():
-            _take_back(connection, each)
-            row = _log_row(connection, change) | {"person": each.person, "undoes": each.id}
-            connection.execute(changes.insert(), row)
-        _take_back(connection, line)
-    return change
-
-
-def _take_back(connection: Connection, line: Row[Any]) -> None:
-    if line.kind == "give":  # The attempt's row stays, since the log refers to it.
-        connection.execute(update(attempts).filter_by(id=line.attempt).values(withdrawn=True))
-    elif line.kind == "team":
-        undo_move(connection, line)
 
 
 def _paper_id(work: Submission, student: str, others: Sequence[str]) -> str:
@@ -563,38 +507,3 @@ def _paper_id(work: Submission, student: str, others: Sequence[str]) -> str:
 
     issued_to = {file.student for file in answer_files(work.files).values()}
     return next((each for each in [student, *others] if each in issued_to), student)
-
-
-def _log_moves(connection: Connection, assignment: str, new_ids: Mapping[str, str], who: str) -> None:
-    for old, new in new_ids.items():
-        reason = f"has the work that was filed under {old}"
-        add_to_log(
-            connection, Change(kind="roster", assignment=assignment, who=who, student=new, reason=reason)
-        )
-
-
-def _log_disclosure(
-    connection: Connection,
-    kind: Disclosure,
-    assignment: str,
-    who: str,
-    reason: str,
-    begins: bool,
-    shown: bool,
-) -> None:
-    """With `shown`, students may have seen the scored inputs of all the work that is stored."""
-    draw = highest_draw(connection, assignment) if shown else None
-    line = Change(kind=kind, assignment=assignment, who=who, reason=reason, disclosed=begins, shown_draw=draw)
-    add_to_log(connection, line)
-
-
-def add_to_log(connection: Connection, change: Change) -> int:
-    return connection.execute(changes.insert(), _log_row(connection, change)).lastrowid
-
-
-def _log_row(connection: Connection, change: Change) -> dict[str, Any]:
-    row: dict[str, Any] = {**asdict(change), "id": None, "at": datetime.now(UTC)}
-    student = row.pop("student")
-    row["person"] = None if student is None else person_for(connection, change.assignment, student)
-    row["team"] = team_for(connection, change.assignment, change.team) if change.team else None
-    return row

@@ -8,9 +8,9 @@ from sqlalchemy.dialects.sqlite import insert
 
 from grader.errors import GraderError
 from grader.files import printable
+from grader.gradebook.log_rows import add_to_log, carried_out
 from grader.gradebook.people import person_for, person_named, team_for
 from grader.gradebook.schema import attempts, teams
-from grader.gradebook.store import add_to_log, carried_out
 from grader.gradebook.stored import Change
 from grader.gradebook.tables.teams import team_invitations as invitations
 from grader.gradebook.teams import Team, Teams, team_of

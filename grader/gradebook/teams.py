@@ -7,14 +7,16 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, select, update
 
 from grader.course.config import Assignment
+from grader.gradebook.attempt_rows import add_upload
+from grader.gradebook.log_rows import add_to_log, carried_out
 from grader.gradebook.people import person_for, read_placements, roster_scope, student_of, team_for
 from grader.gradebook.releases import next_draw
 from grader.gradebook.schema import attempts, changes, students, teams
-from grader.gradebook.store import Gradebook, add_to_log, add_upload, carried_out
+from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Attempt, Change
 from grader.gradebook.team_rows import IS_PLACING, share_decisions, share_hand_ins
-from grader.intake.roster import Roster
-from grader.intake.teams import team_key, teams_of_groups
+from grader.intake.roster import Roster, team_key
+from grader.intake.teams import teams_of_groups
 from grader.records import Submission
 
 # The kinds of decision that are about the work or its deadline, which a team has in common.

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from grader.intake.layouts import DownloadSource, Piece
 from grader.intake.plain import name_splits
-from grader.intake.roster import Roster, Student, list_students, name_words
+from grader.intake.roster import Roster, Student, list_students, name_words, team_key
 from grader.intake.tables import squash
-from grader.intake.teams import team_key
 
 
 class RosterMatch(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
@@ -118,9 +119,9 @@ class Roster:
     def in_named_group(self, text: str) -> list[Student]:
         """As people name a folder: `Team 3` is also the group `3`. Every spelling of the group is included."""
         found = self.in_group(text) or self.in_group(re.sub(r"(?i)^(?:team|group)[\W_]*", "", text))
-        spelled = {each.group.casefold().replace(" ", "") for each in found}
+        spelled = {team_key(each.group) for each in found}
         alike = self._look_up("group", squash(found[0].group)) if found else []
-        return [each for each in alike if each.group.casefold().replace(" ", "") in spelled]
+        return [each for each in alike if team_key(each.group) in spelled]
 
     def in_moodle_group(self, folder: str) -> list[Student]:
         """By the group's name as Moodle spells it in a download."""
@@ -187,6 +188,11 @@ def roster_of(file_name: str, students: Iterable[Student]) -> Roster:
         facts = [each.id, each.name, each.email, each.section, each.group, each.submitted_as]
         writer.writerow(facts + others[: len(_LOGINS)])
     return parse_roster(file_name, sheet.getvalue().encode())
+
+
+def team_key(name: str) -> str:
+    """Equal for spellings of one team's name."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def name_words(name: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Teams in a roster and in a download: their names, and making one member's hand-in everyone's."""
 
-import re
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from itertools import groupby
@@ -8,15 +7,10 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from grader.intake.entries import Entry, Unmatched
-from grader.intake.roster import list_some
+from grader.intake.roster import list_some, team_key
 
 # What Moodle, and people, write for a student who has no group.
 _NO_GROUP = ("", "-", "n/a", "na", "none", "nogroup", "nogroups", "defaultgroup")
-
-
-def team_key(name: str) -> str:
-    """Equal for spellings of one team's name."""
-    return re.sub(r"\s", "", name.casefold())
 
 
 def teams_of_groups(groups: Mapping[str, str], known: Iterable[str] = ()) -> dict[str, str]:
