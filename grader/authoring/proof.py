@@ -14,7 +14,8 @@ from grader.course.stubs import stub_script
 from grader.course.topic import Task, Topic, parse_file
 from grader.feedback.diagnosis import diagnose
 from grader.feedback.examples import describe
-from grader.feedback.explaining import find_example, task_result
+from grader.feedback.explaining import task_result
+from grader.feedback.finding import on_open_draws
 from grader.feedback.load_notes import load_notes
 from grader.judge.collection import Case
 from grader.judge.compare import ATOL, numbers_of
@@ -144,7 +145,7 @@ class Proof:
                 continue
             # Open draws are the same for every secret, and can only tell mistakes further apart.
             if suite is self._first_suite or diagnose(suite, task, by_trial) != mistake:
-                by_trial |= find_example(
+                by_trial |= on_open_draws(
                     suite, task, by_trial, Local({**(suite.reference or {}), **replaced})
                 )[1]
             if (named := diagnose(suite, task, by_trial)) != mistake:

@@ -14,6 +14,8 @@ from grader.feedback import lost_points, unanswered
 from grader.feedback.explaining import explained, task_result
 from grader.feedback.finding import Failure, find_example
 from grader.feedback.load_notes import load_notes, why_undefined
+from grader.feedback.other_rows import Failed, OtherRows
+from grader.feedback.variables import set_again
 from grader.judge.follow_through import ReferenceHelpers
 from grader.judge.suite import Suite, TrialOutcomes
 from grader.records import Note, PartResult
@@ -60,6 +62,7 @@ class FileGrader:
     ) -> None:
         self.suite, self._launcher, self.limits, self._reference = suite, launcher, limits, reference
         self._libraries, self._follows_through = libraries, follow_through
+        self._other_rows = reference and OtherRows(suite, launcher, limits, reference)
         self._sessions: list[Session] = []  # Those of the file that is being graded.
 
     def grade(self, work: Work, candidate: Candidate) -> GradedFile:
@@ -134,6 +137,7 @@ class FileGrader:
     def _explain(self, program: Program, runs: list[_Run], failed: set[str]) -> dict[str, PartResult]:
         """Examples come from fresh children, which have never seen a scored input."""
         results = {}
+        variables: Failed = []
         with ExitStack() as stack:
             sessions: dict[tuple[str, ...], Session] = {}
             for run in runs:
@@ -147,14 +151,19 @@ class FileGrader:
                                 self._session(program.copy(), helpers, is_scored=False)
                             )
                         found = find_example(self.suite, task, run.by_trial, sessions[helpers])
+                        variables += [(task, run.by_trial)] * (task.kind == "variable" and not found[0])
                     result = explained(self.suite, task, result, run.by_trial, program.source, found)
-                    if exposed and not result.feedback:
+                    if exposed and not result.mistake:
                         advice = f"An example would give away the answer to {' and '.join(exposed)}. Mend that first."
-                        result = replace(result, feedback=advice)
+                        result = replace(result, feedback=f"{result.feedback} {advice}".strip())
+                    if not result.mistake and (again := set_again(task, program)):
+                        result = replace(result, feedback=f"{result.feedback} {again}".strip())
                     if result.place is None and task.name in program.defined:
                         result = replace(result, place=program.source.place(program.defined[task.name]))
                 results[task.name] = result
-        return results
+        return results | (
+            self._other_rows.illustrate(program, results, variables) if self._other_rows else {}
+        )
 
     def _exposed_by_example(self, run: _Run, failed: set[str]) -> list[str]:
         """The failed tasks whose scored answers a student could read, or work out, from an example of this one."""

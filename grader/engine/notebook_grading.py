@@ -7,8 +7,10 @@ from msgspec.structs import replace
 from grader.course.topic import Task
 from grader.engine.file_grading import GradedFile, has_lost, require_sound_machine, used_files
 from grader.feedback import lost_points
-from grader.feedback.explaining import Failure, explained, find_example, task_result
+from grader.feedback.explaining import explained, task_result
+from grader.feedback.finding import Failure, find_example
 from grader.feedback.load_notes import load_notes
+from grader.feedback.other_rows import Failed, OtherRows
 from grader.feedback.questions import public_example, with_cause
 from grader.feedback.unanswered import unanswered
 from grader.judge.conversation import Conversation, answer_with, call_back_arguments
@@ -41,6 +43,11 @@ class NotebookGrader:
     def __init__(self, suite: NotebookSuite, launcher: Launcher, *, follow_through: bool) -> None:
         self.suite, self._launcher, self._follows_through = suite, launcher, follow_through
         self.limits = suite.run_reference()
+        self._other_rows = (
+            OtherRows(suite, launcher, self.limits, suite.solution.program)
+            if suite.reference is not None
+            else None
+        )
         self._sessions: list[Session] = []  # Those of the notebook that is being graded.
 
     def grade(self, work: Work, candidate: Candidate) -> GradedFile:
@@ -157,6 +164,7 @@ class NotebookGrader:
     def _explain(self, program: Program, runs: dict[str, _Run], failed: set[str]) -> dict[str, PartResult]:
         """Examples come from a fresh child, which starts only if some failed check draws its inputs."""
         suite, results = self.suite, {}
+        variables: Failed = []
         with self._session(program, is_scored=False) as session:
             for name, run in runs.items():
                 results[name] = result = run.result
@@ -171,11 +179,14 @@ class NotebookGrader:
                 ):
                     session.go_to(program.spans[name].end)
                     found = find_example(suite, run.task, run.by_trial, session)
+                    variables += [(run.task, run.by_trial)] * (not found[0])
                 result = explained(suite, run.task, result, run.by_trial, program.source, found)
                 if result.status != "grader_error":
                     result = with_cause(result, run.task, run.session.program, run.session.observed)
                 results[name] = replace(result, example=result.example or run.example)
-        return results
+        return results | (
+            self._other_rows.illustrate(program, results, variables) if self._other_rows else {}
+        )
 
     def _session(
         self, program: Program, answer: OnCallBack | None = None, *, is_scored: bool = True

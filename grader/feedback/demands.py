@@ -18,6 +18,7 @@ from msgspec.structs import replace
 
 from grader.feedback.structure import is_collection, is_number, leaves, mapped, parts, subset
 from grader.judge.compare import Difference, Tolerance, difference
+from grader.judge.conversation import Call
 from grader.judge.formatting import kind_of
 from grader.judge.outcome import Outcome
 from grader.judge.trial import Trial
@@ -28,6 +29,12 @@ MARGINS = (1e-6, 1e-4, 1e-3, 1e-2, 5e-2)
 MOST_BYTES = 20_000
 MOST_ALTERED = 4  # Single values of one answer.
 _COMPARED_WHOLE = re.compile(r"assert student\.\w+\(.*\) == |(close|equal)\(student\.\w+\([^()]*\),")
+_COMPARED_PLAINLY = re.compile(
+    r"assert (not )?(?!np\.|math\.)\w+((\.\w+)+(\(.*\))?)?( == | is |,|$)|(close|equal|approx)\("
+    r"|abs\((\w+|student\.\w+(\(.*\))?) - "
+)
+
+Comparison = Callable[[Any, Any], Difference | None]
 
 
 @dataclass(frozen=True)
@@ -71,8 +78,31 @@ def demand_on(trial: Trial, at: int) -> Demand | None:
     return found
 
 
-def only_answer(trial: Trial, at: int) -> Callable[[Any, Any], Difference | None] | None:
+def minds_values(trial: Trial, at: int) -> bool:
+    """Whether the check refuses some answer near the reference's. One of its type or its range does not."""
+    remembered, call = trial.baseline.remembered, trial.baseline.calls[at]
+    if ("minds", at) not in remembered:
+        remembered["minds", at] = True
+        with suppress(TypeError, ValueError, OverflowError):
+            right = call.value()
+            near = (
+                _altered(right, position, step) for position in _positions(right) for step in (0.01, -0.01)
+            )
+            outcomes = (trial.with_reply(at, encode(_answering(call, each))) for each in near)
+            remembered["minds", at] = not all(outcome.passed for outcome in outcomes)
+    return bool(remembered["minds", at])
+
+
+def only_answer(trial: Trial, at: int) -> Comparison | None:
     """How the check compares a call's answer with the reference's, if it accepts no other."""
+    remembered = trial.baseline.remembered
+    if ("only answer", at) not in remembered:
+        remembered["only answer", at] = _comparison(trial, at)
+    found: Comparison | None = remembered["only answer", at]
+    return found
+
+
+def _comparison(trial: Trial, at: int) -> Comparison | None:
     right = trial.baseline.calls[at].value()
     for matcher in trial.baseline.comparisons.matchers or ():
         with suppress(TypeError, ValueError):
@@ -97,10 +127,7 @@ def _probed(trial: Trial, at: int) -> Demand | None:
         return not (outcome.passed or outcome.stopped or outcome.grader_error)
 
     def refuses(value: Any) -> bool:
-        content = wire.encode(value, lambda other: 0)
-        return refuses_reply(
-            replace(reply, value=content) if isinstance(reply, Returned) else Returned(content)
-        )
+        return refuses_reply(_answering(call, value))
 
     if isinstance(reply, Raised):
         minds_type = refuses_reply(Raised("BufferError", "BufferError", reply.text))
@@ -110,7 +137,7 @@ def _probed(trial: Trial, at: int) -> Demand | None:
 
     singles = [value for _, value in leaves(right)]
     scale = max((abs(each) for each in singles if is_number(each) and abs(each) < 1e300), default=0) or 1
-    chosen = sorted({*np.linspace(0, len(singles) - 1, min(len(singles), MOST_ALTERED)).astype(int)})
+    chosen = _positions(right)
     has_fractions = any(isinstance(value, float | np.floating) for value in singles)
     for margin in MARGINS if has_fractions else (0.0,):
         steps = (margin * scale, -margin * scale)
@@ -133,6 +160,16 @@ def _probed(trial: Trial, at: int) -> Demand | None:
         and refuses((tuple if type(right) is list else list)(right)),
         minds_spaces=isinstance(right, str) and refuses(f"{right} "),
     )
+
+
+def _answering(call: Call, value: Any) -> Returned:
+    reply, content = call.reply, wire.encode(value, lambda other: 0)
+    return replace(reply, value=content) if isinstance(reply, Returned) else Returned(content)
+
+
+def _positions(answer: Any) -> list[int]:
+    size = len(leaves(answer))
+    return sorted({*np.linspace(0, size - 1, min(size, MOST_ALTERED)).astype(int)})
 
 
 def _altered(answer: Any, position: int, step: float) -> Any:
@@ -158,9 +195,12 @@ def _is_stated(answer: Any, trial: Trial, refusal: Outcome, tolerance: Tolerance
         return True
     matched = [matcher.expected for matcher in trial.baseline.comparisons.matchers or () if matcher.unique]
     unordered = Tolerance(tolerance.rtol, tolerance.atol, ordered=False)
+    # Any file holds some small numbers, so a single one must also be what the failed line compares.
+    is_telling = len(leaves(answer)) > 1 or _COMPARED_PLAINLY.search(refusal.check_line)
+    literals = _literals_in(refusal.check_file) if is_telling else []
 
     def is_among(value: Any) -> bool:
-        for stated in (*matched, *literals_in(refusal.check_file)):
+        for stated in (*matched, *literals):
             with suppress(TypeError, ValueError):
                 if not difference(value, stated, unordered):
                     return True
@@ -171,9 +211,14 @@ def _is_stated(answer: Any, trial: Trial, refusal: Outcome, tolerance: Tolerance
 
 
 @cache
-def literals_in(file: str) -> list[Any]:
+def tree_of(file: str) -> ast.Module:
+    return ast.parse("".join(linecache.getlines(file)))
+
+
+@cache
+def _literals_in(file: str) -> list[Any]:
     found = []
-    for node in ast.walk(ast.parse("".join(linecache.getlines(file)))):
+    for node in ast.walk(tree_of(file)):
         if isinstance(node, ast.Constant | ast.UnaryOp | ast.List | ast.Tuple | ast.Set | ast.Dict):
             with suppress(ValueError, TypeError):
                 found.append(ast.literal_eval(node))

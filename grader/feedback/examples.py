@@ -174,7 +174,7 @@ def _explanation(trial: Trial, outcome: Outcome, mine: Call | None, right: Call 
         found = _under_its_name(found, trial, mine.value(), right.value())
     text = " ".join(str(part) for part in (outcome.message, found) if part) or outcome.problem
     if trial.shows_every_call and trial.case.check == VARIED:
-        return f"{text} It is right the first time, so something is kept from one call to the next."
+        return f"{text} It is right without the earlier call, so something is kept from one call to the next."
     return text
 
 

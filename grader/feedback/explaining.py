@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from hashlib import blake2b
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from grader.course.topic import Task
+from grader.feedback import behaviour
 from grader.feedback.calls import with_imports
 from grader.feedback.diagnosis import diagnose
 from grader.feedback.examples import describe, form_problem, illustrate
-from grader.feedback.finding import Failure, failures_in, find_example  # noqa: F401
+from grader.feedback.finding import Failure, failures_in
+from grader.feedback.variables import about_the_value
 from grader.judge.cpu_limit import cpu_limit
-from grader.judge.formatting import as_answer
 from grader.judge.outcome import Outcome
-from grader.judge.scoring import score
+from grader.judge.scoring import does_nothing, score
 from grader.judge.suite import Suite, TrialOutcomes
 from grader.records import CheckResult, Example, PartResult, PartStatus
 from grader.sandbox.parent.supervision import Stopped
@@ -75,18 +75,18 @@ def explained(
             return replace(
                 check, evidence=Example(call="", got="", expected="", explanation=outcome.grader_error)
             )
-        evidence = placed(_safely(lambda: describe(trial, outcome)), outcome)
+        evidence = placed(safely(lambda: describe(trial, outcome)), outcome)
         if evidence and outcome.check_line:
             evidence = replace(evidence, explanation=f"{evidence.explanation} ({outcome.check_line})")
-        problem = _safely(lambda: form_problem(trial, outcome)) if outcome.is_unusable else None
+        problem = safely(lambda: form_problem(trial, outcome)) if outcome.is_unusable else None
         return replace(check, evidence=evidence, problem=problem or check.problem)
 
     checks = [with_evidence(check) for check in result.checks]
     if result.status == "grader_error":
         return replace(result, checks=checks)
-    mistake = _safely(lambda: diagnose(suite, task, by_trial | observed))
+    mistake = safely(lambda: diagnose(suite, task, by_trial | observed))
     example = (
-        placed(_safely(lambda: illustrate(suite, open_failures)), open_failures[0][1])
+        placed(safely(lambda: illustrate(suite, open_failures)), open_failures[0][1])
         if open_failures
         else None
     )
@@ -97,29 +97,22 @@ def explained(
     # Where the code stopped says more than a wrong value does.
     line = next((outcome.line for _, outcome in (*open_failures, *failures) if outcome.line), None)
     stop = next((outcome.stopped for _, outcome in failures if outcome.stopped), None)
+    feedback = mistake.says if mistake else stop.text if stop else ""
+    if not feedback and task.kind in ("variable", "cells") and suite.reference is not None:
+        feedback = safely(lambda: about_the_value(task, by_trial)) or ""
     return replace(
         result,
         checks=checks,
         mistake=mistake and mistake.name,
-        feedback=mistake.says if mistake else stop.text if stop else "",
+        feedback=feedback,
         example=example,
         place=source.place(line),
-        behaviour=_safely(lambda: _behaviour(by_trial)),
+        behaviour=safely(lambda: behaviour.of_answers(by_trial)),
+        is_nameable=not (stop or does_nothing(by_trial)),
     )
 
 
-def _behaviour(by_trial: TrialOutcomes) -> str:
-    """The same for solutions that give the same wrong answers, to six digits."""
-    parts = []
-    for trial, outcome in failures_in(by_trial):
-        if "behaviour" not in outcome.remembered:
-            answers = [as_answer(call.value()) for call in outcome.calls[-2:]]
-            outcome.remembered["behaviour"] = f"{trial.case.id} {outcome.problem} {answers}"
-        parts.append(outcome.remembered["behaviour"])
-    return blake2b("\n".join(parts).encode(), digest_size=6).hexdigest()
-
-
-def _safely(explain: Callable[[], Value]) -> Value | None:
+def safely(explain: Callable[[], Value]) -> Value | None:
     """The points are settled by now. An answer too strange to explain goes without, and changes nothing."""
     try:
         with cpu_limit(EXPLAINING_SECONDS):

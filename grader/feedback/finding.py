@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import chain
 
 from grader.course.topic import Task
+from grader.feedback.demands import minds_values
 from grader.feedback.examples import is_short
-from grader.feedback.varied_trials import Family, families
+from grader.feedback.varied_trials import Family, VariedTrial, families
 from grader.judge.conversation import Target
 from grader.judge.outcome import Outcome
 from grader.judge.suite import Suite, TrialOutcomes
@@ -17,7 +18,7 @@ from grader.submission.selection import reached_by
 MORE_DRAWS = 4  # Times as many as at first, for a mistake that shows only now and then.
 FAILURES_WANTED = 4  # The first is shown. The others are evidence for a pattern.
 MOST_AFTER_A_FAILURE = 20
-MOST_FRESH_STARTS = 4
+MOST_FRESH_STARTS = 8
 SEARCH_SECONDS = 2.0  # Of the student's code. Only very slow code meets this before the calls run out.
 
 Failure = tuple[Trial, Outcome]
@@ -48,7 +49,11 @@ def on_open_draws(
     """Runs the failed checks on open draws until one fails again with a short call."""
     observed: TrialOutcomes = {}
     found: list[Failure] = []
-    for draws in _draws(suite, task, by_trial):
+    retried = [trial for trial, outcome in failures_in(by_trial) if not outcome.stopped]
+    first = list(_draws(suite, task, retried))
+    for number, draws in enumerate(chain(first, _more_draws(suite, retried))):
+        if found and number >= len(first):  # More draws would be no shorter.
+            break
         tried: TrialOutcomes = {}
         for trial in draws:
             tried[trial] = outcome = trial.put_to(target)
@@ -62,11 +67,13 @@ def on_open_draws(
     return found, observed
 
 
-def _draws(suite: Suite, task: Task, by_trial: TrialOutcomes) -> Iterator[Iterator[Trial]]:
-    retried = [trial for trial, outcome in failures_in(by_trial) if not outcome.stopped]
+def _draws(suite: Suite, task: Task, retried: list[Trial]) -> Iterator[Iterator[Trial]]:
     yield from map(suite.showable_draws, retried)
     if retried and task.name in suite.examples and not suite.examples[task.name].fault:
         yield iter([suite.examples[task.name]])
+
+
+def _more_draws(suite: Suite, retried: list[Trial]) -> Iterator[Iterator[Trial]]:
     for trial in retried[:MORE_DRAWS] if not suite.topic.is_notebook else ():
         if trial.has_drawn and any(suite.showable_draws(trial)):
             # Open draws are seeded by their case's id.
@@ -100,30 +107,34 @@ def _is_at_fault(family: Family, by_trial: TrialOutcomes) -> bool:
         if not (outcome := by_trial.get(source.trial)):
             continue
         if not outcome.passed:
-            is_involved |= bool(outcome.stopped) or len(outcome.calls) > source.at
+            is_reached = len(outcome.calls) > source.at
+            # Where several answers are right, only an error can be shown.
+            is_involved |= bool(
+                outcome.stopped or (is_reached and (outcome.raised or family.demand or family.watches))
+            )
         elif family.demand and len(outcome.calls) > source.at:
             mine, right = outcome.calls[source.at], source.call
-            if mine.sent == right.sent and family.demand.unmet(mine.value(), right.value()):
+            is_other = mine.sent == right.sent and family.demand.unmet(mine.value(), right.value())
+            if is_other and minds_values(source.trial, source.at):
                 return False
     return is_involved
 
 
 def _search(task: Task, family: Family, target: Target) -> list[Failure]:
     found: list[Failure] = []
-    seconds, since_first, fresh_starts = 0.0, 0, 0
+    earlier: list[VariedTrial] = []
+    seconds, since_first, may_remember = 0.0, 0, _may_remember(task, target)
     for trial in family.trials():
         outcome = trial.put_to(target, hurried=True)
         seconds += target.child.cpu_used if isinstance(target, Session) and target.child else 0.0
         if outcome.stopped:
             return found or [(trial, outcome)] * (outcome.stopped.kind in ("time", "crash"))
         if not (outcome.passed or outcome.grader_error):
-            if not _may_remember(task, target):
-                found.append((trial, outcome))
-            elif (
-                confirmed := _afresh(trial, target) or _afresh(family.twice(trial), target)
-            ) or fresh_starts == MOST_FRESH_STARTS:
-                return confirmed
-            fresh_starts += 1
+            if may_remember:
+                pairs = (family.after(each, trial) for each in [trial, *earlier[::-1]][:MOST_FRESH_STARTS])
+                return next(filter(None, (_afresh(each, target) for each in chain([trial], pairs))), [])
+            found.append((trial, outcome))
+        earlier.append(trial)
         since_first += bool(found)
         if len(found) == FAILURES_WANTED or since_first > MOST_AFTER_A_FAILURE or seconds > SEARCH_SECONDS:
             break
@@ -134,7 +145,8 @@ def _may_remember(task: Task, target: Target) -> bool:
     """Whether an answer may depend on earlier calls. In a notebook, each check's effects are undone."""
     if not isinstance(target, Session) or target.program.topic.is_notebook:
         return False
-    return not all(each.is_stateless for each in reached_by([task.name], target.program.statements)[1])
+    reached = reached_by([task.name], target.program.statements)[1]
+    return any(each.alters or not each.is_stateless for each in reached)
 
 
 def _afresh(trial: Trial, target: Target) -> list[Failure]:

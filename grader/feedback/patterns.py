@@ -37,6 +37,7 @@ RELATIONS: list[tuple[Callable[[Any], Any], str]] = [
 class Pattern(NamedTuple):
     text: str
     gives_cause: bool = False  # Whether it says what to mend, and not only what was seen.
+    quotes: bool = False  # Whether it holds a number that was fitted to the values.
 
 
 Observations = Sequence[tuple[Any, Any]]
@@ -262,7 +263,9 @@ def _numeric(pairs: _Numbers) -> Pattern | None:
     for relation, text in RELATIONS if is_enough or has_digits else ():
         if _equal(got, relation(expected)):
             return Pattern(f"Here {text}")
-    return Pattern(text) if is_enough and (text := _fitted(got, expected) or _of_each(pairs)) else None
+    if is_enough and (text := _fitted(got, expected)):
+        return Pattern(text, quotes=True)
+    return Pattern(text) if is_enough and (text := _of_each(pairs)) else None
 
 
 def lost_digits(got: np.ndarray, expected: np.ndarray) -> str:

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from grader.course.topic import Task
+from grader.feedback import behaviour
 from grader.files import printable
 from grader.judge.formatting import as_answer
 from grader.judge.suite import TrialOutcomes
@@ -45,10 +46,12 @@ def with_cause(result: PartResult, task: Task, program: Program, observed: Obser
         if each.is_stub and steps[step].code and any(last_set[name] == step for name in each.binds)
     ]
     if found := min((cause for cause in causes if matters(cause[0])), default=None):
+        place = program.source.place(found[1])
         return replace(
             result,
             feedback=result.feedback if result.mistake else found[2],
-            place=program.source.place(found[1]),
+            place=place,
+            behaviour=behaviour.of_error(found[2], place),
         )
     setters = [each.line for each in statements if not task.answer_names.isdisjoint(each.binds | each.alters)]
     return replace(result, place=result.place or program.source.place(setters[-1] if setters else None))

@@ -3,7 +3,10 @@
 import re
 from difflib import get_close_matches
 
+from msgspec.structs import replace
+
 from grader.course.topic import Task, Topic
+from grader.feedback import behaviour
 from grader.files import printable
 from grader.judge.suite import TrialOutcomes
 from grader.records import PartResult, PartStatus, Place
@@ -38,7 +41,9 @@ def undefined(
     # What the child says of it is not used: it may have seen scored inputs by now.
     if cause := causes.get(task.name):
         feedback = f"{task.name} could not be defined. {printable(cause[0], 300)}"
-        return unanswered(topic, task, feedback, "failed", program.source.place(cause[1]))
+        place = program.source.place(cause[1])
+        result = unanswered(topic, task, feedback, "failed", place)
+        return replace(result, behaviour=behaviour.of_error(cause[0], place))
     others = {name: line for name, line in program.defined.items() if not topic.task(name)}
     by_lower_case = {name.lower(): name for name in others}
     if near := get_close_matches(task.name.lower(), by_lower_case, n=1, cutoff=0.75):

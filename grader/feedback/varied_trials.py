@@ -34,10 +34,11 @@ from grader.sandbox.parent.supervision import Allowance, Stopped
 from grader.sandbox.protocol.messages import Raised
 
 TRIES = 500
+TOTAL_EFFORT = 40_000  # Large inputs are slow to vary, so they get fewer tries.
 MOST_CALLS = 200  # Of one family.
 FEW_CALLS = 6  # With fewer, values may leave the range of the author's.
 MOST_SEEDS = 40
-MOST_PROBED = 6
+MOST_PROBED = 3  # Calls of one check.
 MOST_EFFORT = 120
 REFERENCE_SECONDS = 0.5  # For one small call. One that is stopped ends the family's search.
 _FILE_NAME = re.compile(r"[\w./\\-]*(/[\w.-]+|\.[a-z]\w{1,6})")
@@ -76,15 +77,24 @@ class Family:
     @cached_property
     def demand(self) -> Demand | None:
         """None where several answers may be right: then only an error shows that code is wrong."""
-        probed = sorted(self.sources, key=lambda source: -len(source.call.received))[:MOST_PROBED]
-        known = [demand for source in probed if (demand := demand_on(source.trial, source.at))]
+        known = [demand for demands in self._demands.values() for demand in demands]
         return reduce(or_, known) if known and self._task.name not in self._suite.equalities else None
+
+    @cached_property
+    def _demands(self) -> dict[str, list[Demand]]:
+        """By check, from its calls with the longest answers."""
+        by_check: dict[str, list[_Source]] = {}
+        for source in sorted(self.sources, key=lambda source: -len(source.call.received)):
+            by_check.setdefault(source.trial.case.check, []).append(source)
+        return {
+            check: [demand for each in sources[:MOST_PROBED] if (demand := demand_on(each.trial, each.at))]
+            for check, sources in by_check.items()
+        }
 
     def trials(self) -> Iterator[VariedTrial]:
         """The easiest first."""
-        if (
-            self._suite.topic.is_notebook
-        ):  # Its reference cannot come back to a question without running again.
+        # A notebook's reference cannot come back to a question without running again.
+        if self._suite.topic.is_notebook:
             self._made += self._unmade
         yield from self._made
         for trial in self._unmade:
@@ -96,7 +106,9 @@ class Family:
         return self._answered(self._scenarios())
 
     def _scenarios(self) -> list[Scenario]:
-        cases = {_key(source.scenario): source.scenario for source in self.sources}
+        # A check that accepts several answers may have inputs, such as ties, on which no one answer is right.
+        like = (each for each in self.sources if not self.demand or self._demands[each.trial.case.check])
+        cases = {_key(source.scenario): source.scenario for source in like}
         # A secret draw says what inputs are like, but nothing that is shown is made from it.
         open_ones = {
             _key(each.scenario) for each in self.sources if each.trial.is_open or not each.trial.has_drawn
@@ -105,13 +117,14 @@ class Family:
         seeds = sorted(seeds, key=lambda seed: effort(seed.inputs))[:MOST_SEEDS]
         if not seeds:
             return []
+        tries = int(min(TRIES, TOTAL_EFFORT * len(seeds) / (1 + sum(effort(seed.inputs) for seed in seeds))))
         preconditions = Preconditions([case.inputs for case in cases.values()])
         rng, secrets = random.Random(crc32(seeds[0].label.encode())), _secrets(self._suite)
         found: dict[Any, Scenario] = {}
         tried = set()
         for stretches in (False, True):
             variation = Variation(preconditions, rng, stretches=stretches)
-            for number in range(TRIES if len(found) < FEW_CALLS else 0):
+            for number in range(tries if len(found) < FEW_CALLS else 0):
                 seed = seeds[number % len(seeds)]
                 with suppress(TypeError, ValueError, OverflowError):  # The container refuses such values.
                     varied = seed.given(inputs := variation.of(seed.inputs))
@@ -134,11 +147,13 @@ class Family:
             if answers and answers == again and self._is_usual(answers[-1]):
                 yield self._trial(scenario, answers, f"{like.case.task}:{scenario.label}:{number}")
 
-    def twice(self, trial: VariedTrial) -> VariedTrial:
-        """The same calls again, for code that remembers something from one call to the next."""
-        scenario = Scenario(trial.scenario.steps * 2)
+    def after(self, earlier: VariedTrial, trial: VariedTrial) -> VariedTrial:
+        """The calls of both, for code that remembers something from one call to the next."""
+        scenario = Scenario(earlier.scenario.steps + trial.scenario.steps)
         answers = self._ask_the_reference(scenario) or trial.answers
-        return replace(self._trial(scenario, answers, f"{trial.case.id}:twice"), shows_every_call=True)
+        return replace(
+            self._trial(scenario, answers, f"{earlier.case.id} {trial.case.id}"), shows_every_call=True
+        )
 
     def _trial(self, scenario: Scenario, answers: list[Call], name: str) -> VariedTrial:
         like, task, right = self.sources[0].trial, self._task, answers[-1]
@@ -198,7 +213,7 @@ class Family:
             found = Difference(f"The code should raise {self._error} here, and does not.")
         elif demand:
             found = demand.unmet(got, right.value())
-        is_watched = self._watches and not right.changed_arguments()
+        is_watched = self.watches and not right.changed_arguments()
         if not found and is_watched and student.calls[-1].changed_arguments():
             found = Difference("The answer is right, but the arguments are not as they were.")
         COMPARISONS.get(Comparisons()).last = found
@@ -206,7 +221,7 @@ class Family:
             raise AssertionError
 
     @cached_property
-    def _watches(self) -> bool:
+    def watches(self) -> bool:
         is_script = not self._suite.topic.is_notebook
         return is_script and any(each.call.request.watch and not each.trial.is_open for each in self.sources)
 

@@ -1,5 +1,6 @@
-"""Students who went wrong in the same way: by a named mistake, or by behaviour that has no name yet."""
+"""Students who went wrong in the same way: by a named mistake, or by a cause that has no name yet."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from grader.gradebook.standing import Standing
@@ -17,16 +18,22 @@ class MistakeCount:
 
 @dataclass
 class Group:
-    """Wrong answers to one task that gave the same results on the same inputs."""
+    """Wrong answers to one task that one change mends, or else that gave the same results on the same inputs."""
 
     key: str
     behaviour: str
     students: list[str]
     comments: list[str]  # Those that every member has on this task.
-    # The second member's work, to show on the page. A group of one is not shown, and has none.
+    behaviours: Counter[str | None] = field(default_factory=Counter)
+    # A member's work of the commonest behaviour, to show on the page. A group of one is not shown, and has none.
     sample: PartResult | None = None
     sample_student: str = ""
     sample_file: str = ""
+
+    @property
+    def like_the_sample(self) -> int:
+        """How many a mistake that behaves like the sample would name."""
+        return self.behaviours[self.sample.behaviour] if self.sample else 0
 
 
 class WrongAnswerGroups:
@@ -44,14 +51,13 @@ class WrongAnswerGroups:
             if part.mistake:
                 named = MistakeCount(key, part.mistake, part.feedback, part.in_quiz)
                 self._mistakes.setdefault((key, part.mistake), named).students.append(standing.student)
-            elif part.behaviour:
+            elif part.group:
                 comments = standing.part_comments.get(key, [])
-                group = self._groups.setdefault(
-                    (key, part.behaviour), Group(key, part.behaviour, [], comments)
-                )
+                group = self._groups.setdefault((key, part.group), Group(key, part.group, [], comments))
                 group.students.append(standing.student)
                 group.comments = [comment for comment in group.comments if comment in comments]
-                if len(group.students) == 2:
+                group.behaviours[part.behaviour] += 1
+                if len(group.students) > 1 and group.behaviours[part.behaviour] > group.like_the_sample:
                     group.sample, group.sample_student = part, standing.student
                     group.sample_file = result.files.get(part.topic, "")
 

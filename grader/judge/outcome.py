@@ -41,6 +41,7 @@ class Outcome:
     comparisons: Comparisons = field(default_factory=Comparisons)
     check_line: str = ""
     check_file: str = ""
+    check_line_number: int = 0
     shown: tuple[str, str, str] | None = None  # A docstring example's call, got and expected.
     remembered: dict[Any, Any] = field(default_factory=dict)  # A cache for the feedback code.
 
@@ -93,7 +94,7 @@ def outcome_of(check_run: CheckRun, error: BaseException | None, comparisons: Co
 def _describe(outcome: Outcome, error: BaseException) -> None:
     for frame, line in walk_tb(error.__traceback__):
         if frame.f_code.co_filename.endswith("checks.py"):
-            outcome.check_file = frame.f_code.co_filename
+            outcome.check_file, outcome.check_line_number = frame.f_code.co_filename, line
             outcome.check_line = (
                 f"checks.py, line {line}: {linecache.getline(frame.f_code.co_filename, line).strip()}"
             )

@@ -17,6 +17,7 @@ WITHHELD = (
     "Code that does nothing would pass this too, so it counts only once a main check of the task passes."
 )
 FORBIDDEN = "Not counted, because the code calls what the task does not allow."
+NOT_WATCHED = "This cannot be checked until the code runs without an error."
 NOT_RUN = "Not run, because of what stopped an earlier check."
 
 
@@ -60,6 +61,8 @@ def score(task: Task, by_trial: TrialOutcomes) -> list[CheckResult]:
         )
         share = sum(earned, Fraction(0)) / len(trials)
         status, problem = _verdict(outcomes, share, _is_forbidden(by_trial))
+        if status == "failed" and _only_watched_a_crash(trials, by_trial):
+            status, problem = "not_run", NOT_WATCHED
         points = task.points * case.weight / (total_weight or 1)
         results.append(
             CheckResult(
@@ -73,6 +76,13 @@ def score(task: Task, by_trial: TrialOutcomes) -> list[CheckResult]:
             )
         )
     return results
+
+
+def _only_watched_a_crash(trials: list[Trial], by_trial: TrialOutcomes) -> bool:
+    """Whether a check that arguments stay unchanged met an error that another check reports already."""
+    crashes = {trial: outcome for trial, outcome in by_trial.items() if outcome and outcome.raised}
+    is_watched = all(trial in crashes and crashes[trial].calls[-1].request.watch for trial in trials)
+    return is_watched and not trials[0].is_open and len(crashes) > len(trials)
 
 
 def _public_score(outcomes: list[Outcome | None]) -> PublicScore | None:

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from grader.files import safe_name
+from grader.insight.drafts import mistake_draft
 from grader.insight.excerpts import Excerpt, definition, side_by_side
 from grader.insight.groups import Group
 from grader.insight.overview import Overview
@@ -104,6 +105,14 @@ def _values(
         text = code_of(group.sample_student).get(group.sample_file, "")
         return definition(group.sample_file, text, group.sample.name) if group.sample else None
 
+    def draft(group: Group) -> str:
+        """A notebook's mistake returns the names that it gets wrong, which its cells do not show."""
+        sample = group.sample
+        if not sample or not sample.is_nameable or sample.in_notebook:
+            return ""
+        text = code_of(group.sample_student).get(group.sample_file, "")
+        return mistake_draft(text, sample.name, sample.follow_through)
+
     def compared(match: SimilarPair) -> list[tuple[Excerpt, Excerpt]]:
         other = overview.reference_code if match.other is None else code_of(match.other)
         return side_by_side(code_of(match.student), other, match.shapes)
@@ -127,7 +136,7 @@ def _values(
         "items": items,
         "mistakes": overview.wrong_answers.mistakes(),
         "groups": [
-            (group, sample_code(group) if place < GROUPS_WITH_CODE else None)
+            (group, sample_code(group), draft(group)) if place < GROUPS_WITH_CODE else (group, None, "")
             for place, group in enumerate(groups)
         ],
         "groups_with_code": GROUPS_WITH_CODE,

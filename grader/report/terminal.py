@@ -180,7 +180,7 @@ class _Printer:
 
     def place(self, place: Place | None) -> None:
         if place:
-            self.block(str(place), place.code.strip(), "cyan", always=True)
+            self.block(wording.place(place), place.code.strip(), "cyan", always=True)
 
     def block(self, heading: str, content: str, style: str, *, always: bool = False) -> None:
         """Code or a value, never wrapped, so that a copy of it still runs."""

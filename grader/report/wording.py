@@ -104,6 +104,11 @@ def unchecked(result: Result) -> str:
     )
 
 
+def place(where: Place) -> str:
+    """Jupyter shows no number for a cell, and the one beside it counts runs."""
+    return f"{where} (counting text cells too)" if where.cell else str(where)
+
+
 def follow_through(task: PartResult) -> str:
     if task.in_notebook:
         earlier = listed([f"“{title}”" for title in task.follow_through])

@@ -110,7 +110,8 @@ def test_epsilon_greedy_frequencies(student, rng):
     """Explores with probability eps, evenly over all the arms"""
     means, eps = rng.permutation(rng.uniform([0, 0.3, 0.6], [0.2, 0.5, 0.9])), rng.uniform(0.7, 0.8)
     chances = eps / 3 + (1 - eps) * (means == means.max())
-    assert arms_played(student, 1000, means, eps, rng) == frequencies(chances, trials=1000), (
+    names = [f"arm {arm}" for arm in range(3)]
+    assert arms_played(student, 1000, means, eps, rng) == frequencies(chances, trials=1000, names=names), (
         "Each arm should get eps / 3 of the plays, and the best one a further 1 - eps."
     )
 

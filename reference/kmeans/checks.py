@@ -90,9 +90,10 @@ def test_kmeans_on_scattered_points(student, reference, rng):
 def test_kmeans_from_a_poor_start(student, reference, rng):
     """Goes on for as many rounds as it takes"""
     # The centres start at one end of a long strip, and creep along it.
-    n = rng.size(8, 60)
+    # That takes over 50 rounds, and fewer than the 100 at which code may well stop as a safeguard.
+    n = 8 if rng.small else 200
     X = np.column_stack([np.arange(n) + rng.uniform(0, 0.5, n), rng.uniform(0, 0.5, n)])
-    assert_clusters_alike(student, reference, rng.permutation(X), X[: rng.size(2, 5)])
+    assert_clusters_alike(student, reference, rng.permutation(X), X[: 2 if rng.small else 8])
 
 
 def test_kmeans_with_an_empty_cluster(student, reference, rng):

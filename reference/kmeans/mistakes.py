@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,29 @@ def empty_cluster_dropped(X: np.ndarray, labels: np.ndarray, centers: np.ndarray
 def single_pass(X: np.ndarray, init: np.ndarray) -> Clustering:
     labels = solution.assign(X, init)
     return solution.update_centers(X, labels, init), labels
+
+
+def rounds(X: np.ndarray, init: np.ndarray) -> Iterator[np.ndarray]:
+    """The centres after each round, but for the final ones."""
+    centers, final = init, solution.kmeans(X, init)[0]
+    while not np.allclose(centers := solution.update_centers(X, solution.assign(X, centers), centers), final):
+        yield centers
+
+
+def is_unfinished(result: Clustering, X: np.ndarray, init: np.ndarray) -> bool:
+    return any(close_to(centers, ordered=False) == result[0] for centers in rounds(X, init))
+
+
+@mistake(
+    "kmeans",
+    says="You stop while labels are still changing. Do not fix the number of rounds: go on until none changes.",
+    when=is_unfinished,
+)
+def fixed_number_of_rounds(X: np.ndarray, init: np.ndarray) -> Clustering:
+    centers = init
+    for _ in range(20):
+        centers = solution.update_centers(X, solution.assign(X, centers), centers)
+    return centers, solution.assign(X, centers)
 
 
 @mistake(

@@ -29,9 +29,15 @@ def assert_best_set(student, reference, benefit, minutes, budget, protected):
 @pytest.mark.parametrize("usage_effect", [2, -2])
 def test_nonpayer_probability_of_current_accounts(student, rng, usage_effect):
     """Ranks open accounts well, with honest probabilities, in two different towns"""
-    train, current = (solution.synthetic_accounts(500, rng, usage_effect) for _ in range(2))
+    sources = [np.random.default_rng(seed) for seed in (1, 2)] if rng.small else [rng, rng]
+    train, current = (solution.synthetic_accounts(500, source, usage_effect) for source in sources)
     never_paid = current.pop("never_paid").to_numpy() == 1
-    answer = student.nonpayer_probability(train, current.assign(written_off=0))
+    current = current.assign(written_off=0)
+    if rng.small:  # An example names the code that makes these tables, which are too long to write out.
+        made = f"synthetic_accounts(500, np.random.default_rng({{}}), {usage_effect})"
+        train.attrs["shown_as"] = made.format(1)
+        current.attrs["shown_as"] = made.format(2) + '.drop(columns="never_paid").assign(written_off=0)'
+    answer = student.nonpayer_probability(train, current)
     assert np.shape(answer) == (len(current),), "Return one probability for each current account."
     p = np.asarray(answer, float)
     assert np.all((p >= 0) & (p <= 1)), "Probabilities lie from 0 to 1."

@@ -36,9 +36,10 @@ def assert_equally_likely(samples, possible, N, rule):
     possible = [tuple(sorted(sample)) for sample in possible]
     assert set(counts) <= set(possible), rule
     chances = np.full(len(possible), 1 / len(possible))
-    assert [counts[sample] for sample in possible] == frequencies(chances, trials=len(samples)), (
-        "Every possible sample must be equally likely."
-    )
+    names = [f"the sample {list(map(int, sample))}" for sample in possible]
+    assert [counts[sample] for sample in possible] == frequencies(
+        chances, trials=len(samples), names=names
+    ), "Every possible sample must be equally likely."
 
 
 def awkward_allocation(rng, excess):
