@@ -179,7 +179,7 @@ class NotebookGrader:
                 ):
                     session.go_to(program.spans[name].end)
                     found = find_example(suite, run.task, run.by_trial, session)
-                    variables += [(run.task, run.by_trial)] * (not found[0])
+                    variables += [(run.task, run.by_trial)] * (not (found[0] or run.example))
                 result = explained(suite, run.task, result, run.by_trial, program.source, found)
                 if result.status != "grader_error":
                     result = with_cause(result, run.task, run.session.program, run.session.observed)

@@ -47,7 +47,7 @@ def test_a_failure_is_explained(course):
         "1 of 2 tasks passed",
         "Graded from work.py",
         "Recognised mistake: mixed denominators Divide by n.",
-        "work.ipynb, cell 2, line 4 return total / len(x)",
+        "work.ipynb, cell 2, line 4 (counting text cells too) return total / len(x)",
         EXAMPLE.call,
         "Got 0.333333 Expected 0.5",
         "Repairs made to run your work Left out this line. work.py, line 9 plt.show()",

@@ -29,7 +29,7 @@ def test_a_result_without_colour():
         "\n"
         "correlation: failed\n"
         "  Divide by n – not n − 1.\n"
-        "  work.ipynb, cell 2, line 4: return total / len(x)\n"
+        "  work.ipynb, cell 2, line 4 (counting text cells too): return total / len(x)\n"
         "  ✗ Agrees on noisy lines\n"
         "\n"
         f"  Try this:   {EXAMPLE.call}\n"
