@@ -120,6 +120,8 @@ def attempt(name: str, attempt_id: int) -> ResponseReturnValue:
             shown[0],
             standing=shown[1],
             reveal=admission.sees_everything,
+            # Reading the files again is worth it only beside the marks.
+            answers=site().answers.of_attempt(edition(), own.id, shown[0].parts if shown[1].marks else ()),
         )
     items = items_of(site().book.submission(own).files)
     remarks = session.get("remarks", {}).get(str(attempt_id))
