@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.quiz.tricks import Try
+
 
 class VerifyRequest(Struct, frozen=True):
     course: str
@@ -23,6 +25,7 @@ class Verdict(Struct):
     topic: str
     findings: list[Finding] = []
     mutants: int = 0
+    tries: list[Try] = []  # Tricks are judged over all the topics together.
 
     def count(self, kind: str) -> int:
         return sum(finding.kind == kind for finding in self.findings)

@@ -3,7 +3,6 @@
 import os
 import socket
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -20,6 +19,8 @@ from grader.engine.worker import answer_once, make_launcher
 from grader.errors import CannotConfine
 from grader.judge.collection import Cases, with_checks
 from grader.lessons.reading import has_own_lesson
+from grader.quiz.bank import topic_questions
+from grader.quiz.tricks import CONSTANT_KEY, tries_on
 from grader.quiz.verify import problems
 from grader.report.markup import to_html
 from grader.sandbox.parent.launcher import Launcher
@@ -52,7 +53,7 @@ def _verify(request: VerifyRequest, verdict: Verdict) -> None:
     os.chdir(course.root)
     warnings.simplefilter("ignore")
     with_checks(course, [request.topic], lambda cases: _prove(request, course, cases, launcher, verdict))
-    verdict.findings += _quiz_findings(course, request.topic)
+    _verify_quiz(course, verdict)
     if has_own_lesson(course, request.topic):
         from grader.lessons.review import lesson_problems  # It imports matplotlib.
 
@@ -85,6 +86,15 @@ def _prove(
                 verdict.findings.append(Finding("survivor", f"{source} {mutant.line}: {mutant.change}"))
 
 
-def _quiz_findings(course: Course, topic_id: str) -> Iterator[Finding]:
-    if course.question_names(topic_id):
-        yield from (Finding("problem", text) for text in problems(course, topic_id, QUIZ_SEEDS, to_html))
+def _verify_quiz(course: Course, verdict: Verdict) -> None:
+    if not course.question_names(verdict.topic):
+        return
+    if faults := list(problems(course, verdict.topic, QUIZ_SEEDS, to_html)):
+        verdict.findings += (Finding("problem", text) for text in faults)
+        return
+    verdict.tries = [each for source in topic_questions(course, verdict.topic) for each in tries_on(source)]
+    verdict.findings += (
+        Finding("advice", f"{each.question} changes its words or numbers, but never its key.")
+        for each in verdict.tries
+        if each.trick == CONSTANT_KEY and each.wins == 1
+    )

@@ -12,6 +12,7 @@ from grader.engine.failures import ending, temporary_folder
 from grader.files import write_file
 from grader.lessons.reading import has_own_lesson, run_apart
 from grader.lessons.stored import store
+from grader.quiz.tricks import gains
 from grader.records import pack, unpack
 from grader.sandbox.protocol.messages import Channel
 
@@ -27,8 +28,20 @@ def write_stubs(course: Course, topics: Sequence[str]) -> None:
 def verify(
     course: Course, topics: Sequence[str], *, seeds: int, mutate: bool = False, jobs: int | None = None
 ) -> Iterator[Verdict]:
-    """Yields in the order of `topics`."""
+    """Yields in the order of `topics`, and then what is wrong with their quizzes as a whole."""
     course.require_reference()
+    tries = []
+    for verdict in _verify_each(course, topics, seeds, mutate, jobs):
+        tries += verdict.tries
+        yield verdict
+    if found := gains(tries):
+        findings = [Finding("problem" if gain.is_beyond_luck else "advice", str(gain)) for gain in found]
+        yield Verdict("the quizzes together", findings)
+
+
+def _verify_each(
+    course: Course, topics: Sequence[str], seeds: int, mutate: bool, jobs: int | None
+) -> Iterator[Verdict]:
     leaders: list[subprocess.Popen[bytes]] = []
 
     def verify_topic(topic: str) -> Verdict:

@@ -9,7 +9,8 @@ from grader.errors import CourseError
 from grader.quiz.bank import QuestionSource, Variant, topic_questions
 from grader.quiz.base import LETTERS, Question, Unclear
 from grader.quiz.essay import Essay
-from grader.quiz.lettered import Choice, Lettered, Multiple
+from grader.quiz.lettered import Choice, Multiple
+from grader.quiz.tricks import is_worded, shown_length
 from grader.quiz.typed import Numeric, Text
 
 Render = Callable[[str], object]
@@ -36,7 +37,6 @@ def problems(course: Course, topic_id: str, seeds: int, render: Render) -> Itera
         return
     rendered: set[str] = set()
     reported: set[str] = set()
-    longest: dict[str, tuple[float, float]] = {}
     for source in sources:
         try:
             variants = [source.draw(seed) for seed in range(seeds if source.generated else min(seeds, 3))]
@@ -50,15 +50,8 @@ def problems(course: Course, topic_id: str, seeds: int, render: Render) -> Itera
                 reported.add(str(error))
                 yield str(error)
             continue
-        if cues := [cue for variant in variants if (cue := _length_cue(variant.question))]:
-            longest[source.name] = (mean(cue[0] for cue in cues), mean(cue[1] for cue in cues))
-            if mean(cue[2] for cue in cues) > 0.5:
-                yield str(source.fault("the right option is far longer than the others. Even them out."))
-    # Always picking the longest option should do little better than guessing.
-    gained = sum(wins - chance for wins, chance in longest.values())
-    if gained > max(1.5, 0.35 * len(longest)):
-        names = ", ".join(name for name, (wins, _) in longest.items() if wins > 0.5)
-        yield f"{sources[0].path}: the longest option is right too often: {names}. Lengthen wrong ones."
+        if mean(_stands_out(variant.question) for variant in variants) > 0.5:
+            yield str(source.fault("the right option is far longer than the others. Even them out."))
 
 
 def _marking_faults(question: Question) -> Iterator[str]:
@@ -127,20 +120,8 @@ def _drawing_faults(source: QuestionSource, variants: list[Variant]) -> Iterator
             yield "nearly every draw is thrown away. Draw numbers that suit the question more often"
 
 
-def _length_cue(question: Question) -> tuple[bool, float, bool] | None:
-    """Whether the longest option is right, the chance of that, and whether it stands far out."""
-    if not isinstance(question, Choice | Multiple) or question.keeps_order:
-        return None
-    right, wrong = _lengths(question, True), _lengths(question, False)
-    if max(*right, *wrong) < 20:  # Numbers and single terms carry no such cue.
-        return None
-    return (
-        max(right) > 1.1 * max(wrong),
-        len(right) / len(question.options),
-        min(right) > 1.5 * max(wrong) + 10,
-    )
-
-
-def _lengths(question: Lettered, right: bool) -> list[int]:
-    shown = (option for option in question.options if (option in question.right) == right)
-    return [len(re.sub(r"\\[a-zA-Z]+", "x", re.sub(r"[${}`*]", "", option))) for option in shown]
+def _stands_out(question: Question) -> bool:
+    if not isinstance(question, Choice | Multiple) or question.keeps_order or not is_worded(question):
+        return False
+    wrong = [option for option in question.options if option not in question.right]
+    return min(map(shown_length, question.right)) > 1.5 * max(map(shown_length, wrong)) + 10

@@ -161,13 +161,6 @@ def test_verify_finds(tmp_path, argument, made, says):
     assert says in problem and "quiz.py, line" in problem
 
 
-def test_verify_finds_a_habit_of_long_right_options(tmp_path):
-    made = "Choice('?', answer='The right one, a little longer', wrong=['A wrong one, shorter', 'Another'], "
-    quiz = "".join(f"@question\ndef q{n}():\n    return {made}explanation='.')\n" for n in range(3))
-    [problem] = problems(copied_course(tmp_path, quiz), "spread", 5, to_html)
-    assert "too often: q0, q1, q2" in problem
-
-
 def test_verify_reports_what_cannot_be_rendered():
     def render(text):
         if "sigma" in text:
