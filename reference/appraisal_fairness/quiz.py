@@ -127,7 +127,7 @@ def read_the_bands(rng: Generator) -> Question:
 def a_lower_rmse() -> Question:
     return Choice(
         "A new model halves the county's RMSE. What does that show about the owners of cheap homes?",
-        answer="Little: they may still be over-assessed",
+        answer="Little, since their homes may still be over-assessed",
         wrong={
             "Their assessments are now twice as accurate": "Dear homes have the largest errors, and rule the RMSE.",
             "They are now as often under- as over-assessed": "Squaring an error hides its direction.",
@@ -159,11 +159,11 @@ def an_open_model() -> Question:
         answer=[
             "Location may still act as a proxy for race",
             "Outsiders can now check the ratios for themselves",
+            "Unequal appeals can shift the burden after the model has run",
         ],
         wrong={
             "The model's errors can no longer differ by race": "Other columns can carry the same information.",
-            "Unequal appeals can no longer shift the burden": "Appeals come after the model, and may undo its gains.",
-            "The data alone now settle which tax is fair": "That is a question of values and of local context.",
+            "The data now settle which tax is fair": "That is a question of values and of local context.",
         },
         explanation="Transparency allows an audit. It does not replace one, or mend the system around the model.",
     )

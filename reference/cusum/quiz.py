@@ -110,10 +110,10 @@ def how_it_works() -> Question:
     return Multiple(
         r"Which are true of the statistic $S_t = \max(0, S_{t-1} + x_t - \mu - c)$?",
         answer=[
-            "It restarts from 0 when it would turn negative",
             "A second statistic is needed to see a fall",
         ],
         wrong={
+            "It turns negative after a run of low readings": "It restarts from 0 instead.",
             "Each observation is added to the threshold": "It is added to the statistic. The threshold is fixed.",
             "Observations below the mean are left out of it": "They count: they pull it down, as far as 0.",
             "It climbs after any lasting change in the mean": "After a fall it just sits at 0.",
@@ -143,7 +143,7 @@ def costly_misses() -> Question:
     return Choice(
         "A CUSUM watches a bearing's temperature. A needless inspection is cheap, but late detection "
         "wrecks the turbine. Which settings suit?",
-        answer="A small slack and a low threshold",
+        answer="A small slack, with a threshold set low",
         wrong={
             "A large slack and a high threshold": "That avoids the cheap error at the price of the dear one.",
             "A slack above the shift that matters": "Then the statistic drifts down even after the shift.",

@@ -113,7 +113,7 @@ def mean_with_gaps(rng: Generator) -> Question:
 def mixing_numbers_and_text() -> Question:
     return Choice(
         'What do R\'s `c(1, "two", 3)` and Python\'s `np.array([1, "two", 3])` hold?',
-        answer="Three pieces of text",
+        answer="Three pieces of text, the numbers too",
         wrong={
             "Two numbers and one piece of text": "That takes a list. A vector has one type.",
             "Two numbers and a missing value": "That happens only if you ask to convert to numbers.",
@@ -131,14 +131,14 @@ def facts_about_r() -> Question:
             "A list's elements can be named, and fetched as in `s$age`",
             "`matrix(1:4, 2, 3)` recycles its values, with a warning",
             "`ggplot2::ggplot` names a function within a package",
+            "`v[-1]` is all of `v` but its first element",
         ],
         wrong={
-            "A list has no keys, so its elements are fetched only by position": "It can act as a dict does.",
             "`matrix(1:6, 2, 3)` has 1, 2, 3 as its first row": "It fills by column, so that row is 1, 3, 5.",
             "`x <- 1 y <- 2` is a valid line with two statements": "They need a semicolon between them.",
         },
         explanation="""A named list is R's dict. `matrix` fills by column and recycles, warning here because 4 does
-            not divide 6. `package::name` is like Python's `module.name`.""",
+            not divide 6. `package::name` is like Python's `module.name`. A negative position is left out.""",
     )
 
 

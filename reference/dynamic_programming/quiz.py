@@ -117,7 +117,7 @@ def markov_property() -> Question:
 def meaning_of_the_discount() -> Question:
     return Choice(
         r"As the discount $\gamma$ falls to 0, what does the best policy come to do?",
-        answer="Take the largest reward now",
+        answer="Take the largest immediate reward",
         wrong={
             "Seek the best long-run average": r"That is what happens as $\gamma$ nears 1.",
             "Treat all of its actions alike": "The present reward is not discounted, so it still counts.",

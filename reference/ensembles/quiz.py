@@ -143,7 +143,7 @@ def parallel_or_sequential() -> Question:
 def when_it_must_be_explained() -> Question:
     return Choice(
         "Nurses need a triage rule that they can follow on paper and justify step by step. Which model suits?",
-        answer="One small, pruned tree",
+        answer="One small tree, pruned back",
         wrong={
             "A forest of 500 deep trees": "Nobody can trace 500 trees by hand.",
             "One tree picked from a forest": "It is deep and overfitted, and good only as part of the average.",

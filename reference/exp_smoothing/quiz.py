@@ -123,10 +123,11 @@ def read_the_parameters() -> Question:
 def choosing_alpha() -> Question:
     return Multiple(
         r"Which are good reasons to use a small $\alpha$ in simple smoothing?",
-        answer=["The readings are very noisy", "The true level hardly ever moves"],
+        answer=["The readings are noisy, around a level that hardly moves"],
         wrong={
             "The level often jumps and stays there": "A small alpha is slow to follow a real change.",
             "The series climbs steadily": "Then the level lags far behind. Add a trend instead.",
+            "The latest reading is the best guide to the next": "That calls for an alpha near 1.",
         },
         explanation=r"A small $\alpha$ averages over a long past: it removes noise, and is slow to react.",
     )

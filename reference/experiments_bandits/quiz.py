@@ -146,13 +146,14 @@ def name_the_block() -> Question:
 def sound_ab_test() -> Question:
     return Multiple(
         "Which of these help an ordinary A/B test to give a sound answer?",
-        answer=["Visitors are assigned at random", "The sample is like the whole population"],
-        wrong={
-            "It stops once p first dips below 0.05": "Repeated looks give far more than 5% false alarms.",
-            "A runs on weekdays and B at weekends": "Then the page is confounded with the day.",
-        },
+        answer=[
+            "Visitors are assigned at random",
+            "The sample is like the whole population",
+            "The number of visitors is fixed beforehand",
+        ],
+        wrong={"It stops once p first dips below 0.05": "Repeated looks give far more than 5% false alarms."},
         explanation="Randomising makes the groups comparable, and a representative sample lets the result "
-        "carry over. The sample size is fixed beforehand.",
+        "carry over. A fixed sample size keeps false alarms at the stated rate.",
     )
 
 

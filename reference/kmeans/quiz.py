@@ -152,12 +152,13 @@ def why_two_runs_differ() -> Question:
 def k_means_and_em() -> Question:
     return Multiple(
         "Which are true of k-means?",
-        answer=["It alternates two steps, much as EM does", "It gives each point wholly to one cluster"],
-        wrong={
-            "It gives each point a probability for each cluster": "EM for a mixture does. k-means assigns outright.",
-            "It minimises the sum of unsquared distances": "A mean minimises squared distance.",
-            "It is sure to find the best clustering": "It finds a local optimum.",
-        },
+        answer=[
+            "It alternates two steps, much as EM does",
+            "It gives each point wholly to one cluster",
+            "No round can raise the sum of squared distances",
+            "It may stop at a clustering that is not the best one",
+        ],
+        wrong={"It minimises the sum of unsquared distances": "A mean minimises squared distance."},
         explanation="k-means is a hard-assignment relative of EM. It finds a local minimum of squared distance.",
     )
 

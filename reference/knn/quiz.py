@@ -1,7 +1,19 @@
 import numpy as np
 from numpy.random import Generator
 
-from grader.quiz import Choice, Match, Numeric, Question, Solver, num, pick, question, require, table
+from grader.quiz import (
+    Choice,
+    Match,
+    Numeric,
+    Question,
+    Solver,
+    num,
+    pick,
+    pick_some,
+    question,
+    require,
+    table,
+)
 
 from ..datasets import wines
 from . import mistakes, solution
@@ -109,21 +121,21 @@ def every_row_votes(rng: Generator) -> Question:
 
 @question
 def two_wines(rng: Generator) -> Question:
-    X = rng.choice(wines()[0], 2, replace=False)[:, [0, 10, 12]]
+    columns = {"Alcohol": 0, "Ash alkalinity": 3, "Magnesium": 4, "Colour": 9, "Proline": 12}
+    names = pick_some(rng, list(columns), 3)
+    X = rng.choice(wines()[0], 2, replace=False)[:, [columns[name] for name in names]]
     squares = (X[0] - X[1]) ** 2
-    require(squares[2] > 400)
+    require(squares.max() > 0.9 * squares.sum())
     return Choice(
         f"""
         These are two Italian wines from a real data set. On the raw columns, what decides the Euclidean
-        distance between them? {table({"Wine": [1, 2], "Alcohol": X[:, 0], "Hue": X[:, 1], "Proline": X[:, 2]})}
+        distance between them? {table({"Wine": [1, 2], **dict(zip(names, X.T, strict=True))})}
         """,
-        answer="Proline, because its gap is the largest number",
-        wrong={
-            "Hue, because small numbers change most in proportion": "The distance uses gaps, not ratios.",
-            "All three equally, because each has a weight of 1": "Equal weights treat a unit of each alike.",
-            "Whichever best predicts the type of wine": "The distance never sees the labels.",
-        },
-        explanation=f"The squared gaps are {num(squares, 4)}. Standardise first, or proline picks the neighbours.",
+        answer=names[squares.argmax()],
+        wrong={name: "Compare the gaps, not the ratios." for name in names if name != names[squares.argmax()]}
+        | {"All three equally": "Equal weights treat a unit of each alike."},
+        explanation=f"""The squared gaps are {num(squares, 4)}. Standardise first, or the column with the largest
+            numbers picks the neighbours.""",
     )
 
 

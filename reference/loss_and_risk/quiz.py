@@ -1,7 +1,19 @@
 import numpy as np
 from numpy.random import Generator
 
-from grader.quiz import Choice, Match, Multiple, Numeric, Question, Solver, num, pick, question, table
+from grader.quiz import (
+    Choice,
+    Match,
+    Multiple,
+    Numeric,
+    Question,
+    Solver,
+    num,
+    pick,
+    question,
+    require,
+    table,
+)
 
 from . import mistakes, solution
 
@@ -86,18 +98,20 @@ def risk_from_mean_and_sd(rng: Generator) -> Question:
 
 @question(tests="Small variance keeps X near theta")
 def two_scales(rng: Generator) -> Question:
-    truth, bias, sd = 10 * int(rng.integers(5, 20)), int(rng.integers(4, 8)), pick(rng, [0.1, 0.2, 0.5])
-    noisy = int(rng.integers(2, 4))
+    truth, bias, sd = 10 * int(rng.integers(5, 20)), int(rng.integers(1, 7)), pick(rng, [0.1, 0.2, 0.5])
+    noisy = int(rng.integers(2, 6))
+    require(bias != noisy)
     scales = {"Scale": ["P", "Q"], "Mean reading": [truth + bias, truth], "SD": [sd, noisy]}
+    best, other = "PQ" if bias < noisy else "QP"
     return Choice(
         f"Two scales weigh a {truth} g mass many times. Whose readings are nearer the truth? {table(scales)}",
-        answer="Q's, because its squared bias plus variance is smaller",
+        answer=f"{best}'s, because its squared bias plus variance is smaller",
         wrong={
-            "P's, because a small variance keeps it near the truth": "It keeps P near its own mean.",
-            "Q's, because an unbiased scale beats any biased one": "A small bias can be worth a smaller variance.",
-            "P's, because its bias averages out over many readings": "Averaging removes variance, not bias.",
+            f"{other}'s, because its squared bias plus variance is smaller": "Work out both sums.",
+            "P's, because the steadier of two scales is the nearer to the truth": "It stays near its own mean.",
+            "Q's, because an unbiased scale beats a biased one": "A small bias can be worth a smaller variance.",
         },
-        explanation=f"The risks are {num(bias**2 + sd**2)} for P and {noisy**2} for Q. P is reliably wrong.",
+        explanation=f"The risk is squared bias plus variance: {num(bias**2 + sd**2)} for P and {noisy**2} for Q.",
     )
 
 
@@ -123,12 +137,12 @@ def facts_about_huber() -> Question:
         answer=[
             r"You choose $\delta$, and the descent finds $\theta$",
             r"With a very large $\delta$, the best $\theta$ is the mean",
-            "The loss is quadratic for small misses",
+            "The loss is quadratic for the smaller misses",
+            r"With a very small $\delta$, the best $\theta$ is near the median",
         ],
         wrong={
             r"The descent finds the best $\delta$ along with $\theta$": r"That would just drive $\delta$ to 0.",
             "The loss has a second derivative at every point": r"It jumps from 1 to 0 at $\delta$.",
-            "The loss is quadratic for the largest misses": "It is linear there, which limits an outlier's pull.",
         },
         explanation=r"""$\delta$ says what counts as an outlier. On 1, 2, 3, 4, 100, choosing 1, 10 or 100 gives
             $\theta$ = 3, 5 or 22, from the median to the mean.""",
@@ -139,7 +153,7 @@ def facts_about_huber() -> Question:
 def existence_of_minimisers() -> Question:
     return Choice(
         "In which case does *no* value of the parameters minimise the average loss?",
-        answer="Logistic loss, on classes that a line separates",
+        answer="Logistic loss, on two classes that a line separates perfectly",
         wrong={
             "Squared loss, on two features that are identical": "That has many minimisers.",
             "Absolute loss, on an even number of different values": "That has a whole interval of minimisers.",

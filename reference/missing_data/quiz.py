@@ -127,11 +127,12 @@ def accuracy_or_spread() -> Question:
 def when_deletion_biases() -> Question:
     return Multiple(
         "You estimate mean income from the complete rows alone. In which cases is the estimate biased?",
-        answer=["High earners tend to skip the question", "Students, who earn less, were often away"],
-        wrong={
-            "A random tenth of the forms were lost": "The rest are still a random sample, only a smaller one.",
-            "A coin toss decided who was asked about income": "Even half can be missing without bias.",
-        },
+        answer=[
+            "High earners tend to skip the question",
+            "Students, who earn less, were often away",
+            "The form had no room for a six-figure income",
+        ],
+        wrong={"A coin toss decided who was asked about income": "Even half can be missing without bias."},
         explanation="Deletion biases the mean if being missing is related to income, even through another trait.",
     )
 

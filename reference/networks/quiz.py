@@ -129,13 +129,15 @@ def louvain_phases() -> Question:
 def what_louvain_finds() -> Question:
     return Multiple(
         "Which are true of the communities that the Louvain method finds?",
-        answer=["Two members of one may have no link", "They can change with the order of the nodes"],
-        wrong={
-            "Each of them is a clique of the network": "They are denser than chance, not fully linked.",
-            "They have the highest modularity possible": "The method stops at a local optimum.",
-            "Their number has to be chosen beforehand": "It comes out of the moves and merges.",
-        },
-        explanation="Louvain greedily raises modularity, which rewards more inner weight than chance would give.",
+        answer=[
+            "Two members of one may have no link",
+            "They can change with the order of the nodes",
+            "Another split may have a higher modularity",
+            "Their number need not be chosen beforehand",
+        ],
+        wrong={"Each of them is a clique": "They are denser than chance, not fully linked."},
+        explanation="""Louvain greedily raises modularity, which rewards more inner weight than chance would give.
+            It stops at a local optimum, with as many communities as its moves and merges have left.""",
     )
 
 

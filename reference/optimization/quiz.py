@@ -105,13 +105,10 @@ def classify_a_model(rng: Generator) -> Question:
 def is_it_convex() -> Question:
     return Multiple(
         "You minimise $(x - 1)^2 + y^2$. Under which constraints, taken singly, is that a convex program?",
-        answer=[r"$x^2 + y^2 \le 4$", r"$x + y \ge 3$"],
-        wrong={
-            r"$x^2 + y^2 \ge 4$": "A line between two points outside a disc can pass through it.",
-            r"$|x| \ge 2$": "This set has two separate parts, with a local optimum in each.",
-        },
-        explanation="The feasible set must be convex too, as a disc and a half-plane are. Only then is every "
-        "local optimum sure to be global.",
+        answer=[r"$x^2 + y^2 \le 4$", r"$x + y \ge 3$", r"$|x| \le 2$"],
+        wrong={r"$x^2 + y^2 \ge 4$": "A line between two points outside a disc can pass through it."},
+        explanation="The feasible set must be convex too, as a disc, a half-plane and a strip are. Only then is "
+        "every local optimum sure to be global.",
     )
 
 

@@ -159,9 +159,10 @@ def kernel_pca_and_the_way_back() -> Question:
 def axes_a_year_later() -> Question:
     return Multiple(
         "You keep the first few components of last year's stock returns, and apply those axes this year. Which hold?",
-        answer=["Last year's scores are uncorrelated", "The dropped components may have held some signal"],
+        answer=["The dropped components may have held some signal"],
         wrong={
             "This year's scores are sure to be uncorrelated": "Correlations drift, and the old axes stop fitting.",
+            "Last year's scores are correlated with one another": "On their own rows, scores are uncorrelated.",
             "The dropped components had the largest eigenvalues": "They had the smallest.",
         },
         explanation="The rotation is exact only on its own rows. Small components are often noise, but not always.",

@@ -109,10 +109,11 @@ def model_for_each_step() -> Question:
 def data_to_request() -> Question:
     return Multiple(
         "Which columns may serve as features for predicting whether an open account will ever pay?",
-        answer=["Payments missed in the last two years", "Days overdue on the day of the decision"],
+        answer=["Days overdue on the day of the decision"],
         wrong={
             "Whether the debt was finally written off": "That is recorded after the outcome.",
             "Days that it took to close the case": "That is unknown while the case is open.",
+            "The number of reminders sent before the case closed": "Some of those come after the decision.",
         },
         explanation="A feature must be known when the decision is made. Later columns leak the answer.",
     )

@@ -142,7 +142,7 @@ def justify_each_step() -> Question:
 def parabola() -> Question:
     return Choice(
         "$X$ is -1, 0 or 1 with equal chances, and $Y = X^2$. Which describes them?",
-        answer="Dependent, with zero covariance",
+        answer="Dependent, although the covariance is zero",
         wrong={
             "Independent, with zero covariance": "Knowing $X$ tells you $Y$ exactly.",
             "Dependent, with positive covariance": "$E[XY] = E[X^3] = 0$ and $E[X] = 0$.",
@@ -157,14 +157,18 @@ def parabola() -> Question:
 def what_zero_covariance_gives() -> Question:
     return Multiple(
         "$X$ and $Y$ have zero covariance, but may be dependent. Which must be true?",
-        answer=["$E[XY] = E[X] E[Y]$", "Var$(X + Y)$ = Var$(X)$ + Var$(Y)$", "$E[X - Y] = E[X] - E[Y]$"],
+        answer=[
+            "$E[XY] = E[X] E[Y]$",
+            "Var$(X + Y)$ = Var$(X)$ + Var$(Y)$",
+            "$E[X - Y] = E[X] - E[Y]$",
+            "Var$(X - Y)$ = Var$(X)$ + Var$(Y)$",
+        ],
         wrong={
             "$P(X = x, Y = y) = P(X = x) P(Y = y)$": "That is independence, which is stronger.",
-            "Var$(X - Y)$ = Var$(X)$ − Var$(Y)$": "The variances add for a difference too.",
             "$E[X^2 Y] = E[X^2] E[Y]$": "$X^2$ may be correlated with $Y$ although $X$ is not.",
         },
         explanation="""Zero covariance *means* that $E[XY]$ factorises, and it removes the cross term from the
-            variance of a sum. Linearity of expectation needs no condition at all.""",
+            variance of a sum or a difference. Linearity of expectation needs no condition at all.""",
     )
 
 

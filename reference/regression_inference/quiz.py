@@ -121,18 +121,23 @@ def meaning_of_a_p_value() -> Question:
 
 @question(tests="p-values measure how important a predictor is")
 def ten_million_orders(rng: Generator) -> Question:
-    pence, z = int(rng.integers(2, 6)), int(rng.integers(6, 10))
+    is_large, is_clear = pick(rng, [True, False]), pick(rng, [True, False])
+    weight = int(rng.integers(12, 20)) if is_large else int(rng.integers(2, 6)) / 100
+    z = int(rng.integers(6, 10)) if is_clear else pick(rng, [0.5, 0.8, 1.0])
+    options = {
+        (True, True): "Strong evidence of an effect, and a large estimate",
+        (True, False): "Strong evidence of an effect, and a small estimate",
+        (False, True): "Little evidence of an effect, and a large estimate",
+        (False, False): "Little evidence of an effect, and a small estimate",
+    }
     return Choice(
-        f"""In ten million orders that average £{10 * z}, a new button's weight is £0.0{pence} an order, and lies
-        {z} standard errors from 0. Its p-value is the smallest in the model. What can you conclude?""",
-        answer="There is strong evidence of an effect, and the effect is small",
-        wrong={
-            "The button is the most important of the model's predictors": "A p-value is not a measure of size.",
-            "The effect must be large, for the p-value to be so very small": "Ten million rows make the SE tiny.",
-            "The effect is so small that it is probably due to chance alone": f"It is {z} standard errors from 0.",
-        },
-        explanation="""A p-value depends on the number of rows and on collinearity as well as on the effect. Judge
-            importance by the size of the effect, or by the predictive loss without it.""",
+        f"""Orders at a shop average £{10 * rng.integers(5, 9)}. In a regression, a new button's weight is
+        £{weight:.2f} an order, with a standard error of £{num(weight / z, 2)}. What do the data give?""",
+        answer=options[is_clear, is_large],
+        among=options.values(),
+        explanation=f"""The weight lies about {z} standard errors from 0, and that alone sets the p-value. Its size
+            is a separate matter: compare £{weight:.2f} with an order. With ten million rows even a trivial effect
+            has a tiny p-value, and with ten rows a large one may not.""",
     )
 
 

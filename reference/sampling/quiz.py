@@ -183,11 +183,11 @@ def strata_and_clusters() -> Question:
         answer=[
             "A stratified sample draws some units from every group",
             "A cluster sample leaves some groups out altogether",
-            "Proportional allocation needs the size of each stratum",
         ],
         wrong={
             "A stratified sample always has the population's proportions": "That depends on the allocation.",
             "Stratifying needs the population mean of each stratum": "It needs only membership and sizes.",
+            "Proportional allocation takes equal numbers from the strata": "It takes an equal share of each.",
             "A quota sample is a kind of probability sample": "Within a quota, chance does not do the choosing.",
         },
         explanation="""Clustering takes all of a few groups; stratifying takes some of every group, in whatever

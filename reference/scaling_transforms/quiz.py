@@ -131,7 +131,7 @@ def price_without_inflation(rng: Generator) -> Question:
 def factor_by_factor() -> Question:
     return Choice(
         "Sales and advertising have both grown for 20 years. How do you detrend them factor by factor?",
-        answer="Regress each on time, and keep its residuals",
+        answer="Regress each of them on time, and keep its own residuals",
         wrong={
             "Divide each by every year's known inflation factor": "That is deflating, which leaves real growth in.",
             "Subtract from each its mean, and divide by its SD": "A standardised series still trends.",

@@ -230,13 +230,19 @@ def judge_a_scatter_plot(rng: Generator) -> Question:
 
 @question
 def beyond_the_data(rng: Generator) -> Question:
-    low, high, age = rng.integers(2, 5), rng.integers(9, 13), rng.integers(30, 60)
+    low, high, age = rng.integers(2, 5), rng.integers(9, 13), pick(rng, [6, 7, 8, 30, 40, 50])
+    inside, outside = (
+        ["interpolation", "interpolating", "interpolate"],
+        ["extrapolation", "extrapolating", "extrapolate"],
+    )
+    right, other = (outside, inside) if age > high else (inside, outside)
     return Text(
         f"""A line is fitted to the heights of children aged {low} to {high}. At age {age} it predicts
-        {(78 + 6.5 * age) / 100:.1f} metres. What is this use of a line called?""",
-        answer=["extrapolation", "extrapolating", "extrapolate"],
-        wrong={"interpolation": "That is predicting within the range of the data."},
-        explanation=f"The data say nothing about ages above {high}, where growth slows and then stops.",
+        {(78 + 6.5 * age) / 100:.1f} metres. Is that interpolation or extrapolation?""",
+        answer=right,
+        wrong={other[0]: "Compare the age with the range of the data."},
+        explanation=f"""Interpolation stays within the data, here ages {low} to {high}. Extrapolation goes beyond
+            them, where growth slows and then stops.""",
     )
 
 

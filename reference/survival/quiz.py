@@ -97,9 +97,12 @@ def name_the_censoring() -> Question:
 def what_cox_assumes() -> Question:
     return Multiple(
         "Which are true of Cox's model, with features that are fixed in time?",
-        answer=["A hazard can be greater than 1", "Two subjects' hazards keep one ratio"],
+        answer=[
+            "A hazard can be greater than 1",
+            "Two subjects' hazards keep one ratio as time goes on",
+            "The baseline hazard may have any shape",
+        ],
         wrong={
-            "The baseline hazard is a constant": "It may vary freely with time.",
             "A hazard is the probability of the event": "It is a rate among survivors, per unit of time.",
             "Censored rows play no part in the fit": "They belong to the risk set of every earlier event.",
         },

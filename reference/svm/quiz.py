@@ -76,7 +76,7 @@ def which_are_support_vectors(rng: Generator) -> Question:
 def what_a_support_vector_is() -> Question:
     return Choice(
         "In a soft-margin SVM, what is a support vector?",
-        answer="A training point on or inside the margin, or misclassified",
+        answer="A training point that lies on or inside the margin, or is misclassified",
         wrong={
             "One of the two parallel lines that form the edges of the margin": "Those lines rest on support vectors.",
             "The vector of weights, which is at right angles to the plane": "That is $w$.",

@@ -124,8 +124,8 @@ def which_tree_overfits(rng: Generator) -> Question:
 @question(tests="5% of the rows in each leaf is a requirement")
 def five_percent_per_leaf() -> Question:
     return TrueFalse(
-        "A tree grown on a million rows is invalid if one of its leaves holds only 1% of them.",
-        answer=False,
+        "A tree grown on a million rows can be sound although one of its leaves holds only 1% of them.",
+        answer=True,
         explanation="""
         Five per cent is a rule of thumb against overfitting. This leaf has 10,000 rows, which is plenty
         for a mean. Held-out error decides whether it earns its place.
