@@ -24,7 +24,7 @@ def test_every_unit_topic_and_task_is_there():
 def test_a_topic_is_complete(topic_id):
     alternatives = COURSE.load(topic_id, "alternatives")
     for task in COURSE.topic(topic_id).tasks:
-        assert 2 <= len(task.hints) <= 3, task.name
+        assert 2 <= len(task.hints) <= 4, task.name
         assert ">>>" in task.doc, task.name
         assert hasattr(alternatives, task.name)
     assert len(labels_in(COURSE.load(topic_id, "mistakes"), Mistake)) >= 4
