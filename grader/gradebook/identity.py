@@ -59,7 +59,7 @@ def identify(
             (person, value)
             for value in own
             for person in by_value.get(value, [])
-            if _names_agree(person.name, student.name)
+            if names_agree(person.name, student.name)
         ]
         local = [(person, value) for person, value in alike if person.student is not None]
         namesakes = [(person, value) for person, value in local if _same_name(person.name, student.name)]
@@ -117,7 +117,7 @@ def _same_name(one: str, other: str) -> bool:
     return bool(one) and _name_key(one) == _name_key(other)
 
 
-def _names_agree(one: str, other: str) -> bool:
+def names_agree(one: str, other: str) -> bool:
     """One has all the words of the other: a shared surname is not enough."""
     first, second = set(name_words(one)), set(name_words(other))
     return first <= second or second <= first
