@@ -117,7 +117,7 @@ def test_staff_open_an_ended_sitting_and_allow_another(hall):
     hall.staff.post(f"/staff/assignments/exam/sittings/more-time?student={student.id}", minutes="5")
     assert 240 < seconds_left(student) <= 300
     assert re.search(
-        rf"{student.id} Sample \d+ Sitting 5 min left",
+        rf"Sample \d+ Sitting 5 min left {student.id}",
         text(hall.staff.get("/staff/assignments/exam/sittings")),
     )
     student.post("/assignments/exam/quiz", hand_in="", **answers)

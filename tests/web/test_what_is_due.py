@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.helpers import HALF, RIGHT, read_links, served, server_process, write_course
+from tests.web.helpers import HALF, RIGHT, Visitor, read_links, served, server_process, write_course
 from tests.web.term_helpers import ONE_NUMBER, from_now, handed_in, sign_in, text
 
 expect.set_options(timeout=30_000)
@@ -138,6 +138,14 @@ def test_a_report_has_one_zone_and_keeps_the_uploads_remarks(term):
     again = text(student.get(receipt.request.path))  # As when the page reloads itself.
     assert "no new attempt was used" in again
     assert re.findall(r"\d:\d\d ([A-Z]{3})", again) == ["JST", "JST"]
+
+
+def test_a_reports_address_is_remembered_over_signing_in(term):
+    student = term.student()
+    address = student.upload("free", RIGHT).request.path
+    stranger = Visitor(term.app)
+    assert stranger.get(address).status_code == 401
+    assert stranger.post("/sign-in", link=term.links[student.id]).request.path == address
 
 
 def test_a_page_that_is_left_open_follows_the_clock(browser, tmp_path):
