@@ -127,10 +127,10 @@ def test_a_written_answer_is_no_zero_and_its_mark_waits_for_release(tmp_path):
         ann = server.student("ann")
         room.hand_in("ann", why="Because", how="So")
         unmarked = text(ann.get("/grades"))
-        assert "No total yet" in unmarked and row_of(server, "/staff/term.csv", "ann")["percent"] == ""
+        assert "No total yet" in unmarked and "Ann Lee Unsettled" in text(server.staff.get("/staff/term"))
         room.mark(WHY, "Because", "Names the cause")
         room.mark(HOW, "So")
         assert text(ann.get("/grades")) == unmarked
-        assert row_of(server, "/staff/term.csv", "ann")["percent"] == "90"
+        assert "Ann Lee 90" in text(server.staff.get("/staff/term"))
         site.book.release("hw", "test")
         assert "90% so far" in text(ann.get("/grades"))
