@@ -136,6 +136,9 @@ def test_a_word_processors_file_is_flagged(name, content):
 def test_dropping_a_question_after_the_release_keeps_the_others_marks():
     fewer = replace(WEEK, quizzes=["spread/symbols", "spread/mean_from_chart"])
     assert marked(right_answers(), assignment=fewer)[:2] == (2, "")
+    on_paper = {part.id: part.title for part in question_parts(SMALL, WEEK)}
+    results = marked(right_answers(), assignment=fewer)[2]
+    assert [each.title for each in results] == [on_paper[each.id] for each in results]
 
 
 def edited(folder, old, new):
