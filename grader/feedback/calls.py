@@ -39,7 +39,8 @@ def script(calls: list[Call], *, shows_every_call: bool = False) -> str:
             kept |= needs[at]
 
     names: dict[int, str] = {}  # By handle.
-    lines, imports, made = [], set(), 0
+    imports: set[str] = set()
+    lines, made = [], 0
     for at in sorted(kept):
         text = _expression(calls[at], names)
         imports.update(_estimators_in(calls[at].arguments(shown=True)))

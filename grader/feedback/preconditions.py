@@ -176,6 +176,6 @@ def _relations(singles: dict[Path, list[Any]], sizes: dict[Path, list[int]]) -> 
         if some:
             yield (path, among, "among"), some <= others
     for path, values in singles.items():
-        for among, others in singles.items() if len(values) == 1 and type(values[0]) is int else ():
-            if len(others) > 1 and all(type(item) is int for item in others):
-                yield (path, among, "total"), values[0] == sum(others)
+        for among, items in singles.items() if len(values) == 1 and type(values[0]) is int else ():
+            if len(items) > 1 and all(type(item) is int for item in items):
+                yield (path, among, "total"), values[0] == sum(items)

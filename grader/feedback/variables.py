@@ -39,7 +39,7 @@ def wrong_reads(by_trial: TrialOutcomes) -> list[tuple[Trial, Call, Call]]:
     for trial, outcome in failures_in(by_trial):
         if "wrong reads" not in outcome.remembered:
             outcome.remembered["wrong reads"] = _wrong_read(trial, outcome)
-        found += [(trial, *pair) for pair in outcome.remembered["wrong reads"]]
+        found += [(trial, mine, right) for mine, right in outcome.remembered["wrong reads"]]
     return found
 
 

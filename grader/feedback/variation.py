@@ -48,7 +48,8 @@ def effort(inputs: Inputs) -> float:
 
 def _effort(value: Any) -> float:
     if is_number(value) and abs(value) < 1e300:
-        return 1 + 0.2 * (digits_in(value) + len(f"{value:g}") + (value % 1 > 0)) + min(abs(value), 20) / 100
+        length = digits_in(value) + len(f"{value:g}") + (value % 1 > 0)
+        return float(1 + 0.2 * length + min(abs(value), 20) / 100)
     return 1 + len(value) / 20 if isinstance(value, str) else 1
 
 

@@ -189,7 +189,7 @@ def frequencies(probabilities: Any, *, trials: int, names: Sequence[str] = ()) -
         unlikely = np.flatnonzero(~(surprise <= np.log(2 * chance.size / FALSE_ALARM_RATE)))
         if not len(unlikely):
             return None
-        at = unlikely[np.argmax(surprise.flat[unlikely])]
+        at = unlikely[np.argmax(np.ravel(surprise)[unlikely])]
         event = names[at] if names else f"of the {chance.size} outcomes that the check counts, one"
         return Difference(
             "Over many calls, some outcomes come up too often or too rarely.",
