@@ -8,9 +8,10 @@ from itertools import chain, count
 
 from sqlalchemy import Connection, delete, select
 
+from grader.gradebook.log_rows import add_to_log
 from grader.gradebook.people import add_person
 from grader.gradebook.schema import outside_ids
-from grader.gradebook.store import Gradebook, add_to_log
+from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import WHOLE_COURSE, Change
 from grader.lti.members import Account, bind
 
