@@ -10,12 +10,13 @@ from sqlalchemy import ColumnElement, Connection, select, update
 from grader.errors import GraderError
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
+from grader.gradebook.log_rows import add_to_log
 from grader.gradebook.mark_rows import NewMark, StoredMark, add_marks, answers_of, read_marks
 from grader.gradebook.marks import Mark
 from grader.gradebook.people import student_of
 from grader.gradebook.schema import attempts, students
 from grader.gradebook.standing import Standing
-from grader.gradebook.store import Gradebook, add_to_log
+from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
 from grader.gradebook.tables.marking import marks, regrade_requests
 from grader.marking.desk import Marking, NotFound, as_given, checked_mark, replacing, require_version

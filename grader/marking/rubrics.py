@@ -16,9 +16,10 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.rubric import Rubric, RubricItem, read_rubric, write_rubric
 from grader.errors import CourseError, GraderError
+from grader.gradebook.log_rows import add_to_log
 from grader.gradebook.mark_rows import put_rubric, read_marks, read_rubrics
 from grader.gradebook.marks import Item, MarkingRubric
-from grader.gradebook.store import Gradebook, add_to_log
+from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
 from grader.gradebook.tables.marking import marks
 from grader.marking.index import Question, questions_of

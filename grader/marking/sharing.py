@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, Table, delete, select
 
+from grader.gradebook.log_rows import add_to_log
 from grader.gradebook.mark_rows import read_shared_marks
-from grader.gradebook.store import Gradebook, add_to_log
+from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
 from grader.gradebook.tables.marking import claims, flags, saved_comments, shares
 from grader.marking.index import Holder, Question
