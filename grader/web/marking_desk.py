@@ -76,7 +76,6 @@ def finished(name: str) -> ResponseReturnValue:
         assignment=marking.assignment,
         question=progress.question,
         progress=progress,
-        flags=marking.sharing.flags(_part()),
         following=next((each for each in others if each.id != _part()), None),
     )
 
