@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from grader.gradebook.identity import names_agree
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import WHOLE_COURSE
 from grader.intake.roster import Roster, Student, name_words, roster_of
@@ -68,7 +69,11 @@ def _match(
         # Users can often edit their own numbers, and different kinds of number can be equal by chance.
         by_number = [each for text in account.ids for each in roster.with_id(text)]
         by_login = roster.with_id(account.email.partition("@")[0])
-        agreeing = [each for each in (*by_number, *by_login) if _names_agree(each.name, account.name)]
+        agreeing = [
+            each
+            for each in (*by_number, *by_login)
+            if name_words(each.name) and name_words(account.name) and names_agree(each.name, account.name)
+        ]
         fitting = (*by_address, *by_number, *agreeing, *roster.with_name(account.name))
         possible[account.key] = {each.id: each for each in fitting if each.id not in taken}
         sure[account.key] = {each.id for each in (*by_address, *agreeing)} & possible[account.key].keys()
@@ -87,11 +92,6 @@ def _match(
         if account.key not in found
     ]
     return found, [each for each in doubts if each.candidates]
-
-
-def _names_agree(one: str, other: str) -> bool:
-    first, second = set(name_words(one)), set(name_words(other))
-    return bool(first and second) and (first <= second or second <= first)
 
 
 def _new_id(account: Account, used: Collection[str]) -> str:

@@ -20,16 +20,15 @@ from grader.lti.keys import Seals, ToolKey
 from grader.lti.launching import Launches
 from grader.lti.members import Account, Members, account_key
 from grader.lti.messages import Launch, LinkingSettings
+from grader.lti.pace import Pace
 from grader.lti.passback import GradeSource, Passback, delay_after
 from grader.lti.registration import Addresses, Registration
-from grader.lti.registry import LmsCourse, Platform, Registry
+from grader.lti.registry import Column, LmsCourse, Platform, Registry
 from grader.lti.services import Services
 
 SECONDS_BETWEEN_LOOKS = 0.5
 SECONDS_BETWEEN_READS = 600
 _SECONDS_BETWEEN_EAGER_READS = 30  # After a failure, and while an instructor may be saving a new activity.
-_SECONDS_BETWEEN_COMPARISONS = 30  # Time alone can show a grade, as when a quiz closes.
-_REST_PER_COMPARISON = 5  # Comparing takes at most a sixth of one core, however busy the gradebook is.
 _LONGEST_REST = timedelta(minutes=1)
 
 log = logging.getLogger(__name__)
@@ -65,6 +64,7 @@ class Tool:
         self.fault = ""  # Why the thread's last round failed.
         self._enrolling = threading.RLock()
         self._next_read: dict[int, float] = {}
+        self._stamps: dict[int, str] = {}  # By column.
         self._eager_until = 0.0
         self._failures: Counter[int | None] = Counter()  # In a row, by platform.
         self._resting: dict[int | None, float] = {}
@@ -145,7 +145,7 @@ class Tool:
     # The thread.
 
     def _run(self) -> None:
-        seen, compared_at, rest = None, 0.0, 0.0
+        fresh, everything = Pace(share=1 / 6), Pace(share=1 / 30)
         with self._book.database.reading() as watcher:
             while not self._stopped.is_set():
                 try:
@@ -155,14 +155,12 @@ class Tool:
                     self._read_lists()
                     # SQLite counts the commits of every other connection, and so those of commands too.
                     version = watcher.exec_driver_sql("PRAGMA data_version").scalar(), self._host.edition()
-                    waited = time.monotonic() - compared_at
-                    if waited > rest and (version != seen or waited > _SECONDS_BETWEEN_COMPARISONS):
-                        seen, began = version, time.thread_time()
-                        try:
-                            self._compare()
-                        finally:
-                            rest = _REST_PER_COMPARISON * (time.thread_time() - began)
-                            compared_at = time.monotonic()
+                    if fresh.is_due(version):
+                        with fresh.running(version):
+                            self._compare_fresh()
+                    if everything.is_due(version):
+                        with everything.running(version):
+                            self.fault = self._compare(self.registry.columns())
                     if not self._send_for(seconds=2):
                         self._stopped.wait(SECONDS_BETWEEN_LOOKS)
                 except Exception as error:  # Such as a full disk. The queue is stored, so go on later.
@@ -227,18 +225,23 @@ class Tool:
         }
         self.registry.list_columns(course, listed, known)
 
-    def _compare(self) -> None:
-        """One assignment's fault does not keep the others' grades back."""
+    def _compare_fresh(self) -> None:
+        """New work and decisions go first, since comparing all of a large term takes seconds."""
+        columns, before = self.registry.columns(), self._stamps
+        self._stamps = {each.id: self._book.stamp(each.assignment) for each in columns}
+        self._compare([each for each in columns if self._stamps[each.id] != before.get(each.id)])
+
+    def _compare(self, columns: list[Column]) -> str:
+        """One assignment's fault does not keep the others' grades back. Returns the first."""
         source, faults = self._host.grades(), []
-        for column in self.registry.columns():
+        for column in columns:
             try:
                 self.passback.queue_changes(column, source)
             except Exception as error:
                 faults.append(error)
         if faults:
             self._note_fault(faults[0])
-        else:
-            self.fault = ""
+        return self.fault if faults else ""
 
     def _send_for(self, seconds: float) -> bool:
         """Returns whether more may be due."""

@@ -76,6 +76,17 @@ def test_a_marked_grade_waits_for_the_mark_and_for_release(tmp_path, peer):
         lms.flush()
         assert lms.ledger().standing("bob@lms.example").status == "unmarked"
         assert (lms.sent("ann"), lms.sent("bob")) == ([9], [])
+        (tmp_path / "marks.csv").write_text("student,question,points\nbob@lms.example,q7,0\n")
+        CliRunner().invoke(main, ["adjust", "marks", "hw", str(tmp_path / "marks.csv"), *places])
+        until(lambda: lms.sent("bob") == [7])
+
+
+def test_a_new_deadline_in_the_courses_file_moves_grades(lms, peer):
+    lms.visitor("ann").upload("hw", RIGHT)
+    until(lambda: peer.grade("ann") == 3)
+    settings, due = lms.folder / "course" / "course.toml", datetime.now(UTC) - timedelta(hours=12)
+    settings.write_text(settings.read_text().replace("2100-01-15T23:59:00", f"{due:%Y-%m-%dT%H:%M:%S}"))
+    until(lambda: peer.grade("ann") == 2.7)
 
 
 def test_a_failing_lms_is_tried_ever_less_often_and_gets_only_the_newest_grade_after_a_restart(lms, peer):

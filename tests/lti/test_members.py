@@ -63,6 +63,21 @@ def test_personal_links_go_on_working_and_a_namesake_waits_for_staff(unregistere
     assert "revoked" in words(lms.launch("ann"))
 
 
+def test_a_number_alone_hands_nobody_anothers_work(unregistered, peer):
+    sheet = b"id,name\n1,Cy Real\n2,Di Real\n3,\n"
+    invitations.enrol(unregistered.book, parse_roster("class.csv", sheet), "test")
+    for user, name, number in [
+        ("cy", "Cy M. Real", "1"),
+        ("eve", "Eve Other", "2"),
+        ("fay", "Fay Other", "3"),
+    ]:
+        peer.add(user, name, lis_person_sourcedid=number)
+    unregistered.connect("hw")
+    assert [unregistered.launch(user).user for user in ("cy", "eve", "fay")] == [("student", "1"), None, None]
+    unregistered.staff.post(f"{PAGE}/identify", account=f"{peer.address} eve", student="")
+    assert unregistered.launch("eve").user == ("student", "eve@lms.example")
+
+
 def test_staff_have_their_rights_for_as_long_as_the_lms_says(lms, peer):
     peer.add("hal", "lecturer", ASSISTANT)
     hal = lms.launch("hal").client
