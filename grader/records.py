@@ -98,10 +98,10 @@ class Finding(Struct, frozen=True, kw_only=True):
 
     kind: str  # The sort of slip: a key of `search.causes.SLIPS`.
     key: str  # Equal for wrong answers to a task that the same change mends.
-    # `one` change mends the code, or `both` of two, or `either`; or the slip lies `among` several lines.
-    relation: Literal["one", "both", "either", "among"] = "one"
+    # `one` change mends the code, or `all` of a few, or `either` of them; or the slip lies `among` several lines.
+    relation: Literal["one", "all", "either", "among"] = "one"
     nodes: list[int] = []  # Where, by number in the syntax tree of the code that was searched.
-    second_kind: str = ""  # Of the second of `both`.
+    other_kinds: list[str] = []  # Of the other changes, for `all` and `either`.
     helper: str = ""  # The other task that is at fault.
     mended_first: list[str] = []  # Failed tasks that the reference stood in for, besides follow-through.
 

@@ -112,10 +112,11 @@ def _about_the_lines(finding: Finding, lines: int) -> str:
             f"The values first go astray {where}, by a slip or a missing step. "
             "With the right value at that point, the code passes every check."
         )
-    slips = list(dict.fromkeys(SLIPS[kind] for kind in (finding.kind, finding.second_kind) if kind))
+    slips = list(dict.fromkeys(SLIPS[kind] for kind in (finding.kind, *finding.other_kinds)))
     where = "these lines" if lines > 1 else "this line"
-    if finding.relation == "both":
-        change, slip = f"Two small changes at {where} make", ", and at ".join(slips)
+    if finding.relation == "all":
+        count = "Three" if finding.other_kinds[1:] else "Two"
+        change, slip = f"{count} small changes at {where} make", ", and at ".join(slips)
     elif finding.relation == "either" and lines > 1:
         change, slip = "One small change at any one of these lines makes", ", or at ".join(slips)
     else:

@@ -1,8 +1,8 @@
-"""Looks for one small edit, or two, with which the code passes every check and fresh inputs too."""
+"""Looks for one small edit, or a few, with which the code passes every check and fresh inputs too."""
 
 import ast
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from difflib import ndiff
 from typing import NamedTuple
 
@@ -13,7 +13,9 @@ from grader.search.trees import Edit, line_of
 
 PER_CANDIDATE = 5e-5  # What it costs to make one.
 MOST_RIVALS = 30  # Edits that are tried after one has worked, to see whether another line serves as well.
-MOST_FIRST_STEPS = 4
+MOST_EDITS = 3
+MOST_STEPS_FOLLOWED = 3
+LAST_TIER = 6
 
 
 class Mend(NamedTuple):
@@ -23,76 +25,86 @@ class Mend(NamedTuple):
 
 
 class _Step(NamedTuple):
-    """An edit that breaks nothing, and the trials that still fail with it."""
+    """An edit that does not mend the code alone, and the trials that still fail with it."""
 
     edit: Edit
     failing: list[Trial]
+    is_proven: bool  # It mends some trials and breaks none. Otherwise it only looks right.
 
 
 class Mender:
-    def __init__(self, bench: Bench, failing: list[Trial]) -> None:
-        self._bench, self._failing = bench, failing
-        self._steps: list[_Step] = []
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
 
-    def by_one_edit(self, keeping: float) -> Mend | None:
+    def mend(self, failing: list[Trial], keeping: float) -> Mend | None:
         """`keeping` is the budget that it leaves for other means."""
-        found: list[Edit] = []
-        rivals, passing = 0, self._others(self._failing)
-        for edit in self._candidates(self._failing):
+        with suppress(GiveUp):
+            found, steps = self._round(failing, (self._bench.budget.left + keeping) * 0.4, MOST_RIVALS)
             if found:
-                if tier(edit) > tier(found[0]) or edit.gain < found[0].gain or rivals == MOST_RIVALS:
+                return Mend(found, False, self._changed_lines(found[:1]))
+            if chain := self._onwards(steps, keeping, MOST_EDITS - 1):
+                chain = self._needed(chain)
+                return Mend(chain, len(chain) > 1, self._changed_lines(chain))
+        return None
+
+    def _round(
+        self, failing: list[Trial], keeping: float, rivals: int = 0, last_tier: int = LAST_TIER
+    ) -> tuple[list[Edit], list[_Step]]:
+        """Edits of which each mends the code; and, while there is none, those that are a step on the way."""
+        bench, passing = self._bench, [trial for trial in self._bench.trials if trial not in failing]
+        found: list[Edit] = []
+        steps: list[_Step] = []
+        lines_run, was_an_error = bench.lines_run(failing[0]), not bench.has_answered
+        for edit in self._candidates(lines_run):
+            if tier(edit) > last_tier or (bench.budget.left < keeping and not found):
+                break
+            if found:
+                if tier(edit) > tier(found[0]) or edit.gain < found[0].gain or not rivals:
                     break
                 if any(_lines(edit) & _lines(other) for other in found):
                     continue
-                rivals += 1
-            elif self._bench.budget.left < keeping:
-                break
-            try:
-                with edit.applied():
-                    still = self._still_failing(self._failing, passing)
-            except GiveUp:
-                break
+                rivals -= 1
+            with edit.applied():
+                still = self._still_failing(failing, passing)
             if still == []:
                 found.append(edit)
-            elif still and (len(still) < len(self._failing) or still[0] not in self._failing):
-                self._steps.append(_Step(edit, still))
-            elif edit.gain > 0 and edit.rank == 1 and self._bench.has_answered:
-                self._steps.append(_Step(edit, self._failing))
-        return Mend(found, False, self._changed_lines(found[:1])) if found else None
+            elif still:
+                steps.append(_Step(edit, still, True))
+            elif bench.has_answered and tier(edit) <= was_an_error:
+                steps.append(_Step(edit, failing, False))
+        return found, steps
 
-    def by_two_edits(self, keeping: float) -> Mend | None:
-        """The first must mend some cases and break none; or else both must lead towards the reference."""
-        steps = sorted(
-            self._steps,
-            key=lambda step: (step.failing is self._failing, step.edit.rank > 2, len(step.failing)),
-        )
-        with suppress(GiveUp):
-            for first, failing in steps[:MOST_FIRST_STEPS]:
-                with first.applied():
-                    second = self._second_edit(failing, (self._bench.budget.left + keeping) / 2)
-                if second:
-                    return Mend([first, second], True, self._changed_lines([first, second]))
-        return None
+    def _onwards(self, steps: list[_Step], keeping: float, more: int) -> list[Edit]:
+        """One of the steps, and up to `more` edits after it. What only looks right must be followed by the like."""
+        steps.sort(key=lambda step: (not step.is_proven, step.edit.rank > 2, len(step.failing)))
+        for edit, failing, is_proven in steps[: MOST_STEPS_FOLLOWED * more]:
+            floor = (self._bench.budget.left + keeping) / 2
+            with edit.applied():
+                found, onward = self._round(
+                    failing, floor, 0, LAST_TIER if is_proven and more > 1 else 4 if is_proven else 1
+                )
+                onward = [step for step in onward if step.is_proven and step.edit.rank < 3 and more > 1]
+                rest = found or self._onwards(onward, (floor + keeping) / 2, more - 1)
+            if rest:
+                return [edit, *rest]
+        return []
 
-    def _second_edit(self, failing: list[Trial], keeping: float) -> Edit | None:
-        passing = self._others(failing)
-        for edit in self._candidates(failing):
-            if self._bench.budget.left < keeping or (failing is self._failing and tier(edit) > 2):
-                break
-            if failing is not self._failing or edit.gain > 0:
-                with edit.applied():
-                    if self._still_failing(failing, passing) == []:
-                        return edit
-        return None
-
-    def _candidates(self, failing: list[Trial]) -> Iterator[Edit]:
+    def _needed(self, chain: list[Edit]) -> list[Edit]:
+        """A later edit may have made an earlier one idle, whose line is then not at fault."""
         bench = self._bench
-        for batch in candidates(bench.draft.scopes(), bench.lines_run(failing[0])):
+        for idle in chain[:-1]:
+            if any(_builds_on(later, idle) for later in chain[chain.index(idle) + 1 :]):
+                continue
+            with _all_applied(rest := [edit for edit in chain if edit is not idle]):
+                if bench.load() and bench.passes(bench.trials) and bench.passes(bench.fresh):
+                    chain = rest
+        return chain
+
+    def _candidates(self, lines_run: set[int]) -> Iterator[Edit]:
+        bench = self._bench
+        for batch in candidates(bench.draft.scopes(), lines_run):
             bench.budget.charge(PER_CANDIDATE * len(batch))
             yield from batch
-
-    def _others(self, failing: list[Trial]) -> list[Trial]:
-        return [trial for trial in self._bench.trials if trial not in failing]
 
     def _still_failing(self, failing: list[Trial], passing: list[Trial]) -> list[Trial] | None:
         """None if the code, as it stands, is no better than before."""
@@ -105,11 +117,23 @@ class Mender:
     def _changed_lines(self, edits: list[Edit]) -> str:
         tree = self._bench.draft.tree
         before = ast.unparse(tree).splitlines()
-        with ExitStack() as stack:
-            for edit in edits:
-                stack.enter_context(edit.applied())
+        with _all_applied(edits):
             after = ast.unparse(tree).splitlines()
         return "\n".join(line for line in ndiff(before, after) if line[0] in "+-")
+
+
+@contextmanager
+def _all_applied(edits: list[Edit]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for edit in edits:
+            stack.enter_context(edit.applied())
+        yield
+
+
+def _builds_on(later: Edit, earlier: Edit) -> bool:
+    """A changed block holds the earlier edit, and so may a changed expression on the same line."""
+    changes = (*later.changes, *earlier.changes)
+    return bool(_lines(later) & _lines(earlier)) or all(isinstance(new, list) for _, new in changes)
 
 
 def _lines(edit: Edit) -> set[int]:

@@ -102,9 +102,8 @@ class Searcher:
     def _in_the_code(self, bench: Bench, task: Task) -> Found | None:
         if not (failing := list(bench.failures())):
             return None  # The failure rests on something that was left out.
-        mender, suspect = Mender(bench, failing), bench.draft.suspect
-        mend = mender.by_one_edit(0.45 * BUDGET_SECONDS) or mender.by_two_edits(0.1 * BUDGET_SECONDS)
-        if mend:
+        suspect = bench.draft.suspect
+        if mend := Mender(bench).mend(failing, 0.15 * BUDGET_SECONDS):
             return (_finding(mend, suspect), mend.lines) if len(mend.edits) <= MOST_EITHER else None
         for scope in bench.draft.scopes():
             values_for: Callable[[bytes], Values]
@@ -221,14 +220,14 @@ def _is_only_written_down(suspect: Suspect) -> bool:
 
 
 def _finding(mend: Mend, suspect: Suspect) -> Finding:
-    first, last = mend.edits[0], mend.edits[-1]
+    first, *others = mend.edits
     blamed = {line_of(node): node for edit in mend.edits for node in edit.blames}
     return Finding(
         kind=first.kind,
         key=_key(*sorted(_gist(edit) for edit in (mend.edits if mend.needs_all else [first]))),
-        relation="both" if mend.needs_all else "either" if mend.edits[1:] else "one",
+        relation="all" if mend.needs_all else "either" if mend.edits[1:] else "one",
         nodes=[suspect.number_of(blamed[line]) for line in sorted(blamed)],
-        second_kind=last.kind if mend.edits[1:] else "",
+        other_kinds=[edit.kind for edit in others],
     )
 
 

@@ -28,7 +28,7 @@ class ScriptedPool:
 
     def grade(self, pairs):
         for key, submission in pairs:
-            self.asked.append(submission.student)
+            self.asked += [] if submission.search else [submission.student]
             yield key, self._mark(submission)
 
     def _mark(self, submission):

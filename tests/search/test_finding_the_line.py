@@ -1,0 +1,102 @@
+"""The search points at the line that is at fault, or at none."""
+
+import pytest
+
+from grader.records import for_student, to_json
+from tests.engine.bikes import cells_of, changed, write_bikes
+from tests.engine.helpers import notebook, task
+from tests.search.helpers import NO_ROOT, lines, searching, work
+
+LOOP = "def position(x, items):\n    for at in range(len(items)):\n        if x {} items[at]:\n            return at\n"
+ENDLESS = """def position(x, items):
+    at = 0
+    while at < len(items) and items[at] < x:
+        at + 1
+    return at"""
+TALLY = """class Tally:
+    def __init__(self):
+        self.total = 0
+    def add(self, x):
+        self.total = x
+        return self.total"""
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "expected", "words"),
+    [
+        ("spread", NO_ROOT, ["squares = (x + centre) ** 2"], "an operator"),
+        ("position", LOOP.format("<") + "    return len(items)", ["if x < items[at]:"], "the comparison"),
+        ("position", LOOP.format("<=") + "        return len(items)", ["return len(items)"], "indentation"),
+        ("position", LOOP.format("<") + "    return 0", ["if x < items[at]:", "return 0"], "Two small"),
+        ("position", ENDLESS, ["at + 1"], "not kept"),
+        ("Tally", TALLY, ["self.total = x"], "added to"),
+        (
+            "mean_dear",
+            "high = prices[prices < 5]\nmean_dear = high.mean()",
+            ["high = prices[prices < 5]"],
+            "comparison",
+        ),
+    ],
+)
+def test_the_line_and_the_sort_of_slip_are_found(search, name, code, expected, words):
+    part = task(search(work(**{name: code})), name)
+    assert lines(part) == expected
+    assert words in part.cause.text
+
+
+def test_a_helper_that_passed_its_own_checks_is_named(search):
+    result = search(work(is_large="def is_large(x):\n    return x > 10"))
+    assert task(result, "is_large").status == "passed"
+    assert "`is_large`" in task(result, "count_large").cause.text
+    assert lines(task(result, "count_large")) == ["return x > 10"]
+
+
+def test_where_no_edit_mends_it_the_first_wrong_value_is_found(search):
+    code = """def spread(x):
+    n = len(x)
+    middle = (x.max() + x.min()) / 2
+    total = np.sum(np.square(np.subtract(x, middle)))
+    return (total / n) ** 0.5"""
+    assert lines(task(search(work(spread=code)), "spread")) == ["middle = (x.max() + x.min()) / 2"]
+
+
+def test_an_edit_that_fits_only_the_checks_is_not_believed(search):
+    code = "def position(x, items):\n    answers = {5: 1, 7: 2, 42: 4, 0: 0}\n    return answers.get(x, 0)"
+    assert "small change" not in getattr(task(search(work(position=code)), "position").cause, "text", "")
+
+
+def test_a_value_that_is_only_written_down_is_not_searched(search):
+    part = task(search(work(mean_dear="mean_dear = -9.833333333333334")), "mean_dear")
+    assert (part.status, part.cause, part.unexplained) == ("failed", None, None)
+
+
+def test_the_edit_is_told_only_on_request_and_the_search_repeats(search):
+    graded, again = (search(work(spread=NO_ROOT), shows_edits=shown) for shown in (False, True))
+    assert task(graded, "spread").cause.edit == ""
+    assert "+     squares = (x - centre) ** 2" in task(again, "spread").cause.edit
+    assert for_student(graded) == for_student(again)
+    assert b"x - centre" not in to_json(for_student(again))
+
+
+def test_code_that_ends_its_process_when_edited_is_survived(search):
+    code = "def spread(x):\n    if x.var() < 0:\n        __import__('os')._exit(1)\n    return x.var() * 7 + x[0]"
+    assert task(search(work(spread=code)), "spread").status == "failed"
+    assert lines(task(search(work(spread=NO_ROOT)), "spread"))
+
+
+def test_a_notebooks_variable_is_searched_at_its_place_and_with_follow_through(tmp_path):
+    bikes = write_bikes(tmp_path)
+    cells = changed(
+        cells_of(bikes),
+        q2="far = rides['km']\nanswer = far.min()",
+        q3="km = rides['km']\nshares = km * answer",
+        q4="def scale(x):\n    log.append(x)\n    return x * 4",
+    )
+    with searching(bikes, "bikes") as search:
+        result = search({"work.ipynb": notebook(*cells)})
+    assert [lines(task(result, name)) for name in ("q2", "q3", "q4")] == [
+        ["answer = far.min()"],
+        ["shares = km * answer"],
+        ["return x * 4"],
+    ]
+    assert task(result, "q2").cause.places[0].line == 2
