@@ -147,7 +147,7 @@ def test_every_command_and_option_that_is_mentioned_exists(page):
     for mention in [*re.findall(r"`(grader [^`]+)`", PAGES[page]), *commands(page)]:
         words = re.sub(r"--course \S+|#.*", "", mention).split()[1:]
         command, context = main, click.Context(main)
-        while isinstance(command, click.Group) and words and re.fullmatch("[a-z]+", words[0]):
+        while isinstance(command, click.Group) and words and re.fullmatch("[a-z][a-z-]*", words[0]):
             command = command.get_command(context, words.pop(0))
             assert command, mention
         options = {"--help", *(name for parameter in command.params for name in parameter.opts)}

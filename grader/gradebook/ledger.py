@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.engine.results import ungraded
+from grader.gradebook.across_assignments import AcrossAssignments
 from grader.gradebook.doubts import Doubt, doubt_key, doubts
-from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.mark_rows import MarksInForce
 from grader.gradebook.policy import Policy, flagged, with_remark
 from grader.gradebook.standing import Standing
@@ -40,13 +40,13 @@ class Ledger:
         course: Course,
         assignment: Assignment,
         student: str | None = None,
-        others: Ledgers | None = None,
+        others: AcrossAssignments["Ledger"] | None = None,
     ) -> None:
         self.book = book
         self.course = course
         self.assignment = assignment
         self._only = student
-        self.others = others or Ledgers(book, course, student, assignment.name)
+        self.others = others or AcrossAssignments(Ledger, book, course, student, assignment.name)
         self.others.add(self)
         self.roster = book.roster(assignment.name, student)
         # Decisions first, so that each attempt that one refers to is read too.

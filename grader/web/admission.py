@@ -14,7 +14,7 @@ from grader.gradebook.standing import Standing, shown_to_student, with_marks
 from grader.gradebook.stored import Attempt
 from grader.quiz.marking import for_the_site
 from grader.records import Result
-from grader.web.due import TimeLeft, cost_of_handing_in, time_left
+from grader.web.due import TimeLeft, cost_of_lateness, time_left
 from grader.workflow.storing import course_zone
 
 _NOT_STARTED = "This is timed, and you have not started it. Start it from its page on the course's site."
@@ -76,7 +76,14 @@ class Admission:
     @property
     def warnings(self) -> list[str]:
         """What handing in now would cost."""
-        return cost_of_handing_in(self) if self.takes_work else [self.refusal or ""]
+        if not self.takes_work:
+            return [self.refusal or ""]
+        late = cost_of_lateness(
+            self.ledger, self.standing, self.moment, may_tell_grade=not self.quiz_marks_wait
+        )
+        both = ", for both the code and the quiz" * bool(self.assignment.topics and self.assignment.quizzes)
+        last = f"This is your {'last' if self.attempts else 'only'} attempt{both}."
+        return [late] * bool(late) + [last] * (self.attempts_left == 1)
 
     def in_zone(self, moment: datetime) -> datetime:
         """The zone in which each page shows every time."""

@@ -1,14 +1,14 @@
 """How long a student has left, and what handing in now would cost them, in words."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from fractions import Fraction
+from typing import NamedTuple
 
+from grader.gradebook.ledger import Ledger
 from grader.gradebook.policy import Policy
+from grader.gradebook.standing import Standing
 from grader.records import format_points
 from grader.report.wording import count, listed
-
-if TYPE_CHECKING:
-    from grader.web.admission import Admission
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86_400
 
@@ -35,7 +35,7 @@ class TimeLeft(NamedTuple):
 def time_left(policy: Policy, now: datetime) -> TimeLeft | None:
     """With the grace. None where time changes nothing."""
     next_day, last = (
-        each and max(0, each.timestamp() - now.timestamp())
+        max(0, each.timestamp() - now.timestamp()) if each else None
         for each in (policy.end_of_day_late(now), policy.last_moment)
     )
     changes = [each for each in (next_day, last) if each is not None]
@@ -51,59 +51,53 @@ def time_left(policy: Policy, now: datetime) -> TimeLeft | None:
     return TimeLeft(seconds, until, min(*changes, seconds % _HOUR) + 1)
 
 
-def cost_of_handing_in(admission: "Admission") -> list[str]:
-    """Paragraphs. They tell no score that the student may not see yet."""
-    rules, found = admission.assignment, []
-    if days := admission.policy.days_late(admission.moment):
-        sentences = [f"The deadline has passed. Work handed in now is {count(days, 'day')} late."]
-        if not admission.standing.is_set_by_staff:
-            slipped = admission.slip_days_at(admission.moment)
-            sentences += [*_slip_days(admission, slipped), *_penalty(admission, slipped)]
-        found.append(" ".join(sentences))
-    if admission.attempts_left == 1:
-        both = ", for both the code and the quiz" * bool(rules.topics and rules.quizzes)
-        found.append(f"This is your {'last' if admission.attempts else 'only'} attempt{both}.")
-    return found
+def cost_of_lateness(ledger: Ledger, standing: Standing, now: datetime, *, may_tell_grade: bool) -> str:
+    """For work that is handed in now. Empty while that is on time."""
+    policy = ledger.policy(standing.student)
+    if not (days := policy.days_late(now)):
+        return ""
+    sentences = [f"The deadline has passed. Work handed in now is {count(days, 'day')} late."]
+    if not standing.is_set_by_staff:
+        slipped = policy.slip_days(now, ledger.slip_days_for(standing.student))
+        percent = policy.late_percent(now, slipped)
+        sentences += _slip_days(ledger, standing, slipped)
+        sentences += _penalty(ledger, standing, percent, standing.earned if may_tell_grade else None)
+    return " ".join(sentences)
 
 
-def _slip_days(admission: "Admission", slipped: int) -> list[str]:
+def _slip_days(ledger: Ledger, standing: Standing, slipped: int) -> list[str]:
     """They are spent in order of deadline, so work that is due later may have to give some up."""
-    ledgers, name = admission.ledger.others, admission.assignment.name
-    person = ledgers.person(name, admission.student)
+    others, name = ledger.others, ledger.assignment.name
+    person = others.person(name, standing.student)
     if not slipped or person is None:
         return []
-    spent = ledgers.slip_days_spent(person)
-    left, losers = ledgers.slip_days(person) - slipped, []
-    for other, days in spent.items():
+    left, losers = others.slip_days(person) - slipped, []
+    for other, days in others.slip_days_spent(person).items():
         if other != name:
             left -= days
-            losers += [ledgers[other].assignment.title] * bool(days and left < 0)
-    uses = "may use" if admission.attempts and admission.assignment.attempt == "best" else "uses"
+            losers += [others[other].assignment.title] * bool(days and left < 0)
+    uses = "may use" if standing.attempts and ledger.assignment.attempt == "best" else "uses"
     sentences = [f"It {uses} {count(slipped, 'slip day')}, which leaves you {max(left, 0)}."]
     if losers:
-        sentences.append(
-            f"That takes {count(-left, 'slip day')} from {listed(losers)}, where a penalty applies instead."
-        )
+        taken = count(-left, "slip day")
+        sentences.append(f"That takes {taken} from {listed(losers)}, where a penalty applies instead.")
     return sentences
 
 
-def _penalty(admission: "Admission", slipped: int) -> list[str]:
-    standing, percent = admission.standing, admission.policy.late_percent(admission.moment, slipped)
+def _penalty(ledger: Ledger, standing: Standing, percent: Fraction, earned: Fraction | None) -> list[str]:
     if not percent:
-        return ["It loses no points."]
+        return ["It loses no points for lateness."]
     most = standing.max_score * (1 - percent / 100)
-    sentences = [
+    loss = (
         f"It loses {format_points(percent)}% of its points, so it can earn at most "
         f"{format_points(most)} of {format_points(standing.max_score)}."
-    ]
-    if not admission.attempts:
-        return sentences
-    earned = None if admission.quiz_marks_wait else standing.earned
-    has_more = earned is not None and earned > most
-    if admission.assignment.attempt == "best":
-        verdict = "cannot raise" if earned is not None and earned >= most else "cannot lower"
-        return [*sentences, f"Your best attempt counts, so it {verdict} your grade."]
-    verdict = (
-        f"would lower your grade from {format_points(earned or most)}" if has_more else "may lower your grade"
     )
-    return [*sentences, f"It takes the place of your earlier attempt, so it {verdict}."]
+    if not standing.attempts:
+        return [loss]
+    if ledger.assignment.attempt == "best":
+        effect = "raise" if earned is not None and earned >= most else "lower"
+        return [loss, f"Your best attempt counts, so it cannot {effect} your grade."]
+    effect = "may lower your grade"
+    if earned is not None and earned > most:
+        effect = f"would lower your grade from {format_points(earned)}"
+    return [loss, f"It takes the place of your earlier attempt, so it {effect}."]

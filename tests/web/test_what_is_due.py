@@ -81,7 +81,7 @@ def test_the_cost_obeys_the_cap_and_says_when_the_grade_would_fall(term):
 
 def test_the_cost_counts_slip_days_and_those_that_later_work_would_lose(term):
     student = term.student()
-    assert "It uses 1 slip day, which leaves you 1. It loses no points." in text(
+    assert "It uses 1 slip day, which leaves you 1. It loses no points for lateness." in text(
         student.get("/assignments/second")
     )
     assert "1 day late. If it counts, it uses 1 slip day." in text(student.upload("second", RIGHT))
