@@ -74,7 +74,7 @@ def one(name: str) -> ResponseReturnValue:
             problem = str(error)
     now, views, course = regrades.disputed(marking, asked), site().answers, edition().course
     answer = marking.answer(asked.part, now.key) if now.key and asked.part in marking.questions else None
-    fresh = MarkForm.of(answer and answer.own.get(asked.student, answer.given))
+    fresh = MarkForm.of(answer.own.get(asked.student, answer.given) if answer else None)
     holders = answer.holders if answer else []
     attempt = next((each.attempt for each in holders if each.student == asked.student), None)
     html = page(

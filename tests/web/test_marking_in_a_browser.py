@@ -142,7 +142,11 @@ def test_grader_mark_serves_only_its_own_user_and_writes_the_grades(links, tmp_p
             page.goto(f"{address}marking/hw/next?q={WHY}")
             keys(page, "c")
             page.keyboard.type("Say why.")
-            keys(page, "Escape", "1", "Enter", "b", "1")
+            keys(page, "Escape", "1", "s")  # The blank answer is first, and 0 is suggested for it.
+            expect(page.locator("#total")).to_have_text("0")
+            keys(page, "2")
+            expect(page.locator("#total")).to_have_text("2")
+            keys(page, "Enter", "b", "1")
             expect(page.locator("#comment")).to_have_value("Say why.")
             keys(page, "l")
             expect(page.locator("#status")).to_contain_text("not saved")
