@@ -121,4 +121,6 @@ def _about_the_lines(finding: Finding, lines: int) -> str:
         change, slip = "One small change at any one of these lines makes", ", or at ".join(slips)
     else:
         change, slip = f"One small change at {where} makes", slips[0]
+    if "formula" in (finding.kind, *finding.other_kinds):  # A whole expression may have been replaced.
+        change = change.replace(" small", "")
     return f"{change} the code pass every check. Look at {slip}."

@@ -33,6 +33,7 @@ from grader.search.suspect import Suspect
 from grader.search.trees import Edit, line_of
 
 MOST_NODES = 3000  # More code than this has too many edits to try.
+MOST_VARIED = 100
 MOST_EITHER = 3  # Where more lines than this would each serve, none says much.
 _VALUE_BYTES = 16 << 20
 
@@ -187,7 +188,9 @@ class Searcher:
         drawn = [trial for trial in suite.scored[task] if trial.has_drawn]
         draws = (draw for trial in drawn for draw in suite.open_draws(trial)[: 1 if drawn[2:] else None])
         return [
-            trial for trial in (draws if drawn else varied_trials(suite, self._task(task))) if not trial.fault
+            trial
+            for trial in (draws if drawn else varied_trials(suite, self._task(task), MOST_VARIED))
+            if not trial.fault
         ]
 
     def _reference_variables(self, name: str) -> Values:
