@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.helpers import HALF, RIGHT, Visitor, read_links, served, server_process, write_course
+from tests.web.helpers import HALF, RIGHT, Visitor, read_links, served, server_process, until, write_course
 from tests.web.term_helpers import ONE_NUMBER, from_now, handed_in, sign_in, text
 
 expect.set_options(timeout=30_000)
@@ -158,8 +158,9 @@ def test_a_page_that_is_left_open_follows_the_clock(browser, tmp_path):
         sign_in(tab, link)
         times = f"deadline = {from_now(seconds=9)}\ncloses = {from_now(seconds=13)}\n"
         (tmp_path / "course" / "course.toml").write_text(settings + times)
-        while not tab.get_by_role("timer").count():
-            tab.goto(f"{server.address}/assignments/quiz/quiz")
+        until(
+            lambda: tab.goto(f"{server.address}/assignments/quiz/quiz") and tab.get_by_role("timer").count()
+        )
         expect(tab.get_by_role("timer")).to_have_text(re.compile(r"0:0\d"))
         expect(tab.locator("time").first).to_contain_text("your time")
         tab.set_viewport_size({"width": 390, "height": 400})
