@@ -16,6 +16,7 @@ from grader.errors import GraderError
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Attempt
 from grader.web.catalogue import Catalogue
+from grader.web.explaining import Explainer
 from grader.web.pools import Pools
 from grader.web.readers import Readers
 from grader.web.reading import read_fingerprint
@@ -39,6 +40,10 @@ class GradingQueue:
             threading.Thread(target=self._work, args=(number % JUDGES_PER_CORE == 0,), daemon=True)
             for number in range(pools.jobs)
         ]
+        self._explainer = Explainer(
+            book, catalogue, pools, self._changed, self._has_room, self._stopping.is_set
+        )
+        self._threads.append(threading.Thread(target=self._explainer.work, daemon=True))
         self.finished: Counter[str] = Counter()  # By assignment, since the start.
 
     def start(self) -> None:
@@ -67,6 +72,9 @@ class GradingQueue:
         with self._changed:
             everything = chain(self._new.values(), self._again.values(), self._running.values())
             return {attempt.id for attempt in everything if attempt.assignment == assignment}
+
+    def _has_room(self) -> bool:
+        return not (self._new or self._again) and len(self._running) < self._pools.jobs
 
     def _retry_errors(self) -> None:
         """What stopped them may have been a file that was away for a moment."""
@@ -114,6 +122,7 @@ class GradingQueue:
         fingerprint = read_fingerprint(self._readers, result, submission.files)
         with logging_moves(self._book, edition.course, attempt, conditions):
             self._book.store_result(attempt, result, conditions, fingerprint)
+        self._explainer.add(name for part in result.parts if part.unexplained)
         if result.status == "grader_error" and self._catalogue.edition(look=True) is not edition:
             self.add([attempt])
 
