@@ -4,7 +4,17 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, func, select, update
+from sqlalchemy import (
+    BindParameter,
+    ColumnElement,
+    Connection,
+    Table,
+    bindparam,
+    delete,
+    func,
+    select,
+    update,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.gradebook.identity import KnownPerson, OutsideId, identify, outside_ids_of
@@ -203,7 +213,8 @@ def store_details(connection: Connection, scope: str, enrolled: Mapping[int, Stu
     ]
     if not rows:
         return
-    who, name, section, group = map(bindparam, rows[0])
+    values: list[BindParameter[Any]] = [bindparam(key) for key in rows[0]]
+    who, name, section, group = values
     on_roster = update(students).where(students.c.assignment == scope, students.c.person == who)
     # A list without such a column, as an LMS's may be, does not take sections or groups away.
     kept = {

@@ -238,7 +238,9 @@ class Gradebook:
     def read_roster(self, assignment: str = WHOLE_COURSE) -> Roster | None:
         """The stored sheet with all that it says: logins, groups and columns of grades."""
         sheet = self.sheet(assignment)
-        return sheet and self._with_sheet_ids(assignment, parse_roster(sheet.file_name, sheet.content))
+        if sheet is None:
+            return None
+        return self._with_sheet_ids(assignment, parse_roster(sheet.file_name, sheet.content))
 
     def _with_sheet_ids(self, assignment: str, roster: Roster) -> Roster:
         query = select(students.c.sheet_id, students.c.student).where(

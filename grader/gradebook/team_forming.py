@@ -94,6 +94,10 @@ class TeamForming:
             self._move(connection, "", "left their team")
 
     def _start(self, connection: Connection) -> Team:
+        theirs = select(attempts.c.id).filter_by(assignment=self._name, person=self._person(connection))
+        # Another team's hand-ins would not come along, so a new member would bring fresh attempts.
+        if connection.scalar(theirs.where(attempts.c.team.is_not(None), ~attempts.c.withdrawn)):
+            raise GraderError("You have another team's hand-in, so only the course staff can move you.")
         taken = set(connection.scalars(select(teams.c.name).filter_by(assignment=self._name)))
         name = next(name for number in count(1) if (name := f"Team {number}") not in taken)
         self._move(connection, name, "started the team")

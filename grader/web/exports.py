@@ -7,9 +7,11 @@ from flask import Blueprint, abort, request, send_from_directory, url_for
 from flask.typing import ResponseReturnValue
 from msgspec.structs import replace
 
+from grader.course.config import Assignment
 from grader.errors import GraderError
 from grader.export.grades import ExportedFiles, SheetOptions, export_grades, export_term
 from grader.gradebook.drafts import Drafts
+from grader.gradebook.stored import WHOLE_COURSE
 from grader.intake.roster import Roster, parse_roster, read_roster
 from grader.web.context import assignment_named, edition, ledger_of, page, site
 
@@ -51,7 +53,7 @@ def term(to: str) -> ResponseReturnValue:
             written, remarks={_for_the_page(text): who for text, who in written.remarks.items()}
         )
         link = url_for(".term", to=to, checked_only=1 if checked_only else None)
-        return page("staff_sheet", assignment=None, written=written, link=link)
+        return _review(None, written, link)
     return send_from_directory(site().folder, written.path.name, as_attachment=True)
 
 
@@ -60,7 +62,7 @@ def grades(name: str, to: str) -> ResponseReturnValue:
     written = _export(name, to, SheetOptions())
     if written.remarks and "review" in request.args:
         link = url_for(".grades", name=name, to=to)
-        return page("staff_sheet", assignment=assignment_named(name), written=written, link=link)
+        return _review(assignment_named(name), written, link)
     return _send(name, written.path.name)
 
 
@@ -87,12 +89,17 @@ def fill_sheet(name: str) -> ResponseReturnValue:
         remark = "Check that this is the right worksheet, since it was also filled in for"
         written = replace(written, remarks={remark: others} | written.remarks)
     link = url_for(".sheet", name=name, ending=written.path.suffix[1:])
-    return page("staff_sheet", assignment=assignment, written=written, link=link)
+    return _review(assignment, written, link)
 
 
 @routes.get("/assignments/<name>/sheet.<ending>")
 def sheet(name: str, ending: str) -> ResponseReturnValue:
     return _send(name, f"{lms_of(name)}-{'comments' if 'comments' in request.args else 'grades'}.{ending}")
+
+
+def _review(assignment: Assignment | None, written: ExportedFiles, link: str) -> str:
+    names = site().book.names(assignment.name if assignment else WHOLE_COURSE)
+    return page("staff_sheet", assignment=assignment, written=written, link=link, names=names)
 
 
 def _uploaded_sheet() -> Roster | None:

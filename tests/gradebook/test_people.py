@@ -111,3 +111,24 @@ def test_a_team_owns_its_work_and_is_not_sent_one_members_own(tmp_path):
     [report] = feedback(desk).values()
     assert "bo@x.edu" in report
     assert "ann@x.edu" not in report
+
+
+@pytest.mark.parametrize(
+    ("rows", "scores"),
+    [
+        # The same class, with ids of another kind and nothing else in common.
+        (
+            ["a@x.edu,Ann Lee,", "b@x.edu,Bo Li,", "c@x.edu,Cy Ng,"],
+            {"a@x.edu": 10, "b@x.edu": None, "c@x.edu": None},
+        ),
+        # A login that is the start of an address.
+        (["alee@x.edu,Ann Lee,", "2,Bo Li,", "3,Cy Ng,"], {"alee@x.edu": 10, "2": None, "3": None}),
+        # A newcomer who merely has the name of someone who left.
+        (["9,Ann Lee,", "2,Bo Li,", "3,Cy Ng,"], {"alee": 10, "9": None, "2": None, "3": None}),
+    ],
+)
+def test_a_name_alone_joins_people_only_when_the_whole_class_has_new_ids(room, rows, scores):
+    enrol(room, "alee,Ann Lee,", "2,Bo Li,", "3,Cy Ng,")
+    room.hand_in("alee")
+    enrol(room, *rows)
+    assert {each.student: each.score for each in room.ledger().standings()} == scores

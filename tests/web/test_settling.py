@@ -38,7 +38,7 @@ def test_a_held_grade_is_shown_and_settled_on_the_site(server):
     server.settle("hw")
     assert row_of(server, first) == ["held", ""]
     review = words(server.staff.get(f"{CLASS_PAGE}/grades.csv", review=""))
-    assert f"press Settle on the class page: {first.id}, {second.id}" in review
+    assert f"press Settle on the class page: Sample 0 ({first.id}), Sample 1 ({second.id})" in review
     assert "no total until" in words(server.staff.get("/staff/term.csv", review=""))
     assert "This grade is held" in words(server.staff.get(f"{CLASS_PAGE}/student", student=first.id))
     server.staff.post(f"{CLASS_PAGE}/settle?student={first.id}", heading="missing-library")

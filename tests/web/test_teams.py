@@ -143,6 +143,8 @@ def test_changing_teams_gains_no_attempt(server):
     for member in (founder, friend, late):
         assert "No attempts are left" in words(member.upload("free", RIGHT))
     assert scores(server, "free", founder, friend, late) == ["1", "1", "1"]
+    decide(server, "free", late.id, "move", team="")
+    assert "another team's hand-in" in step(late, "invite", "ann")
 
 
 def test_an_invitation_ends_when_its_sender_leaves(server):
