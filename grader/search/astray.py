@@ -138,7 +138,7 @@ def _watch(
         else:
             block += [node, *(_noted(at, stage[1]) for at, stage in enumerate(stages) if stage[0] is node)]
     bench.on_probe = note
-    with Edit("", 0, scope.editable[:1], [(Slot(scope.owner, "body"), block)]).applied():
+    with Edit("", 0, [scope.editable[0]], [(Slot(scope.owner, "body"), block)]).applied():
         for trial in trials if bench.load() else ():
             bench.put(trial)
     return [(own, values_for(request)) for request, own in seen.items() if values_for(request)]

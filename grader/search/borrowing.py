@@ -158,7 +158,7 @@ class Borrower:
         if variable in self._meanings:
             return self._meanings[variable]
         scope = self._scope
-        self._meanings[variable] = meanings = []
+        meanings = self._meanings.setdefault(variable, [])
         position = dict(zip(parameters(scope.model_function), scope.parameters, strict=False))
         if variable in position or variable in scope.outer_data:
             meanings.append(name(position.get(variable, variable)))

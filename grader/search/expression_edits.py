@@ -81,7 +81,7 @@ _ALIKE = [
     )
 ]
 _REDUCES = {"sum", "mean", "median", "std", "var", "min", "max", "argmin", "argmax", "any", "all", "norm"}
-_KEYWORDS: list[tuple[set[str], str, tuple[object, ...]]] = [
+_KEYWORDS: list[tuple[set[str], str, tuple[Any, ...]]] = [
     ({*_REDUCES, "cumsum", "sort", "argsort", "concatenate", "concat", "diff", "drop"}, "axis", (0, 1)),
     (_REDUCES, "keepdims", (True,)),
     ({"std", "var", "cov"}, "ddof", (0, 1)),
