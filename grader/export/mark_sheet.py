@@ -16,9 +16,9 @@ from grader.errors import GraderError
 from grader.export.grades_table import Cell, as_text, write_csv_rows
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
+from grader.gradebook.log_rows import add_to_log
 from grader.gradebook.mark_rows import NewMark, StoredMark, add_marks, read_marks
 from grader.gradebook.marks import AppliedMark, Mark, MarkingRubric
-from grader.gradebook.store import add_to_log
 from grader.gradebook.stored import Change
 from grader.gradebook.tables.marking import marks
 from grader.intake.tables import Row, parse_table, read_bounded, squash, tidy
