@@ -218,4 +218,4 @@ def test_an_instructors_path(live, page, browser):
         student.reload()
         expect(student.get_by_role("heading", level=1)).to_have_text("Sign in")
         student.goto(page.get_by_label("Personal link").input_value())
-        expect(student.get_by_role("heading", level=1)).to_have_text("Assignments")
+        expect(student.get_by_role("heading", level=1)).to_have_text("Practice")  # Where they were.
