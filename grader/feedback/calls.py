@@ -9,6 +9,7 @@ from grader.judge.conversation import Call, Opaque
 from grader.judge.formatting import Code, as_code, is_pandas
 from grader.sandbox.protocol import wire
 from grader.sandbox.protocol.arguments import Unpacker
+from grader.sandbox.protocol.messages import Raised
 
 MAX_LINE = 90
 _IMPORTS = {
@@ -31,7 +32,9 @@ def script(calls: list[Call], *, shows_every_call: bool = False) -> str:
             {at}.union(*(needs[makers[handle]] for handle in _handles_in(call) if handle < len(makers)))
         )
         makers += [at] * (_handles_from(call) if call is not calls[-1] else 0)
-    kept = set(range(len(calls))) if shows_every_call else set(needs[-1])
+    kept = set(needs[-1])
+    if shows_every_call:  # An error that the check asked for would end the example early.
+        kept |= {at for at, call in enumerate(calls) if not isinstance(call.reply, Raised)}
     objects = {at for at in kept if calls[at].request.action == "call"} - {len(calls) - 1}
     for at, call in enumerate(calls):
         is_seed = call.request.target == "<seed>"

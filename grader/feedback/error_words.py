@@ -126,6 +126,7 @@ _MEANINGS = [
 ]
 # These say what was refused, but not which line made the value so.
 _SYMPTOMS = (
+    "`{0}` is read before",
     "A value here is None",
     "A position is past",
     "Arrays of shapes",

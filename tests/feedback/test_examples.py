@@ -72,6 +72,23 @@ def test_every_example_pastes_and_gives_what_it_shows(club, club_course, pieces,
         assert pasted(work(), example.call) == example.expected
 
 
+def test_an_error_that_a_check_asks_for_does_not_end_the_example(tmp_path):
+    solution = '"Roots"\nimport math\nfrom grader import task\n@task()\ndef root(x):\n    "It."\n'
+    checks = """
+    import pytest
+    def test_root(student, rng):
+        with pytest.raises(ValueError):
+            student.root(-rng.uniform(1, 9))
+        assert student.root(rng.uniform(2, 9)) > 1
+    """
+    code = "import math\nseen = []\ndef root(x):\n    seen.append(x)\n    return -math.sqrt(x)"
+    with grading(
+        write_course(tmp_path, solution=f"{solution}    return math.sqrt(x)", checks=checks)
+    ) as grade:
+        example = task(grade(code), "root").example
+    assert pasted(code, example.call) == example.got
+
+
 def test_a_literal_case_gives_a_small_call_that_is_sorted_and_not_scored(club):
     example = task(club(work(**slip("position", "<", "<="))), "position").example
     x, seq = eval(example.call, {"position": lambda *arguments: arguments})
