@@ -7,11 +7,12 @@ import random
 import signal
 import sys
 import threading
+import warnings
 from functools import partial
 from pathlib import Path
 from traceback import walk_stack
 from types import FrameType, FunctionType, ModuleType
-from typing import Literal, NoReturn
+from typing import Any, NoReturn
 
 import grader
 from grader.sandbox.child import host as hosting
@@ -35,6 +36,7 @@ from grader.sandbox.protocol.messages import (
     Loaded,
     Message,
     Noticed,
+    NoticeKind,
     Opened,
     Probe,
     Request,
@@ -47,6 +49,7 @@ from grader.sandbox.protocol.messages import (
 )
 
 MAX_REPORTED_FAILURES = 200
+_CHAINED = "A value is being set on a copy"  # How pandas 3 starts its warning.
 
 
 class Child:
@@ -70,6 +73,8 @@ class Child:
         vars(sys.modules["builtins"]).setdefault("display", print)  # Jupyter provides it.
         WATCH.on_call = self._on_watched_call
         self._downloads = Downloads(partial(self._notice, "download"))
+        warnings.filterwarnings("always", _CHAINED)
+        self._show_warning, warnings.showwarning = warnings.showwarning, self._on_warning
 
     def serve(self, channel: Channel, limits: ResourceLimits) -> NoReturn:
         """The working folder is the scratch folder."""
@@ -158,6 +163,12 @@ class Child:
         self._loader.import_libraries()
         self._downloads.begin({url: Path(self._folder, name) for url, name in load.downloads.items()})
 
+    def _on_warning(self, message: Warning | str, *args: Any, **kwargs: Any) -> None:
+        if str(message).startswith(_CHAINED):
+            self._notice("chained", "")
+        else:
+            self._show_warning(message, *args, **kwargs)
+
     def _on_watched_call(self, name: str, function: object, caller: FrameType) -> None:
         if self._task is not None and name not in self._forbidden.get(self._task, ()):
             return
@@ -179,7 +190,7 @@ class Child:
             or frame.f_globals is vars(hosting)
         )
 
-    def _notice(self, kind: Literal["opened", "wrong_path", "download", "forbidden"], name: str) -> None:
+    def _notice(self, kind: NoticeKind, name: str) -> None:
         frames = walk_stack(sys._getframe())
         lines = [line for frame, line in frames if frame.f_code.co_filename == self._host.file_name]
         if (key := (kind, name, *lines[-1:])) not in self._told:

@@ -61,6 +61,7 @@ class Observed:
     opened: set[str] = field(default_factory=set)  # The student's own files.
     wrong_paths: dict[str, int | None] = field(default_factory=dict)  # The file that was meant, and the line.
     downloads: set[str] = field(default_factory=set)  # Those that were refused.
+    chained_line: int | None = None  # The first that assigned to a copy of a part of a frame.
     machine_fault: str = ""
 
 
@@ -197,6 +198,8 @@ class Session(ExitStack):
             observed.opened.add(notice.name)
         elif notice.kind == "wrong_path" and (is_own or notice.name in self._launcher.data):
             observed.wrong_paths.setdefault(notice.name, next(iter(notice.lines), None))
+        elif notice.kind == "chained":
+            observed.chained_line = observed.chained_line or next(iter(notice.lines), None)
         elif notice.kind == "download":
             observed.downloads.update([notice.name][: MAX_OBSERVED - len(observed.downloads)])
             self._record(incidents.of_download(notice.name))

@@ -119,12 +119,15 @@ class Forbidden(Message, frozen=True):
     line: int | None
 
 
+NoticeKind = Literal["opened", "wrong_path", "download", "forbidden", "chained"]
+
+
 class Noticed(Message, frozen=True):
     """Something that the code did, which is told at once because an `except` might hide it."""
 
-    # It opened one of the student's own files; opened a file by a wrong path; tried to reach a host; or
-    # called a forbidden function while loading.
-    kind: Literal["opened", "wrong_path", "download", "forbidden"]
+    # It opened one of the student's own files; opened a file by a wrong path; tried to reach a host; called
+    # a forbidden function while loading; or assigned to a copy of a part of a frame.
+    kind: NoticeKind
     name: str
     lines: list[int]  # Those of the graded file that were running, innermost first.
 
