@@ -9,7 +9,7 @@ from typing import Self
 import click
 
 from grader.files import printable
-from grader.gradebook import accommodations, sittings
+from grader.gradebook.describing import details
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.stored import Change
 from grader.insight.concerns import LABELS
@@ -111,21 +111,11 @@ def show_log(lines: list[Change]) -> None:
         facts = [
             line.kind,
             line.student,
-            line.part,
-            line.behaviour and f"group {line.behaviour}",
-            line.undoes and f"of change {line.undoes}",
-            line.score is not None and f"to {format_points(line.score)}",
-            line.out_of and f"of {format_points(line.out_of)}",
-            line.time and f"to {line.time.isoformat(' ', 'seconds')}",
-            line.team and f"({line.team})",
+            details(line, lambda moment: moment.isoformat(" ", "seconds")),
             line.reason and f"- {line.reason}",
             line.comment and f'"{line.comment}"',
             line.id in undone and "[undone]",
         ]
-        if describe := {"accommodation": accommodations.describe, "sitting": sittings.describe}.get(
-            line.kind
-        ):
-            facts[2:8] = [f"({describe(line)})"]
         when = f"{line.at.astimezone():%Y-%m-%d %H:%M}" if line.at else ""
         click.echo(
             one_line(f"{line.id or '':>4}  {when}  {line.who}  {' '.join(map(str, filter(None, facts)))}")

@@ -82,8 +82,10 @@ class Adjustments:
         groups: dict[str, list[int | None]] = {}
         for standing, result in self._ledger.results():
             for task in result.parts:
-                if task.id == key and task.group and task.group.startswith(behaviour):
-                    groups.setdefault(task.group, []).append(standing.attempt)
+                # A page that was made before the cause was found has the group by its behaviour.
+                for group in {task.group, task.behaviour} if task.id == key else ():
+                    if group and group.startswith(behaviour):
+                        groups.setdefault(group, []).append(standing.attempt)
         if len(groups) != 1:
             raise GraderError(
                 f"{key} has no single group {behaviour}. Copy the group's id from the class page."

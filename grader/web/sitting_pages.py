@@ -6,13 +6,13 @@ from datetime import timedelta
 from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.errors import GraderError
 from grader.gradebook import sitting_decisions
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.sittings import duration, sitting_line
 from grader.gradebook.stored import Change
 from grader.web.admission import Admission
 from grader.web.context import admission_of, ledger_of, page, person, received, site
+from grader.web.decisions import reported, warn_of_extensions
 
 own = Blueprint("sitting", __name__, url_prefix="/assignments/<name>")
 staff = Blueprint("sittings", __name__, url_prefix="/staff/assignments/<name>/sittings")
@@ -94,13 +94,12 @@ def ledger_with(name: str, student: str) -> Ledger:
 
 def record(lines: Callable[[], list[Change]]) -> None:
     """Logs staff's decisions, and tells them how it went."""
-    try:
+    with reported():
         decided = lines()
         site().book.record(*decided)
-    except GraderError as error:
-        flash(f"Nothing was changed. {error}"[:600], "failed")
-        return
-    students = len({each.student for each in decided})
-    flash(f"That is recorded{f' for {students} students' * (students > 1)}, and is in force now.", "passed")
-    for warning in ledger_of(decided[0].assignment).release_warnings() if decided[0].assignment else ():
-        flash(warning[:600], "partial")
+        students = len({each.student for each in decided})
+        flash(
+            f"That is recorded{f' for {students} students' * (students > 1)}, and is in force now.", "passed"
+        )
+        if decided[0].assignment:
+            warn_of_extensions(decided[0].assignment)
