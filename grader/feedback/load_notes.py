@@ -9,6 +9,10 @@ from grader.sandbox.protocol.messages import IN_A_MODULE
 MAX_NOTES = 12
 # Code can choose its paths by the scored inputs, so that each note could tell a little about them.
 MAX_PATH_NOTES = 3
+CHAINED = (
+    "This line changes a copy, so the frame stays as it was. Assign in one step: "
+    "df.loc[rows, column] = value, or df[column] = df[column].fillna(0)."
+)
 
 
 def load_notes(program: Program, observed: Observed) -> list[Note]:
@@ -24,6 +28,9 @@ def load_notes(program: Program, observed: Observed) -> list[Note]:
     for name, line in sorted(observed.wrong_paths.items())[:MAX_PATH_NOTES]:
         text = f'This path does not exist where your work is graded, so {name} was opened. Write "{name}".'
         notes.append(Note("repair", text, place(line)))
+
+    if where := place(observed.chained_line):
+        notes.append(Note("advice", CHAINED, where))
 
     # After one failure, the undefined names that follow are the same accident.
     failures = observed.showable_failures

@@ -1,5 +1,6 @@
 """What a student is told about a wrong variable."""
 
+import pandas as pd
 import pytest
 
 from grader.records import for_student, to_json
@@ -40,6 +41,13 @@ def test_a_name_that_is_used_again_is_pointed_out(club):
     part = task(club(work(later="mean_price = sales.head()")), "mean_price")
     assert f"set at basics.py, line 3 and again at {part.place}" in part.feedback
     assert part.place.code == "mean_price = sales.head()"
+
+
+@pytest.mark.skipif(pd.__version__ < "3", reason="Before pandas 3 such a line may work.")
+@pytest.mark.parametrize("line", ['sales["price"][0] = 9', 'sales["price"].fillna(0, inplace=True)'])
+def test_a_chained_assignment_is_pointed_out(club, line):
+    notes = club(work(mean_price=f"{line}\nmean_price = sales.price.mean()")).notes
+    assert [note.place.code for note in notes if "changes a copy" in note.text] == [line]
 
 
 def test_follow_through_does_not_call_partly_right_code_right(club):
