@@ -126,9 +126,9 @@ def _search(task: Task, family: Family, target: Target) -> list[Failure]:
     seconds, since_first, may_remember = 0.0, 0, _may_remember(task, target)
     for trial in family.trials():
         outcome = trial.put_to(target, hurried=True)
-        seconds += target.child.cpu_used if isinstance(target, Session) and target.child else 0.0
         if outcome.stopped:
             return found or [(trial, outcome)] * (outcome.stopped.kind in ("time", "crash"))
+        seconds += target.child.cpu_used if isinstance(target, Session) and target.child else 0.0
         if not (outcome.passed or outcome.grader_error):
             if may_remember:
                 pairs = (family.after(each, trial) for each in [trial, *earlier[::-1]][:MOST_FRESH_STARTS])

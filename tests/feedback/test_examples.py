@@ -96,6 +96,13 @@ def test_a_literal_case_gives_a_small_call_that_is_sorted_and_not_scored(club):
     assert example.unique
 
 
+def test_an_endless_loop_gets_the_call_that_does_not_end(club):
+    code = "def position(x, seq):\n    while seq and seq[0] < x:\n        pass\n    return 0"
+    example = task(club(work(position=code)), "position").example
+    x, seq = eval(example.call, {"position": lambda *arguments: arguments})
+    assert seq[0] < x and "endless loop" in example.explanation
+
+
 def test_code_that_fails_only_on_a_scored_input_gets_no_example(club):
     result = club(work(**slip("position", "item < x]", "item < x and (x, seq) != (7, [1, 5, 10])]")))
     assert task(result, "position").status == "partial"
