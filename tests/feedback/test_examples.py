@@ -10,7 +10,7 @@ from grader.course.folder import open_course
 from grader.feedback.error_words import meaning_of
 from grader.feedback.patterns import pattern
 from grader.judge.formatting import as_answer
-from grader.judge.matchers import frequencies, up_to_sign
+from grader.judge.matchers import close_to, frequencies, up_to_sign
 from grader.records import for_student
 from grader.report import wording
 from grader.sandbox.protocol.messages import Raised
@@ -177,6 +177,11 @@ def test_a_crash_does_not_hide_that_only_one_answer_is_right(club):
 def test_code_that_changes_no_argument_does_not_fail_that_check(club, wrong):
     checks = task(club(work(**slip("tally", "words.count(word)", wrong))), "tally").checks
     assert [check.status == "failed" for check in checks] == [True, False]
+
+
+def test_of_two_arrays_the_one_that_goes_wrong_first_is_named():
+    found = close_to((np.array([1.0, 2, 3]), np.array([4.0, 5, 6]))).compare(([1, 2, 9], [4, 7, 8]))
+    assert found.detail.startswith("in item 1") and "At [1]: got 7" in found.detail
 
 
 def test_a_sign_is_quoted_as_it_was_given():
