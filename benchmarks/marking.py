@@ -19,6 +19,7 @@ from statistics import median, quantiles
 from time import perf_counter, sleep
 
 import click
+import psutil
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
@@ -74,14 +75,21 @@ def measure(page: Page, address: str, name: str, reading: float) -> None:
     started = perf_counter()
     page.goto(address)
     first, waits = perf_counter() - started, list[float]()
+    spent = children_cpu()
     while page.locator("#answer").count():
         sleep(reading)
         page.keyboard.press("12"[len(waits) % 2])
         waits.append(page.evaluate(TIMED_ENTER))
     click.echo(
         f"{name}: first answer in {first:.1f} s; the next of {len(waits)} in {median(waits):.0f} ms (median), "
-        f"{quantiles(waits, n=20)[-1]:.0f} ms (95th percentile); load {os.getloadavg()[0]:.1f}"
+        f"{quantiles(waits, n=20)[-1]:.0f} ms (95th percentile); "
+        f"{(children_cpu() - spent) / len(waits) * 1000:.0f} ms of CPU each, with the browser's; "
+        f"load {os.getloadavg()[0]:.1f}"
     )
+
+
+def children_cpu() -> float:
+    return sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(recursive=True))
 
 
 def write_course(root: Path) -> Course:
