@@ -40,6 +40,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     marked_late: bool = False  # For an LMS that says "late" but gives no time.
     draw: int = 0  # Which set of scored inputs to use. Work that comes after a release gets a later one.
     search: "Search | None" = None  # With it, nothing is graded: the judge looks for causes instead.
+    only_runs: bool = False  # Nothing is graded: its one file is run, for the result's `outputs`.
 
 
 class Place(Struct, frozen=True):
@@ -197,6 +198,18 @@ class Search(Struct, frozen=True, kw_only=True):
     shows_edits: bool = False
 
 
+class CellOutput(Struct, frozen=True, kw_only=True):
+    """What a cell or a script showed when it was run for its author."""
+
+    cell: int | None  # As in a Place.
+    printed: str = ""
+    figures: list[bytes] = []  # PNG.
+    is_cut: bool = False  # It showed more than is kept.
+    error: str = ""
+    place: Place | None = None  # Of the error.
+    ends_run: bool = False  # The cells after it were not run.
+
+
 class Result(Struct, frozen=True, kw_only=True):
     student: str
     status: Status
@@ -209,6 +222,7 @@ class Result(Struct, frozen=True, kw_only=True):
     notes: list[Note] = []
     unchecked: Fraction = Fraction(0)  # Points that a handout's public examples cannot decide.
     sandbox: Sandbox | None = None  # None when no code ran.
+    outputs: list[CellOutput] = []  # For a submission that `only_runs`.
 
     @property
     def tasks(self) -> list[PartResult]:
@@ -281,7 +295,7 @@ def to_json(record: object) -> bytes:
 def documented_fields(result: Result) -> dict[str, Any]:
     """A result in the shape of a line of `results.jsonl`, which lists a quiz's parts apart."""
     fields = {"format": JSON_FORMAT, **asdict(result), "tasks": result.tasks, "questions": result.questions}
-    del fields["parts"]
+    del fields["parts"], fields["outputs"]
     return fields
 
 

@@ -10,13 +10,14 @@ from grader.course.folder import Course
 from grader.course.secret import Secret
 from grader.engine.file_grading import FileGrader
 from grader.engine.notebook_grading import NotebookGrader
+from grader.engine.running import run_for_output
 from grader.errors import MachineFault
 from grader.feedback import unanswered
 from grader.judge.collection import Cases
 from grader.judge.notebook_suite import NotebookSuite
 from grader.judge.reference_limits import scaled_limits
 from grader.judge.suite import Suite
-from grader.records import Note, PartResult, Submission
+from grader.records import CellOutput, Note, PartResult, Submission
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.parent.program import Program, prepare, prepare_script
 from grader.search.searcher import Searcher, needs_a_search
@@ -80,6 +81,13 @@ class CodeGrader:
                     else replace(part, cause=part.cause and replace(part.cause, edit=""))
                 )
         return found
+
+    def run(self, submission: Submission) -> list[CellOutput]:
+        """Of an assignment that has one topic."""
+        work, (topic,), (file,) = Work(submission.files), self.suites, submission.files
+        if not work.candidates:
+            return [CellOutput(cell=None, error=" ".join(work.unreadable) or "There is no code to run.")]
+        return run_for_output(self._launcher, self._program(topic, work, file), self._grader(topic, 0).limits)
 
     def _judge(self, work: Work, draw: int) -> Judgement:
         judgement = Judgement(unreadable=work.unreadable)

@@ -32,7 +32,7 @@ class Pool:
     """Entering it starts the judges and returns at once. `protect` names more that student code must not read.
 
     Once it is entered, `course` is the private copy that its judges work from. Without `copy_course`,
-    they work from the course's own folder.
+    they work from the course's own folder. In the `background`, they give way to all other work once they are warm.
     """
 
     def __init__(
@@ -45,10 +45,11 @@ class Pool:
         sandbox: bool = True,
         protect: Sequence[Path] = (),
         copy_course: bool = True,
+        background: bool = False,
     ) -> None:
         self.course, self._assignment, self._secret = course, assignment, secret
         self._sandbox, self._protect = sandbox, [str(Path(path).resolve()) for path in protect]
-        self._copy_course = copy_course
+        self._copy_course, self._background = copy_course, background
         self.jobs = jobs or processes.usable_cores()
         self._queue: SimpleQueue[tuple[Submission, Future[Result]] | None] = SimpleQueue()
         self._leaders: list[subprocess.Popen[bytes]] = []
@@ -139,6 +140,7 @@ class Pool:
             self._sandbox,
             self._protect,
             str(self._folder),
+            self._background,
         )
         with suppress(ConnectionError):  # If it has died already, its first submission will say how.
             channels[0].send(pack(settings))

@@ -28,6 +28,7 @@ from grader.engine.watching import watch_opens
 from grader.errors import CannotConfine, GraderError, MachineFault
 from grader.files import BUNDLE, user_folder
 from grader.records import Note, Result, Submission, pack, unpack
+from grader.sandbox.parent.background import give_way_as_session
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.protocol.messages import Channel
 
@@ -50,6 +51,7 @@ class JudgeSettings(Struct, frozen=True):
     confined: bool
     protect: list[str]
     folder: str  # For scratch folders. It is shared by all judges of a pool.
+    background: bool = False
 
 
 class Response(Struct, frozen=True):
@@ -167,6 +169,9 @@ def _serve(
     judge.warm_up()
     if launcher.sandbox != "none":
         probe(launcher, assignment.limits)
+    if settings.background:
+        launcher.is_background = True
+        give_way_as_session()
     _limit_memory()
     gc.freeze()
     gc.enable()
@@ -177,8 +182,8 @@ def _serve(
             submission = unpack(channel.receive(), Submission)
             try:
                 response = Response(
-                    _searched(judge, submission)
-                    if submission.search
+                    _ungraded_work(judge, submission)
+                    if submission.search or submission.only_runs
                     else grade(course, assignment, secret, judge, launcher, submission)
                 )
             except MachineFault as fault:
@@ -202,10 +207,12 @@ def _serve(
     os._exit(0)
 
 
-def _searched(judge: "CodeGrader", submission: Submission) -> Result:
-    """It holds only the parts that were searched, and no score."""
-    parts = judge.search(submission)
-    return Result(student=submission.student, status="graded", score=None, max_score=Fraction(0), parts=parts)
+def _ungraded_work(judge: "CodeGrader", submission: Submission) -> Result:
+    """It holds only the parts that were searched, or what a run showed, and no score."""
+    result = Result(student=submission.student, status="graded", score=None, max_score=Fraction(0))
+    if submission.only_runs:
+        return replace(result, outputs=judge.run(submission))
+    return replace(result, parts=judge.search(submission))
 
 
 def _missed_files(course: Course, assignment: Assignment) -> list[str]:

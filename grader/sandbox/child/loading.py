@@ -127,7 +127,7 @@ class StudentLoader(Loader):
         has_failed = not step.code
         try:
             if step.code:
-                _execute(marshal.loads(step.code), namespace)
+                execute(marshal.loads(step.code), namespace)
         except BaseException as error:
             self._failures.append((index, self._host.describe(error)))
             has_failed = True
@@ -150,10 +150,11 @@ def _call_each(hooks: list[Callable[[], None]]) -> None:
             hook()
 
 
-def _execute(code: CodeType, namespace: dict[str, Any]) -> None:
+def execute(code: CodeType, namespace: dict[str, Any]) -> object:
     outcome = eval(code, namespace)
     if code.co_flags & CO_COROUTINE:  # It has a top-level `await`.
-        _event_loop().run_until_complete(outcome)
+        return _event_loop().run_until_complete(outcome)
+    return outcome
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from grader.sandbox.child import figures, probes
+from grader.sandbox.child import figures, probes, showing
 from grader.sandbox.child.host import Host
 from grader.sandbox.child.sql import SESSION
 
@@ -24,5 +24,6 @@ def install(host: Host) -> None:
         "<plots_in>": figures.plots_in,
         "<plots_of_call>": partial(figures.plots_of_call, host.namespace),
         "<query>": SESSION.last_query,
+        "<run_shown>": partial(showing.run_shown, host.namespace),
         "<spy>": partial(probes.spy, host.namespace),
     }

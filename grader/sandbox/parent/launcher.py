@@ -20,6 +20,7 @@ from grader import processes
 from grader.errors import CannotConfine, GraderError
 from grader.files import PACKAGE, printable
 from grader.records import Sandbox
+from grader.sandbox.parent import background
 from grader.sandbox.parent.environment import library_path, readable_paths, scrubbed_environment
 from grader.sandbox.parent.process import Process
 from grader.sandbox.protocol.messages import Channel, encode
@@ -54,6 +55,7 @@ class Launcher:
     ) -> None:
         self._folder, self._optional, self.data, self.hidden = folder, optional, data, hidden
         self.passed = passed  # Files whose paths only the checks know. No child has them from the start.
+        self.is_background = False  # Whether its children give way to other work.
         self._forks = processes.can_fork()
         libraries = library_path([*hidden, PACKAGE])
         self._setup = Setup(
@@ -94,6 +96,9 @@ class Launcher:
             self._greeting(Channel(process.connection))
         else:
             process = self._fork(self._fork_server_for(imports))
+        if self.is_background:
+            process.is_background = True
+            background.give_way(process.pid)
         try:
             process.given_bytes = sum(
                 self._lay_out(process.scratch, folder) for folder in {"", working_folder}

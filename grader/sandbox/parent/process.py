@@ -20,6 +20,7 @@ class Process:
     scratch: Path
     end: Callable[[], int]  # Kills it, cleans up, and gives its exit code.
     given_bytes: int = 0  # What the scratch folder held before the code ran.
+    is_background: bool = False
 
     def cpu_seconds(self) -> float:
         if sys.platform == "linux":

@@ -13,6 +13,7 @@ from typing import Literal, NoReturn, TypeVar
 import msgspec
 
 from grader.course.config import Limits
+from grader.sandbox.parent import background
 from grader.sandbox.parent.process import Process
 from grader.sandbox.protocol.messages import HEADER_BYTES, Reply, decode_reply, frame
 
@@ -155,6 +156,8 @@ class Supervisor:
     def _inspect(self) -> None:
         self._check_cpu()
         cpu, now = self.process.cpu_seconds(), time.monotonic()
+        if self.process.is_background and self.cpu_used > background.QUICK_SECONDS:
+            background.use_spare_time(self.process.pid)
         # Only time for which we waited on a sleeping child counts, so that a busy machine changes no grade.
         if cpu - self._cpu_seen < 0.001 and self.process.is_asleep():
             self._waited += min(self._blocked, 2 * POLL_SECONDS)

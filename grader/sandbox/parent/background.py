@@ -1,0 +1,32 @@
+"""Lowers the priority of work that is only practice, so that graded work and pages get the processor first.
+
+Only Linux runs a course's server. Elsewhere the learner is alone, and there is nobody to give way to.
+"""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+NICENESS = 10
+QUICK_SECONDS = 0.25  # A child that needs more may be in an endless loop.
+
+
+def give_way(pid: int) -> None:
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, pid, NICENESS)
+
+
+def give_way_as_session() -> None:
+    """Linux may share the processor between sessions first, and then a process's own niceness counts for little."""
+    give_way(os.getpid())
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(NICENESS))
+
+
+def use_spare_time(pid: int) -> None:
+    """From now on the process runs only when nothing else would."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setscheduler(pid, os.SCHED_IDLE, os.sched_param(0))
