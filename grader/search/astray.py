@@ -6,7 +6,7 @@ passes every check once one of the reference's values takes the place of what th
 
 import ast
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from copy import deepcopy
 from functools import cache
 from typing import Any, NamedTuple
@@ -20,13 +20,13 @@ from grader.sandbox.parent.supervision import Stopped
 from grader.sandbox.protocol.messages import PROBE, Answer, CallBack
 from grader.search.bench import RUN_SECONDS, Bench
 from grader.search.scope import Scope
-from grader.search.statement_edits import spliced
 from grader.search.trees import Edit, Function, Slot, name, read_names, root_of, statement, walk
 
 MOST_LINES_BLAMED = 3
 MOST_WATCHED_TRIALS = 3
 ANSWER = "<answer>"
 
+Stage = tuple[ast.stmt, str]  # A statement, and a variable that it sets.
 Values = dict[str, Any]  # What the reference works out on its way, with its result under ANSWER.
 
 
@@ -45,26 +45,46 @@ def first_astray(
         return None
     seen = _watch(bench, scope, stages, failing[:MOST_WATCHED_TRIALS], values_for)
     doubts: dict[str, list[ast.stmt]] = {}  # For each variable, the statements that may have made it wrong.
-    for number, (node, variable) in enumerate(stages):
+    before: tuple[Stage, list[str]] | None = (
+        None  # The last stage, if it is in doubt, and what might replace it.
+    )
+    for number, stage in enumerate(stages):
+        node, variable = stage
         runs = [(own[number], theirs) for own, theirs in seen if number in own]
         is_known = bool(runs) and all(
             any(_is_same(own, each) for each in theirs.values()) for own, theirs in runs
         )
         inputs = {*read_names(node), *([] if isinstance(node, ast.Assign) else [variable])}
         blamed = {node, *(each for source in inputs for each in doubts.get(source, []))}
-        for key in seen[0][1] if seen else ():
-            is_answer = _is_same(seen[0][1][key], seen[0][1].get(ANSWER))
-            if (variable == ANSWER and key != ANSWER) or (is_known and is_answer and node is not body[-1]):
-                continue
-            if runs and all(_is_same(own, theirs.get(key)) for own, theirs in runs):
-                continue
-            if _mends(bench, scope, node, variable, failing, lambda request: values_for(request)[key]):  # noqa: B023
+        # A loop that starts from the right result may keep it, however wrong the loop is.
+        is_a_start = any(
+            later == variable and hasattr(block, "body") for block, later in stages[number + 1 :]
+        )
+        model = seen[0][1] if seen and not is_a_start else {}
+        answers = [key for key in model if _is_same(model[key], model.get(ANSWER))]
+        keys = [
+            key
+            for key in ([ANSWER] * (ANSWER in model) if variable == ANSWER else model)
+            if not (key in answers and is_known and node is not body[-1])
+            if not (runs and all(_is_same(own, theirs.get(key)) for own, theirs in runs))
+        ]
+        tries = [{stage: key} for key in keys]
+        alike = [key for key in keys if runs and not is_known and _form(model[key]) == _form(runs[0][0])]
+        if before and before[0][1] not in inputs - {
+            variable
+        }:  # One slip is often made twice, as in two limits.
+            tries += [{before[0]: one, stage: other} for one in before[1] for other in alike if one != other]
+        for swaps in tries:
+            if _mends(bench, scope, swaps, failing, values_for):
+                blamed.update(each for _, name in swaps if name != variable for each in doubts[name])
                 # The answer itself would also make up for a way out that was wrongly not taken.
-                blamed.update(each for each in body[: body.index(node)] if is_answer and _may_leave(each))
-                is_narrow = len(blamed) <= MOST_LINES_BLAMED and len(blamed) < len(body)
-                return Astray([each for each in body if each in blamed], key) if is_narrow else None
-        is_start = isinstance(node, ast.Assign) and not set(read_names(node)) & set(scope.names)
-        doubts[variable] = [] if is_known and not is_start else list(blamed)
+                if swaps[stage] in answers:
+                    blamed.update(filter(_may_leave, body[: body.index(node)]))
+                is_narrow = len(blamed) <= MOST_LINES_BLAMED + len(swaps) - 1 and len(blamed) < len(body)
+                return Astray([each for each in body if each in blamed], swaps[stage]) if is_narrow else None
+        is_fixed = isinstance(node, ast.Assign) and not set(read_names(node)) & set(scope.names)
+        doubts[variable] = [] if (is_known and not is_fixed) or _is_empty(node) else list(blamed)
+        before = (stage, alike) if alike and doubts[variable] else None
     return None
 
 
@@ -114,7 +134,7 @@ def traced(function: Function, namespace: dict[str, Any]) -> Callable[[bytes], V
 def _watch(
     bench: Bench,
     scope: Scope,
-    stages: list[tuple[ast.stmt, str]],
+    stages: list[Stage],
     trials: list[Trial],
     values_for: Callable[[bytes], Values],
 ) -> list[tuple[dict[int, Any], Values]]:
@@ -138,7 +158,7 @@ def _watch(
         else:
             block += [node, *(_noted(at, stage[1]) for at, stage in enumerate(stages) if stage[0] is node)]
     bench.on_probe = note
-    with Edit("", 0, [scope.editable[0]], [(Slot(scope.owner, "body"), block)]).applied():
+    with _in_place(scope, block):
         for trial in trials if bench.load() else ():
             bench.put(trial)
     return [(own, values_for(request)) for request, own in seen.items() if values_for(request)]
@@ -147,19 +167,42 @@ def _watch(
 def _mends(
     bench: Bench,
     scope: Scope,
-    node: ast.stmt,
-    variable: str,
+    swaps: dict[Stage, str],
     failing: list[Trial],
-    value_for: Callable[[bytes], Any],
+    values_for: Callable[[bytes], Values],
 ) -> bool:
-    bench.on_probe = lambda call: answer_with(lambda: value_for(bench.request), data_only)
-    new = statement(f"return {PROBE}()" if variable == ANSWER else f"{variable} = {PROBE}()")
-    is_replaced = variable == ANSWER or (
-        isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name)
-    )
-    slot = Slot(scope.owner, "body", scope.owner.body.index(node))
-    with spliced("", 0, node, slot, [new] if is_replaced else [node, new]).applied():
+    """Whether the code passes with some of the reference's values, by their keys, at some stages."""
+
+    def value(call: CallBack) -> Any:
+        (key,), _ = call_back_arguments(call)
+        return values_for(bench.request)[key if key in swaps.values() else ""]
+
+    block: list[ast.stmt] = []
+    for node in scope.owner.body:
+        given = {variable: key for (each, variable), key in swaps.items() if each is node}
+        is_plain = ANSWER in given or (isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name))
+        block += [] if given and is_plain else [node]
+        for variable, key in given.items():
+            block.append(statement(f"{'return' if variable == ANSWER else f'{variable} ='} {PROBE}({key!r})"))
+    bench.on_probe = lambda call: answer_with(lambda: value(call), data_only)
+    with _in_place(scope, block):
         return bench.load() and all(map(bench.passes, (failing, bench.trials))) and bench.passes(bench.fresh)
+
+
+def _in_place(scope: Scope, body: list[ast.stmt]) -> AbstractContextManager[None]:
+    return Edit("", 0, [scope.editable[0]], [(Slot(scope.owner, "body"), body)]).applied()
+
+
+def _form(value: Any) -> object:
+    return len(value) if isinstance(value, list | tuple | dict) else getattr(value, "shape", ())
+
+
+def _is_empty(node: ast.stmt) -> bool:
+    """Whether it only makes room for what is to come, as `rows = []` does."""
+    match node:
+        case ast.Assign(value=ast.List([]) | ast.Tuple([]) | ast.Dict([]) | ast.Constant(None)):
+            return True
+    return False
 
 
 def _results(node: ast.stmt, is_last: bool) -> list[str]:

@@ -89,6 +89,14 @@ class Bench:
         self._seconds = max(RUN_SECONDS, TIMES_THE_ORIGINAL * self._slowest)
         return failed
 
+    def put_first(self, failing: list[Trial], small: list[Trial]) -> None:
+        """Most edits meet only the first trial, so a small one that fails too saves most of the work."""
+        self._reload()
+        for trial in (each.apart(self._memory) for each in small if not each.fault):
+            if _size(trial) < _size(failing[0]) and not self.put(trial).passed:
+                failing.insert(0, trial)
+                return
+
     def lines_run(self, trial: Trial) -> set[int]:
         self._reload()
         self.put(trial)

@@ -7,7 +7,7 @@ from grader.search.borrowing import Borrower
 from grader.search.expression_edits import changes_to
 from grader.search.scope import Scope, Site
 from grader.search.statement_edits import statement_edits
-from grader.search.trees import Edit, Function
+from grader.search.trees import Edit, Function, read_names
 
 _REARRANGEMENTS = ("name", "order", "brackets", "sequence", "indentation", "unused")
 
@@ -31,16 +31,31 @@ def candidates(scopes: list[Scope], lines_run: set[int]) -> Iterator[list[Edit]]
 def _weighed(scope: Scope, lines_run: set[int], edits: Iterable[Edit]) -> Iterator[Edit]:
     """An edit to a statement that a failing case never runs cannot mend that case."""
     unrun = {site.node for site in scope.sites if not _has_run(site.statement, lines_run)}
+    unread = set(scope.names) - set(read_names(*scope.editable))
+    theirs = {ast.dump(node) for node in scope.model_nodes if isinstance(node, ast.BinOp | ast.Compare)}
+    wholes = {
+        site.node: site.slot.parent if isinstance(site.node, ast.Constant) else site.node
+        for site in scope.values
+    }
+    agreed = {
+        node
+        for node, whole in wholes.items()
+        if isinstance(whole, ast.BinOp | ast.Compare) and ast.dump(whole) in theirs
+    }
     for edit in edits:
         if edit.kind in ("indentation", "path") or not unrun.issuperset(edit.blames):
             edit.gain = sum(scope.gain(slot.get(), new) for slot, new in edit.changes) if scope.model else 0
+            edit.gain += edit.kind == "name" and getattr(edit.changes[0][1], "id", "") in unread
+            # To change what the reference has too is more likely to make up for a slip than to mend one.
+            if edit.kind in ("number", "operator", "comparison") and agreed.issuperset(edit.blames):
+                edit.rank = 3
             # A variable has one value and no fresh inputs, so an edit could hit on it by chance.
             if isinstance(scope.owner, Function) or edit.gain > 0 or edit.kind in _REARRANGEMENTS:
                 yield edit
 
 
-def _promise(edit: Edit) -> tuple[int, int, int]:
-    return tier(edit), -edit.gain, edit.rank
+def _promise(edit: Edit) -> tuple[int, ...]:
+    return tier(edit), -edit.gain, edit.rank, edit.kind == "name"  # There are many of those.
 
 
 def tier(edit: Edit) -> int:

@@ -26,6 +26,7 @@ SLIPS = {
     "extra": "a step or term that does not belong",
     "formula": "the expression",
     "function": "which function or attribute is used",
+    "generator": "where the random numbers come from",
     "indentation": "the indentation",
     "index": "the index or slice",
     "last_statement": "a step that is missing after this",
@@ -40,6 +41,7 @@ SLIPS = {
     "order": "the order of things",
     "own_copy": "an argument that is changed, where a copy is needed",
     "path": "what is returned when the code gets past this point without meeting a `return`",
+    "raise": "an error that is made but not raised",
     "return": "a missing `return`",
     "sequence": "the order of the statements",
     "sign": "a sign",
@@ -105,9 +107,8 @@ def _words(part: PartResult, finding: Finding, lines: int) -> str:
 
 def _about_the_lines(finding: Finding, lines: int) -> str:
     if finding.kind in ("astray", "block"):
-        where = (
-            "in one of these places" if lines > 1 else "in this block" if finding.kind == "block" else "here"
-        )
+        where = "at one of these lines" if lines > 1 else "at this line"
+        where += " or in the block below it" * (finding.kind == "block")
         return (
             f"The values first go astray {where}, by a slip or a missing step. "
             "With the right value at that point, the code passes every check."

@@ -185,6 +185,10 @@ def _arithmetic(node: ast.BinOp) -> Iterator[Change]:
         yield "brackets", 1, ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
     if isinstance(left, ast.Call) and left.args:  # As in sum(x) ** 2 for sum(x ** 2).
         yield "brackets", 1, changed(left, args=_with(left.args, 0, ast.BinOp(left.args[0], op, right)))
+    if isinstance(left, ast.Call) and isinstance(method := left.func, ast.Attribute):
+        yield "brackets", 1, changed(left, func=changed(method, value=ast.BinOp(method.value, op, right)))
+    if isinstance(op, ast.Add):
+        yield "operator", 2, filled("np.concatenate(it)", ast.List([left, right], ast.Load()))
 
 
 def _constants(node: ast.Constant, scope: Scope) -> Iterator[Change]:
@@ -203,6 +207,10 @@ def _constants(node: ast.Constant, scope: Scope) -> Iterator[Change]:
     else:
         kind, others = "value", [0, False, True]
     yield from ((kind, 1, ast.Constant(other)) for other in dict.fromkeys(others) if other != value)
+    if type(value) in (int, float) and (
+        value in (0, -1) or abs(value) > 100
+    ):  # The start of a search for the best.
+        yield from (("value", 1, expression(text)) for text in ("float('-inf')", "float('inf')"))
     if type(value) is int:
         yield "type", 2, ast.Constant(float(value))
     if not isinstance(value, str | bool):  # A count would pass for a truth value, and hide the slip.
@@ -230,6 +238,14 @@ def _calls(node: ast.Call, scope: Scope) -> Iterator[Change]:
     if args and isinstance(inner, ast.Call) and inner.args:  # As in abs(mean(x)) for mean(abs(x)).
         within = changed(node, args=_with(args, 0, inner.args[0]))
         yield "order", 1, changed(inner, args=_with(inner.args, 0, within))
+    if args and isinstance(inner, ast.Call) and isinstance(method := inner.func, ast.Attribute):
+        within = changed(node, args=_with(args, 0, method.value))
+        yield "order", 1, changed(inner, func=changed(method, value=within))
+    if isinstance(func, ast.Attribute) and ast.unparse(func.value) in ("np.random", "random"):
+        for each in scope.parameters:
+            yield "generator", 1, changed(node, func=changed(func, value=name(each)))
+    if word == "zip":
+        yield "loop", 2, changed(node, func=expression("__import__('itertools').product"))
     if word == "range" and len(args) == 1:
         yield "off_by_one", 2, changed(node, args=[ast.Constant(1), *args])
         yield "off_by_one", 2, changed(node, args=[ast.Constant(1), filled("it + 1", args[0])])
@@ -275,6 +291,9 @@ def _subscripts(node: ast.Subscript, scope: Scope) -> Iterator[Change]:
 
 def _slices(node: ast.Slice) -> Iterator[Change]:
     yield "index", 1, changed(node, lower=node.upper, upper=node.lower)
+    if (end := node.lower or node.upper) and not (node.lower and node.upper):  # As in x[1:] for x[:-1].
+        other = end.operand if isinstance(end, ast.UnaryOp) else ast.UnaryOp(ast.USub(), end)
+        yield "index", 1, changed(node, lower=node.upper and other, upper=node.lower and other)
     for field, default in (("lower", 1), ("upper", -1), ("step", -1)):
         yield "index", 1, changed(node, **{field: None if getattr(node, field) else ast.Constant(default)})
 

@@ -1,6 +1,7 @@
 """Looks for the cause of a failed task: a helper, then a line, then the first value that goes astray."""
 
 import ast
+import dataclasses
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,7 +18,7 @@ from grader.judge.follow_through import ReferenceHelpers
 from grader.judge.notebook_suite import NotebookSuite
 from grader.judge.proxies import Handle, Solution
 from grader.judge.suite import Suite
-from grader.judge.trial import Trial
+from grader.judge.trial import MemoryBudget, Trial
 from grader.records import Finding, PartResult, Unexplained
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.parent.program import Program
@@ -34,6 +35,7 @@ from grader.search.trees import Edit, line_of
 
 MOST_NODES = 3000  # More code than this has too many edits to try.
 MOST_VARIED = 100
+FULL_DRAWS = 3  # Of the size that is scored: about this many, and at least one for each case.
 MOST_EITHER = 3  # Where more lines than this would each serve, none says much.
 _VALUE_BYTES = 16 << 20
 
@@ -81,11 +83,16 @@ class Searcher:
             for each in helpers
             if each.name in wrong or not self._lendable(each, suspect) <= suspect.data
         ]
+
+        def passes_with(*stand_ins: Task) -> bool:
+            names = [*followed, *(each.name for each in stand_ins)]
+            with self._bench(suspect, task, names, budget) as bench:
+                return bench.load() and bench.passes(bench.trials)
+
         # Earlier tasks come first, as a later helper may only pass on their fault.
-        for helper in helpers:
-            with self._bench(suspect, task, [*followed, helper.name], budget) as bench:
-                if bench.failures():
-                    continue
+        for helper in helpers if helpers and passes_with(*helpers) else ():
+            if helpers[1:] and not passes_with(helper):
+                continue
             line = None
             with suppress(GiveUp), self._bench(suspect, helper, followed, budget) as bench:
                 line = self._in_the_code(bench, helper)
@@ -104,6 +111,10 @@ class Searcher:
         if not (failing := list(bench.failures())):
             return None  # The failure rests on something that was left out.
         suspect = bench.draft.suspect
+        bench.put_first(
+            failing,
+            [draw for trial in failing[:2] if trial.has_drawn for draw in self._suite.open_draws(trial)],
+        )
         if mend := Mender(bench).mend(failing, 0.15 * BUDGET_SECONDS):
             return (_finding(mend, suspect), mend.lines) if len(mend.edits) <= MOST_EITHER else None
         for scope in bench.draft.scopes():
@@ -116,7 +127,7 @@ class Searcher:
                 continue
             if task is suspect.task and (astray := first_astray(bench, scope, failing, values_for)):
                 nodes = [suspect.number_of(node) for node in astray.statements]
-                kind = "block" if hasattr(astray.statements[0], "body") else "astray"
+                kind = "block" if any(hasattr(node, "body") for node in astray.statements) else "astray"
                 key = _key("astray", astray.value)
                 return Finding(kind=kind, key=key, relation="among" if nodes[1:] else "one", nodes=nodes), ""
         return None
@@ -186,12 +197,15 @@ class Searcher:
         """Other draws; or, where the checks draw nothing, inputs that are varied from theirs."""
         suite = self._suite
         drawn = [trial for trial in suite.scored[task] if trial.has_drawn]
-        draws = (draw for trial in drawn for draw in suite.open_draws(trial)[: 1 if drawn[2:] else None])
-        return [
-            trial
-            for trial in (draws if drawn else varied_trials(suite, self._task(task), MOST_VARIED))
-            if not trial.fault
-        ]
+        draws = [draw for trial in drawn for draw in suite.open_draws(trial)[: 1 if drawn[2:] else None]]
+        # A notebook's reference would have to run again for each.
+        for number in range(1, 0 if self._topic.is_notebook or not drawn else 2 + FULL_DRAWS // len(drawn)):
+            draws += [
+                dataclasses.replace(trial, seed=trial.seed + number, memory=MemoryBudget(0))
+                for trial in drawn
+            ]
+        trials = draws if drawn else varied_trials(suite, self._task(task), MOST_VARIED)
+        return [trial for trial in trials if not trial.fault]
 
     def _reference_variables(self, name: str) -> Values:
         task, model, values = self._task(name), self._model(name, name), {}

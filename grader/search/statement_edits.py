@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.search.expression_edits import OTHER_OPERATORS, filled
 from grader.search.scope import Scope, Site
-from grader.search.trees import Edit, Function, Slot, changed, expression, name, statement, walk
+from grader.search.trees import Edit, Function, Slot, called_name, changed, expression, name, statement, walk
 
 _LOOPS = ast.For | ast.While
 _PLAIN_RESULTS = ("0", "False", "True", "None", "[]")
@@ -38,6 +38,10 @@ def spliced(kind: str, rank: int, blamed: ast.AST, slot: Slot, new: list[Any], c
 
 def _in_place(node: ast.stmt) -> Iterator[tuple[str, int, list[Any]]]:
     match node:
+        case ast.Return(ast.Call() as error) | ast.Expr(ast.Call() as error) if called_name(error).endswith(
+            "Error"
+        ):
+            yield "raise", 1, [ast.Raise(error, None)]
         case ast.AugAssign(target, op, value):
             yield from (
                 ("operator", 1, [changed(node, op=each())]) for each in OTHER_OPERATORS.get(type(op), ())
