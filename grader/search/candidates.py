@@ -9,6 +9,7 @@ from grader.search.scope import Scope, Site
 from grader.search.statement_edits import statement_edits
 from grader.search.trees import Edit, Function, read_names
 
+_HARMLESS = ("copy", "start", "raise")  # These cannot make up for a slip elsewhere, so they go first.
 _REARRANGEMENTS = ("name", "order", "brackets", "sequence", "indentation", "unused")
 
 
@@ -46,6 +47,8 @@ def _weighed(scope: Scope, lines_run: set[int], edits: Iterable[Edit]) -> Iterat
         if edit.kind in ("indentation", "path") or not unrun.issuperset(edit.blames):
             edit.gain = sum(scope.gain(slot.get(), new) for slot, new in edit.changes) if scope.model else 0
             edit.gain += edit.kind == "name" and getattr(edit.changes[0][1], "id", "") in unread
+            if edit.kind in _HARMLESS and edit.rank == 1:
+                edit.gain = max(edit.gain, 1)
             # To change what the reference has too is more likely to make up for a slip than to mend one.
             if edit.kind in ("number", "operator", "comparison") and agreed.issuperset(edit.blames):
                 edit.rank = 3

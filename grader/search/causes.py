@@ -45,6 +45,7 @@ SLIPS = {
     "return": "a missing `return`",
     "sequence": "the order of the statements",
     "sign": "a sign",
+    "start": "a starting value or limit",
     "statement": "a step that is missing just before this",
     "step": "a step or term that is missing",
     "text": "a piece of text",

@@ -210,7 +210,7 @@ def _constants(node: ast.Constant, scope: Scope) -> Iterator[Change]:
     if type(value) in (int, float) and (
         value in (0, -1) or abs(value) > 100
     ):  # The start of a search for the best.
-        yield from (("value", 1, expression(text)) for text in ("float('-inf')", "float('inf')"))
+        yield from (("start", 1, expression(text)) for text in ("float('-inf')", "float('inf')"))
     if type(value) is int:
         yield "type", 2, ast.Constant(float(value))
     if not isinstance(value, str | bool):  # A count would pass for a truth value, and hide the slip.

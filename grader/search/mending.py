@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from difflib import ndiff
 from typing import NamedTuple
 
@@ -93,11 +94,14 @@ class Mender:
         """A later edit may have made an earlier one idle, whose line is then not at fault."""
         bench = self._bench
         for idle in chain[:-1]:
-            if any(_builds_on(later, idle) for later in chain[chain.index(idle) + 1 :]):
+            if idle not in chain:  # It was rebuilt without an earlier one.
                 continue
-            with _all_applied(rest := [edit for edit in chain if edit is not idle]):
-                if bench.load() and bench.passes(bench.trials) and bench.passes(bench.fresh):
-                    chain = rest
+            at = chain.index(idle)
+            later = [each for edit in chain[at + 1 :] if (each := _apart_from(edit, idle))]
+            if len(later) == len(chain) - at - 1:
+                with _all_applied(rest := [*chain[:at], *later]):
+                    if bench.load() and bench.passes(bench.trials) and bench.passes(bench.fresh):
+                        chain = rest
         return chain
 
     def _candidates(self, lines_run: set[int]) -> Iterator[Edit]:
@@ -130,10 +134,22 @@ def _all_applied(edits: list[Edit]) -> Iterator[None]:
         yield
 
 
-def _builds_on(later: Edit, earlier: Edit) -> bool:
-    """A changed block holds the earlier edit, and so may a changed expression on the same line."""
-    changes = (*later.changes, *earlier.changes)
-    return bool(_lines(later) & _lines(earlier)) or all(isinstance(new, list) for _, new in changes)
+def _apart_from(later: Edit, earlier: Edit) -> Edit | None:
+    """The later edit as it would be without the earlier one. None where the two cannot be told apart."""
+    (slot, new), *more = earlier.changes
+    if not isinstance(new, list):
+        return None if _lines(later) & _lines(earlier) else later
+    added = [node for node in new if node not in slot.get()]
+    if more or len(new) - len(added) != len(slot.get()):  # It does more than insert statements.
+        is_apart = not (
+            _lines(later) & _lines(earlier) or any(isinstance(each, list) for _, each in later.changes)
+        )
+        return later if is_apart else None
+    changes = [
+        (each, [node for node in block if node not in added] if each == slot else block)
+        for each, block in later.changes
+    ]
+    return replace(later, changes=changes)
 
 
 def _lines(edit: Edit) -> set[int]:

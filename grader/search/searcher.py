@@ -36,7 +36,7 @@ from grader.search.trees import Edit, line_of
 MOST_NODES = 3000  # More code than this has too many edits to try.
 MOST_VARIED = 100
 FULL_DRAWS = 3  # Of the size that is scored: about this many, and at least one for each case.
-MOST_EITHER = 3  # Where more lines than this would each serve, none says much.
+MOST_EITHER = 2  # Where more lines than this would each serve, none says much.
 _VALUE_BYTES = 16 << 20
 
 Found = tuple[Finding, str]  # With the mended lines.
@@ -116,7 +116,11 @@ class Searcher:
             [draw for trial in failing[:2] if trial.has_drawn for draw in self._suite.open_draws(trial)],
         )
         if mend := Mender(bench).mend(failing, 0.15 * BUDGET_SECONDS):
-            return (_finding(mend, suspect), mend.lines) if len(mend.edits) <= MOST_EITHER else None
+            return (
+                (_finding(mend, suspect), mend.lines)
+                if mend.needs_all or len(mend.edits) <= MOST_EITHER
+                else None
+            )
         for scope in bench.draft.scopes():
             values_for: Callable[[bytes], Values]
             if isinstance(scope.owner, ast.Module) and task.kind != "function":

@@ -51,6 +51,8 @@ def _in_place(node: ast.stmt) -> Iterator[tuple[str, int, list[Any]]]:
         case ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value):
             yield "update", 1, [ast.AugAssign(target, ast.Add(), value)]
             yield "update", 2, [ast.AugAssign(target, ast.Mult(), value)]
+            if isinstance(value, ast.Constant):
+                yield "return", 2, [ast.Return(value)]
             if isinstance(value, ast.Call):
                 yield "no_result", 2, [ast.Expr(value)]
         case ast.Expr(ast.Call(ast.Name("print"), [value])):
@@ -61,6 +63,8 @@ def _in_place(node: ast.stmt) -> Iterator[tuple[str, int, list[Any]]]:
             yield "return", 1, [ast.Return(value)]
             for each in [part for part in walk(value) if isinstance(part, ast.Name)][:2]:
                 yield "unused", 1, [ast.Assign([changed(each, ctx=ast.Store())], value)]
+        case ast.Pass():
+            yield from (("return", 2, [ast.Return(expression(each))]) for each in _PLAIN_RESULTS)
         case ast.Break():
             yield "exit", 1, [ast.Continue()]
         case ast.Continue():
