@@ -208,7 +208,9 @@ class Trial:
     @cached_property
     def _expectations(self) -> Expectations | None:
         calls = self.baseline.calls
-        if not (self.baseline.passed and len(self._matchers) == len(calls) and self.case.only_compares()):
+        if not (calls and self.baseline.passed):  # A handout has no reference's run to go by.
+            return None
+        if len(self._matchers) != len(calls) or not self.case.only_compares():
             return None
         requests = [call.sent for call in calls]
         expectations = Expectations(self.topic, self.case.task, requests, self._matchers, self._judge_seconds)
