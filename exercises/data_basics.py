@@ -1,36 +1,27 @@
 r"""Data and models
 
 Analytics asks what happened (**descriptive**), what will happen (**predictive**) and what to do
-(**prescriptive**). To **model** is to abstract a situation into mathematics, analyse that, and
-translate the result back. "Model" may mean a **family** (linear regression), a **specification**
-(price from area and age) or a **fitted equation** ($\text{price} = 40 + 2.1 \times \text{area}$).
+(**prescriptive**). To **model** is to abstract, analyse, and translate back. "Model" may mean a
+**family**, a **specification** or a **fitted equation**. Learning is **supervised** when the data
+holds the response to predict.
 
-**Structured** data fits a table; free text, sound and images are **unstructured**. A column is
-**quantitative** if arithmetic on it makes sense and **categorical** if it only names groups, as a
-postcode does even when it is all digits. A **binary** column has two values. Rows may be
-**unrelated**, or form a **time series**: one thing measured again and again, often at equal steps.
-Learning is **supervised** when the data holds the response to predict, and otherwise
-**unsupervised**.
+**Structured** data fits a table. A column is **quantitative** if arithmetic on it makes sense,
+**categorical** if it only names groups, and **binary** if it has two values. Rows may be
+**unrelated**, or form a **time series**, often at equal steps.
 
-Much of this work is written in R. It carries over to Python like this:
+pandas marks a missing value as NaN, and skips it in `count`, `mean`, `std` and `nunique`. Its
+standard deviation is $\sqrt{\sum (x - \bar{x})^2 / (n - 1)}$.
 
 | | R | Python |
 |---|---|---|
-| Vector | `v <- c(4, 5, 6)` | `v = np.array([4, 5, 6])` |
-| First element; all but the first | `v[1]`; `v[-1]` | `v[0]`; `v[1:]` |
-| Nested list | `s <- list(a = list(b = 2))`; `s$a$b` | `s = {"a": {"b": 2}}`; `s["a"]["b"]` |
+| First element | `v[1]` | `v[0]` |
+| All but the first | `v[-1]` | `v[1:]` |
 | Matrix | `matrix(1:6, nrow = 2)` | `np.arange(1, 7).reshape(3, 2).T` |
 | Frame from a file | `read.csv("a.csv")` | `pd.read_csv("a.csv")` |
-| Function | `f <- function(x) x^2` | `def f(x): return x**2` |
-| Package | `library(ggplot2)`; `ggplot2::ggplot` | `import numpy as np`; `np.mean` |
-
-A vector or matrix holds one type, so in both languages mixing numbers with text turns all to text.
-Lists, and the columns of a frame, may differ in type. In both, two statements on one line need a
-semicolon between them.
 
 The usual trap is a translation that runs but means something else. R counts from 1, and a negative
-position *leaves out*. It fills a matrix down the columns and **recycles** input that is too short,
-warning only if the lengths do not divide; numpy fills along the rows.
+position *leaves out*. It fills a matrix down the columns and **recycles** input that is too short;
+numpy fills along the rows.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

@@ -1,33 +1,26 @@
 r"""Common distributions
 
-Take independent trials that each succeed with chance $p$.
+For independent trials that each succeed with chance $p$:
 
-- The number of successes in $n$ trials is **binomial**, with mean $np$ and variance $np(1 - p)$:
-  $P(k) = \frac{n!}{k! (n - k)!} p^k (1 - p)^{n - k}$.
-- The number of failures before the first success is **geometric**: $P(k) = (1 - p)^k p$. Some books
-  and libraries count the trials instead, which is one more.
+- The successes in $n$ trials are **binomial**: $P(k) = \frac{n!}{k! (n - k)!} p^k (1 - p)^{n - k}$.
+- The *failures* before the first success are **geometric**: $P(k) = (1 - p)^k p$.
 
-When $np$ and $n(1 - p)$ are *both* large, say 10 or more, the binomial is close to the **normal**
-with the same mean and variance. A large $n$ alone is not enough. Each count $k$ stands for the
-stretch up to $k + 0.5$, so with $\Phi$ the standard normal CDF,
+When $np$ and $n(1 - p)$ are *both* large, the binomial is close to a **normal**. With $\Phi$ the
+standard normal CDF,
 
 $$P(X \le k) \approx \Phi\left(\frac{k + 0.5 - np}{\sqrt{np(1 - p)}}\right)$$
 
-Now let events arrive independently at a steady **rate** $\lambda$.
+For events that arrive independently at a steady **rate** $\lambda$:
 
-- Their *count* in a window of length $t$ is **Poisson**, with mean $m = \lambda t$:
-  $P(k) = e^{-m} m^k / k!$.
-- The *gap* between two is **exponential**, with mean $1 / \lambda$:
-  $P(X \le x) = 1 - e^{-\lambda x}$. Like the geometric it is **memoryless**: having waited a while
-  changes nothing about the wait to come.
+- The *count* in a time $t$ is **Poisson**, with mean $m = \lambda t$: $P(k) = e^{-m} m^k / k!$.
+- The *gap* is **exponential**, with mean $1 / \lambda$: $P(X \le x) = 1 - e^{-\lambda x}$. Like the
+  geometric, it is **memoryless**.
 
-The *time until* a part fails is often **Weibull**, with shape $k$ and scale $s$. The chance of
-surviving to $t$ is $S(t) = e^{-(t/s)^k}$. The **hazard**, the failure rate among survivors, is
-$h(t) = \frac{k}{s} (t/s)^{k - 1}$, and the density is $h(t) S(t)$. The hazard falls with age if
-$k < 1$ (early defects), is constant if $k = 1$ (the exponential), and rises if $k > 1$ (wear).
+A **Weibull** lifetime with shape $k$ and scale $s$ survives to $t$ with chance
+$S(t) = e^{-(t/s)^k}$. Its **hazard** is $h(t) = \frac{k}{s} (t/s)^{k - 1}$, and its density is
+$h(t) S(t)$. The hazard falls with age if $k < 1$, and rises if $k > 1$.
 
-The usual trap is to read a fit as proof of its story. Data that fit a geometric are merely
-consistent with independent trials, and a misfit may come from a changing $p$, not from dependence.
+The usual trap is to read a good fit as proof of its story.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

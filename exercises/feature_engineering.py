@@ -1,30 +1,23 @@
 r"""Feature engineering
 
-A linear model is linear in its *weights*, so new columns let it bend. A weight is the change in the
-prediction for one more unit of its column, **with the other columns held fixed**.
+A weight is the change in the prediction for one more unit of its column, **with the other columns
+held fixed**.
 
 **Powers** fit curves, and an **interaction** $ab$ lets the effect of $a$ depend on $b$. The
-degree-2 expansion of $a, b$ is a new matrix with the columns $1, a, b, a^2, ab, b^2$, in
-scikit-learn's order. Now $a$ cannot move while $a^2$ and $ab$ stay fixed, so no single weight is
-the effect of $a$.
+degree-2 expansion of $a, b$ has the columns $1, a, b, a^2, ab, b^2$.
 
 A category with $k$ levels becomes $k - 1$ **dummy** columns of 0s and 1s. The level without one is
-the **base**: the intercept describes it, and each dummy's weight is a difference from it. With no
-other features, that is the level's mean less the base's. All $k$ dummies would add up to the column
-of ones, so beside an intercept (or another full set) they make $D^T D$ singular, where $D$ is the
-design matrix. Fix the list of levels on the training rows, and use that same list for new rows.
+the **base**, and each dummy's weight is a difference from it. With no other features, that is the
+level's mean less the base's. Fix the list of levels on the training rows, and reuse it for new rows.
 
-**Logs** suit positive quantities that change by percentages. With a weight $\beta$:
-
-| Model | When $x$ | Then $y$ |
+| Model with weight $\beta$ | When $x$ | Then $y$ |
 |---|---|---|
 | **Level-log**: $y$ on $\ln x$ | rises by $c$% | changes by $\beta \ln(1 + c/100)$ units |
 | **Log-level**: $\ln y$ on $x$ | rises by $d$ units | changes by $100 (e^{\beta d} - 1)$% |
 | **Log-log**: $\ln y$ on $\ln x$ | rises by 1% | changes by about $\beta$%, the **elasticity** |
 
-The usual trap is to read a weight in a log model as it stands. In a level-log model a 1% rise adds
-about $\beta / 100$, not $\beta$. In a log-level model, $100 \beta$% holds only for a small $\beta$:
-a weight of 0.5 means 64.9%, not 50%.
+The usual trap is to read a weight in a log model as it stands. In a log-level model, 0.5 means
+64.9%, not 50%.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

@@ -1,33 +1,25 @@
 r"""Loss and risk
 
-To fit anything: choose a **model**, choose a **loss** that prices each miss $r = y - \hat{y}$, and
-minimise the average loss over the data. The simplest model predicts one **constant** $\theta$.
+Choose a **model**, choose a **loss** that prices each miss $r = y - \hat{y}$, and minimise the
+average loss. The simplest model predicts one **constant** $\theta$.
 
 | Loss | Of one miss | Its average | Best constant |
 |---|---|---|---|
 | **Squared** (L2) | $r^2$ | MSE, whose root is the RMSE | the mean |
 | **Absolute** (L1) | $\lvert r \rvert$ | MAE | the median |
 
-Squared loss punishes large misses, so one outlier drags its optimum; the median hardly moves. MSE
-is in squared units and may be above or below MAE, but RMSE is never below MAE. The mean is the only
-minimiser of MSE. For even $n$, anything between the two middle values minimises MAE: infinitely
-many constants, unless those two are equal. Some losses have no minimiser at all, as with logistic
-loss on classes that a line separates.
+For even $n$, anything between the two middle values minimises MAE.
 
 **Huber loss** is $r^2 / 2$ while $\lvert r \rvert \le \delta$, and
-$\delta (\lvert r \rvert - \delta / 2)$ beyond: quadratic near 0, linear for outliers, and
-differentiable once but not twice. You choose $\delta$; minimising over it would only drive it to 0.
-To find $\theta$, use **gradient descent**: step against the slope until the slope is 0. That slope
-is minus the mean of the misses clipped to $[-\delta, \delta]$, and a step size of 1 is safe:
+$\delta (\lvert r \rvert - \delta / 2)$ beyond. You choose $\delta$, and **gradient descent** finds
+$\theta$ by repeating
 
 $$\theta \leftarrow \theta + \text{mean}(\text{clip}(y - \theta, -\delta, \delta))$$
 
-The **risk** is the expected loss over the whole population. For squared loss it is *squared* bias
-plus variance:
+The **risk** is the expected loss over the population, and the **empirical risk** is the average
+loss on a sample. For squared loss, risk is *squared* bias plus variance:
 
 $$E[(X - \theta)^2] = (E[X] - \theta)^2 + \text{Var}(X)$$
-
-We seldom know the population, so we minimise the **empirical risk**, the average loss on a sample.
 
 The usual trap is to take a small variance for a small error. It keeps $X$ near $E[X]$, which may be
 far from $\theta$.

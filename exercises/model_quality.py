@@ -1,30 +1,25 @@
 r"""Judging a regression
 
 The **RMSE**, the root of the mean squared residual, is a typical miss in the units of $y$.
-**R squared** has no units. It compares the model's sum of squared errors (SSE) with that of always
-predicting the mean (SST):
+**R squared** compares the sum of squared errors with that of always predicting the mean:
 
 $$R^2 = 1 - \frac{SSE}{SST} = 1 - \frac{\sum (y - \hat{y})^2}{\sum (y - \bar{y})^2}$$
 
-For least squares *with an intercept, on its training rows*, this equals the explained share
-$\sum (\hat{y} - \bar{y})^2 / SST$, and the squared correlation of $y$ with $\hat{y}$. Elsewhere the
-forms can differ, and $1 - SSE/SST$ can be negative. A scikit-learn regressor's `score(X, y)` gives
-that form, on whatever rows you hand it.
+For least squares *with an intercept, on its training rows*, this is also the explained share, and
+the squared correlation of $y$ with $\hat{y}$. Elsewhere they can differ, and it can be negative.
 
-An extra feature, even pure noise, can never raise the training RMSE of least squares, or lower its
-training $R^2$; at worst they stay level. Held-out RMSE, which is what measures prediction, may move
+An extra feature can never raise the training RMSE of least squares, though held-out RMSE may move
 either way. **Adjusted** $R^2$ charges for each of the $p$ features, not counting the intercept:
 
 $$R^2_{adj} = 1 - (1 - R^2) \frac{n - 1}{n - p - 1}$$
 
 A **residual plot** shows residuals against fitted values, and should be a level, even band. A
-*curve* means that the model's shape is wrong. A *funnel* means uneven spread: the fitted mean can
-still be unbiased, but its precision varies and the usual standard errors fail.
+*curve* means the wrong shape, and a *funnel* means uneven spread.
 
 A feature's **drop-one importance** is the $R^2$ lost by *refitting* without it.
 
-The usual trap is to remove every feature with a low score at once. Two near-copies each score about
-0, since either covers for the other, yet together they may matter most. Remove one, then recompute.
+The usual trap is to remove every feature with a low score at once. Near-copies cover for each
+other, so remove one, then recompute.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

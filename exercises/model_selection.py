@@ -1,33 +1,27 @@
 r"""Model selection
 
-**Maximum likelihood** picks the parameters under which the data are most probable. If the *errors*
-are independent and normal with constant variance, that is least squares, and the highest
-log-likelihood depends only on the sum of squared errors (SSE):
+With independent normal errors of constant variance, **maximum likelihood** is least squares, and
 
 $$\ell = -\frac{n}{2} \left( \ln \frac{2 \pi \, SSE}{n} + 1 \right)$$
 
-More features never lower $\ell$, so **information criteria** charge for each of the $k$ parameters.
-The *lowest* value wins, among models of the same data:
+**Information criteria** charge for each of the $k$ parameters. The *lowest* value wins:
 
 $$AIC = 2k - 2\ell, \quad AICc = AIC + \frac{2k(k + 1)}{n - k - 1}, \quad BIC = k \ln n - 2\ell$$
 
-AICc corrects AIC for small samples. BIC charges more than AIC once $\ln n > 2$, from $n = 8$. A
-model whose AIC is $\Delta$ above the best has a **relative likelihood** of $e^{-\Delta/2}$.
+A model whose AIC is $\Delta$ above the best has a **relative likelihood** of $e^{-\Delta/2}$.
 
-There are $2^p$ subsets of $p$ features. **Stepwise** search tries few of them: **forward** from
-none, or **backward** from all, it makes the best single change, and searches again until none
-helps. Being greedy, it can miss the best subset, such as two features that only work as a pair.
+**Stepwise** search goes **forward** from no features, or **backward** from all. It makes the best
+single change, and searches again until none helps.
 
-A penalty on the slopes $b$, never on the intercept, is the other way to simplify. **Ridge**
-minimises $SSE + \lambda \sum b_j^2$, which shrinks the slopes but keeps them all. With $X$ and $y$
-centred, $b = (X^T X + \lambda I)^{-1} X^T y$. The **lasso** penalises $\sum \lvert b_j \rvert$,
-which sets some slopes to exactly 0. The **elastic net** mixes the two, and tends to keep correlated
-features together. With `alpha` as $\alpha$ and `l1_ratio` as $\rho$, scikit-learn minimises
+**Ridge** minimises $SSE + \lambda \sum b_j^2$ over the slopes $b$. With $X$ and $y$ centred,
+$b = (X^T X + \lambda I)^{-1} X^T y$, and the fit passes through the point of means. The **lasso**
+penalises $\sum \lvert b_j \rvert$, which sets some slopes to exactly 0. The **elastic net** mixes
+the two. With `alpha` as $\alpha$ and `l1_ratio` as $\rho$, scikit-learn minimises
 
 $$\frac{SSE}{2n} + \alpha \rho \sum \lvert b_j \rvert + \frac{\alpha (1 - \rho)}{2} \sum b_j^2$$
 
-The usual trap is to penalise unscaled features: a slope's size depends on its units, so standardise
-first. Choose the strength of the penalty by cross-validation.
+The usual trap is to penalise unscaled features. A slope's size depends on its units, so standardise
+first.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

@@ -1,31 +1,23 @@
 r"""The geometry of least squares
 
-**Multiple regression** predicts from $p$ features with a dot product:
-$\hat{y} = \theta_0 + \theta_1 x_1 + \dots + \theta_p x_p = (1, x_1, \dots, x_p) \cdot \theta$.
-Stack those rows for $n$ observations and you have the $n \times (p + 1)$ **design matrix** $D$: a
-column of ones, then the features $X$. All the predictions at once are $D\theta$, and
+The **design matrix** $D$ is $n \times (p + 1)$: a column of ones, then the features $X$. The
+predictions are $D\theta$, and the **residuals** are $e = y - D\theta$.
 
-$$y = D\theta + e$$
-
-where the **residuals** $e$ are observed minus predicted. Every $D\theta$ lies in the **span** of
-the columns of $D$. Ordinary least squares (OLS) picks the point of that span nearest to $y$, its
-**projection**. There the residuals are **orthogonal** to every column, $D^T e = 0$, which gives the
-**normal equations**:
+Least squares picks the **projection** of $y$ on the **span** of the columns of $D$. There the
+residuals are **orthogonal** to every column, $D^T e = 0$, which gives the **normal equations**:
 
 $$D^T D \theta = D^T y$$
 
-Being orthogonal to the column of ones, the residuals add up to 0. Without an intercept they need
-not. The **hat matrix** $H$ does the projecting: $\hat{y} = Hy$. It is $n \times n$ and symmetric,
-$HH = H$, and its trace is the **rank** of $D$, the number of linearly independent columns.
+The **hat matrix** $H$ does the projecting: $\hat{y} = Hy$. It is symmetric, $HH = H$, and its trace
+is the **rank** of $D$, the number of linearly independent columns.
 
-At full rank, $p + 1$, the matrix $D^T D$ is invertible, so $\theta = (D^T D)^{-1} D^T y$ and
-$H = D (D^T D)^{-1} D^T$. The rank falls short when a column is a combination of the others, the
-ones included, or when $n < p + 1$. A redundant column leaves the span as it was, so the fitted
-values are still unique, but infinitely many $\theta$ give them.
+At full rank, $p + 1$, we have $\theta = (D^T D)^{-1} D^T y$ and $H = D (D^T D)^{-1} D^T$. The rank
+falls short when a column is a combination of the others, the ones included, or when $n < p + 1$.
+The fitted values are then still unique, but infinitely many $\theta$ give them.
 
 The usual trap is to type the inverse. It may not exist, and forming $D^T D$ loses digits even when
 it does. `np.linalg.lstsq` and the pseudo-inverse `np.linalg.pinv` work on $D$ itself, at any rank.
-Nor is a determinant a test of rank: rounding keeps it from 0, and a change of units makes it tiny.
+Nor is a determinant a test of rank.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

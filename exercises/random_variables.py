@@ -1,34 +1,27 @@
 r"""Random variables
 
-A discrete random variable $X$ is described by its **probability mass function** (PMF): a chance
-$P(X = x)$ for each value, none negative and all adding up to 1. Its **expectation** and
-**variance** are
+A **probability mass function** (PMF) gives each value a chance. None is negative, and they add up
+to 1. The **expectation** and **variance** are
 
 $$E[X] = \sum_x x P(X = x), \qquad \text{Var}(X) = E[(X - E[X])^2] = E[X^2] - E[X]^2$$
 
-A **joint table** holds $P(X = x, Y = y)$. Its row and column totals are the **marginal** PMFs of
-$X$ and $Y$. The two are **independent** if every cell is the product $P(X = x) P(Y = y)$; then the
-*conditional* chance $P(X = x \mid Y = y)$ is just $P(X = x)$. Their **covariance** is
-$E[XY] - E[X] E[Y]$, so $E[XY]$ factorises exactly when the covariance is 0.
+A **joint table** holds $P(X = x, Y = y)$. Its row and column totals are the **marginal** PMFs. The
+variables are **independent** if every cell is the product of its marginals. Their **covariance** is
+$E[XY] - E[X] E[Y]$.
 
-These rules hold for any variables, independent or not. The first two make up **linearity**:
+For any variables, independent or not:
 
-- $E[X + Y] = E[X] + E[Y]$
-- $E[aX + c] = a E[X] + c$
-- $\text{Var}(aX + c) = a^2 \text{Var}(X)$
-- $\text{Var}(aX + bY) = a^2 \text{Var}(X) + b^2 \text{Var}(Y) + 2ab \, \text{Cov}(X, Y)$
+- $E[aX + bY + c] = a E[X] + b E[Y] + c$
+- $\text{Var}(aX + bY + c) = a^2 \text{Var}(X) + b^2 \text{Var}(Y) + 2ab \, \text{Cov}(X, Y)$
 
-For a vector $X$ with means $\mu$ and covariance matrix $\Sigma$ (variances on the diagonal), the
-sum $a \cdot X + c$ has mean $a \cdot \mu + c$ and variance $a^T \Sigma a$.
+With means $\mu$ and a covariance matrix $\Sigma$, the sum $a \cdot X + c$ has mean
+$a \cdot \mu + c$ and variance $a^T \Sigma a = \sum_i \sum_j a_i a_j \Sigma_{ij}$.
 
-A **Bernoulli** variable is 1 with chance $p$ and otherwise 0: its mean is $p$, its variance
-$p(1 - p)$. The **sample proportion** averages $n$ independent ones, so it has mean $p$ and variance
-$p(1 - p) / n$. It is **unbiased**, because its mean is $p$ at every $n$, and **consistent**,
-because it closes in on $p$ as $n$ grows. Neither property implies the other.
+A **Bernoulli** variable has mean $p$ and variance $p(1 - p)$. The **sample proportion** of $n$
+independent ones has mean $p$ and variance $p(1 - p) / n$.
 
-The usual trap is to take zero covariance for independence. It is enough to make variances add, and
-independence implies it, but not the reverse: if $X$ is -1, 0 or 1 with equal chances, $Y = X^2$
-depends on it entirely, yet their covariance is 0.
+The usual trap is to take zero covariance for independence. Independence implies it, but not the
+reverse.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

@@ -1,28 +1,24 @@
 r"""Inference for regression
 
-Another sample would give other coefficients. A coefficient's **standard error** (SE) estimates its
-SD over such samples. Suppose that the model is linear, with independent normal errors of constant
-variance. With the design matrix $D$ (a column of ones, then $p$ features) and $n$ rows,
+A coefficient's **standard error** (SE) estimates its SD over repeated samples. Suppose that the
+model is linear, with independent normal errors of constant variance. With $n$ rows and the design
+matrix $D$ (a column of ones, then $p$ features),
 
 $$s^2 = \frac{SSE}{n - p - 1}, \qquad SE_j = \sqrt{s^2 \, [(D^T D)^{-1}]_{jj}}$$
 
-Because $s$ is itself an estimate, a coefficient's error over its SE follows the **t distribution**
-with $n - p - 1$ **degrees of freedom**. Its tails are heavier than the normal's, so 1.96 is too
-small a multiplier for small samples. In scipy, `stats.t.ppf(q, df)` gives its quantiles and
-`stats.t.sf(t, df)` its upper tail.
+A coefficient's error over its SE follows the **t distribution** with $n - p - 1$ **degrees of
+freedom**. In scipy, `stats.t.ppf(q, df)` gives its quantiles and `stats.t.sf(t, df)` its upper tail.
 
-A **confidence interval** is $\hat{\theta}_j \pm t^* SE_j$, where $t^*$ leaves half of the missing
-probability in each tail: the 0.975 quantile for a level of 95%. The level describes the *method*:
-in 95% of samples it **covers** the fixed true value. One computed interval either does or does not.
+A **confidence interval** is $\hat{\theta}_j \pm t^* SE_j$, where $t^*$ is the 0.975 quantile for a
+level of 95%. The level describes the *method*: in 95% of samples it **covers** the true value.
 
 The two-sided **p-value** is the chance, if the true coefficient is 0 and the model holds, of a
-statistic *at least as far from 0* as $t = \hat{\theta}_j / SE_j$. It is neither the chance of these
-very data nor the chance that the coefficient is 0. A coefficient is **significant** at level
-$\alpha$ if its p-value is below $\alpha$, which is just when the $1 - \alpha$ interval excludes 0.
+statistic *at least as far from 0* as $t = \hat{\theta}_j / SE_j$. A coefficient is **significant**
+at level $\alpha$ if its p-value is below $\alpha$, which is just when the $1 - \alpha$ interval
+excludes 0.
 
-The usual trap is to read significance as importance. A p-value measures evidence against 0. Enough
-rows make a trivial effect significant, and a near-copy of a feature can hide a large one. For
-importance, look at the size of the effect, or at the predictive loss without the feature.
+The usual trap is to read significance as importance. Enough rows make a trivial effect significant,
+and a near-copy of a feature can hide a large one.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

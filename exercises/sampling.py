@@ -1,33 +1,26 @@
 r"""Sampling
 
-A sample stands in for a **population**. How it is chosen matters more than how large it is.
-
 A **convenience sample** takes whoever is at hand. A **quota sample** does too, until set numbers of
-each group are reached, so it resembles the population in those groups and perhaps in nothing else.
-In a **probability sample**, chance does the choosing and each unit's chance is known:
+each group are reached. In a **probability sample**, chance chooses and each unit's chance is known:
 
 | Design | What is drawn | A unit's chance |
 |---|---|---|
-| **Simple random** | $n$ of the $N$ units, every subset being equally likely | $n / N$ |
+| **Simple random** | $n$ of the $N$ units | $n / N$ |
 | **Cluster** | *all* the units of $m$ of the $M$ groups | $m / M$ |
-| **Stratified** | a simple random sample of $n_h$ from *every* group $h$ | $n_h / N_h$ |
+| **Stratified** | $n_h$ of the $N_h$ units of *every* group $h$ | $n_h / N_h$ |
 
-Cluster when reaching a group is what costs: a village, a school. Stratify when the groups (strata)
-differ from one another, for a more precise estimate. That takes each unit's group and the groups'
-sizes $N_h$, and nothing about the quantity being measured. The sample mirrors the population only
-under **proportional allocation**, $n_h = n N_h / N$. Under any allocation, estimate the population
-mean by weighting each stratum's mean by its share of the *population*:
+**Proportional allocation** gives a stratum $n N_h / N$ places. By **largest remainder**, each gets
+the whole part of that, and the spare places go to the largest fractions. Under any allocation,
+weight each stratum's mean by its share of the *population*:
 
 $$\bar{y} = \sum_h \frac{N_h}{N} \bar{y}_h$$
 
-The mean of $n$ independent responses misses the truth through **bias**, which comes from the method
-of choosing, and through chance. Its root mean squared error is
+The mean of $n$ independent responses misses the truth through **bias** and through chance:
 
 $$\text{RMSE} = \sqrt{\text{bias}^2 + \text{SD}^2 / n}$$
 
-The usual trap is to trust a big sample. As $n$ grows the bias stays put and only the chance error
-shrinks, so a wrong answer looks ever more certain. With an SD of 0.5, a million responses with a
-bias of 0.02 have an RMSE of 0.020; a thousand random ones have 0.016.
+The usual trap is to trust a big sample. As $n$ grows, the bias stays put and only the chance error
+shrinks.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task
@@ -45,6 +38,8 @@ def simple_random_sample(N: int, n: int, rng: np.random.Generator) -> np.ndarray
 
     >>> sorted(simple_random_sample(3, 3, np.random.default_rng(0)))
     [0, 1, 2]
+    >>> len(set(simple_random_sample(4, 2, np.random.default_rng(0))))
+    2
     """
     raise NotImplementedError
 

@@ -1,29 +1,25 @@
 r"""Simple linear regression
 
-Regression predicts $y$ (the response, outcome, output or dependent variable) from $x$ (the feature,
-covariate, predictor, regressor, input, or explanatory or independent variable).
+Regression predicts the **response** $y$ from the **feature** $x$.
 
-**Standard units** say how many standard deviations a value lies above its mean:
-$z = (x - \bar{x}) / s_x$, where the SD $s_x$ divides by $n$. The **correlation** $r$ is the mean of
-the products $z_x z_y$, which is the **covariance** divided by $s_x s_y$. It has no units, lies
-between -1 and 1, and measures only how tightly the points follow *some* straight line:
-$y = 3x + 7$ has $r = 1$.
+**Standard units** are $z = (x - \bar{x}) / s_x$, where the SD $s_x$ divides by $n$. The
+**correlation** $r$ is the mean of the products $z_x z_y$, which is the **covariance** divided by
+$s_x s_y$. It has no units, lies between -1 and 1, and measures only how tightly the points follow
+*some* straight line.
 
-The **graph of averages** shows the mean of $y$ at each $x$. The **least-squares line** $a + bx$
-smooths it. It has the least mean squared error (MSE) of all lines:
+The **graph of averages** shows the mean of $y$ at each $x$. A **residual** is the observed $y$ less
+the predicted one. The **least-squares line** $a + bx$ has the least mean squared residual (MSE):
 
 $$b = r \frac{s_y}{s_x}, \qquad a = \bar{y} - b \bar{x}$$
 
 The slope is in units of $y$ per unit of $x$. Over all pairs $(a, b)$ the MSE is a bowl, the **loss
-surface**, whose contours are ellipses around one lowest point, provided that $x$ varies.
+surface**, with one lowest point provided that $x$ varies.
 
-Use the line when the scatter plot looks straight, and only within the range of the data: beyond it
-you **extrapolate**, and nothing says that the pattern holds. A slope shows association, not
-**causation**.
+Beyond the range of the data you **extrapolate**, and nothing says that the pattern holds. A slope
+shows association, not **causation**.
 
-The usual trap is to trust the summary without the plot. **Anscombe's quartet** is four data sets
-with the same means, variances, $r$ and line: one is linear, one curved, one has an outlier, and in
-one a single point makes the whole slope.
+The usual trap is to trust the summary without the plot. **Anscombe's quartet** is four very
+different data sets with the same means, variances, $r$ and line.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

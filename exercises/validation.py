@@ -1,35 +1,25 @@
 r"""Validation
 
-A model fits both the real pattern in its data and that data's noise, so its error on the rows that
-it was fitted to is too hopeful. Keep rows apart for three jobs:
+A model's error on the rows that it was fitted to is too hopeful. So fit each candidate to the
+**training** set, choose among them on the **validation** set, and score the winner once on the
+**test** set.
 
-| Set | Job |
-|---|---|
-| **Training** | Fit each candidate model. |
-| **Validation** | Choose among the candidates. |
-| **Test** | Estimate the chosen model's error on new data, once. |
+A **random split** shuffles the rows. A **rotation split** deals them out in a repeating pattern,
+which covers every period evenly but can fall in step with a cycle.
 
-With one model there is nothing to choose, and 70 to 90% of the rows customarily go to training.
-With three sets, 50 to 70% do, and the other two share the rest about equally.
-
-A **random split** shuffles the rows, and by chance may take too many from one period. A **rotation
-split** deals them out in a repeating pattern, which covers every period evenly but can fall in step
-with a cycle: a pattern of length 7 on daily data gives each set the same weekdays every week.
-
-When rows are scarce, use **k-fold cross-validation**. Cut the non-test rows into $k$ folds, often 5
-or 10. For each fold, fit a fresh model to the others and find its mean squared error on that fold:
+**k-fold cross-validation** cuts the non-test rows into $k$ folds. For each fold, fit a fresh model
+to the others, and find its mean squared error on that fold:
 
 $$\text{CV} = \frac{1}{k} \sum_{j=1}^{k} \text{MSE}_j$$
 
-Each row is held out once and trained on $k - 1$ times. With $k = n$ this is **leave-one-out**. The
-$k$ fits serve only to score a candidate; the winner is then fitted again to all of those rows.
-
-The usual trap is to report the score that chose the model. The best of many scores is partly luck,
-so it flatters the winner, whether it came from a validation set or from cross-validation. Keep a
-test set, or nest the whole choice inside outer folds.
+With $k = n$ this is **leave-one-out**. The $k$ fits only score a candidate; the winner is then
+fitted again to all of those rows.
 
 A scikit-learn model learns by `model.fit(X, y)` and answers by `model.predict(X)`.
 `sklearn.base.clone(model)` makes an unfitted copy with the same settings.
+
+The usual trap is to report the score that chose the model. The best of many scores is partly luck,
+so keep a test set, or nest the whole choice inside outer folds.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

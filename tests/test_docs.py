@@ -117,7 +117,7 @@ def test_the_servers_commands_run(term):
 def test_a_learner_can_start(tmp_path):
     practice = commands("docs/students.md")[0]
     shell(f"GRADER_HOME=home {practice}", tmp_path, "quit\n")
-    assert [path.name for path in tmp_path.glob("*.py")] == ["data_basics.py"]
+    assert [path.name for path in tmp_path.glob("*.py")] == ["arrays_and_frames.py"]
 
 
 def test_the_authors_page_leads_from_an_empty_folder_to_a_graded_class(tmp_path):

@@ -1,36 +1,27 @@
 r"""Data and models
 
 Analytics asks what happened (**descriptive**), what will happen (**predictive**) and what to do
-(**prescriptive**). To **model** is to abstract a situation into mathematics, analyse that, and
-translate the result back. "Model" may mean a **family** (linear regression), a **specification**
-(price from area and age) or a **fitted equation** ($\text{price} = 40 + 2.1 \times \text{area}$).
+(**prescriptive**). To **model** is to abstract, analyse, and translate back. "Model" may mean a
+**family**, a **specification** or a **fitted equation**. Learning is **supervised** when the data
+holds the response to predict.
 
-**Structured** data fits a table; free text, sound and images are **unstructured**. A column is
-**quantitative** if arithmetic on it makes sense and **categorical** if it only names groups, as a
-postcode does even when it is all digits. A **binary** column has two values. Rows may be
-**unrelated**, or form a **time series**: one thing measured again and again, often at equal steps.
-Learning is **supervised** when the data holds the response to predict, and otherwise
-**unsupervised**.
+**Structured** data fits a table. A column is **quantitative** if arithmetic on it makes sense,
+**categorical** if it only names groups, and **binary** if it has two values. Rows may be
+**unrelated**, or form a **time series**, often at equal steps.
 
-Much of this work is written in R. It carries over to Python like this:
+pandas marks a missing value as NaN, and skips it in `count`, `mean`, `std` and `nunique`. Its
+standard deviation is $\sqrt{\sum (x - \bar{x})^2 / (n - 1)}$.
 
 | | R | Python |
 |---|---|---|
-| Vector | `v <- c(4, 5, 6)` | `v = np.array([4, 5, 6])` |
-| First element; all but the first | `v[1]`; `v[-1]` | `v[0]`; `v[1:]` |
-| Nested list | `s <- list(a = list(b = 2))`; `s$a$b` | `s = {"a": {"b": 2}}`; `s["a"]["b"]` |
+| First element | `v[1]` | `v[0]` |
+| All but the first | `v[-1]` | `v[1:]` |
 | Matrix | `matrix(1:6, nrow = 2)` | `np.arange(1, 7).reshape(3, 2).T` |
 | Frame from a file | `read.csv("a.csv")` | `pd.read_csv("a.csv")` |
-| Function | `f <- function(x) x^2` | `def f(x): return x**2` |
-| Package | `library(ggplot2)`; `ggplot2::ggplot` | `import numpy as np`; `np.mean` |
-
-A vector or matrix holds one type, so in both languages mixing numbers with text turns all to text.
-Lists, and the columns of a frame, may differ in type. In both, two statements on one line need a
-semicolon between them.
 
 The usual trap is a translation that runs but means something else. R counts from 1, and a negative
-position *leaves out*. It fills a matrix down the columns and **recycles** input that is too short,
-warning only if the lengths do not divide; numpy fills along the rows.
+position *leaves out*. It fills a matrix down the columns and **recycles** input that is too short;
+numpy fills along the rows.
 """
 
 import io
@@ -46,6 +37,9 @@ from grader import task
     hints=[
         "pd.read_csv takes a string for a file name. io.StringIO makes text look like an open file.",
         "Use the option index_col, or call .set_index afterwards.",
+        "In the example the header names the columns age and name, and the rows are (31, Bo) and (27, Al). "
+        "The names become the row labels, Bo and then Al. That leaves one column, age, with the numbers 31 "
+        "and 27.",
     ],
 )
 def read_table(text: str, id_col: str) -> pd.DataFrame:
@@ -65,6 +59,9 @@ def read_table(text: str, id_col: str) -> pd.DataFrame:
     hints=[
         "Test the rules in the order given, and stop at the first that fits.",
         "pd.api.types has is_datetime64_any_dtype and is_numeric_dtype. nunique() skips missing values.",
+        "In the example no column has a datetime dtype. Without its missing value, a holds just 3 and 7, "
+        "so it is binary. b has three values and is numeric, so it is quantitative. c has three values "
+        "too, but they are text, so it is categorical.",
     ],
 )
 def column_kinds(df: pd.DataFrame) -> dict[str, str]:
@@ -94,6 +91,9 @@ def column_kinds(df: pd.DataFrame) -> dict[str, str]:
     hints=[
         "First repeat the values until there are nrow * ncol of them; np.resize does that.",
         'reshape fills along the rows unless you pass order="F".',
+        "The example has 2 * 3 = 6 cells, so the values are recycled to 1, 2, 3, 4, 1, 2. Taken two at a "
+        "time, they make the columns (1, 2), (3, 4) and (1, 2). Read across, the rows are 1, 3, 1 and 2, "
+        "4, 2.",
     ],
 )
 def r_matrix(values: np.ndarray, nrow: int, ncol: int) -> np.ndarray:
@@ -113,6 +113,8 @@ def r_matrix(values: np.ndarray, nrow: int, ncol: int) -> np.ndarray:
     hints=[
         "R's position k is Python's index k - 1.",
         "Treat the all-positive and all-negative cases apart. np.delete leaves elements out.",
+        "In the first example the positions 3, 1, 3 are the indices 2, 0, 2, which hold 30, 10, 30. In the "
+        'second, -1 means "without position 1". That is index 0, so the 10 goes, and 20 and 30 stay.',
     ],
 )
 def r_index(v: np.ndarray, positions: np.ndarray) -> np.ndarray:
@@ -140,6 +142,9 @@ def r_index(v: np.ndarray, positions: np.ndarray) -> np.ndarray:
     hints=[
         "Group by one column, pick out the other, and aggregate it in three ways.",
         'In .agg, "count" skips missing values and "size" does not. Rename "std" to "sd".',
+        "In the example shop a has 1, a gap and 3, so its count is 2 and its mean is 2. The squared "
+        "deviations add up to 1 + 1 = 2. Dividing by 2 - 1 and taking the root gives 1.4142. Shop b has "
+        "only the 5, so its count is 1, its mean 5 and its sd NaN.",
     ],
 )
 def group_summary(df: pd.DataFrame, by: str, col: str) -> pd.DataFrame:
@@ -161,6 +166,8 @@ def group_summary(df: pd.DataFrame, by: str, col: str) -> pd.DataFrame:
     hints=[
         "Sort the times, then take the gaps between neighbours.",
         "A Series' .diff() starts with a missing value. Do the other gaps have just one distinct value?",
+        "Sorted, the first example is 1, 8 and 15 March. The gaps are 7 days and 7 days, so it is regular. "
+        "In the second, January lasts 31 days and February 29, so the gaps differ.",
     ],
 )
 def is_regular(times: pd.Series) -> bool:

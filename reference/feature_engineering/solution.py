@@ -1,30 +1,23 @@
 r"""Feature engineering
 
-A linear model is linear in its *weights*, so new columns let it bend. A weight is the change in the
-prediction for one more unit of its column, **with the other columns held fixed**.
+A weight is the change in the prediction for one more unit of its column, **with the other columns
+held fixed**.
 
 **Powers** fit curves, and an **interaction** $ab$ lets the effect of $a$ depend on $b$. The
-degree-2 expansion of $a, b$ is a new matrix with the columns $1, a, b, a^2, ab, b^2$, in
-scikit-learn's order. Now $a$ cannot move while $a^2$ and $ab$ stay fixed, so no single weight is
-the effect of $a$.
+degree-2 expansion of $a, b$ has the columns $1, a, b, a^2, ab, b^2$.
 
 A category with $k$ levels becomes $k - 1$ **dummy** columns of 0s and 1s. The level without one is
-the **base**: the intercept describes it, and each dummy's weight is a difference from it. With no
-other features, that is the level's mean less the base's. All $k$ dummies would add up to the column
-of ones, so beside an intercept (or another full set) they make $D^T D$ singular, where $D$ is the
-design matrix. Fix the list of levels on the training rows, and use that same list for new rows.
+the **base**, and each dummy's weight is a difference from it. With no other features, that is the
+level's mean less the base's. Fix the list of levels on the training rows, and reuse it for new rows.
 
-**Logs** suit positive quantities that change by percentages. With a weight $\beta$:
-
-| Model | When $x$ | Then $y$ |
+| Model with weight $\beta$ | When $x$ | Then $y$ |
 |---|---|---|
 | **Level-log**: $y$ on $\ln x$ | rises by $c$% | changes by $\beta \ln(1 + c/100)$ units |
 | **Log-level**: $\ln y$ on $x$ | rises by $d$ units | changes by $100 (e^{\beta d} - 1)$% |
 | **Log-log**: $\ln y$ on $\ln x$ | rises by 1% | changes by about $\beta$%, the **elasticity** |
 
-The usual trap is to read a weight in a log model as it stands. In a level-log model a 1% rise adds
-about $\beta / 100$, not $\beta$. In a log-level model, $100 \beta$% holds only for a small $\beta$:
-a weight of 0.5 means 64.9%, not 50%.
+The usual trap is to read a weight in a log model as it stands. In a log-level model, 0.5 means
+64.9%, not 50%.
 """
 
 from itertools import combinations_with_replacement
@@ -41,6 +34,8 @@ from grader import task
     hints=[
         "Collect the columns in a list, and join them with np.column_stack.",
         "For the products, loop i over the columns and, inside, j from i onwards.",
+        "In the example a is 2 and b is 3, so the row starts 1, 2, 3. With i at a, the products are 2 * 2 "
+        "= 4 and 2 * 3 = 6. With i at b, only 3 * 3 = 9 is left.",
     ],
 )
 def poly2(X: np.ndarray) -> np.ndarray:
@@ -61,6 +56,9 @@ def poly2(X: np.ndarray) -> np.ndarray:
     hints=[
         "The columns come from categories, never from the values that happen to be present.",
         "Compare the values with each category after the first. Test for unknown values before that.",
+        "In the example every value is known, and low is the base, so the columns are mid and high. "
+        "Nothing equals mid, so its column is 0, 0, 0. That of high is 1, 0, 1. Side by side they make the "
+        "rows (0, 1), (0, 0) and (0, 1).",
     ],
 )
 def one_hot(values: np.ndarray, categories: list[str]) -> np.ndarray:
@@ -81,7 +79,12 @@ def one_hot(values: np.ndarray, categories: list[str]) -> np.ndarray:
 @task(
     points=2,
     uses=["one_hot"],
-    hints=["Find the mean of y in each group.", "Subtract the base group's mean from all of them."],
+    hints=[
+        "Find the mean of y in each group.",
+        "Subtract the base group's mean from all of them.",
+        "In the example group a has the mean 2, and b has (4 + 6) / 2 = 5. The base is b, so take 5 from "
+        "both, which leaves -3 and 0.",
+    ],
 )
 def category_effects(groups: np.ndarray, y: np.ndarray, base: str) -> pd.Series:
     """Each group's mean of y less the base group's: the weights of a regression on dummies.
@@ -101,6 +104,8 @@ def category_effects(groups: np.ndarray, y: np.ndarray, base: str) -> pd.Series:
     hints=[
         "A rise of pct percent multiplies x by 1 + pct / 100.",
         "Multiplying x by a factor adds the log of that factor to ln x.",
+        "In the example x is multiplied by 1.1, which adds ln 1.1 = 0.09531 to its log. Times the weight "
+        "of 50, that is 4.7655.",
     ],
 )
 def log_feature_effect(beta: float, pct: float) -> float:
@@ -119,6 +124,8 @@ def log_feature_effect(beta: float, pct: float) -> float:
     hints=[
         "Adding beta * dx to ln y multiplies y by the exponential of that.",
         "A factor of 1.2 is a change of 20 percent.",
+        "In the example ln y rises by 0.25 * 2 = 0.5, so y is multiplied by exp(0.5) = 1.64872. The rise "
+        "is 0.64872 of y, or 64.872 percent.",
     ],
 )
 def log_response_effect(beta: float, dx: float) -> float:

@@ -1,33 +1,25 @@
 r"""Loss and risk
 
-To fit anything: choose a **model**, choose a **loss** that prices each miss $r = y - \hat{y}$, and
-minimise the average loss over the data. The simplest model predicts one **constant** $\theta$.
+Choose a **model**, choose a **loss** that prices each miss $r = y - \hat{y}$, and minimise the
+average loss. The simplest model predicts one **constant** $\theta$.
 
 | Loss | Of one miss | Its average | Best constant |
 |---|---|---|---|
 | **Squared** (L2) | $r^2$ | MSE, whose root is the RMSE | the mean |
 | **Absolute** (L1) | $\lvert r \rvert$ | MAE | the median |
 
-Squared loss punishes large misses, so one outlier drags its optimum; the median hardly moves. MSE
-is in squared units and may be above or below MAE, but RMSE is never below MAE. The mean is the only
-minimiser of MSE. For even $n$, anything between the two middle values minimises MAE: infinitely
-many constants, unless those two are equal. Some losses have no minimiser at all, as with logistic
-loss on classes that a line separates.
+For even $n$, anything between the two middle values minimises MAE.
 
 **Huber loss** is $r^2 / 2$ while $\lvert r \rvert \le \delta$, and
-$\delta (\lvert r \rvert - \delta / 2)$ beyond: quadratic near 0, linear for outliers, and
-differentiable once but not twice. You choose $\delta$; minimising over it would only drive it to 0.
-To find $\theta$, use **gradient descent**: step against the slope until the slope is 0. That slope
-is minus the mean of the misses clipped to $[-\delta, \delta]$, and a step size of 1 is safe:
+$\delta (\lvert r \rvert - \delta / 2)$ beyond. You choose $\delta$, and **gradient descent** finds
+$\theta$ by repeating
 
 $$\theta \leftarrow \theta + \text{mean}(\text{clip}(y - \theta, -\delta, \delta))$$
 
-The **risk** is the expected loss over the whole population. For squared loss it is *squared* bias
-plus variance:
+The **risk** is the expected loss over the population, and the **empirical risk** is the average
+loss on a sample. For squared loss, risk is *squared* bias plus variance:
 
 $$E[(X - \theta)^2] = (E[X] - \theta)^2 + \text{Var}(X)$$
-
-We seldom know the population, so we minimise the **empirical risk**, the average loss on a sample.
 
 The usual trap is to take a small variance for a small error. It keeps $X$ near $E[X]$, which may be
 far from $\theta$.
@@ -45,7 +37,12 @@ from grader import task
         "sklearn.metrics.root_mean_squared_error",
         "sklearn.metrics.mean_absolute_error",
     ],
-    hints=["All three start from the misses y - pred.", "For the RMSE, take the root last, after the mean."],
+    hints=[
+        "All three start from the misses y - pred.",
+        "For the RMSE, take the root last, after the mean.",
+        "In the example the misses are -1 and 7. Their squares, 1 and 49, average 25, and the root of that "
+        "is 5. Their sizes, 1 and 7, average 4.",
+    ],
 )
 def average_loss(y: np.ndarray, pred: np.ndarray, kind: str) -> float:
     """The MSE, RMSE or MAE of the predictions, as kind is "mse", "rmse" or "mae".
@@ -66,6 +63,8 @@ def average_loss(y: np.ndarray, pred: np.ndarray, kind: str) -> float:
     hints=[
         "Decide between the two formulas for each miss separately, by its absolute size.",
         "np.where(condition, one, other) chooses element by element. Average last.",
+        "In the example the misses are -1 and 7, and delta is 2. The first is within delta, so it costs 1 "
+        "/ 2 = 0.5. The second is beyond, so it costs 2 * (7 - 1) = 12. The mean of 0.5 and 12 is 6.25.",
     ],
 )
 def huber_loss(y: np.ndarray, pred: np.ndarray, delta: float) -> float:
@@ -86,6 +85,8 @@ def huber_loss(y: np.ndarray, pred: np.ndarray, delta: float) -> float:
     hints=[
         "No search is needed: each loss has a familiar summary as its minimiser.",
         "Squared loss balances the distances on either side; absolute loss balances the counts.",
+        "In the example the mean is (9 + 1 + 2) / 3 = 4, where the misses 5, -3 and -2 add up to 0. "
+        "Sorted, the values are 1, 2, 9, so the median is 2, with one value on each side.",
     ],
 )
 def best_constant(y: np.ndarray, kind: str) -> float:
@@ -107,6 +108,9 @@ def best_constant(y: np.ndarray, kind: str) -> float:
         "Start from the median or the mean, and repeat one small update.",
         "A miss pulls on theta by its own size, but never by more than delta: np.clip.",
         "Add the mean of the clipped misses to theta, a few hundred times.",
+        "In the example, start at the median, 3. The misses -2, -1, 0, 1, 37 clip to -2, -1, 0, 1, 10, "
+        "whose mean is 1.6, so theta becomes 4.6. The next steps add 0.32 and 0.064. At 5 the clipped "
+        "misses are -4, -3, -2, -1, 10, which add up to 0, so theta stays.",
     ],
 )
 def fit_huber_constant(y: np.ndarray, delta: float) -> float:
@@ -129,6 +133,8 @@ def fit_huber_constant(y: np.ndarray, delta: float) -> float:
     hints=[
         "Find E[X] first, weighting each value by its probability.",
         "The bias is measured from theta to E[X], and the variance around E[X], not around theta.",
+        "In the example E[X] = 0.8 * 0 + 0.2 * 10 = 2, so the squared bias is (2 - 5) squared, or 9. "
+        "Around the mean of 2, the variance is 0.8 * 4 + 0.2 * 64 = 16. The risk is 9 + 16 = 25.",
     ],
 )
 def risk_parts(values: np.ndarray, probs: np.ndarray, theta: float) -> tuple[float, float, float]:
@@ -150,6 +156,8 @@ def risk_parts(values: np.ndarray, probs: np.ndarray, theta: float) -> tuple[flo
     hints=[
         "Each candidate is compared with the whole sample.",
         "Loop over thetas, or subtract thetas[:, None] and average along axis 1.",
+        "In the example, 0 misses the sample by 1 and 3, whose squares average 5. The constant 2 misses by "
+        "-1 and 1, which gives 1. The constant 3 misses by -2 and 0, which gives 2.",
     ],
 )
 def empirical_risk(sample: np.ndarray, thetas: np.ndarray) -> np.ndarray:

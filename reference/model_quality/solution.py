@@ -1,30 +1,25 @@
 r"""Judging a regression
 
 The **RMSE**, the root of the mean squared residual, is a typical miss in the units of $y$.
-**R squared** has no units. It compares the model's sum of squared errors (SSE) with that of always
-predicting the mean (SST):
+**R squared** compares the sum of squared errors with that of always predicting the mean:
 
 $$R^2 = 1 - \frac{SSE}{SST} = 1 - \frac{\sum (y - \hat{y})^2}{\sum (y - \bar{y})^2}$$
 
-For least squares *with an intercept, on its training rows*, this equals the explained share
-$\sum (\hat{y} - \bar{y})^2 / SST$, and the squared correlation of $y$ with $\hat{y}$. Elsewhere the
-forms can differ, and $1 - SSE/SST$ can be negative. A scikit-learn regressor's `score(X, y)` gives
-that form, on whatever rows you hand it.
+For least squares *with an intercept, on its training rows*, this is also the explained share, and
+the squared correlation of $y$ with $\hat{y}$. Elsewhere they can differ, and it can be negative.
 
-An extra feature, even pure noise, can never raise the training RMSE of least squares, or lower its
-training $R^2$; at worst they stay level. Held-out RMSE, which is what measures prediction, may move
+An extra feature can never raise the training RMSE of least squares, though held-out RMSE may move
 either way. **Adjusted** $R^2$ charges for each of the $p$ features, not counting the intercept:
 
 $$R^2_{adj} = 1 - (1 - R^2) \frac{n - 1}{n - p - 1}$$
 
 A **residual plot** shows residuals against fitted values, and should be a level, even band. A
-*curve* means that the model's shape is wrong. A *funnel* means uneven spread: the fitted mean can
-still be unbiased, but its precision varies and the usual standard errors fail.
+*curve* means the wrong shape, and a *funnel* means uneven spread.
 
 A feature's **drop-one importance** is the $R^2$ lost by *refitting* without it.
 
-The usual trap is to remove every feature with a low score at once. Two near-copies each score about
-0, since either covers for the other, yet together they may matter most. Remove one, then recompute.
+The usual trap is to remove every feature with a low score at once. Near-copies cover for each
+other, so remove one, then recompute.
 """
 
 import numpy as np
@@ -39,6 +34,8 @@ from grader import task
     hints=[
         "You need two sums of squares: of y around pred, and of y around its own mean.",
         "Do not square a correlation: that forgives predictions that are all too high.",
+        "In the example every prediction is 1 too high, so SSE is 3. The mean of y is 2, so SST is 1 + 0 + "
+        "1 = 2. That gives 1 - 3 / 2 = -0.5, although the correlation is perfect.",
     ],
 )
 def r_squared(y: np.ndarray, pred: np.ndarray) -> float:
@@ -57,6 +54,8 @@ def r_squared(y: np.ndarray, pred: np.ndarray) -> float:
     hints=[
         "The unexplained share, 1 - r2, is scaled up by a ratio of degrees of freedom.",
         "The mean alone leaves n - 1 of them; the intercept and p slopes leave n - p - 1.",
+        "In the example the unexplained share is 0.2. The degrees of freedom are 11 - 1 = 10 and 11 - 2 - "
+        "1 = 8, so it grows to 0.2 * 10 / 8 = 0.25. That leaves 0.75.",
     ],
 )
 def adjusted_r_squared(r2: float, n: int, p: int) -> float:
@@ -78,6 +77,9 @@ def _fitted(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     hints=[
         "Fit a new model for each number of columns. With none, the prediction is the mean of y.",
         "np.linalg.lstsq on a column of ones beside X[:, :k] works for k = 0 too.",
+        "In the example the mean, 7, misses by -7, -1, 1 and 7. Their squares average 25, so the first "
+        "RMSE is 5. With the column, the fit is 3 where it is 0, and 11 where it is 1. Every miss then has "
+        "the size 3, so the second RMSE is 3.",
     ],
 )
 def nested_rmse(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -98,6 +100,9 @@ def nested_rmse(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     hints=[
         "Write a helper that fits some columns and returns the training R squared.",
         "Call it once with all the features, then once without each. The other weights must be free to change.",
+        "In the example y is exactly a + 2b, so the full R squared is 1, and SST is 5. Without a, the fit "
+        "is 0.5 + 2b, with an SSE of 1 and an R squared of 0.8, so a is worth 0.2. Without b it is 1 + a, "
+        "with an SSE of 4 and an R squared of 0.2, so b is worth 0.8.",
     ],
 )
 def drop_one_importance(df: pd.DataFrame, target: str) -> pd.Series:
@@ -124,6 +129,9 @@ def drop_one_importance(df: pd.DataFrame, target: str) -> pd.Series:
     hints=[
         "np.argsort(fitted) gives the order in which to take the residuals.",
         "np.array_split cuts an array into nearly equal parts, the larger ones first.",
+        "In the example, ordering by fitted value (1, 2, 9) puts the residuals in the order 1, 3, -4. The "
+        "first bin takes the spare point, so it holds 1 and 3, with the mean 2 and the SD 1. The second "
+        "holds -4 alone, with the SD 0.",
     ],
 )
 def residual_profile(fitted: np.ndarray, resid: np.ndarray, bins: int) -> tuple[np.ndarray, np.ndarray]:

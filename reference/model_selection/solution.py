@@ -1,33 +1,27 @@
 r"""Model selection
 
-**Maximum likelihood** picks the parameters under which the data are most probable. If the *errors*
-are independent and normal with constant variance, that is least squares, and the highest
-log-likelihood depends only on the sum of squared errors (SSE):
+With independent normal errors of constant variance, **maximum likelihood** is least squares, and
 
 $$\ell = -\frac{n}{2} \left( \ln \frac{2 \pi \, SSE}{n} + 1 \right)$$
 
-More features never lower $\ell$, so **information criteria** charge for each of the $k$ parameters.
-The *lowest* value wins, among models of the same data:
+**Information criteria** charge for each of the $k$ parameters. The *lowest* value wins:
 
 $$AIC = 2k - 2\ell, \quad AICc = AIC + \frac{2k(k + 1)}{n - k - 1}, \quad BIC = k \ln n - 2\ell$$
 
-AICc corrects AIC for small samples. BIC charges more than AIC once $\ln n > 2$, from $n = 8$. A
-model whose AIC is $\Delta$ above the best has a **relative likelihood** of $e^{-\Delta/2}$.
+A model whose AIC is $\Delta$ above the best has a **relative likelihood** of $e^{-\Delta/2}$.
 
-There are $2^p$ subsets of $p$ features. **Stepwise** search tries few of them: **forward** from
-none, or **backward** from all, it makes the best single change, and searches again until none
-helps. Being greedy, it can miss the best subset, such as two features that only work as a pair.
+**Stepwise** search goes **forward** from no features, or **backward** from all. It makes the best
+single change, and searches again until none helps.
 
-A penalty on the slopes $b$, never on the intercept, is the other way to simplify. **Ridge**
-minimises $SSE + \lambda \sum b_j^2$, which shrinks the slopes but keeps them all. With $X$ and $y$
-centred, $b = (X^T X + \lambda I)^{-1} X^T y$. The **lasso** penalises $\sum \lvert b_j \rvert$,
-which sets some slopes to exactly 0. The **elastic net** mixes the two, and tends to keep correlated
-features together. With `alpha` as $\alpha$ and `l1_ratio` as $\rho$, scikit-learn minimises
+**Ridge** minimises $SSE + \lambda \sum b_j^2$ over the slopes $b$. With $X$ and $y$ centred,
+$b = (X^T X + \lambda I)^{-1} X^T y$, and the fit passes through the point of means. The **lasso**
+penalises $\sum \lvert b_j \rvert$, which sets some slopes to exactly 0. The **elastic net** mixes
+the two. With `alpha` as $\alpha$ and `l1_ratio` as $\rho$, scikit-learn minimises
 
 $$\frac{SSE}{2n} + \alpha \rho \sum \lvert b_j \rvert + \frac{\alpha (1 - \rho)}{2} \sum b_j^2$$
 
-The usual trap is to penalise unscaled features: a slope's size depends on its units, so standardise
-first. Choose the strength of the penalty by cross-validation.
+The usual trap is to penalise unscaled features. A slope's size depends on its units, so standardise
+first.
 """
 
 import numpy as np
@@ -40,7 +34,12 @@ from grader import task
 
 @task(
     points=1,
-    hints=["The best error variance is the mean squared residual.", "np.log is the natural log."],
+    hints=[
+        "The best error variance is the mean squared residual.",
+        "np.log is the natural log.",
+        "In the example SSE is 1 + 1 + 4 = 6 and n is 3, so the variance is 2. The log of 2 * pi * 2 is "
+        "2.5310. Adding 1 and multiplying by -3 / 2 gives -5.2965.",
+    ],
 )
 def gaussian_loglik(resid: np.ndarray) -> float:
     """The highest log-likelihood of a fit with these residuals, under normal errors of mean 0.
@@ -59,6 +58,8 @@ def gaussian_loglik(resid: np.ndarray) -> float:
     hints=[
         "Each is -2 * loglik plus a charge for the parameters.",
         "AICc adds to AIC; BIC uses a natural log.",
+        "In the example -2 * loglik is 40. AIC adds 2 * 3, which makes 46. AICc adds a further 2 * 3 * 4 / "
+        "(10 - 3 - 1) = 4. BIC adds 3 * ln 10 = 6.9078 to the 40.",
     ],
 )
 def information_criteria(loglik: float, k: int, n: int) -> tuple[float, float, float]:
@@ -88,6 +89,9 @@ def _aic(df: pd.DataFrame, target: str, names: set[str]) -> float:
         "Write a helper that gives the AIC of a set of features. It must cope with the empty set.",
         "In each round, score every model that is one step away, and compare the best with the current one.",
         "Score them all again after each step: a feature's worth depends on which others are in.",
+        "In the example the AIC is 37.65 with no features, 12.26 with a, 39.65 with b, and 14.26 with "
+        "both. Forward search adds a, and stops because 14.26 is higher. Backward search starts at 14.26 "
+        "and removes b, then stops because 37.65 is higher.",
     ],
 )
 def stepwise(df: pd.DataFrame, target: str, direction: str) -> set[str]:
@@ -120,6 +124,9 @@ def stepwise(df: pd.DataFrame, target: str, direction: str) -> set[str]:
         "Centring X and y takes the intercept out of the problem.",
         "Solve for the slopes with lam added along the diagonal of the centred X.T @ X.",
         "The fit passes through the point of means, which gives the intercept.",
+        "In the example the means are 1 and 4. Centred, x is -1, 0, 1 and y is -3, 2, 1. Their products "
+        "add up to 4, and the squares of x to 2, so the slope is 4 / (2 + 2) = 1. The intercept is 4 - 1 * "
+        "1 = 3.",
     ],
 )
 def ridge_fit(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
@@ -142,6 +149,9 @@ def ridge_fit(X: np.ndarray, y: np.ndarray, lam: float) -> np.ndarray:
     hints=[
         "Standardise each column of X, then let scikit-learn do the fitting.",
         "ElasticNet(alpha=..., l1_ratio=...) is the lasso when l1_ratio is 1. Look at the sizes in its coef_.",
+        "In the example the columns standardise to (-1, -1, 1, 1) and (-1, 1, -1, 1), whose least-squares "
+        "slopes are 0.5 and -3. These columns are uncorrelated, so the lasso just moves each slope alpha = "
+        "1 towards 0, and stops there. That gives 0 and -2, so only column 1 is kept.",
     ],
 )
 def lasso_support(X: np.ndarray, y: np.ndarray, alpha: float, l1_ratio: float = 1) -> np.ndarray:

@@ -1,31 +1,23 @@
 r"""The geometry of least squares
 
-**Multiple regression** predicts from $p$ features with a dot product:
-$\hat{y} = \theta_0 + \theta_1 x_1 + \dots + \theta_p x_p = (1, x_1, \dots, x_p) \cdot \theta$.
-Stack those rows for $n$ observations and you have the $n \times (p + 1)$ **design matrix** $D$: a
-column of ones, then the features $X$. All the predictions at once are $D\theta$, and
+The **design matrix** $D$ is $n \times (p + 1)$: a column of ones, then the features $X$. The
+predictions are $D\theta$, and the **residuals** are $e = y - D\theta$.
 
-$$y = D\theta + e$$
-
-where the **residuals** $e$ are observed minus predicted. Every $D\theta$ lies in the **span** of
-the columns of $D$. Ordinary least squares (OLS) picks the point of that span nearest to $y$, its
-**projection**. There the residuals are **orthogonal** to every column, $D^T e = 0$, which gives the
-**normal equations**:
+Least squares picks the **projection** of $y$ on the **span** of the columns of $D$. There the
+residuals are **orthogonal** to every column, $D^T e = 0$, which gives the **normal equations**:
 
 $$D^T D \theta = D^T y$$
 
-Being orthogonal to the column of ones, the residuals add up to 0. Without an intercept they need
-not. The **hat matrix** $H$ does the projecting: $\hat{y} = Hy$. It is $n \times n$ and symmetric,
-$HH = H$, and its trace is the **rank** of $D$, the number of linearly independent columns.
+The **hat matrix** $H$ does the projecting: $\hat{y} = Hy$. It is symmetric, $HH = H$, and its trace
+is the **rank** of $D$, the number of linearly independent columns.
 
-At full rank, $p + 1$, the matrix $D^T D$ is invertible, so $\theta = (D^T D)^{-1} D^T y$ and
-$H = D (D^T D)^{-1} D^T$. The rank falls short when a column is a combination of the others, the
-ones included, or when $n < p + 1$. A redundant column leaves the span as it was, so the fitted
-values are still unique, but infinitely many $\theta$ give them.
+At full rank, $p + 1$, we have $\theta = (D^T D)^{-1} D^T y$ and $H = D (D^T D)^{-1} D^T$. The rank
+falls short when a column is a combination of the others, the ones included, or when $n < p + 1$.
+The fitted values are then still unique, but infinitely many $\theta$ give them.
 
 The usual trap is to type the inverse. It may not exist, and forming $D^T D$ loses digits even when
 it does. `np.linalg.lstsq` and the pseudo-inverse `np.linalg.pinv` work on $D$ itself, at any rank.
-Nor is a determinant a test of rank: rounding keeps it from 0, and a change of units makes it tiny.
+Nor is a determinant a test of rank.
 """
 
 import numpy as np
@@ -35,7 +27,12 @@ from grader import task
 
 @task(
     points=1,
-    hints=["You need as many ones as X has rows.", "np.column_stack takes 1-D and 2-D arrays alike."],
+    hints=[
+        "You need as many ones as X has rows.",
+        "np.column_stack takes 1-D and 2-D arrays alike.",
+        "The example has two observations of one feature, so the design has 2 rows and 2 columns. The "
+        "first column is (1, 1), and the second is (5, 7). Read across, the rows are (1, 5) and (1, 7).",
+    ],
 )
 def design_matrix(X: np.ndarray) -> np.ndarray:
     """A column of ones followed by the columns of X, as an n by p + 1 array.
@@ -57,6 +54,9 @@ def design_matrix(X: np.ndarray) -> np.ndarray:
         "Fit to the design matrix, not to X, or there will be no intercept.",
         "inv and solve fail when a column is redundant. The lesson names two functions that do not.",
         "np.linalg.lstsq returns four things, of which the coefficients are the first.",
+        "In the first example the design's columns are (1, 1, 1) and (0, 1, 2). With intercept a and slope "
+        "b, the normal equations are 3a + 3b = 12 and 3a + 5b = 16, so b = 2 and a = 2. The second repeats "
+        "the feature, so any two slopes that add up to 2 give the same fitted values, 2, 4 and 6.",
     ],
 )
 def ols_fit(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -78,7 +78,12 @@ def ols_fit(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 @task(
     points=1,
     uses=["design_matrix"],
-    hints=["All the predictions are one matrix product.", "A point above the fit has a positive residual."],
+    hints=[
+        "All the predictions are one matrix product.",
+        "A point above the fit has a positive residual.",
+        "In the example the design's rows are (1, 0), (1, 1) and (1, 2). Their dot products with (1, 3) "
+        "are the predictions 1, 4 and 7. Taking those from 1, 6 and 5 leaves 0, 2 and -2.",
+    ],
 )
 def residuals(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
     """Observed minus predicted for each row of the n by p array X, as a 1-D array.
@@ -97,6 +102,10 @@ def residuals(X: np.ndarray, y: np.ndarray, theta: np.ndarray) -> np.ndarray:
     hints=[
         "If some matrix turns y into coefficients, the design times that matrix turns y into fitted values.",
         "np.linalg.pinv(D) equals inv(D.T @ D) @ D.T at full rank, and still works below it.",
+        "In the example the design's rows are (1, 0), (1, 0) and (1, 1). Its pseudo-inverse has the rows "
+        "(0.5, 0.5, 0) and (-0.5, -0.5, 1). A design row of (1, 0) picks out the first of those, and (1, "
+        "1) adds the two, which gives (0, 0, 1). So the first two fitted values are the mean of the first "
+        "two responses.",
     ],
 )
 def hat_matrix(X: np.ndarray) -> np.ndarray:
@@ -117,6 +126,9 @@ def hat_matrix(X: np.ndarray) -> np.ndarray:
     hints=[
         "The column of ones can be what makes another column redundant.",
         "Compare np.linalg.matrix_rank of the design matrix with its number of columns.",
+        "In the first example the columns are (1, 1, 1) and (1, 2, 4). Neither is a multiple of the other, "
+        "so the rank is 2 of 2. In the second, (1, 0, 1) and (0, 1, 0) add up to the ones, so the rank is "
+        "only 2 of 3.",
     ],
 )
 def has_unique_solution(X: np.ndarray) -> bool:

@@ -1,34 +1,27 @@
 r"""Random variables
 
-A discrete random variable $X$ is described by its **probability mass function** (PMF): a chance
-$P(X = x)$ for each value, none negative and all adding up to 1. Its **expectation** and
-**variance** are
+A **probability mass function** (PMF) gives each value a chance. None is negative, and they add up
+to 1. The **expectation** and **variance** are
 
 $$E[X] = \sum_x x P(X = x), \qquad \text{Var}(X) = E[(X - E[X])^2] = E[X^2] - E[X]^2$$
 
-A **joint table** holds $P(X = x, Y = y)$. Its row and column totals are the **marginal** PMFs of
-$X$ and $Y$. The two are **independent** if every cell is the product $P(X = x) P(Y = y)$; then the
-*conditional* chance $P(X = x \mid Y = y)$ is just $P(X = x)$. Their **covariance** is
-$E[XY] - E[X] E[Y]$, so $E[XY]$ factorises exactly when the covariance is 0.
+A **joint table** holds $P(X = x, Y = y)$. Its row and column totals are the **marginal** PMFs. The
+variables are **independent** if every cell is the product of its marginals. Their **covariance** is
+$E[XY] - E[X] E[Y]$.
 
-These rules hold for any variables, independent or not. The first two make up **linearity**:
+For any variables, independent or not:
 
-- $E[X + Y] = E[X] + E[Y]$
-- $E[aX + c] = a E[X] + c$
-- $\text{Var}(aX + c) = a^2 \text{Var}(X)$
-- $\text{Var}(aX + bY) = a^2 \text{Var}(X) + b^2 \text{Var}(Y) + 2ab \, \text{Cov}(X, Y)$
+- $E[aX + bY + c] = a E[X] + b E[Y] + c$
+- $\text{Var}(aX + bY + c) = a^2 \text{Var}(X) + b^2 \text{Var}(Y) + 2ab \, \text{Cov}(X, Y)$
 
-For a vector $X$ with means $\mu$ and covariance matrix $\Sigma$ (variances on the diagonal), the
-sum $a \cdot X + c$ has mean $a \cdot \mu + c$ and variance $a^T \Sigma a$.
+With means $\mu$ and a covariance matrix $\Sigma$, the sum $a \cdot X + c$ has mean
+$a \cdot \mu + c$ and variance $a^T \Sigma a = \sum_i \sum_j a_i a_j \Sigma_{ij}$.
 
-A **Bernoulli** variable is 1 with chance $p$ and otherwise 0: its mean is $p$, its variance
-$p(1 - p)$. The **sample proportion** averages $n$ independent ones, so it has mean $p$ and variance
-$p(1 - p) / n$. It is **unbiased**, because its mean is $p$ at every $n$, and **consistent**,
-because it closes in on $p$ as $n$ grows. Neither property implies the other.
+A **Bernoulli** variable has mean $p$ and variance $p(1 - p)$. The **sample proportion** of $n$
+independent ones has mean $p$ and variance $p(1 - p) / n$.
 
-The usual trap is to take zero covariance for independence. It is enough to make variances add, and
-independence implies it, but not the reverse: if $X$ is -1, 0 or 1 with equal chances, $Y = X^2$
-depends on it entirely, yet their covariance is 0.
+The usual trap is to take zero covariance for independence. Independence implies it, but not the
+reverse.
 """
 
 import numpy as np
@@ -41,6 +34,8 @@ from grader import task
     hints=[
         "There are two conditions: one on each entry and one on the total.",
         "Compare abs(total - 1) with 1e-9. == is too strict for floats, and np.isclose's default too lax.",
+        "In the first example no entry is negative. Floats may add them up to 0.9999999999999999, which is "
+        "within 1e-9 of 1, so it is a PMF. The second also adds up to 1, but -0.2 cannot be a chance.",
     ],
 )
 def is_pmf(p: np.ndarray) -> bool:
@@ -59,6 +54,8 @@ def is_pmf(p: np.ndarray) -> bool:
     hints=[
         "Both are averages in which each value is weighted by its probability.",
         "Find the mean first. The variance is the weighted average of (values - mean) ** 2.",
+        "In the example the mean is 0.8 * 0 + 0.2 * 10 = 2. The values lie -2 and 8 from it, and the "
+        "squares of those are 4 and 64. The variance is 0.8 * 4 + 0.2 * 64 = 16.",
     ],
 )
 def mean_var(values: np.ndarray, probs: np.ndarray) -> tuple[float, float]:
@@ -78,6 +75,8 @@ def mean_var(values: np.ndarray, probs: np.ndarray) -> tuple[float, float]:
     hints=[
         "P(X = x) adds up the row of x, over all the values of Y.",
         "sum(axis=1) gives one total for each row; sum(axis=0), one for each column.",
+        "In the example the rows add up to 0.1 + 0.2 + 0.1 = 0.4 and 0.3 + 0 + 0.3 = 0.6, which is the PMF "
+        "of X. The columns add up to 0.1 + 0.3, 0.2 + 0 and 0.1 + 0.3, which is that of Y.",
     ],
 )
 def marginals(joint: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -97,6 +96,9 @@ def marginals(joint: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     hints=[
         "Build the table that independent variables with these marginals would have: np.outer.",
         "Every cell must agree, but only up to rounding error: compare the largest difference with 1e-9.",
+        "In the first example the marginals are (0.2, 0.8) and (0.4, 0.6). Their products are 0.08, 0.12, "
+        "0.32 and 0.48, just as in the table. In the second, both marginals are (0.5, 0.5), so every cell "
+        "would have to be 0.25.",
     ],
 )
 def is_independent(joint: np.ndarray) -> bool:
@@ -116,6 +118,8 @@ def is_independent(joint: np.ndarray) -> bool:
     hints=[
         "E[X] and E[Y] come from the marginals, but E[XY] needs the whole table.",
         "E[XY] adds up xs[i] * ys[j] * joint[i, j] over all the cells.",
+        "In the example both marginals are (0.5, 0.5), so E[X] = 0.5 and E[Y] = 5. The product xy is 0 in "
+        "every cell but the last, so E[XY] = 1 * 10 * 0.4 = 4. The covariance is 4 - 0.5 * 5 = 1.5.",
     ],
 )
 def covariance(xs: np.ndarray, ys: np.ndarray, joint: np.ndarray) -> float:
@@ -136,6 +140,9 @@ def covariance(xs: np.ndarray, ys: np.ndarray, joint: np.ndarray) -> float:
     hints=[
         "The constant moves the mean, but not the variance.",
         "The variance adds up a[i] * a[j] * cov[i, j] over every i and j, not only i == j.",
+        "In the example the mean is four terms of 0.25 * 0.2, plus 0, which makes 0.2. Each of the four "
+        "diagonal cells adds 0.25 * 0.25 * 0.16 = 0.01 to the variance. The twelve other cells are 0 here, "
+        "so it comes to 0.04.",
     ],
 )
 def linear_combo(a: np.ndarray, c: float, means: np.ndarray, cov: np.ndarray) -> tuple[float, float]:

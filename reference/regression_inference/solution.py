@@ -1,28 +1,24 @@
 r"""Inference for regression
 
-Another sample would give other coefficients. A coefficient's **standard error** (SE) estimates its
-SD over such samples. Suppose that the model is linear, with independent normal errors of constant
-variance. With the design matrix $D$ (a column of ones, then $p$ features) and $n$ rows,
+A coefficient's **standard error** (SE) estimates its SD over repeated samples. Suppose that the
+model is linear, with independent normal errors of constant variance. With $n$ rows and the design
+matrix $D$ (a column of ones, then $p$ features),
 
 $$s^2 = \frac{SSE}{n - p - 1}, \qquad SE_j = \sqrt{s^2 \, [(D^T D)^{-1}]_{jj}}$$
 
-Because $s$ is itself an estimate, a coefficient's error over its SE follows the **t distribution**
-with $n - p - 1$ **degrees of freedom**. Its tails are heavier than the normal's, so 1.96 is too
-small a multiplier for small samples. In scipy, `stats.t.ppf(q, df)` gives its quantiles and
-`stats.t.sf(t, df)` its upper tail.
+A coefficient's error over its SE follows the **t distribution** with $n - p - 1$ **degrees of
+freedom**. In scipy, `stats.t.ppf(q, df)` gives its quantiles and `stats.t.sf(t, df)` its upper tail.
 
-A **confidence interval** is $\hat{\theta}_j \pm t^* SE_j$, where $t^*$ leaves half of the missing
-probability in each tail: the 0.975 quantile for a level of 95%. The level describes the *method*:
-in 95% of samples it **covers** the fixed true value. One computed interval either does or does not.
+A **confidence interval** is $\hat{\theta}_j \pm t^* SE_j$, where $t^*$ is the 0.975 quantile for a
+level of 95%. The level describes the *method*: in 95% of samples it **covers** the true value.
 
 The two-sided **p-value** is the chance, if the true coefficient is 0 and the model holds, of a
-statistic *at least as far from 0* as $t = \hat{\theta}_j / SE_j$. It is neither the chance of these
-very data nor the chance that the coefficient is 0. A coefficient is **significant** at level
-$\alpha$ if its p-value is below $\alpha$, which is just when the $1 - \alpha$ interval excludes 0.
+statistic *at least as far from 0* as $t = \hat{\theta}_j / SE_j$. A coefficient is **significant**
+at level $\alpha$ if its p-value is below $\alpha$, which is just when the $1 - \alpha$ interval
+excludes 0.
 
-The usual trap is to read significance as importance. A p-value measures evidence against 0. Enough
-rows make a trivial effect significant, and a near-copy of a feature can hide a large one. For
-importance, look at the size of the effect, or at the predictive loss without the feature.
+The usual trap is to read significance as importance. Enough rows make a trivial effect significant,
+and a near-copy of a feature can hide a large one.
 """
 
 import numpy as np
@@ -48,6 +44,9 @@ def _fit(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
         "Add the column of ones, fit, and find the residuals.",
         "Divide the sum of squared residuals by the number of rows less the number of coefficients.",
         "Multiply np.diag of the inverse of D.T @ D by that, and take square roots.",
+        "In the example the fit is 3 + 9x, and the residuals are -3, 3, -4 and 4. SSE is 50 on 4 - 2 = 2 "
+        "degrees of freedom, so s squared is 25. D.T @ D has the rows (4, 2) and (2, 2), and its inverse "
+        "has the diagonal 0.5, 1. The roots of 12.5 and 25 are 3.5355 and 5.",
     ],
 )
 def standard_errors(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -68,6 +67,8 @@ def standard_errors(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     hints=[
         "The probability 1 - level is shared between the two tails.",
         "The multiplier is scipy.stats.t.ppf((1 + level) / 2, df).",
+        "In the example each tail gets 0.025, and the 0.975 quantile on 4 degrees of freedom is 2.7764. "
+        "Times the SE of 2, that is a margin of 5.553 on either side of 10.",
     ],
 )
 def confidence_intervals(coef: np.ndarray, se: np.ndarray, df: int, level: float) -> np.ndarray:
@@ -87,6 +88,8 @@ def confidence_intervals(coef: np.ndarray, se: np.ndarray, df: int, level: float
     hints=[
         "Only the size of coef / se matters, not its sign.",
         "scipy.stats.t.sf gives the area of one tail, and you need both.",
+        "In the example the statistics are -3 and 0. On 4 degrees of freedom the tail above 3 holds "
+        "0.01997, and twice that is 0.0399. The tail above 0 holds 0.5, and twice that is 1.",
     ],
 )
 def p_values(coef: np.ndarray, se: np.ndarray, df: int) -> np.ndarray:
@@ -106,6 +109,9 @@ def p_values(coef: np.ndarray, se: np.ndarray, df: int) -> np.ndarray:
     hints=[
         "Fit one model to all the features together, then find its standard errors and p-values.",
         "The degrees of freedom are n - p - 1. Skip the first p-value, which is the intercept's.",
+        "In the example the fit is 8.833 + 5.5a - 0.333b, on 6 - 2 - 1 = 3 degrees of freedom. The slopes' "
+        "SEs are 0.3333 and 0.5443, so their statistics are 16.5 and -0.61. The p-values are 0.0005 and "
+        "0.58, and only that of a is below 0.05.",
     ],
 )
 def significant_features(df: pd.DataFrame, target: str, alpha: float) -> set[str]:
@@ -128,6 +134,8 @@ def significant_features(df: pd.DataFrame, target: str, alpha: float) -> set[str
     hints=[
         "An interval covers the truth only if both of its ends are on the right side of it.",
         "Combine two arrays of booleans with &. Their mean is the share that are True.",
+        "In the example (1, 4) contains 3, and so does (3, 5), since an end counts. (3.5, 6) lies above "
+        "it, and (0, 9) contains it. That is 3 of 4, or 0.75.",
     ],
 )
 def coverage(intervals: np.ndarray, truth: float) -> float:

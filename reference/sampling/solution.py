@@ -1,33 +1,26 @@
 r"""Sampling
 
-A sample stands in for a **population**. How it is chosen matters more than how large it is.
-
 A **convenience sample** takes whoever is at hand. A **quota sample** does too, until set numbers of
-each group are reached, so it resembles the population in those groups and perhaps in nothing else.
-In a **probability sample**, chance does the choosing and each unit's chance is known:
+each group are reached. In a **probability sample**, chance chooses and each unit's chance is known:
 
 | Design | What is drawn | A unit's chance |
 |---|---|---|
-| **Simple random** | $n$ of the $N$ units, every subset being equally likely | $n / N$ |
+| **Simple random** | $n$ of the $N$ units | $n / N$ |
 | **Cluster** | *all* the units of $m$ of the $M$ groups | $m / M$ |
-| **Stratified** | a simple random sample of $n_h$ from *every* group $h$ | $n_h / N_h$ |
+| **Stratified** | $n_h$ of the $N_h$ units of *every* group $h$ | $n_h / N_h$ |
 
-Cluster when reaching a group is what costs: a village, a school. Stratify when the groups (strata)
-differ from one another, for a more precise estimate. That takes each unit's group and the groups'
-sizes $N_h$, and nothing about the quantity being measured. The sample mirrors the population only
-under **proportional allocation**, $n_h = n N_h / N$. Under any allocation, estimate the population
-mean by weighting each stratum's mean by its share of the *population*:
+**Proportional allocation** gives a stratum $n N_h / N$ places. By **largest remainder**, each gets
+the whole part of that, and the spare places go to the largest fractions. Under any allocation,
+weight each stratum's mean by its share of the *population*:
 
 $$\bar{y} = \sum_h \frac{N_h}{N} \bar{y}_h$$
 
-The mean of $n$ independent responses misses the truth through **bias**, which comes from the method
-of choosing, and through chance. Its root mean squared error is
+The mean of $n$ independent responses misses the truth through **bias** and through chance:
 
 $$\text{RMSE} = \sqrt{\text{bias}^2 + \text{SD}^2 / n}$$
 
-The usual trap is to trust a big sample. As $n$ grows the bias stays put and only the chance error
-shrinks, so a wrong answer looks ever more certain. With an SD of 0.5, a million responses with a
-bias of 0.02 have an RMSE of 0.020; a thousand random ones have 0.016.
+The usual trap is to trust a big sample. As $n$ grows, the bias stays put and only the chance error
+shrinks.
 """
 
 import numpy as np
@@ -40,6 +33,9 @@ from grader import task
     hints=[
         "No unit may be drawn twice, and np.random's own functions ignore rng.",
         "Look at the options of rng.choice, or shuffle all N indices and keep some.",
+        "In the second example the units are 0 to 3, and two are wanted. If a shuffle gives 2, 0, 3, 1, the "
+        "sample is 2 and 0. Another shuffle gives another pair, and each of the six pairs has the chance "
+        "1/6. A unit never comes twice, so there are always two different indices.",
     ],
 )
 def simple_random_sample(N: int, n: int, rng: np.random.Generator) -> np.ndarray:
@@ -49,6 +45,8 @@ def simple_random_sample(N: int, n: int, rng: np.random.Generator) -> np.ndarray
 
     >>> sorted(simple_random_sample(3, 3, np.random.default_rng(0)))
     [0, 1, 2]
+    >>> len(set(simple_random_sample(4, 2, np.random.default_rng(0))))
+    2
     """
     return rng.choice(N, n, replace=False)
 
@@ -60,6 +58,9 @@ def simple_random_sample(N: int, n: int, rng: np.random.Generator) -> np.ndarray
         "Settle how many units each stratum gets before you draw any.",
         "np.unique(strata, return_counts=True) gives the sorted labels and their sizes.",
         'divmod(n * sizes, N) gives whole parts and remainders; argsort with kind="stable" keeps ties in order.',
+        "In the example the sizes are 5, 3 and 2, and n * size is 20, 12 and 8. Dividing by N = 10 gives "
+        "the whole parts 2, 1, 0 and the remainders 0, 2, 8. That fills 3 of the 4 places, and the last "
+        "goes to c. So draw two of the indices 0 to 4, one of 5 to 7, and one of 8 and 9.",
     ],
 )
 def stratified_sample(strata: np.ndarray, n: int, rng: np.random.Generator) -> np.ndarray:
@@ -93,6 +94,9 @@ def stratified_sample(strata: np.ndarray, n: int, rng: np.random.Generator) -> n
     hints=[
         "Draw from the distinct labels, or large clusters will be favoured.",
         "np.isin marks the units whose label was drawn, and np.flatnonzero turns marks into indices.",
+        "In the example the distinct labels are 4 and 7, and each has the chance 1/2, although 4 has more "
+        "units. If 7 is drawn, the marks are True, False, True, False, False, so the indices are 0 and 2. "
+        "If 4 is drawn, they are 1, 3 and 4.",
     ],
 )
 def cluster_sample(clusters: np.ndarray, m: int, rng: np.random.Generator) -> np.ndarray:
@@ -115,6 +119,9 @@ def cluster_sample(clusters: np.ndarray, m: int, rng: np.random.Generator) -> np
     hints=[
         "Go through the arrivals in order, keeping count of the places that each group has left.",
         "Count in a copy of quotas, and remember that a group may not be in it.",
+        "In the example arrival 0 takes the one place for old, and arrival 1 takes one of the three for "
+        "young. Arrival 2 finds old full, and arrival 3 is a child, who has no quota. Arrival 4 takes a "
+        "second place for young, and the third stays empty. That gives 0, 1, 4.",
     ],
 )
 def quota_sample(groups: np.ndarray, quotas: dict[str, int]) -> list[int]:
@@ -135,6 +142,8 @@ def quota_sample(groups: np.ndarray, quotas: dict[str, int]) -> list[int]:
     hints=[
         "Find the mean of the values in each stratum first.",
         "A stratum's weight is its size in the population over the size of the whole population.",
+        "In the example stratum a has the mean (2 + 4) / 2 = 3, and b has 13. The population is 100, so "
+        "their weights are 0.1 and 0.9. The estimate is 0.1 * 3 + 0.9 * 13 = 12.",
     ],
 )
 def stratified_mean(values: np.ndarray, strata: np.ndarray, pop_sizes: dict[str, int]) -> float:
@@ -152,7 +161,12 @@ def stratified_mean(values: np.ndarray, strata: np.ndarray, pop_sizes: dict[str,
 
 @task(
     points=1,
-    hints=["Mean squared error is squared bias plus variance.", "Only the variance is divided by n."],
+    hints=[
+        "Mean squared error is squared bias plus variance.",
+        "Only the variance is divided by n.",
+        "In the example the squared bias is 9. One response has the variance 400, so the mean of 25 has "
+        "400 / 25 = 16. The root of 9 + 16 is 5.",
+    ],
 )
 def sample_rmse(bias: float, sd: float, n: int) -> float:
     """The root mean squared error of the mean of n independent responses.

@@ -1,29 +1,25 @@
 r"""Simple linear regression
 
-Regression predicts $y$ (the response, outcome, output or dependent variable) from $x$ (the feature,
-covariate, predictor, regressor, input, or explanatory or independent variable).
+Regression predicts the **response** $y$ from the **feature** $x$.
 
-**Standard units** say how many standard deviations a value lies above its mean:
-$z = (x - \bar{x}) / s_x$, where the SD $s_x$ divides by $n$. The **correlation** $r$ is the mean of
-the products $z_x z_y$, which is the **covariance** divided by $s_x s_y$. It has no units, lies
-between -1 and 1, and measures only how tightly the points follow *some* straight line:
-$y = 3x + 7$ has $r = 1$.
+**Standard units** are $z = (x - \bar{x}) / s_x$, where the SD $s_x$ divides by $n$. The
+**correlation** $r$ is the mean of the products $z_x z_y$, which is the **covariance** divided by
+$s_x s_y$. It has no units, lies between -1 and 1, and measures only how tightly the points follow
+*some* straight line.
 
-The **graph of averages** shows the mean of $y$ at each $x$. The **least-squares line** $a + bx$
-smooths it. It has the least mean squared error (MSE) of all lines:
+The **graph of averages** shows the mean of $y$ at each $x$. A **residual** is the observed $y$ less
+the predicted one. The **least-squares line** $a + bx$ has the least mean squared residual (MSE):
 
 $$b = r \frac{s_y}{s_x}, \qquad a = \bar{y} - b \bar{x}$$
 
 The slope is in units of $y$ per unit of $x$. Over all pairs $(a, b)$ the MSE is a bowl, the **loss
-surface**, whose contours are ellipses around one lowest point, provided that $x$ varies.
+surface**, with one lowest point provided that $x$ varies.
 
-Use the line when the scatter plot looks straight, and only within the range of the data: beyond it
-you **extrapolate**, and nothing says that the pattern holds. A slope shows association, not
-**causation**.
+Beyond the range of the data you **extrapolate**, and nothing says that the pattern holds. A slope
+shows association, not **causation**.
 
-The usual trap is to trust the summary without the plot. **Anscombe's quartet** is four data sets
-with the same means, variances, $r$ and line: one is linear, one curved, one has an outlier, and in
-one a single point makes the whole slope.
+The usual trap is to trust the summary without the plot. **Anscombe's quartet** is four very
+different data sets with the same means, variances, $r$ and line.
 """
 
 import numpy as np
@@ -35,7 +31,13 @@ from grader import task
 @task(
     points=1,
     forbid=["scipy.stats.zscore", "sklearn.preprocessing.scale", "sklearn.preprocessing.StandardScaler"],
-    hints=["First centre the values, then rescale them.", "An array's .std() divides by n, as wanted here."],
+    hints=[
+        "First centre the values, then rescale them.",
+        "An array's .std() divides by n, as wanted here.",
+        "In the example the mean is 3, so the deviations are -2, -1 and 3. Their squares add up to 14, so "
+        "the SD is the root of 14 / 3, or 2.1602. Dividing the deviations by it gives -0.9258, -0.4629 and "
+        "1.3887.",
+    ],
 )
 def standard_units(x: np.ndarray) -> np.ndarray:
     """How many standard deviations each value lies above the mean.
@@ -58,7 +60,12 @@ def standard_units(x: np.ndarray) -> np.ndarray:
         "pandas.DataFrame.corr",
         "pandas.DataFrame.corrwith",
     ],
-    hints=["Put both variables in standard units first.", "Multiply them pair by pair, then take the mean."],
+    hints=[
+        "Put both variables in standard units first.",
+        "Multiply them pair by pair, then take the mean.",
+        "In the example x in standard units is -1.2247, 0, 1.2247, and y is -1.2247, 1.2247, 0. The "
+        "products are 1.5, 0 and 0, and their mean is 0.5.",
+    ],
 )
 def correlation(x: np.ndarray, y: np.ndarray) -> float:
     """The correlation r: the mean product of x and y in standard units.
@@ -84,6 +91,8 @@ def correlation(x: np.ndarray, y: np.ndarray) -> float:
         "Find the slope first. Its units must be those of y over those of x.",
         "The line passes through the point of means, which fixes the intercept.",
         "Test for a constant x with x.min() == x.max(): a computed SD may not be exactly 0.",
+        "In the example r is 0.5, the SD of y is 1.633 and that of x is 0.8165. So the slope is 0.5 * "
+        "1.633 / 0.8165 = 1. The means of x and y are 2 and 4, so the intercept is 4 - 1 * 2 = 2.",
     ],
 )
 def fit_line(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
@@ -101,7 +110,15 @@ def fit_line(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     return y.mean() - slope * x.mean(), slope
 
 
-@task(points=1, hints=["Gather the values of y that share an x.", "A Series can be grouped by an array."])
+@task(
+    points=1,
+    hints=[
+        "Gather the values of y that share an x.",
+        "A Series can be grouped by an array.",
+        "In the example x = 1 occurs once, with y = 3. x = 2 occurs twice, with y = 5 and 8, whose mean is "
+        "6.5. The index is 1, 2, although the 2 came first.",
+    ],
+)
 def graph_of_averages(x: np.ndarray, y: np.ndarray) -> pd.Series:
     """The mean of y at each distinct value of x, as a Series indexed by x in increasing order.
 
@@ -116,6 +133,9 @@ def graph_of_averages(x: np.ndarray, y: np.ndarray) -> pd.Series:
     hints=[
         "Write the MSE of one line first; then loop over the intercepts and, inside, the slopes.",
         "Without loops: give intercepts, slopes and x an axis each, and average over that of x.",
+        "The example has two intercepts and one slope, so the grid is 2 by 1. The line 0 + 2x predicts 0 "
+        "and 2, and misses by 1 and 1, so its MSE is 1. The line 1 + 2x predicts 1 and 3 exactly, so its "
+        "MSE is 0.",
     ],
 )
 def loss_surface(x: np.ndarray, y: np.ndarray, intercepts: np.ndarray, slopes: np.ndarray) -> np.ndarray:
@@ -134,6 +154,9 @@ def loss_surface(x: np.ndarray, y: np.ndarray, intercepts: np.ndarray, slopes: n
     hints=[
         'Loop over df.groupby("set"), and build one dict of numbers for each set.',
         "Take the columns out with .to_numpy(): pandas and numpy divide variances differently.",
+        "In the example y has the mean 4, and its squared deviations add up to 8, so var_y is 8 / 2 = 4. "
+        "As in fit_line's example, r is 0.5 and the line is 2 + x. It predicts 3, 4, 5, so the residuals "
+        "are -1, 2, -1, and the largest in size is 2.",
     ],
 )
 def quartet_summary(df: pd.DataFrame) -> pd.DataFrame:

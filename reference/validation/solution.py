@@ -1,35 +1,25 @@
 r"""Validation
 
-A model fits both the real pattern in its data and that data's noise, so its error on the rows that
-it was fitted to is too hopeful. Keep rows apart for three jobs:
+A model's error on the rows that it was fitted to is too hopeful. So fit each candidate to the
+**training** set, choose among them on the **validation** set, and score the winner once on the
+**test** set.
 
-| Set | Job |
-|---|---|
-| **Training** | Fit each candidate model. |
-| **Validation** | Choose among the candidates. |
-| **Test** | Estimate the chosen model's error on new data, once. |
+A **random split** shuffles the rows. A **rotation split** deals them out in a repeating pattern,
+which covers every period evenly but can fall in step with a cycle.
 
-With one model there is nothing to choose, and 70 to 90% of the rows customarily go to training.
-With three sets, 50 to 70% do, and the other two share the rest about equally.
-
-A **random split** shuffles the rows, and by chance may take too many from one period. A **rotation
-split** deals them out in a repeating pattern, which covers every period evenly but can fall in step
-with a cycle: a pattern of length 7 on daily data gives each set the same weekdays every week.
-
-When rows are scarce, use **k-fold cross-validation**. Cut the non-test rows into $k$ folds, often 5
-or 10. For each fold, fit a fresh model to the others and find its mean squared error on that fold:
+**k-fold cross-validation** cuts the non-test rows into $k$ folds. For each fold, fit a fresh model
+to the others, and find its mean squared error on that fold:
 
 $$\text{CV} = \frac{1}{k} \sum_{j=1}^{k} \text{MSE}_j$$
 
-Each row is held out once and trained on $k - 1$ times. With $k = n$ this is **leave-one-out**. The
-$k$ fits serve only to score a candidate; the winner is then fitted again to all of those rows.
-
-The usual trap is to report the score that chose the model. The best of many scores is partly luck,
-so it flatters the winner, whether it came from a validation set or from cross-validation. Keep a
-test set, or nest the whole choice inside outer folds.
+With $k = n$ this is **leave-one-out**. The $k$ fits only score a candidate; the winner is then
+fitted again to all of those rows.
 
 A scikit-learn model learns by `model.fit(X, y)` and answers by `model.predict(X)`.
 `sklearn.base.clone(model)` makes an unfitted copy with the same settings.
+
+The usual trap is to report the score that chose the model. The best of many scores is partly luck,
+so keep a test set, or nest the whole choice inside outer folds.
 """
 
 import numpy as np
@@ -44,6 +34,9 @@ from grader import task
     hints=[
         "Shuffle all the row numbers once, then cut them into three pieces.",
         "Work out the two held-out sizes; training takes all the rest. Beware: rows[-0:] is every row.",
+        "In the example 10 * 0.29 rounds down to 2, and 10 * 0.15 to 1, which leaves 7 for training. If "
+        "the shuffle is 4, 6, 2, 7, 3, 5, 9, 0, 8, 1, then validation can take 4 and 6, test the 2, and "
+        "training the other seven.",
     ],
 )
 def random_split(
@@ -68,6 +61,8 @@ def random_split(
     hints=[
         "A label may stand at several places in the pattern.",
         "Start with an empty list for each label, then deal out the rows one by one.",
+        "In the example the rows 0 to 6 fall at the places 0, 1, 2, 0, 1, 2, 0 of the pattern. Place 1 is "
+        "test, which gets rows 1 and 4. Places 0 and 2 are both train, which gets 0, 2, 3, 5 and 6.",
     ],
 )
 def rotation_split(n: int, pattern: list[str]) -> dict[str, np.ndarray]:
@@ -88,6 +83,9 @@ def rotation_split(n: int, pattern: list[str]) -> dict[str, np.ndarray]:
     hints=[
         "Every fold has n // k rows, and the first n % k folds have one more.",
         "np.array_split cuts in just this way. A fold's training rows are all the others.",
+        "In the example 5 // 2 is 2 with 1 left over, so the folds have 3 rows and 2. The first is 0, 1, "
+        "2, and trains on 3, 4. The second is 3, 4, and trains on 0, 1, 2. In each pair the training rows "
+        "come first.",
     ],
 )
 def kfold_indices(n: int, k: int) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -114,6 +112,9 @@ def _mse(fitted: BaseEstimator, X: np.ndarray, y: np.ndarray) -> float:
     hints=[
         "For each fold: clone, fit to the training rows, predict the validation rows.",
         "Keep one MSE for each fold and average those. Pooling the errors gives larger folds more weight.",
+        "In the example each fold is one row. Without row 0 the line is y = 2, which misses it by 2. "
+        "Without row 1 it is y = x, which misses by 1. Without row 2 it is y = 2x, which misses by 2. The "
+        "MSEs 4, 1 and 4 average 3.",
     ],
 )
 def cross_val_mse(model: BaseEstimator, X: np.ndarray, y: np.ndarray, k: int) -> float:
@@ -138,6 +139,9 @@ def cross_val_mse(model: BaseEstimator, X: np.ndarray, y: np.ndarray, k: int) ->
     hints=[
         "Each set has one job: train fits, val chooses, and test scores the one that was chosen.",
         "Keep the fitted models in a dict. min(names, key=...) returns the first name on a tie.",
+        "In the example origin is fitted as 3x, and predicts 0 and 3; line is 1 + 2x, and predicts 1 and "
+        "3. Against the validation responses, 2 and 4, their MSEs are 2.5 and 1, so line wins. It misses "
+        "both test responses, -1 and 1, by 2, so its test MSE is 4.",
     ],
 )
 def select_then_test(
