@@ -35,7 +35,11 @@ def verify(
         tries += verdict.tries
         yield verdict
     if found := gains(tries):
-        findings = [Finding("problem" if gain.is_beyond_luck else "advice", str(gain)) for gain in found]
+        # The limit is on the course as a whole. Some selection of its topics will always exceed it.
+        is_whole = set(topics) >= set(course.topics)
+        findings = [
+            Finding("problem" if is_whole and gain.is_beyond_luck else "advice", str(gain)) for gain in found
+        ]
         yield Verdict("the quizzes together", findings)
 
 
