@@ -54,6 +54,11 @@ def written_out(master: Master, topic_id: str, *, solved: bool) -> str:
     )
 
 
+def is_checker_cell(cell_id: str) -> bool:
+    """Whether it is one that the handout adds, to set up or call `check()`."""
+    return cell_id == "set-up-check" or cell_id.startswith("check-")
+
+
 def code_of(notebook: str) -> str:
     """The code cells of one of our own notebooks, as they are typed."""
     sources = [cell["source"] for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"]

@@ -5,6 +5,7 @@ Nothing else of the solution is copied, so a helper is secret unless it is label
 
 import ast
 import re
+from itertools import pairwise
 from textwrap import fill, indent
 
 from grader.course.folder import Course
@@ -18,6 +19,7 @@ RULES = (
     "unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task says otherwise."
 )
 _ALWAYS_IMPORTED = ("numpy", "pandas")
+_STRING_OR_BREAK = re.compile(r"(\"{3}|'{3}).*?(\1|\Z)|(?P<break>\n\n\n(?=\S))", re.S)
 
 
 def stub_script(course: Course, topic_id: str) -> str:
@@ -43,13 +45,23 @@ def stub_notebook(course: Course, topic_id: str) -> str:
         if course.handout:
             return course.handout.stubs[topic_id]
         return written_out(course.master(topic_id), topic_id, solved=False)
+    return script_as_notebook(topic, stub_code(course, topic_id))
+
+
+def stub_code(course: Course, topic_id: str) -> str:
+    """A script topic's stub without the lesson that opens it."""
     script = stub_script(course, topic_id)
-    lesson = ast.parse(script).body[0]
-    code = "\n".join(script.split("\n")[lesson.end_lineno :]).strip()
+    return "\n".join(script.split("\n")[ast.parse(script).body[0].end_lineno :]).strip() + "\n"
+
+
+def script_as_notebook(topic: Topic, code: str) -> str:
+    """The code may be a student's, so it is not parsed."""
+    breaks = [found.start() for found in _STRING_OR_BREAK.finditer(code) if found["break"]]
+    blocks = [code[start:end].strip("\n") for start, end in pairwise([0, *breaks, len(code)])]
     cells: list[dict[str, object]] = [
         {"cell_type": "markdown", "source": f"# {topic.title}\n\n{topic.lesson}\n\n{RULES}"}
     ]
-    for block in [*re.split(r"\n\n\n(?=\S)", code), f'from grader import check\n\ncheck("{topic_id}")']:
+    for block in [*blocks, f'from grader import check\n\ncheck("{topic.id}")']:
         cells.append({"cell_type": "code", "source": block, "execution_count": None, "outputs": []})
     return notebook_text([{"id": f"cell-{at}", "metadata": {}, **cell} for at, cell in enumerate(cells, 1)])
 

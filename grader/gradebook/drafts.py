@@ -1,6 +1,6 @@
-"""Quiz answers that are saved as a student goes, before and after they are handed in."""
+"""Quiz answers and code that are saved as a student goes, before and after they are handed in."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from grader.gradebook.people import person_for, student_of
 from grader.gradebook.schema import drafts, students
 from grader.gradebook.store import Gradebook
 
+_CODE = "code:"  # Begins the key of a cell, and of no quiz question.
+
 
 class DraftEdit(NamedTuple):
     answer: str
@@ -19,6 +21,8 @@ class DraftEdit(NamedTuple):
 
 class Drafts:
     """Of one assignment. Answers are as typed, by a key that changes when the question does."""
+
+    _holds_code = False
 
     def __init__(self, book: Gradebook, assignment: str) -> None:
         self._database = book.database
@@ -73,7 +77,44 @@ class Drafts:
         return {row.student: row.saved_at for row in rows}
 
     def _of(self, student: str | None) -> ColumnElement[bool]:
-        here = drafts.c.assignment == self._assignment
+        is_code = drafts.c.question.startswith(_CODE)
+        here = (drafts.c.assignment == self._assignment) & (is_code if self._holds_code else ~is_code)
         named = (students.c.assignment == self._assignment) & (students.c.student == student)
         person = select(students.c.person).where(named).correlate(None).scalar_subquery()
         return here if student is None else here & (drafts.c.person == person)
+
+
+class CodeDrafts(Drafts):
+    """What was typed on exercise pages, cell by cell. Practice has its drafts under `WHOLE_COURSE`."""
+
+    _holds_code = True
+
+    def cells(self, student: str, topic: str) -> dict[str, str]:
+        start = f"{_CODE}{topic}/"
+        query = select(drafts).where(self._of(student), drafts.c.question.startswith(start, autoescape=True))
+        with self._database.reading() as connection:
+            rows = connection.execute(query).all()
+        # SQLite's LIKE ignores case.
+        return {
+            row.question.removeprefix(start): row.answer for row in rows if row.question.startswith(start)
+        }
+
+    def save_cells(self, student: str, topic: str, edits: Mapping[str, DraftEdit], at: datetime) -> list[str]:
+        start = f"{_CODE}{topic}/"
+        clashes = self.save(student, {start + cell: edit for cell, edit in edits.items()}, at)
+        return [key.removeprefix(start) for key in clashes]
+
+    def unsent_topics(self, student: str) -> set[str]:
+        query = select(drafts.c.question).where(self._of(student), drafts.c.answer != drafts.c.handed_in)
+        with self._database.reading() as connection:
+            return set(map(_topic_of, connection.scalars(query)))
+
+    def note_topics_handed_in(
+        self, student: str, answers: Mapping[str, str], topics: Collection[str]
+    ) -> None:
+        if own := {key: text for key, text in answers.items() if _topic_of(key) in topics}:
+            self.note_handed_in(student, own)
+
+
+def _topic_of(key: str) -> str:
+    return key.removeprefix(_CODE).rpartition("/")[0]

@@ -36,6 +36,13 @@ class Stop(Exception):
     """The learner has had enough."""
 
 
+def no_more_hints(task: Task) -> str:
+    more = "no more hints" if task.hints else "no hints"
+    case = "a small case" if task.kind == "cells" else "its example"
+    advice = "" if task.kind == "written" else f" Work {case} by hand, then compare each step."
+    return f"There are {more} for {task.name}.{advice}"
+
+
 class Terminal:
     def __init__(self) -> None:
         self.console = Console(highlight=False)
@@ -86,10 +93,7 @@ class Terminal:
         for number, hint in enumerate(task.hints[:requests], 1):
             self.markdown(f"**Hint {number} of {len(task.hints)} for `{task.name}`:** {hint}")
         if requests > len(task.hints):
-            more = "no more hints" if task.hints else "no hints"
-            case = "a small case" if task.kind == "cells" else "its example"
-            advice = "" if task.kind == "written" else f" Work {case} by hand, then compare each step."
-            self.say(f"There are {more} for {task.name}.{advice}")
+            self.say(no_more_hints(task))
 
     def question(self, course: Course, variant: Variant, heading: str, *, open_chart: bool = True) -> None:
         question = variant.question

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from grader.course.folder import Course
+from grader.course.stubs import stub_notebook
 from grader.engine.written import template_of
 from grader.files import decode_text, printable
 from grader.parts import MARKED
@@ -14,12 +15,20 @@ from grader.records import PartResult
 from grader.report.markup import code_to_html
 from grader.report.safe_html import markdown_html, output_html
 from grader.submission.alignment import OTTER_MARK
-from grader.submission.cells import Cell, Output
+from grader.submission.cells import IMAGE_TYPES, Cell, Output
 from grader.submission.written import Papers, image_file
 from grader.submission.written_cells import Template
 from grader.submission.written_script import find_in_script
 
-__all__ = ["AnswerHtml", "answer_html", "answers_html", "figures_html", "markdown_html", "notebook_html"]
+__all__ = [
+    "AnswerHtml",
+    "answer_html",
+    "answers_html",
+    "figures_html",
+    "handout_cells_html",
+    "markdown_html",
+    "notebook_html",
+]
 
 MOST_PRINTED = 20_000  # Characters of one output. Its two ends are shown.
 MOST_OTHER_FILES = 20
@@ -83,6 +92,14 @@ def notebook_html(files: dict[str, bytes], part: PartResult) -> Markup:
         heading = Markup("<h2>File {} ({})</h2>").format(number, kind) if len(files) > 1 else ""
         sections.append(Markup('<section class="answer-cells">{}{}</section>').format(heading, body))
     return Markup().join(sections)
+
+
+def handout_cells_html(course: Course, topic_id: str) -> dict[str, Markup]:
+    """A notebook topic's cells as students get them, by id, with the pictures that lie beside it."""
+    name, beside = f"{topic_id}.ipynb", course.topic_files(topic_id)
+    files = {file: path.read_bytes() for file, path in beside.items() if path.suffix.lower() in IMAGE_TYPES}
+    cells = Papers(files | {name: stub_notebook(course, topic_id).encode()}).notebooks.get(name, [])
+    return {cell.id: _cell_html(cell) for cell in cells}
 
 
 def figures_html(images: Iterable[bytes]) -> Markup:

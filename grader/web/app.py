@@ -14,6 +14,7 @@ from grader.marking.desk import NotFound
 from grader.web import (
     api,
     decisions,
+    exercise_pages,
     exports,
     leaderboard,
     link_pages,
@@ -53,6 +54,7 @@ _ROLES = {
     **dict.fromkeys((students.routes, quiz.routes, practice.routes, api.routes), ("student",)),
     **dict.fromkeys((staff.routes, link_pages.routes, exports.routes), ("staff",)),
     **dict.fromkeys((decisions.routes, roster_pages.routes, team_pages.staff), ("staff",)),
+    exercise_pages.routes: ("student",),
     team_pages.own: ("student",),
     **dict.fromkeys((term_pages.own, sitting_pages.own), ("student",)),
     **dict.fromkeys((term_pages.staff, sitting_pages.staff), ("staff",)),

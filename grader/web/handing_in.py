@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.errors import GraderError
-from grader.gradebook.drafts import Drafts
+from grader.gradebook.drafts import CodeDrafts, Drafts
 from grader.gradebook.stored import Attempt, digest_of
 from grader.gradebook.teams import Teams
 from grader.quiz.answer_file import ONLINE_ENDING
@@ -67,10 +67,12 @@ def hand_in(
         assignment = admission.assignment
         latest = admission.attempts[-1] if admission.attempts else None
         answers = drafts.answers(student) if assignment.quizzes else {}
+        code_drafts = CodeDrafts(book, name)
+        code = code_drafts.answers(student) if upload else {}
         if saved := _team_mates_answers(admission) if upload else {}:
             answers = {}
         try:
-            files, found, remarks = _put_together(
+            files, found, remarks, new_topics = _put_together(
                 assignment, upload, latest, saved or _answer_file(assignment, student, answers)
             )
         except HandInRefused as refusal:
@@ -95,6 +97,8 @@ def hand_in(
             taken = Taken(attempt, remarks + lateness(admission, attempt))
         if answers:
             drafts.note_handed_in(student, answers)
+        # New code takes a draft's place, so that the end of a sitting cannot put an older draft over an upload.
+        code_drafts.note_topics_handed_in(student, code, new_topics)
         return taken
 
 
@@ -149,14 +153,15 @@ def _dropped_tasks(admission: Admission, found: Findings) -> str:
 
 def _put_together(
     assignment: Assignment, upload: Submission | None, latest: Attempt | None, saved: Files
-) -> tuple[Files, Findings, list[str]]:
-    """The files of the new attempt, what they hold, and what the student should know about them."""
+) -> tuple[Files, Findings, list[str], set[str]]:
+    """The files of the new attempt, what they hold, what the student should know, and the upload's own topics."""
     if upload and upload.problem:
         raise HandInRefused(upload.problem)
     files, remarks = upload.files if upload else {}, []
     found = _look_through(assignment, files if upload else saved)
     if found.no_code and not found.answer_files:
         raise HandInRefused(found.no_code if upload else "No question is answered.")
+    new_topics = {topic for topic, _ in found.tasks}
     uploaded_answers = {name: files[name] for name in found.answer_files if name in files}
     if saved and (overruled := sorted(uploaded_answers.keys() - saved.keys())):
         remarks.append(
@@ -177,7 +182,7 @@ def _put_together(
     whole = files | saved
     if whole != (upload.files if upload else saved):
         found = _look_through(assignment, whole)
-    return whole, found, remarks + found.gaps(edition().expected(assignment.name))
+    return whole, found, remarks + found.gaps(edition().expected(assignment.name)), new_topics
 
 
 def _look_through(assignment: Assignment, files: Files) -> Findings:

@@ -8,14 +8,13 @@ from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.folder import Course
-from grader.practice.progress import Progress
 from grader.practice.schedule import Ask, mastery_by_unit, next_step
 from grader.quiz.bank import QuestionSource, topic_questions
 from grader.quiz.marking import mark_answer, self_marked
 from grader.web.answer_form import controls, posted_answer
-from grader.web.context import edition, first_id, page, person, site
+from grader.web.context import edition, page
+from grader.web.exercises import own_progress
 from grader.web.materials import unopened_topics
-from grader.web.site import PROGRESS_FILE
 from grader.web.students import own_admissions
 
 routes = Blueprint("practice", __name__, url_prefix="/practice")
@@ -26,7 +25,7 @@ _SELF_MARKS = {"all": Fraction(1), "some": Fraction(1, 2), "none": Fraction(0)}
 @routes.get("")
 def overview() -> ResponseReturnValue:
     course = _open_part()
-    units = mastery_by_unit(course, _progress().history(), time.time())
+    units = mastery_by_unit(course, own_progress().history(), time.time())
     units = {title: kept for title, rows in units.items() if (kept := [row for row in rows if row.questions])}
     return page("practice", units=units, some_wait=len(course.topic_ids) < len(edition().course.topic_ids))
 
@@ -35,7 +34,7 @@ def overview() -> ResponseReturnValue:
 def next_question() -> ResponseReturnValue:
     course, only = _open_part(), request.args.get("only") or None
     sources = _sources(course, only) if only else []
-    step = next_step(course, _progress().history(), time.time(), only=only, exercises=False)
+    step = next_step(course, own_progress().history(), time.time(), only=only, exercises=False)
     source = step.source if isinstance(step, Ask) else secrets.choice(sources) if sources else None
     if source is None:
         flash("Nothing is due now. Choose a topic to go on with it.", "passed")
@@ -52,7 +51,7 @@ def question(topic: str, name: str, seed: int) -> ResponseReturnValue:
     only = request.args.get("only") or None
     if source.is_essay and "credit" in request.form:
         credit = _SELF_MARKS.get(request.form["credit"])
-        _progress().record_answer(
+        own_progress().record_answer(
             self_marked(mark_answer(variant, ""), abort(400) if credit is None else credit)
         )
         return redirect(url_for(".next_question", only=only), 303)
@@ -62,7 +61,7 @@ def question(topic: str, name: str, seed: int) -> ResponseReturnValue:
     if result and result.status == "unclear":
         shown["difficulty"], result = result.feedback, None
     if result and not (source.is_essay and typed):  # The learner has yet to judge an essay.
-        _progress().record_answer(result)
+        own_progress().record_answer(result)
     return page("practice_question", topic=course.topic(topic), question=shown, result=result, only=only)
 
 
@@ -80,7 +79,3 @@ def _sources(course: Course, topic: str) -> list[QuestionSource]:
     if topic not in course.topic_ids:
         abort(404, "This topic is not open for practice.")
     return topic_questions(course, topic)
-
-
-def _progress() -> Progress:
-    return Progress(edition().course, site().folder / PROGRESS_FILE, first_id(person().id))

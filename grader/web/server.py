@@ -14,6 +14,7 @@ import waitress
 from grader.web.app import MAX_REQUEST_BYTES, create_app
 from grader.web.context import RECEIVED_KEY
 from grader.web.listening import Listener
+from grader.web.practice_judges import MOST_IN_HAND
 from grader.web.site import UPLOADS_AT_ONCE, Site
 from grader.web.sitting_clock import SittingClock
 
@@ -30,17 +31,22 @@ class RequestDispatcher:
     """Notes when each request arrived, and only then has it wait its turn: waiting is not lateness.
 
     Waitress calls this once it has the last byte, and has a thread for every connection, so it does so at once.
-    Uploads have their own line, so pages and quiz answers never wait behind them.
+    Uploads have their own line, and so have runs and checks, so pages and saved answers never wait behind them.
     """
 
     def __init__(self, app: WSGIApplication, listener: Listener) -> None:
         self._app, self._listener = app, listener
         self._pages, self._uploads = ThreadPoolExecutor(PAGES_AT_ONCE), ThreadPoolExecutor(UPLOADS_AT_ONCE)
+        self._runs = ThreadPoolExecutor(MOST_IN_HAND + PAGES_AT_ONCE)  # With room to refuse more.
         self._unanswered: dict[int, float] = {}  # When each request arrived.
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         peer = environ.get("REMOTE_ADDR", ""), environ.get("REMOTE_PORT", "")
         environ[RECEIVED_KEY] = time.time() - self._listener.seconds_since_data(*peer)
+        if environ["PATH_INFO"].endswith(
+            "/try"
+        ):  # It changes no work, so the end of a sitting need not wait.
+            return self._runs.submit(self._app, environ, start_response).result()
         line = self._uploads if environ["PATH_INFO"].endswith("/attempts") else self._pages
         self._unanswered[id(environ)] = environ[RECEIVED_KEY]
         try:
@@ -53,6 +59,7 @@ class RequestDispatcher:
         return min([time.time(), *self._unanswered.values()])
 
     def close(self) -> None:
+        self._runs.shutdown(wait=False, cancel_futures=True)  # Those that are going end with their judges.
         for line in (self._pages, self._uploads):
             line.shutdown(cancel_futures=True)
 
@@ -80,7 +87,10 @@ def make_room_for_connections(judges: int) -> int:
 
 def serve(site: Site, listener: Listener) -> None:
     """Returns on Ctrl-C."""
-    address, connections = urlsplit(site.address), make_room_for_connections(site.pools.jobs)
+    address, connections = (
+        urlsplit(site.address),
+        make_room_for_connections(site.pools.jobs + site.practice.jobs),
+    )
     app = create_app(site)
     reception = RequestDispatcher(app, listener)
     clock = SittingClock(app, site, reception.answered_until)

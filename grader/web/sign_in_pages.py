@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 from grader.report import class_page, student
 from grader.report.templates import asset as joined
 from grader.web.context import edition, page, site
+from grader.web.editor_files import editor_part
 from grader.web.sign_in import User
 from grader.workflow.upload_protocol import token_in
 
@@ -29,6 +30,11 @@ _ASSETS = {
             "shared/answer.css",
             "web/marking.css",
         ),
+    ),
+    "exercise.css": ("text/css", ("web/exercise.css",)),
+    "exercise.js": (
+        "text/javascript",
+        ("web/exercise_editor.js", "web/exercise_drafts.js", "web/exercise.js"),
     ),
     "site.js": (
         "text/javascript",
@@ -75,10 +81,10 @@ def sign_out() -> ResponseReturnValue:
     return redirect(url_for(".home"), 303)
 
 
-@routes.get('/<any("site.css", "site.js"):name>')
+@routes.get(f"/<any({', '.join(map(repr, _ASSETS))}):name>")
 def asset(name: str) -> ResponseReturnValue:
     kind, parts = _ASSETS[name]
-    response = Response(str(joined(edition().course.root, *parts)), mimetype=kind)
+    response = Response(editor_part(name) + str(joined(edition().course.root, *parts)), mimetype=kind)
     response.cache_control.max_age = 300
     response.add_etag()
     return response.make_conditional(request)

@@ -18,6 +18,7 @@ from grader.web.answer_views import AnswerViews
 from grader.web.catalogue import Catalogue
 from grader.web.lti_grades import ShownGrades
 from grader.web.pools import Pools
+from grader.web.practice_judges import PracticeJudges
 from grader.web.queue import JUDGES_PER_CORE, GradingQueue
 from grader.web.rate_limits import RateLimit
 from grader.web.readers import Readers
@@ -61,6 +62,7 @@ class Site(ExitStack):
             jobs=jobs or JUDGES_PER_CORE * usable_cores(),
             sandbox=sandbox,
         )
+        self.practice = PracticeJudges(self._protect, jobs=jobs, sandbox=sandbox)
         self.upload_readers = Readers(UPLOADS_AT_ONCE)
         self.readers = Readers(2)  # For fingerprints and staff's pages, so that they delay no upload.
         self.requests = RateLimit(600, 60, "requests a minute")
@@ -80,6 +82,7 @@ class Site(ExitStack):
                 self.links.set_address(self.address)
             self.answers = AnswerViews(self.book, sandbox=self.pools.sandbox, protect=self._protect)
             opened.callback(self.answers.close)
+            opened.callback(self.practice.close)
             opened.callback(self.upload_readers.close)
             opened.callback(self.readers.close)
             self.queue = GradingQueue(self.book, self.catalogue, self.pools, self.readers)

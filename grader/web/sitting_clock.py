@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from math import ceil
@@ -15,12 +16,15 @@ from math import ceil
 from flask import Flask
 from sqlalchemy import func, select
 
-from grader.gradebook.drafts import Drafts
+from grader.gradebook.drafts import CodeDrafts, Drafts
 from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.schema import changes, settings
 from grader.gradebook.sittings import Sitting, sitting_line
+from grader.gradebook.stored import Attempt
+from grader.web.admission import Admission
 from grader.web.context import admission_of
-from grader.web.handing_in import hand_in
+from grader.web.draft_work import upload_of_drafts
+from grader.web.handing_in import HandInRefused, hand_in
 from grader.web.site import Site
 
 WHO = "the server"
@@ -78,7 +82,7 @@ class SittingClock:
                 connection.execute(settings.insert().prefix_with("OR REPLACE"), note)
 
     def collect(self) -> None:
-        """Hands in the saved answers of each sitting whose time is up."""
+        """Hands in the saved answers and drafts of each sitting whose time is up."""
         moment = datetime.fromtimestamp(self._answered_until(), UTC)
         self.beat()  # After a suspension, time is given back before anything ends.
         with self._lock:
@@ -97,13 +101,8 @@ class SittingClock:
         sitting, made = admission.sitting, None
         if not (sitting and sitting.ends and sitting.is_over(moment)):
             return  # Staff have just given more time.
-        drafts = Drafts(book, name)
-        saved_at = drafts.not_handed_in(student).get(student)
         # If handing in fails, the sitting stays open and this is tried again.
-        if saved_at and any(drafts.answers(student).values()) and admission.attempts_left != 0:
-            # As of the last answer, so that time in which nothing was changed makes nobody late.
-            times = [each.submitted_at for each in admission.attempts if each.submitted_at]
-            attempt = hand_in(name, student, None, by_staff_at=max([saved_at, *times])).attempt
+        if admission.attempts_left != 0 and (attempt := _hand_in_saved_work(self._site, admission)):
             made = None if attempt.id in {each.id for each in admission.attempts} else attempt.id
         book.record(sitting_line("end", name, student, WHO, sitting.ends, attempt=made))
 
@@ -133,6 +132,24 @@ class SittingClock:
                 step()
             except Exception:
                 log.exception("The clock of the timed sittings failed, and will try again.")
+
+
+def _hand_in_saved_work(site: Site, admission: Admission) -> Attempt | None:
+    """As of the last change, so that time in which nothing was changed makes nobody late."""
+    name, student = admission.assignment.name, admission.student
+    drafts = Drafts(site.book, name)
+    answered_at = drafts.not_handed_in(student).get(student)
+    typed_at = CodeDrafts(site.book, name).not_handed_in(student).get(student)
+    times = [*filter(None, (answered_at, *(each.submitted_at for each in admission.attempts)))]
+    by_team = [each.submitted_at for each in admission.attempts if each.team and each.submitted_at]
+    if typed_at and all(time < typed_at for time in by_team):  # A team mate's later work stays.
+        # Nor does a draft go in that tries no task, or that would lose answers which were uploaded.
+        with suppress(HandInRefused):
+            upload = upload_of_drafts(admission, {})
+            return hand_in(name, student, upload, by_staff_at=max([typed_at, *times])).attempt
+    if answered_at and any(drafts.answers(student).values()):
+        return hand_in(name, student, None, by_staff_at=max(times)).attempt
+    return None
 
 
 def _may_have_open_sittings(site: Site, name: str) -> bool:

@@ -25,6 +25,7 @@ from grader.web.context import (
     received,
     site,
 )
+from grader.web.draft_work import unsent_topics
 from grader.web.handing_in import (
     DropsTasks,
     HandInRefused,
@@ -42,7 +43,8 @@ routes = Blueprint("students", __name__, url_prefix="/assignments")
 
 @routes.get("")
 def assignments() -> ResponseReturnValue:
-    return page("assignments", rows=[(each, has_unsent_answers(each)) for each in own_admissions()])
+    rows = [(each, has_unsent_answers(each) or bool(unsent_topics(each))) for each in own_admissions()]
+    return page("assignments", rows=rows)
 
 
 @routes.get("/<name>")
@@ -55,20 +57,15 @@ def assignment(name: str, dropped: str = "") -> ResponseReturnValue:
     if not admission.refusal:
         site().pools.warm(edition(), name)
     course = edition().course
-    saved, blank = {}, []
-    if admission.assignment.quizzes and admission.assignment.topics and not admission.refusal:
-        saved = Drafts(site().book, name).answers(admission.student)
-        answers = answers_by_number(paper_of(name, admission.student), saved)
-        blank = [number for number, typed in answers.items() if not typed and admission.attempts_left == 1]
     return page(
         "assignment",
-        unreadable=unreadable_answers(admission, saved),
         dropped=dropped,
-        blank=blank and questions_named(blank),
         admission=admission,
         topics=[course.topic(topic) for topic in admission.assignment.topics],
         unsent=has_unsent_answers(admission),
+        unsent_topics=unsent_topics(admission),
         most_mb=MAX_UPLOAD_MB,
+        **quiz_doubts(admission),
     )
 
 
@@ -148,6 +145,16 @@ def find_attempt(admission: Admission, attempt_id: int) -> Attempt:
     """Another student's is not found, exactly as one that does not exist."""
     found = next((each for each in admission.attempts if each.id == attempt_id), None)
     return found or abort(404, "There is no such attempt.")
+
+
+def quiz_doubts(admission: Admission) -> dict[str, str]:
+    """What a form that hands code in must ask about the saved answers which go with it."""
+    name, saved, blank = admission.assignment.name, {}, []
+    if admission.assignment.quizzes and admission.assignment.topics and not admission.refusal:
+        saved = Drafts(site().book, name).answers(admission.student)
+        answers = answers_by_number(paper_of(name, admission.student), saved)
+        blank = [number for number, typed in answers.items() if not typed and admission.attempts_left == 1]
+    return {"unreadable": unreadable_answers(admission, saved), "blank": questions_named(blank) * bool(blank)}
 
 
 def has_unsent_answers(admission: Admission) -> bool:
