@@ -43,9 +43,8 @@ class RequestDispatcher:
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         peer = environ.get("REMOTE_ADDR", ""), environ.get("REMOTE_PORT", "")
         environ[RECEIVED_KEY] = time.time() - self._listener.seconds_since_data(*peer)
-        if environ["PATH_INFO"].endswith(
-            "/try"
-        ):  # It changes no work, so the end of a sitting need not wait.
+        if environ["PATH_INFO"].endswith("/try"):
+            # It changes no work, so the end of a sitting need not wait for it.
             return self._runs.submit(self._app, environ, start_response).result()
         line = self._uploads if environ["PATH_INFO"].endswith("/attempts") else self._pages
         self._unanswered[id(environ)] = environ[RECEIVED_KEY]

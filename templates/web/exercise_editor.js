@@ -59,7 +59,6 @@ class Field {
       textInputAriaLabel: this.area.labels[0].textContent,
       ...(this.element.closest(".notebook") && { minLines: 3, maxLines: Infinity }),
     });
-    editor.renderer.setScrollMargin(6, 6);
     editor.session.getUndoManager().reset();
     // These would fetch more of Ace, or take keys from the browser.
     const unwanted = ["find", "replace", "gotoline", "showSettingsMenu", "openCommandPalette", "goToNextError", "goToPreviousError"];
