@@ -36,7 +36,7 @@ def verify(
         yield verdict
     if found := gains(tries):
         # The limit is on the course as a whole. Some selection of its topics will always exceed it.
-        is_whole = set(topics) >= set(course.topics)
+        is_whole = set(topics) >= set(course.topic_ids)
         findings = [
             Finding("problem" if is_whole and gain.is_beyond_luck else "advice", str(gain)) for gain in found
         ]
