@@ -1,9 +1,10 @@
 r"""ARIMA and GARCH
 
 ARIMA($p$, $d$, $q$) forecasts a series from its own past. **Differencing** $d$ times, each time
-taking $x_t - x_{t-1}$, removes trends and leaves a stationary series $w$: one whose mean, variance
-and correlations do not change with time. Then $w$ is explained by $p$ earlier values
-(**autoregression**) and $q$ earlier forecast errors (a **moving average** of errors):
+taking $x_t - x_{t-1}$, removes a polynomial trend or a random walk, though not a season or a
+changing spread. The aim is a **stationary** series $w$: one whose mean, variance and correlations
+do not change with time. Then $w$ is explained by $p$ earlier values (**autoregression**) and $q$
+earlier forecast errors (a **moving average** of errors):
 
 $$w_t = c + \sum_{i=1}^{p} \phi_i w_{t-i} + \sum_{j=1}^{q} \theta_j e_{t-j} + e_t$$
 
@@ -12,11 +13,6 @@ To forecast, step forward with future errors set to 0, then undo the differencin
 
 $$r_k = \frac{\sum_{t \ge k} (x_t - \bar{x})(x_{t-k} - \bar{x})}{\sum_t (x_t - \bar{x})^2}$$
 
-(0,0,0) is white noise, (0,1,0) a random walk, ($p$,0,0) an AR model and (0,0,$q$) an MA model.
-(0,1,1) is simple exponential smoothing, but only with no constant and $\theta = \alpha - 1$. ARIMA
-wants a fair run of stable data; 40 points is a rule of thumb, not a requirement. On a short or
-erratic series, smoothing is often the safer choice.
-
 **GARCH** models the **conditional variance** of the next error, not its value or its sign. Large
 shocks come in clusters, so the variance feeds on the last squared shock and on itself:
 
@@ -24,8 +20,7 @@ $$v_t = \omega + \alpha e_{t-1}^2 + \beta v_{t-1}$$
 
 A future $e^2$ is expected to equal its variance, so forecasts follow
 $v_{t+1} = \omega + (\alpha + \beta) v_t$ and, if $\alpha + \beta < 1$, tend to the **long-run
-variance** $\omega / (1 - \alpha - \beta)$. Use it for **portfolio risk**: a holding's SD for the
-next day is its value times $\sqrt{v}$, where $v$ is the variance of its return.
+variance** $\omega / (1 - \alpha - \beta)$.
 
 The usual trap is to report forecasts of the differences as if they were forecasts of the series.
 

@@ -19,9 +19,8 @@ Slack and threshold trade **false alarms** against **delay**. Raising either giv
 before a change, and later alarms after it. No setting is best in itself: weigh the cost of a
 needless stop against that of a late one, and measure both on simulated runs with a known change.
 
-Use CUSUM to learn *that* a mean has moved, as soon as may be; it does not say why, and it does not
-forecast. The usual trap is to clip a plain running total at 0 afterwards. The reset belongs inside
-the loop, so that the next step starts from 0.
+The usual trap is to clip a plain running total at 0 afterwards. The reset belongs inside the loop,
+so that the next step starts from 0.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

@@ -5,9 +5,8 @@ $D$ under it, and rescales so that the **posterior** totals 1:
 
 $$P(H \mid D) = \frac{P(H) P(D \mid H)}{\sum_k P(H_k) P(D \mid H_k)}$$
 
-A seller with 2 good reviews out of 2 is hardly better than one with 95 out of 100. When each
-individual has scant data but there are many individuals, **empirical Bayes** learns the prior from
-the whole population, and then updates it with each one's own record.
+When each individual has scant data but there are many individuals, **empirical Bayes** learns the
+prior from the whole population, and then updates it with each one's own record.
 
 For rates, use a Beta($a$, $b$) prior. It acts like $a$ earlier successes and $b$ failures. Match it
 to the mean $m$ and variance $v$ of the population's rates:

@@ -1,8 +1,8 @@
 r"""Exponential smoothing
 
-Is a jump in a series a real change, or noise? **Simple smoothing** splits the difference. Its
-**level** is $S_t = \alpha x_t + (1 - \alpha) S_{t-1}$, so old observations fade exponentially.
-Noisy data want a small $\alpha$; a level that really moves wants a large one.
+In **simple smoothing** the **level** is $S_t = \alpha x_t + (1 - \alpha) S_{t-1}$, so old
+observations fade exponentially. Noisy data want a small $\alpha$; a level that really moves wants a
+large one.
 
 **Holt's method** adds a **trend** $T$, the change in level per step. Level plus trend is the next
 *forecast*, and the new level blends that forecast with the observation:
@@ -23,8 +23,7 @@ the swings keep one size whatever the level, use **additive** seasons, which rep
 with $x_t - C_{t-L}$ and $x_t - S_t$.
 
 The **forecast** $k$ steps ahead is $S_t + k T_t$, times (or plus) the latest factor for that
-position in the cycle. Only the last $L$ factors are current, so beyond one cycle they repeat. The
-method suits short-term forecasts of one series from its own past.
+position in the cycle. Only the last $L$ factors are current, so beyond one cycle they repeat.
 
 **Tune** the constants by minimising the *sum* of squared one-step errors, each forecast made before
 its observation. The usual trap is to compare $x_t$ with $S_t$, which has already seen $x_t$: then

@@ -1,11 +1,7 @@
 r"""Experiments and bandits
 
-To learn what a change causes, **compare** it with an alternative, and **control** everything else
-by assigning units at random. A **block** is a known nuisance, such as the day or the batch: compare
-within blocks, and its variation drops out of the comparison.
-
-An **A/B test** needs plenty of data soon, from a representative slice of the population, and a
-sample size that is fixed in advance. With rates $p_A$ and $p_B$, and $p$ for both groups pooled,
+An **A/B test** assigns units at random, and fixes its sample size in advance. With rates $p_A$ and
+$p_B$, and $p$ for both groups pooled,
 
 $$z = \frac{p_B - p_A}{\sqrt{p (1 - p)(1 / n_A + 1 / n_B)}}$$
 
@@ -20,11 +16,9 @@ A **full factorial** design runs all $2^k$ combinations of $k$ factors, each cod
 factor, and each pair of levels of two factors, appears equally often. A **main effect** is the
 change from low to high, which is *twice* the factor's slope in a regression on the coded columns.
 
-A fixed test keeps sending people to the worse option. A **bandit** shifts towards the better as it
-learns, and so trades **exploring** against **exploiting**. **Epsilon-greedy** plays a random arm
-with probability $\epsilon$, and else the best so far. **UCB1** plays the arm with the highest
-$\bar{y}_i + \sqrt{2 \ln N / n_i}$, after $n_i$ plays of it and $N$ in all. Use a bandit to earn
-the most along the way, and a fixed test to measure the difference.
+A **bandit** trades **exploring** against **exploiting**. **Epsilon-greedy** plays a random arm with
+probability $\epsilon$, and else the best so far. **UCB1** plays the arm with the highest
+$\bar{y}_i + \sqrt{2 \ln N / n_i}$, after $n_i$ plays of it and $N$ in all.
 
 The usual trap is to stop an A/B test as soon as it looks significant: that multiplies false alarms.
 

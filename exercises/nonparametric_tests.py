@@ -1,8 +1,7 @@
 r"""Nonparametric tests
 
-A t test works with means, and in a small sample leans on normality. Tests on **ranks** need less:
-replace each value by its place in order, with tied values sharing the average of their places
-(**midranks**), and an outlier counts for no more than the largest value.
+Tests on **ranks** replace each value by its place in order. Tied values share the average of their
+places (**midranks**).
 
 Choose a test by the number of samples, whether they are **paired**, and what is compared:
 
@@ -26,9 +25,8 @@ The **Mann-Whitney** $U$ counts the pairs, one value from each sample, in which 
 whether one sample tends to be larger. That is a comparison of medians only if the two distributions
 have one shape, shifted.
 
-The usual trap is to think that these tests assume nothing, or that they are forced on you. They
-still need independent observations or pairs. And if the mean is what matters, it can be tested
-whatever the distribution, in a large sample or by permutation.
+The usual trap is to think that these tests assume nothing. They need independent observations or
+pairs.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

@@ -1,10 +1,7 @@
 r"""Queues and simulation
 
-**Kendall's notation** A/S/c/K/N/D gives the arrivals and the service times (M for memoryless, that
-is exponential; D for deterministic; G for general), the number of servers, the capacity, the size
-of the population, and the discipline: **FIFO** serves the earliest first, **LIFO** the latest. $K$
-usually counts those in service too, so say which you mean. A customer who sees the line and stays
-away **balks**; one who joins and then gives up **abandons**.
+An M/M/c queue has memoryless (exponential) gaps between arrivals and service times, and $c$
+servers. **FIFO** serves the earliest arrival first.
 
 With arrival rate $\lambda$ below service rate $\mu$, an M/M/1 server is busy a share
 $\rho = \lambda / \mu$ of the time. The mean time in the system is $W = 1 / (\mu - \lambda)$, and in
@@ -16,9 +13,7 @@ $$C = \frac{B}{B + \sum_{k=0}^{c-1} a^k / k!}, \qquad B = \frac{a^c}{c!} \frac{c
 
 When no formula fits, **simulate**. A model is **deterministic** or, with random inputs,
 **stochastic**. A **continuous** one follows $y' = f(t, y)$, as by **Euler's** steps
-$y \leftarrow y + f(t, y) \Delta t$. A **discrete-event** one jumps from event to event:
-**entities** (customers) pass through **modules** (parts of the process), where **actions** tie up
-**resources** (servers) and **decision points** route them, while **statistics** are gathered.
+$y \leftarrow y + f(t, y) \Delta t$. A **discrete-event** one jumps from event to event.
 
 One stochastic run is one draw, so **replicate**, and report $\bar{x} \pm t \cdot s / \sqrt{n}$,
 with $t$ from the t distribution on $n - 1$ degrees of freedom. **Validate** against real

@@ -1,9 +1,7 @@
 r"""Survival analysis
 
-How long until a patient relapses, a policy lapses or a pump fails? Such **time to event** data are
-nearly always incomplete. A time is **right-censored** if the event had not happened when we stopped
-watching, and **left-censored** if it had already happened before we first looked. A censored row
-is not missing: it bounds the time, and that is information. The tasks use right censoring.
+A time is **right-censored** if the event had not happened when we stopped watching. Such a row is
+not missing: it bounds the time.
 
 The **survival function** $S(t)$ is the chance of lasting beyond $t$. The **Kaplan-Meier** estimate
 multiplies, over the event times up to $t$, the share who got through each: with $d_i$ events among
@@ -26,8 +24,7 @@ $$\ell = \sum_i \left(\beta \cdot x_i - \ln \sum_{t_j \ge t_i} e^{\beta \cdot x_
 **Concordance** (Harrell's C) scores a model: among the pairs in which we know whose event came
 first, the share in which that subject had the higher risk. Guessing scores 0.5.
 
-The usual trap is to drop the censored rows, or count them as events. Both make survival look worse
-than it is.
+The usual trap is to drop the censored rows, or count them as events. Either biases the curve.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

@@ -66,6 +66,14 @@ def test_first_alarm_at_once_or_never(student, rng):
     assert student.first_alarm(x, mu, c, 4.0) == close_to((0, "up"))
 
 
+@both_ways
+def test_first_alarm_at_the_start_alone(student, rng, direction):
+    """Reports an alarm at index 0 that is over by the next observation"""
+    x, mu, c = quiet(rng, rng.size(4, 30))
+    x[:2] = mu + direction * np.array([c + 4.5, -2])
+    assert student.first_alarm(x, mu, c, 4.0) == close_to((0, "up" if direction == 1 else "down"))
+
+
 def test_first_alarm_at_the_end(student, rng):
     """Looks at the last observation too"""
     x, mu, c = quiet(rng, rng.size(4, 30))
@@ -92,6 +100,16 @@ def test_alarm_performance_on_mixed_runs(student, reference, rng, direction):
     runs[4::3, 0] += 9
     runs[:-1, change_at:] += 3 * direction
     arguments = rng.permutation(runs), change_at, mu, c, rng.uniform(3, 4)
+    assert student.alarm_performance(*arguments) == close_to(reference.alarm_performance(*arguments))
+
+
+def test_alarm_performance_after_silent_runs(student, reference, rng):
+    """Counts the runs that come after one with no alarm"""
+    runs, mu, c = quiet(rng, (rng.size(5, 10), 5))
+    runs[1, 1] += 9
+    runs[2, 3] -= 9
+    runs[-1, 4] += 9
+    arguments = runs, 2, mu, c, 4.0
     assert student.alarm_performance(*arguments) == close_to(reference.alarm_performance(*arguments))
 
 

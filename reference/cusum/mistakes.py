@@ -48,6 +48,23 @@ def rises_first(x: np.ndarray, mu: float, c: float, threshold: float) -> Alarm:
     return rises_only(x, mu, c, threshold) or solution.first_alarm(x, mu, c, threshold)
 
 
+@mistake(
+    "first_alarm",
+    says="You miss an alarm at index 0 alone. As 0 counts as false, test how many indices there are.",
+)
+def index_zero_as_false(x: np.ndarray, mu: float, c: float, threshold: float) -> Alarm:
+    larger = np.maximum(solution.cusum_up(x, mu, c), solution.cusum_down(x, mu, c))
+    return solution.first_alarm(x, mu, c, threshold) if np.any(larger[1:] >= threshold) else None
+
+
+@mistake("alarm_performance", says="You stop at the first run with no alarm. Skip it, and go on to the rest.")
+def stops_at_a_silent_run(
+    runs: np.ndarray, change_at: int, mu: float, c: float, threshold: float
+) -> tuple[float, float]:
+    reached = np.logical_and.accumulate([bool(solution.first_alarm(run, mu, c, threshold)) for run in runs])
+    return solution.alarm_performance(np.where(reached[:, None], runs, mu), change_at, mu, c, threshold)
+
+
 @mistake("alarm_performance", says="You count an alarm at change_at as false. It has a delay of 0.")
 def prompt_alarm_false(
     runs: np.ndarray, change_at: int, mu: float, c: float, threshold: float

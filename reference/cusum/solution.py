@@ -19,9 +19,8 @@ Slack and threshold trade **false alarms** against **delay**. Raising either giv
 before a change, and later alarms after it. No setting is best in itself: weigh the cost of a
 needless stop against that of a late one, and measure both on simulated runs with a known change.
 
-Use CUSUM to learn *that* a mean has moved, as soon as may be; it does not say why, and it does not
-forecast. The usual trap is to clip a plain running total at 0 afterwards. The reset belongs inside
-the loop, so that the next step starts from 0.
+The usual trap is to clip a plain running total at 0 afterwards. The reset belongs inside the loop,
+so that the next step starts from 0.
 """
 
 import numpy as np
@@ -34,6 +33,8 @@ from grader import task
     hints=[
         "Keep one running statistic, and record it after every observation.",
         "Apply max(0, ...) at each step, before the next observation is added.",
+        "In the example the steps x - 10 - 1 are 2, -5, 1 and 3. From 0 the statistic goes to 2, then to "
+        "-3, which resets to 0, then to 0 + 1 = 1 and 1 + 3 = 4.",
     ],
 )
 def cusum_up(x: np.ndarray, mu: float, c: float) -> np.ndarray:
@@ -55,7 +56,12 @@ def cusum_up(x: np.ndarray, mu: float, c: float) -> np.ndarray:
 @task(
     points=1,
     uses=["cusum_up"],
-    hints=["The evidence is now mu - x, and the slack is still taken off.", "A fall in x is a rise in -x."],
+    hints=[
+        "The evidence is now mu - x, and the slack is still taken off.",
+        "A fall in x is a rise in -x.",
+        "In the example the steps 10 - x - 1 are 2, -5, 1 and 3. From 0 the statistic goes to 2, then to "
+        "-3, which resets to 0, then to 1 and 4.",
+    ],
 )
 def cusum_down(x: np.ndarray, mu: float, c: float) -> np.ndarray:
     """The CUSUM statistic for a decrease, after each observation. Like cusum_up, it is never negative.
@@ -69,7 +75,12 @@ def cusum_down(x: np.ndarray, mu: float, c: float) -> np.ndarray:
 @task(
     points=2,
     uses=["cusum_up", "cusum_down"],
-    hints=["Work out both statistics first.", "Go through time once, testing both of them at each index."],
+    hints=[
+        "Work out both statistics first.",
+        "Go through time once, testing both of them at each index.",
+        "In the example the upward statistic is 2, 0, 0, 8 and the downward one is 0, 3, 4, 0. The downward "
+        "one reaches 4 at index 2, a step before the upward one passes it.",
+    ],
 )
 def first_alarm(x: np.ndarray, mu: float, c: float, threshold: float) -> tuple[int, str] | None:
     """The first time that either statistic is at or above the threshold, as (index, "up" or "down").
@@ -95,6 +106,8 @@ def first_alarm(x: np.ndarray, mu: float, c: float, threshold: float) -> tuple[i
     hints=[
         "Each run is of one of three kinds: it alarms early, alarms in time, or never alarms.",
         "Collect the index of each first alarm, then compare the indices with change_at.",
+        "In the example the first alarms are at 0, 1, 2 and never. Only 0 is below change_at, so 1 run in 4 "
+        "is false. The next two have delays of 0 and 1, whose mean is 0.5.",
     ],
 )
 def alarm_performance(

@@ -5,9 +5,8 @@ $D$ under it, and rescales so that the **posterior** totals 1:
 
 $$P(H \mid D) = \frac{P(H) P(D \mid H)}{\sum_k P(H_k) P(D \mid H_k)}$$
 
-A seller with 2 good reviews out of 2 is hardly better than one with 95 out of 100. When each
-individual has scant data but there are many individuals, **empirical Bayes** learns the prior from
-the whole population, and then updates it with each one's own record.
+When each individual has scant data but there are many individuals, **empirical Bayes** learns the
+prior from the whole population, and then updates it with each one's own record.
 
 For rates, use a Beta($a$, $b$) prior. It acts like $a$ earlier successes and $b$ failures. Match it
 to the mean $m$ and variance $v$ of the population's rates:
@@ -34,7 +33,15 @@ import numpy as np
 from grader import task
 
 
-@task(points=1, hints=["Multiply the arrays item by item.", "Divide by the total of those products."])
+@task(
+    points=1,
+    hints=[
+        "Multiply the arrays item by item.",
+        "Divide by the total of those products.",
+        "In the example the products are 0.1 * 0.9 = 0.09 and 0.9 * 0.3 = 0.27. They total 0.36, of which "
+        "they are 0.25 and 0.75.",
+    ],
+)
 def posterior(prior: np.ndarray, likelihood: np.ndarray) -> np.ndarray:
     """The posterior probability of each hypothesis, from two 1-D arrays with an item for each.
 
@@ -49,7 +56,12 @@ def posterior(prior: np.ndarray, likelihood: np.ndarray) -> np.ndarray:
 
 @task(
     points=2,
-    hints=["Find the prior's strength, a + b, first.", "Split it in the proportions m and 1 - m."],
+    hints=[
+        "Find the prior's strength, a + b, first.",
+        "Split it in the proportions m and 1 - m.",
+        "In the example the mean is 0.2 and the variance 0.01. So a + b = 0.2 * 0.8 / 0.01 - 1 = 15, which "
+        "splits into 0.2 * 15 = 3 and 0.8 * 15 = 12.",
+    ],
 )
 def fit_beta_prior(rates: np.ndarray) -> tuple[float, float]:
     """The (a, b) of the beta distribution that has the mean and variance of the 1-D array rates.
@@ -66,7 +78,11 @@ def fit_beta_prior(rates: np.ndarray) -> tuple[float, float]:
 
 @task(
     points=1,
-    hints=["The prior adds a successes and b failures to every record.", "So it adds a + b trials."],
+    hints=[
+        "The prior adds a successes and b failures to every record.",
+        "So it adds a + b trials.",
+        "In the example each record gains 2 successes and 8 trials. That gives 4 / 10, 2 / 8 and 44 / 100.",
+    ],
 )
 def shrink_rates(successes: np.ndarray, trials: np.ndarray, a: float, b: float) -> np.ndarray:
     """Each individual's posterior mean rate under a Beta(a, b) prior. Some may have had no trials.
@@ -82,6 +98,8 @@ def shrink_rates(successes: np.ndarray, trials: np.ndarray, a: float, b: float) 
     hints=[
         "The data's precision is n / sigma2, and the prior's is 1 / tau2.",
         "Average xbar and mu with those weights. The variance is 1 over their total.",
+        "In the example the precisions are 3 / 4 and 1 / 4. They total 1, so the variance is 1 / 1, and the "
+        "mean is (0.75 * 20 + 0.25 * 10) / 1 = 17.5.",
     ],
 )
 def normal_posterior(xbar: float, n: int, sigma2: float, mu: float, tau2: float) -> tuple[float, float]:

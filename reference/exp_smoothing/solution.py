@@ -1,8 +1,8 @@
 r"""Exponential smoothing
 
-Is a jump in a series a real change, or noise? **Simple smoothing** splits the difference. Its
-**level** is $S_t = \alpha x_t + (1 - \alpha) S_{t-1}$, so old observations fade exponentially.
-Noisy data want a small $\alpha$; a level that really moves wants a large one.
+In **simple smoothing** the **level** is $S_t = \alpha x_t + (1 - \alpha) S_{t-1}$, so old
+observations fade exponentially. Noisy data want a small $\alpha$; a level that really moves wants a
+large one.
 
 **Holt's method** adds a **trend** $T$, the change in level per step. Level plus trend is the next
 *forecast*, and the new level blends that forecast with the observation:
@@ -23,8 +23,7 @@ the swings keep one size whatever the level, use **additive** seasons, which rep
 with $x_t - C_{t-L}$ and $x_t - S_t$.
 
 The **forecast** $k$ steps ahead is $S_t + k T_t$, times (or plus) the latest factor for that
-position in the cycle. Only the last $L$ factors are current, so beyond one cycle they repeat. The
-method suits short-term forecasts of one series from its own past.
+position in the cycle. Only the last $L$ factors are current, so beyond one cycle they repeat.
 
 **Tune** the constants by minimising the *sum* of squared one-step errors, each forecast made before
 its observation. The usual trap is to compare $x_t$ with $S_t$, which has already seen $x_t$: then
@@ -38,7 +37,12 @@ from grader import task
 
 @task(
     points=1,
-    hints=["Start a list with x[0], and loop over the rest.", "alpha is the weight of the new observation."],
+    hints=[
+        "Start a list with x[0], and loop over the rest.",
+        "alpha is the weight of the new observation.",
+        "In the example the level starts at 8. Then it is 0.25 * 12 + 0.75 * 8 = 9, and then 0.25 * 5 + "
+        "0.75 * 9 = 8.",
+    ],
 )
 def ses(x: np.ndarray, alpha: float) -> np.ndarray:
     """The level S after each observation in the 1-D float array x, by simple smoothing. S[0] is x[0].
@@ -57,6 +61,8 @@ def ses(x: np.ndarray, alpha: float) -> np.ndarray:
     hints=[
         "At each step update the level first: the trend needs the new level and the old one.",
         "The level blends the observation with the last level plus the last trend.",
+        "In the example S[1] = 0.5 * 14 + 0.5 * (10 + 0) = 12 and T[1] = 0.25 * (12 - 10) + 0.75 * 0 = 0.5. "
+        "Then S[2] = 0.5 * 18 + 0.5 * 12.5 = 15.25 and T[2] = 0.25 * 3.25 + 0.75 * 0.5 = 1.1875.",
     ],
 )
 def holt(x: np.ndarray, alpha: float, beta: float) -> tuple[np.ndarray, np.ndarray]:
@@ -79,6 +85,9 @@ def holt(x: np.ndarray, alpha: float, beta: float) -> tuple[np.ndarray, np.ndarr
         "During the first cycle the factors change nothing, so it is just Holt's method.",
         "From t = L on, update the level, then the trend, then the factor, using C[t - L].",
         "The two kinds differ only in how one number is taken out of another: divide, or subtract.",
+        "In the example the first cycle ends with level 12, trend 0.5 and factors 0 and 0. At t = 2 the "
+        "level is 0.5 * (18 - 0) + 0.5 * 12.5 = 15.25, the trend 0.25 * 3.25 + 0.75 * 0.5 = 1.1875, and the "
+        "factor 0.2 * (18 - 15.25) + 0.8 * 0 = 0.55.",
     ],
 )
 def holt_winters(
@@ -105,7 +114,12 @@ def holt_winters(
 
 @task(
     points=2,
-    hints=["Work out level + k * trend for k = 1 to h first.", "Step k takes the factor at (k - 1) % L."],
+    hints=[
+        "Work out level + k * trend for k = 1 to h first.",
+        "Step k takes the factor at (k - 1) % L.",
+        "In the example the line gives 110, 120 and 130. The factors are those at 0, 1 and 0 again: 0.5, "
+        "1.5 and 0.5. The products are 55, 180 and 65.",
+    ],
 )
 def hw_forecast(level: float, trend: float, last_cycle: np.ndarray, h: int, kind: str) -> np.ndarray:
     """The forecasts 1, 2, ..., h steps ahead. kind is "multiplicative" or "additive".
@@ -124,7 +138,12 @@ def hw_forecast(level: float, trend: float, last_cycle: np.ndarray, h: int, kind
 @task(
     points=2,
     uses=["ses"],
-    hints=["The forecast of x[t] is the level at t - 1.", "Compare x[1:] with all the levels but the last."],
+    hints=[
+        "The forecast of x[t] is the level at t - 1.",
+        "Compare x[1:] with all the levels but the last.",
+        "In the example 14 is always forecast as 10, an error of 4. The three alphas then forecast 12 as "
+        "10.4, 12 and 13.6. The sums of squares are 18.56, 16 and 18.56, so 0.5 wins.",
+    ],
 )
 def best_alpha(x: np.ndarray, grid: np.ndarray) -> float:
     """The value in the array grid with which ses has the least sum of squared one-step errors.

@@ -1,11 +1,7 @@
 r"""Experiments and bandits
 
-To learn what a change causes, **compare** it with an alternative, and **control** everything else
-by assigning units at random. A **block** is a known nuisance, such as the day or the batch: compare
-within blocks, and its variation drops out of the comparison.
-
-An **A/B test** needs plenty of data soon, from a representative slice of the population, and a
-sample size that is fixed in advance. With rates $p_A$ and $p_B$, and $p$ for both groups pooled,
+An **A/B test** assigns units at random, and fixes its sample size in advance. With rates $p_A$ and
+$p_B$, and $p$ for both groups pooled,
 
 $$z = \frac{p_B - p_A}{\sqrt{p (1 - p)(1 / n_A + 1 / n_B)}}$$
 
@@ -20,11 +16,9 @@ A **full factorial** design runs all $2^k$ combinations of $k$ factors, each cod
 factor, and each pair of levels of two factors, appears equally often. A **main effect** is the
 change from low to high, which is *twice* the factor's slope in a regression on the coded columns.
 
-A fixed test keeps sending people to the worse option. A **bandit** shifts towards the better as it
-learns, and so trades **exploring** against **exploiting**. **Epsilon-greedy** plays a random arm
-with probability $\epsilon$, and else the best so far. **UCB1** plays the arm with the highest
-$\bar{y}_i + \sqrt{2 \ln N / n_i}$, after $n_i$ plays of it and $N$ in all. Use a bandit to earn
-the most along the way, and a fixed test to measure the difference.
+A **bandit** trades **exploring** against **exploiting**. **Epsilon-greedy** plays a random arm with
+probability $\epsilon$, and else the best so far. **UCB1** plays the arm with the highest
+$\bar{y}_i + \sqrt{2 \ln N / n_i}$, after $n_i$ plays of it and $N$ in all.
 
 The usual trap is to stop an A/B test as soon as it looks significant: that multiplies false alarms.
 """
@@ -42,6 +36,9 @@ from grader import task
     hints=[
         "The pooled rate is all the successes over all the trials.",
         "The two-sided p is twice the normal tail beyond abs(z): see scipy.stats.norm.sf.",
+        "In the example the pooled rate is 100 / 200 = 0.5, so the standard error is sqrt(0.5 * 0.5 * 0.02) "
+        "= 0.0707. Then z = (0.6 - 0.4) / 0.0707 = 2.83. The tail beyond it is 0.00234, and p is twice "
+        "that.",
     ],
 )
 def ab_test(x_a: int, n_a: int, x_b: int, n_b: int) -> tuple[float, float]:
@@ -59,7 +56,12 @@ def ab_test(x_a: int, n_a: int, x_b: int, n_b: int) -> tuple[float, float]:
 
 @task(
     points=2,
-    hints=["itertools.product lists every combination.", "Filter the rows by the product of their entries."],
+    hints=[
+        "itertools.product lists every combination.",
+        "Filter the rows by the product of their entries.",
+        "In the example the full design has 8 rows. The product is +1 when the number of -1s is even: one "
+        "row has none, and three rows have two.",
+    ],
 )
 def factorial_design(k: int, half: bool = False) -> np.ndarray:
     """A two-level design for k >= 2 factors: an array of -1 and 1, with a row per run, in any order.
@@ -78,6 +80,8 @@ def factorial_design(k: int, half: bool = False) -> np.ndarray:
     hints=[
         "Regress y on the columns of design, all at once, with an intercept.",
         "With blocks, put one 0/1 column for each block in the place of the intercept.",
+        "In the example the fit is 14 + 3 * first + 1 * second, so the effects are 6 and 2. As a check, y "
+        "averages 17 where the first factor is high and 11 where it is low.",
     ],
 )
 def main_effects(design: np.ndarray, y: np.ndarray, blocks: np.ndarray | None = None) -> np.ndarray:
@@ -100,6 +104,9 @@ def main_effects(design: np.ndarray, y: np.ndarray, blocks: np.ndarray | None = 
     hints=[
         "The grand mean is that of all the values, not the mean of the groups' means.",
         "Divide each sum of squares by its degrees of freedom, k - 1 and N - k, before taking the ratio.",
+        "In the example the means are 2, 5 and 8, around 5. Between groups the sum is 2 * (9 + 0 + 9) = 36, "
+        "on 2 degrees of freedom. Each value is 1 from its group's mean, so within them it is 6, on 3. F = "
+        "18 / 2.",
     ],
 )
 def anova_f(groups: list[np.ndarray]) -> tuple[float, int, int]:
@@ -117,7 +124,12 @@ def anova_f(groups: list[np.ndarray]) -> tuple[float, int, int]:
 
 @task(
     points=1,
-    hints=["Deal with untried arms first, so that you never divide by 0.", "N is the total of counts."],
+    hints=[
+        "Deal with untried arms first, so that you never divide by 0.",
+        "N is the total of counts.",
+        "In the example N = 100, so 2 ln N = 9.21. Arm 0 scores 0.6 + sqrt(9.21 / 90) = 0.92, and arm 1 "
+        "scores 0.3 + sqrt(9.21 / 10) = 1.26.",
+    ],
 )
 def ucb1_choice(counts: np.ndarray, means: np.ndarray) -> int:
     """The index of the arm that UCB1 plays next, given each arm's number of plays and mean reward.
@@ -135,7 +147,12 @@ def ucb1_choice(counts: np.ndarray, means: np.ndarray) -> int:
 
 @task(
     points=1,
-    hints=["rng.random() < eps is true with probability eps.", "rng.integers(n) draws from 0 to n - 1."],
+    hints=[
+        "rng.random() < eps is true with probability eps.",
+        "rng.integers(n) draws from 0 to n - 1.",
+        "In the example no draw is below an eps of 0, so you exploit: 0.7 is the highest mean, at index 1. "
+        "With an eps of 0.3, the three arms would come up with chances 0.1, 0.8 and 0.1.",
+    ],
 )
 def epsilon_greedy(means: np.ndarray, eps: float, rng: np.random.Generator) -> int:
     """The index of the arm to play, drawn with rng alone. No two means are equal.

@@ -1,8 +1,7 @@
 r"""Nonparametric tests
 
-A t test works with means, and in a small sample leans on normality. Tests on **ranks** need less:
-replace each value by its place in order, with tied values sharing the average of their places
-(**midranks**), and an outlier counts for no more than the largest value.
+Tests on **ranks** replace each value by its place in order. Tied values share the average of their
+places (**midranks**).
 
 Choose a test by the number of samples, whether they are **paired**, and what is compared:
 
@@ -26,9 +25,8 @@ The **Mann-Whitney** $U$ counts the pairs, one value from each sample, in which 
 whether one sample tends to be larger. That is a comparison of medians only if the two distributions
 have one shape, shifted.
 
-The usual trap is to think that these tests assume nothing, or that they are forced on you. They
-still need independent observations or pairs. And if the mean is what matters, it can be tested
-whatever the distribution, in a large sample or by permutation.
+The usual trap is to think that these tests assume nothing. They need independent observations or
+pairs.
 """
 
 import math
@@ -44,6 +42,8 @@ from grader import task
     hints=[
         "For each value, count the values below it and the values equal to it.",
         "With b below and e equal (itself included), it shares the places b + 1 to b + e.",
+        "In the example 10 takes place 1 and 20 takes place 2. Each 30 has 2 values below it and 2 equal, "
+        "so they share places 3 and 4, and get 3.5. The ranks stay in the order of x.",
     ],
 )
 def midranks(x: np.ndarray) -> np.ndarray:
@@ -61,6 +61,8 @@ def midranks(x: np.ndarray) -> np.ndarray:
     hints=[
         "Count the pairs in which only a succeeds, and those in which only b does.",
         "With n disagreeing pairs and the smaller count k, double the binomial P(X <= k).",
+        "In the example only a succeeds in 4 pairs, and only b in 1. In 5 fair tosses, the chance of at "
+        "most 1 head is (1 + 5) / 32 = 0.1875. Twice that is 0.375.",
     ],
 )
 def mcnemar_p(a: np.ndarray, b: np.ndarray) -> float:
@@ -81,7 +83,12 @@ def mcnemar_p(a: np.ndarray, b: np.ndarray) -> float:
     points=2,
     uses=["midranks"],
     forbid=["scipy.stats.wilcoxon"],
-    hints=["Drop the zero differences before you rank.", "Rank the absolute values, then split by sign."],
+    hints=[
+        "Drop the zero differences before you rank.",
+        "Rank the absolute values, then split by sign.",
+        "In the example the differences are 0, 3, -2, 2 and 6. Without the 0, their sizes rank 3, 1.5, 1.5 "
+        "and 4. So W+ = 3 + 1.5 + 4 = 8.5 and W- = 1.5, which is the smaller.",
+    ],
 )
 def signed_rank(x: np.ndarray, y: np.ndarray | None = None, m: float = 0) -> float:
     """The signed-rank statistic min(W+, W-) of the differences x - m, or of x - y - m if y is given.
@@ -102,7 +109,12 @@ def signed_rank(x: np.ndarray, y: np.ndarray | None = None, m: float = 0) -> flo
     points=2,
     uses=["midranks"],
     forbid=["scipy.stats.mannwhitneyu"],
-    hints=["Compare every value of x with every value of y.", "x[:, None] > y makes all the comparisons."],
+    hints=[
+        "Compare every value of x with every value of y.",
+        "x[:, None] > y makes all the comparisons.",
+        "In the example 3 beats one value of y, 7 beats one and ties with one, and 9 beats both: 1 + 1.5 + "
+        "2 = 4.5.",
+    ],
 )
 def mann_whitney_u(x: np.ndarray, y: np.ndarray) -> float:
     """U for x: the number of pairs, one value from each array, with x > y. A tie counts a half.
@@ -118,6 +130,8 @@ def mann_whitney_u(x: np.ndarray, y: np.ndarray) -> float:
     hints=[
         "First find the row of the lesson's table, then the column.",
         "A dict for each row keeps it short.",
+        "In the example two paired samples give the row of paired t, signed-rank and McNemar. Binary "
+        "outcomes are its last column.",
     ],
 )
 def choose_test(n_samples: int, paired: bool, measure: str) -> str:

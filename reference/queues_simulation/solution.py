@@ -1,10 +1,7 @@
 r"""Queues and simulation
 
-**Kendall's notation** A/S/c/K/N/D gives the arrivals and the service times (M for memoryless, that
-is exponential; D for deterministic; G for general), the number of servers, the capacity, the size
-of the population, and the discipline: **FIFO** serves the earliest first, **LIFO** the latest. $K$
-usually counts those in service too, so say which you mean. A customer who sees the line and stays
-away **balks**; one who joins and then gives up **abandons**.
+An M/M/c queue has memoryless (exponential) gaps between arrivals and service times, and $c$
+servers. **FIFO** serves the earliest arrival first.
 
 With arrival rate $\lambda$ below service rate $\mu$, an M/M/1 server is busy a share
 $\rho = \lambda / \mu$ of the time. The mean time in the system is $W = 1 / (\mu - \lambda)$, and in
@@ -16,9 +13,7 @@ $$C = \frac{B}{B + \sum_{k=0}^{c-1} a^k / k!}, \qquad B = \frac{a^c}{c!} \frac{c
 
 When no formula fits, **simulate**. A model is **deterministic** or, with random inputs,
 **stochastic**. A **continuous** one follows $y' = f(t, y)$, as by **Euler's** steps
-$y \leftarrow y + f(t, y) \Delta t$. A **discrete-event** one jumps from event to event:
-**entities** (customers) pass through **modules** (parts of the process), where **actions** tie up
-**resources** (servers) and **decision points** route them, while **statistics** are gathered.
+$y \leftarrow y + f(t, y) \Delta t$. A **discrete-event** one jumps from event to event.
 
 One stochastic run is one draw, so **replicate**, and report $\bar{x} \pm t \cdot s / \sqrt{n}$,
 with $t$ from the t distribution on $n - 1$ degrees of freedom. **Validate** against real
@@ -38,7 +33,15 @@ from scipy import stats
 from grader import task
 
 
-@task(points=1, hints=["Find rho and W first.", "Wq is W less one service. Little's law gives the rest."])
+@task(
+    points=1,
+    hints=[
+        "Find rho and W first.",
+        "Wq is W less one service. Little's law gives the rest.",
+        "In the example rho = 2 / 2.5 = 0.8 and W = 1 / (2.5 - 2) = 2. A service takes 1 / 2.5 = 0.4, so Wq "
+        "= 1.6. Then L = 2 * 2 and Lq = 2 * 1.6.",
+    ],
+)
 def mm1(lam: float, mu: float) -> dict[str, float]:
     """The long-run figures of an M/M/1 queue, as a dict with the keys rho, L, Lq, W and Wq.
 
@@ -59,6 +62,8 @@ def mm1(lam: float, mu: float) -> dict[str, float]:
     hints=[
         "The load a is lam / mu, not divided by c.",
         "The sum stops at c - 1. With c = 1 you should get a.",
+        "In the example a = 1.5, so B = (2.25 / 2) * (2 / 0.5) = 4.5. The sum is 1 + 1.5 = 2.5, and 4.5 / "
+        "(4.5 + 2.5) = 0.6429.",
     ],
 )
 def erlang_c(lam: float, mu: float, c: int) -> float:
@@ -82,6 +87,9 @@ def erlang_c(lam: float, mu: float, c: int) -> float:
         "Keep the time at which each server next falls free. A customer takes the earliest.",
         "Service starts at the later of that time and the arrival.",
         "Keep the departure times too: those after an arrival belong to people who are still there.",
+        "In the example the first customer is served from 0 to 4. The second comes at 1, waits 3 and leaves "
+        "at 7. The third finds 2 there, and is turned away. At 4 the first has gone, so the fourth gets in, "
+        "and waits until 7.",
     ],
 )
 def simulate_queue(
@@ -109,7 +117,13 @@ def simulate_queue(
 
 
 @task(
-    points=2, hints=["Start a list with y0.", "Step k uses the slope at its start: time k * dt, from k = 0."]
+    points=2,
+    hints=[
+        "Start a list with y0.",
+        "Step k uses the slope at its start: time k * dt, from k = 0.",
+        "In the example the slope at t = 0 is 2 + 0, so y becomes 2 + 0.5 * 2 = 3. At t = 0.5 it is 3 + "
+        "0.5, so y becomes 3 + 0.5 * 3.5 = 4.75.",
+    ],
 )
 def euler(f: Callable[[float, float], float], y0: float, dt: float, steps: int) -> np.ndarray:
     """Euler's method for y' = f(t, y), from the number y0 at t = 0: an array of steps + 1 states, y0 first.
@@ -128,6 +142,8 @@ def euler(f: Callable[[float, float], float], y0: float, dt: float, steps: int) 
     hints=[
         "The standard error is the SD over the square root of n.",
         "The multiplier is scipy.stats.t.ppf((1 + level) / 2, n - 1).",
+        "In the example the mean is 10 and the SD 2, so the standard error is 2 / sqrt(3) = 1.1547. On 2 "
+        "degrees of freedom t = 4.3027, which makes the margin 4.9683. And 16 lies above 14.9683.",
     ],
 )
 def validate_simulation(replications: np.ndarray, observed: float, level: float) -> tuple[float, float, bool]:

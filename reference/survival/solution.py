@@ -1,9 +1,7 @@
 r"""Survival analysis
 
-How long until a patient relapses, a policy lapses or a pump fails? Such **time to event** data are
-nearly always incomplete. A time is **right-censored** if the event had not happened when we stopped
-watching, and **left-censored** if it had already happened before we first looked. A censored row
-is not missing: it bounds the time, and that is information. The tasks use right censoring.
+A time is **right-censored** if the event had not happened when we stopped watching. Such a row is
+not missing: it bounds the time.
 
 The **survival function** $S(t)$ is the chance of lasting beyond $t$. The **Kaplan-Meier** estimate
 multiplies, over the event times up to $t$, the share who got through each: with $d_i$ events among
@@ -26,8 +24,7 @@ $$\ell = \sum_i \left(\beta \cdot x_i - \ln \sum_{t_j \ge t_i} e^{\beta \cdot x_
 **Concordance** (Harrell's C) scores a model: among the pairs in which we know whose event came
 first, the share in which that subject had the higher risk. Guessing scores 0.5.
 
-The usual trap is to drop the censored rows, or count them as events. Both make survival look worse
-than it is.
+The usual trap is to drop the censored rows, or count them as events. Either biases the curve.
 """
 
 import numpy as np
@@ -43,6 +40,8 @@ from grader import task
         "List the distinct times of the rows that have an event.",
         "At each of them, count the events at that time, and the rows whose time is that or later.",
         "Take the running product of 1 - events / at risk.",
+        "In the example there is one event at each of 2, 5 and 8, with 5, 3 and 2 rows at risk. The shares "
+        "that get through are 4/5, 2/3 and 1/2, and their running product is 0.8, 0.5333, 0.2667.",
     ],
 )
 def kaplan_meier(time: np.ndarray, event: np.ndarray) -> pd.Series:
@@ -60,7 +59,15 @@ def kaplan_meier(time: np.ndarray, event: np.ndarray) -> pd.Series:
     return pd.Series(np.cumprod(1 - events / at_risk), index=times)
 
 
-@task(points=1, hints=["The baseline hazard cancels.", "Take one dot product, then exponentiate."])
+@task(
+    points=1,
+    hints=[
+        "The baseline hazard cancels.",
+        "Take one dot product, then exponentiate.",
+        "In the example x1 - x2 is (2, 0). Its dot product with beta is 0.5 * 2 - 1 * 0 = 1, and exp(1) = "
+        "2.7183.",
+    ],
+)
 def hazard_ratio(beta: np.ndarray, x1: np.ndarray, x2: np.ndarray) -> float:
     """The hazard of a subject with features x1 over that of one with x2. All three are 1-D arrays.
 
@@ -73,7 +80,12 @@ def hazard_ratio(beta: np.ndarray, x1: np.ndarray, x2: np.ndarray) -> float:
 @task(
     points=1,
     uses=["hazard_ratio"],
-    hints=["Find the hazard ratio of x against the baseline.", "It is a power of s0, not a factor."],
+    hints=[
+        "Find the hazard ratio of x against the baseline.",
+        "It is a power of s0, not a factor.",
+        "In the example the score is ln 2, so the hazard ratio is 2. Then 0.9 squared is 0.81, and 0.5 "
+        "squared is 0.25.",
+    ],
 )
 def cox_survival(s0: np.ndarray, beta: np.ndarray, x: np.ndarray) -> np.ndarray:
     """The survival curve of one subject, whose features are the 1-D array x.
@@ -91,6 +103,8 @@ def cox_survival(s0: np.ndarray, beta: np.ndarray, x: np.ndarray) -> np.ndarray:
     hints=[
         "Work out every row's score, X @ beta, once.",
         "Only events give a term, but censored rows belong to the risk sets.",
+        "In the example exp(score) is 2, 1 and 1. The event at 3 has all three rows at risk, and gives ln(2 "
+        "/ 4). The one at 5 has the last two, and gives ln(1 / 2). Each is -0.6931, so the sum is -1.3863.",
     ],
 )
 def cox_partial_loglik(beta: np.ndarray, X: np.ndarray, time: np.ndarray, event: np.ndarray) -> float:
@@ -112,6 +126,8 @@ def cox_partial_loglik(beta: np.ndarray, X: np.ndarray, time: np.ndarray, event:
     hints=[
         "Loop over ordered pairs (i, j), and keep those in which i is known to have had its event first.",
         "Such a pair earns 1 if risk[i] > risk[j], and a half if they are equal.",
+        "In the example row 0 fails before rows 1, 2 and 3, and row 2 before row 3. Their risks compare as "
+        "3 with 1, 3 with 3, 3 with 4 and 3 with 4, which earn 1, 0.5, 0 and 0. So C = 1.5 / 4.",
     ],
 )
 def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray) -> float:
