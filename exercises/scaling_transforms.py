@@ -4,21 +4,17 @@ Models that use distances or penalties need columns on comparable scales. **Rang
 each column's minimum and maximum to chosen bounds. **Standardising** subtracts its mean and divides
 by its SD. Neither changes the *shape*: skewed data stay just as skewed.
 
-A **point outlier** is far from all the rest. A **contextual** one is odd only for its time or
-place, like a warm day in winter. A **collective** one is a run of values that is odd as a whole,
-like a missing heartbeat. A box plot flags values beyond the **fences** $Q_1 - 1.5 \, \text{IQR}$
-and $Q_3 + 1.5 \, \text{IQR}$, where $\text{IQR} = Q_3 - Q_1$. Investigate before you delete: an
-outlier may be an error, or the most important row that you have.
+A **point outlier** is far from all the rest, a **contextual** one is odd only for its time or
+place, and a **collective** one is a run that is odd as a whole. A box plot flags values beyond the
+**fences** $Q_1 - 1.5 \, \text{IQR}$ and $Q_3 + 1.5 \, \text{IQR}$, where $\text{IQR} = Q_3 - Q_1$.
+Investigate before you delete.
 
-When a regression's errors fan out (**unequal variance**, or heteroscedasticity), a **Box-Cox**
-transform of a positive response can help. It is a non-linear power transform whose aim is normal
-*residuals* of equal variance. A response need not itself be normal.
+When a regression's errors fan out (**unequal variance**), a **Box-Cox** transform of a positive
+response can help. Its aim is normal *residuals* of equal variance.
 
 $$z = \frac{y^\lambda - 1}{\lambda}, \qquad z = \ln y \text{ when } \lambda = 0$$
 
-So $\lambda = 1$ only shifts $y$, and 0.5 acts like a square root. With no predictors, the best
-$\lambda$ maximises the log-likelihood below. Without its first term (the Jacobian), whichever
-$\lambda$ squashes $y$ most would win.
+With no predictors, the best $\lambda$ maximises the log-likelihood
 
 $$(\lambda - 1) \sum_i \ln y_i - \frac{n}{2} \ln \text{Var}(z)$$
 

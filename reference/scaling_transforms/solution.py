@@ -4,21 +4,17 @@ Models that use distances or penalties need columns on comparable scales. **Rang
 each column's minimum and maximum to chosen bounds. **Standardising** subtracts its mean and divides
 by its SD. Neither changes the *shape*: skewed data stay just as skewed.
 
-A **point outlier** is far from all the rest. A **contextual** one is odd only for its time or
-place, like a warm day in winter. A **collective** one is a run of values that is odd as a whole,
-like a missing heartbeat. A box plot flags values beyond the **fences** $Q_1 - 1.5 \, \text{IQR}$
-and $Q_3 + 1.5 \, \text{IQR}$, where $\text{IQR} = Q_3 - Q_1$. Investigate before you delete: an
-outlier may be an error, or the most important row that you have.
+A **point outlier** is far from all the rest, a **contextual** one is odd only for its time or
+place, and a **collective** one is a run that is odd as a whole. A box plot flags values beyond the
+**fences** $Q_1 - 1.5 \, \text{IQR}$ and $Q_3 + 1.5 \, \text{IQR}$, where $\text{IQR} = Q_3 - Q_1$.
+Investigate before you delete.
 
-When a regression's errors fan out (**unequal variance**, or heteroscedasticity), a **Box-Cox**
-transform of a positive response can help. It is a non-linear power transform whose aim is normal
-*residuals* of equal variance. A response need not itself be normal.
+When a regression's errors fan out (**unequal variance**), a **Box-Cox** transform of a positive
+response can help. Its aim is normal *residuals* of equal variance.
 
 $$z = \frac{y^\lambda - 1}{\lambda}, \qquad z = \ln y \text{ when } \lambda = 0$$
 
-So $\lambda = 1$ only shifts $y$, and 0.5 acts like a square root. With no predictors, the best
-$\lambda$ maximises the log-likelihood below. Without its first term (the Jacobian), whichever
-$\lambda$ squashes $y$ most would win.
+With no predictors, the best $\lambda$ maximises the log-likelihood
 
 $$(\lambda - 1) \sum_i \ln y_i - \frac{n}{2} \ln \text{Var}(z)$$
 
@@ -40,6 +36,9 @@ from grader import task
     hints=[
         "Map each column to [0, 1] first, with axis=0. Then stretch and shift it.",
         "Replace a range of 0 by 1 before you divide.",
+        "In the example, the first column has the minimum 10 and the range 20, so its values lie 0, 0.25 "
+        "and 1 of the way up. The new range is 2 wide and starts at -1, which gives -1, -0.5 and 1. The "
+        "second column is constant: each value lies 0 of the way up, and becomes -1.",
     ],
 )
 def minmax_scale(X: np.ndarray, low: float, high: float) -> np.ndarray:
@@ -61,6 +60,8 @@ def minmax_scale(X: np.ndarray, low: float, high: float) -> np.ndarray:
     hints=[
         "Work out one mean and one SD for each column, from train alone.",
         "np.where(sds == 0, 1, sds) makes the division safe.",
+        "In the example, the training means are 3 and 5, and the SDs are 2 and 0. The 0 is replaced by 1. "
+        "The test row uses those same numbers: (9 - 3) / 2 = 3 and (7 - 5) / 1 = 2.",
     ],
 )
 def standardize(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -81,6 +82,9 @@ def standardize(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.nda
     hints=[
         "np.percentile(x, [25, 75]) gives both quartiles.",
         "Join the two comparisons with |, each in brackets.",
+        "In the example, the sorted values are 1, 4, 5, 6 and 20, so the quartiles are 4 and 6 and the "
+        "IQR is 2. The fences lie 1.5 × 2 = 3 beyond them, at 1 and 9. The 20 is outside. The 1 is on a "
+        "fence, so it is not flagged. The mask keeps the original order.",
     ],
 )
 def iqr_outliers(x: np.ndarray, k: float = 1.5) -> np.ndarray:
@@ -100,7 +104,12 @@ def iqr_outliers(x: np.ndarray, k: float = 1.5) -> np.ndarray:
 @task(
     points=1,
     forbid=["scipy.stats.boxcox", "scipy.special.boxcox"],
-    hints=["Check the values first, with np.any.", "lam = 0 needs a branch of its own."],
+    hints=[
+        "Check the values first, with np.any.",
+        "lam = 0 needs a branch of its own.",
+        "In the example, both values are positive. With lam = 0.5 their powers are 1 and 3. Less 1 they "
+        "are 0 and 2, and over 0.5 they are 0 and 4. With lam = 0, take natural logs: 0 and 2.1972.",
+    ],
 )
 def box_cox(y: np.ndarray, lam: float) -> np.ndarray:
     """The Box-Cox transform of a 1-D array: (y^lam - 1) / lam, or ln y when lam is 0.
@@ -122,6 +131,9 @@ def box_cox(y: np.ndarray, lam: float) -> np.ndarray:
     hints=[
         "Write the lesson's log-likelihood as a function of lam, and try it on each value in the grid.",
         "Its first term uses the original y, and its second the transformed values.",
+        "In the example, n is 4 and the logs add up to 13.82. For lam = 0 the transformed values have the "
+        "variance 6.627, so the total is -13.82 - 2 ln 6.627 = -17.60. The four totals are -24.15, "
+        "-17.60, -19.66 and -24.15. Return the lam of the highest, not its position.",
     ],
 )
 def best_lambda(y: np.ndarray, grid: np.ndarray) -> float:
@@ -142,6 +154,8 @@ def best_lambda(y: np.ndarray, grid: np.ndarray) -> float:
     hints=[
         "np.polyfit(t, y, 1) gives a slope and an intercept. Subtract the whole line.",
         "Test for the index with `is None`. When prices have doubled, a later value should be halved.",
+        "In the example, the line is 11 + 2t. It predicts 11, 13 and 15, which leaves -1, 2 and -1. With "
+        "the index, the values are multiplied by 80/80, 80/100 and 80/160, which gives 10, 12 and 7.",
     ],
 )
 def detrend(t: np.ndarray, y: np.ndarray, index: np.ndarray | None = None) -> np.ndarray:
