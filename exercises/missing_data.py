@@ -1,28 +1,25 @@
 r"""Missing data
 
-First ask *why* values are missing. If high earners skip the income question, the rows that remain
-are a biased sample, however many there are. Then choose a remedy.
+First ask *why* values are missing, which matters more than how many are. If high earners skip the
+income question, the rows that remain are a biased sample. Then choose a remedy.
 
-- **Deletion** keeps the complete rows. It invents nothing, but it loses data, and it biases the
-  result when the incomplete rows differ from the rest.
-- An **indicator** column records where a value was missing, and the gap is filled with 0. Products
-  of the indicator with the other columns let every slope differ too, which amounts to **separate
-  models** for the complete and the incomplete rows.
-- **Simple imputation** fills in the mean, the median or, for categories, the mode. Every gap gets
-  the same central value, so the variance shrinks and relations with other columns weaken.
-- **Model-based imputation** predicts each gap from the row's other columns, say by regression. It
-  is closer on average, but the filled values lie exactly on the line and still vary too little.
+- **Deletion** keeps the complete rows. It biases the result when the incomplete rows differ from
+  the rest.
+- An **indicator** column records where a value was missing, and the gap is filled with 0. Its
+  products with the other columns let every slope differ too, which amounts to **separate models**
+  for the complete and the incomplete rows.
+- **Simple imputation** fills in the mean, the median or the mode. The variance shrinks, and
+  relations with other columns weaken.
+- **Model-based imputation** predicts each gap from the row's other columns. It is closer on
+  average, but the filled values still vary too little.
 - **Perturbed imputation** adds an independent normal draw to each prediction. That is less accurate
   cell by cell, but restores the spread. With $n$ observed rows and $p$ predictors, its SD is
 
 $$s = \sqrt{\frac{\text{SSE}}{n - p - 1}}$$
 
-"Impute at most 5% of a column" is a rule of thumb, not a requirement. Why the values are missing
-matters more than how many are.
-
 The usual trap is to treat imputed values as measured. **Error accumulates**: that of the imputation
-and that of any perturbation pass into the model that is fitted next, whose standard errors know
-nothing of them. In pandas, find gaps with `.isna()`: NaN is not equal to anything, even itself.
+passes into the next model, whose standard errors know nothing of it. In pandas, find gaps with
+`.isna()`: NaN is not equal to anything, even itself.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

@@ -1,28 +1,25 @@
 r"""Missing data
 
-First ask *why* values are missing. If high earners skip the income question, the rows that remain
-are a biased sample, however many there are. Then choose a remedy.
+First ask *why* values are missing, which matters more than how many are. If high earners skip the
+income question, the rows that remain are a biased sample. Then choose a remedy.
 
-- **Deletion** keeps the complete rows. It invents nothing, but it loses data, and it biases the
-  result when the incomplete rows differ from the rest.
-- An **indicator** column records where a value was missing, and the gap is filled with 0. Products
-  of the indicator with the other columns let every slope differ too, which amounts to **separate
-  models** for the complete and the incomplete rows.
-- **Simple imputation** fills in the mean, the median or, for categories, the mode. Every gap gets
-  the same central value, so the variance shrinks and relations with other columns weaken.
-- **Model-based imputation** predicts each gap from the row's other columns, say by regression. It
-  is closer on average, but the filled values lie exactly on the line and still vary too little.
+- **Deletion** keeps the complete rows. It biases the result when the incomplete rows differ from
+  the rest.
+- An **indicator** column records where a value was missing, and the gap is filled with 0. Its
+  products with the other columns let every slope differ too, which amounts to **separate models**
+  for the complete and the incomplete rows.
+- **Simple imputation** fills in the mean, the median or the mode. The variance shrinks, and
+  relations with other columns weaken.
+- **Model-based imputation** predicts each gap from the row's other columns. It is closer on
+  average, but the filled values still vary too little.
 - **Perturbed imputation** adds an independent normal draw to each prediction. That is less accurate
   cell by cell, but restores the spread. With $n$ observed rows and $p$ predictors, its SD is
 
 $$s = \sqrt{\frac{\text{SSE}}{n - p - 1}}$$
 
-"Impute at most 5% of a column" is a rule of thumb, not a requirement. Why the values are missing
-matters more than how many are.
-
 The usual trap is to treat imputed values as measured. **Error accumulates**: that of the imputation
-and that of any perturbation pass into the model that is fitted next, whose standard errors know
-nothing of them. In pandas, find gaps with `.isna()`: NaN is not equal to anything, even itself.
+passes into the next model, whose standard errors know nothing of it. In pandas, find gaps with
+`.isna()`: NaN is not equal to anything, even itself.
 """
 
 import numpy as np
@@ -33,7 +30,12 @@ from grader import task
 
 @task(
     points=1,
-    hints=["df.isna() is a frame of True and False.", "The mean of a True-or-False column is a share."],
+    hints=[
+        "df.isna() is a frame of True and False.",
+        "The mean of a True-or-False column is a share.",
+        'In the example, "b" lacks 1 of its 2 values and "a" lacks none, so the shares are 0.5 and 0. '
+        'Only 0.5 is above the limit of 0.05. The result has the rows "b" and "a", in that order.',
+    ],
 )
 def missing_report(df: pd.DataFrame, limit: float = 0.05) -> pd.DataFrame:
     """A frame with one row for each column of df, indexed by its name and in df's order.
@@ -49,7 +51,15 @@ def missing_report(df: pd.DataFrame, limit: float = 0.05) -> pd.DataFrame:
     return pd.DataFrame({"share": share, "over_limit": share > limit})
 
 
-@task(points=1, hints=["Gaps in the other columns do not matter.", "See the subset argument of df.dropna."])
+@task(
+    points=1,
+    hints=[
+        "Gaps in the other columns do not matter.",
+        "See the subset argument of df.dropna.",
+        'In the example, only "a" is looked at. Row 0 has a gap there, and goes. Row 1 stays in spite of '
+        'its gap in "b", and so does row 2. They keep the labels 1 and 2.',
+    ],
+)
 def complete_cases(df: pd.DataFrame, cols: list[str]) -> pd.DataFrame:
     """The rows of df that have a value in every one of cols.
 
@@ -67,6 +77,8 @@ def complete_cases(df: pd.DataFrame, cols: list[str]) -> pd.DataFrame:
     hints=[
         "A Series' mean, median and mode all skip missing values. Pass one to fillna.",
         "s.mode() is a sorted Series of all the commonest values. You need its first item.",
+        "In the example, the observed values are 1, 2 and 9. Their mean is 12 / 3 = 4, and their median "
+        "is 2. Each occurs once, so all three are modes, and the smallest is 1.",
     ],
 )
 def impute_simple(s: pd.Series, how: str) -> pd.Series:
@@ -87,6 +99,8 @@ def impute_simple(s: pd.Series, how: str) -> pd.Series:
     hints=[
         "Record where the gaps are before you fill them.",
         "Make two lists of names from df: the columns with gaps, and those without. Then loop over their pairs.",
+        'In the example, "pay" has a gap and "age" has none. So "pay_missing" is 1 and 0, and its '
+        'products with the ages 30 and 40 are 30 and 0. The gap in "pay" itself becomes 0.',
     ],
 )
 def add_indicators(df: pd.DataFrame, interact: bool = False) -> pd.DataFrame:
@@ -116,6 +130,9 @@ def add_indicators(df: pd.DataFrame, interact: bool = False) -> pd.DataFrame:
         "Fit on the rows where col is observed, with np.linalg.lstsq or LinearRegression, and predict the rest.",
         "Copy the column, and assign to its gaps alone.",
         "rng.normal(0, s, size=number of gaps) gives each gap a draw of its own.",
+        "In the example, the three complete rows give the line 2 + 2x, so the gap at x = 5 gets 12. Their "
+        "residuals are -1, 2 and -1, and the SSE is 6. Given an rng, you would add to the 12 a draw "
+        "whose SD is the root of 6 / (3 - 1 - 1), or 2.449.",
     ],
 )
 def impute_regression(
