@@ -149,7 +149,7 @@ def extraction_or_selection() -> Question:
 @question(tests="any PCA model converts back to original coefficients")
 def kernel_pca_and_the_way_back() -> Question:
     return TrueFalse(
-        "A regression on RBF kernel PCA scores can be rewritten exactly as an intercept and a slope per column.",
+        "A regression on kernel PCA's curved components can be rewritten exactly with one slope per column.",
         answer=False,
         explanation="That works for linear PCA, whose scores are weighted sums of the columns. Kernel scores are not.",
     )

@@ -35,6 +35,9 @@ from grader import task
     hints=[
         "np.corrcoef(X, rowvar=False) correlates the columns, and np.linalg.eigh decomposes the result.",
         "eigh sorts upwards. Reverse the eigenvalues, and the columns (not the rows) of the eigenvectors.",
+        "In the example, the correlation matrix has the rows (1, 0.5) and (0.5, 1). eigh gives the "
+        "eigenvalues 0.5 and 1.5, with the columns (-0.7071, 0.7071) and (0.7071, 0.7071), up to sign. "
+        "After reversing both, 1.5 comes first, and (0.7071, 0.7071) is the first column.",
     ],
 )
 def pca_fit(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -56,7 +59,13 @@ def pca_fit(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     points=2,
     uses=["pca_fit"],
     forbid=["sklearn.decomposition.PCA"],
-    hints=["Standardise first, with ddof=1.", "Multiply by the first k columns of the eigenvectors."],
+    hints=[
+        "Standardise first, with ddof=1.",
+        "Multiply by the first k columns of the eigenvectors.",
+        "In the example, the means are 2 and 4 and the SDs are 1 and 2, so the standardised rows are (-1, "
+        "-1), (0, 1) and (1, 0). Times the first eigenvector, (0.7071, 0.7071), they give -1.4142, "
+        "0.7071 and 0.7071, as one column.",
+    ],
 )
 def pca_scores(X: np.ndarray, k: int) -> np.ndarray:
     """The n by k scores: standardised X times the first k eigenvectors of pca_fit.
@@ -75,6 +84,8 @@ def pca_scores(X: np.ndarray, k: int) -> np.ndarray:
     hints=[
         "Variances add up, but SDs do not.",
         "np.cumsum gives the running total. Return a count, not an index.",
+        "In the example, the variances are 16, 4, 4 and 1, which add up to 25. The running shares are "
+        "0.64, 0.8, 0.96 and 1. The second is the first to reach 0.75, so 2 components are needed.",
     ],
 )
 def components_needed(sdev: np.ndarray, share: float) -> int:
@@ -94,6 +105,8 @@ def components_needed(sdev: np.ndarray, share: float) -> int:
     hints=[
         "Write out a0 + a * (x - mean) / sd, and collect the terms in x.",
         "Each column leaves a constant behind: minus its raw slope times its mean.",
+        "In the example, the raw slopes are 6 / 2 = 3 and -1 / 0.5 = -2. Times the means 4 and 1 they "
+        "give 12 and -2, so the intercept is 10 - (12 - 2) = 0.",
     ],
 )
 def unscale(a0: float, a: np.ndarray, means: np.ndarray, sds: np.ndarray) -> np.ndarray:
@@ -115,6 +128,10 @@ def unscale(a0: float, a: np.ndarray, means: np.ndarray, sds: np.ndarray) -> np.
         "Regress y on the first k scores. They are centred, so the intercept is the mean of y.",
         "The first k eigenvectors times those k slopes give one slope for each standardised column.",
         "Unscale with the same SDs that made the scores.",
+        "In the example with k = 1, the mean of y is 3 and the scores are -1.4142, 0.7071 and 0.7071, up "
+        "to sign. The slope of y on them is 1.4142, and times the eigenvector (0.7071, 0.7071) that is "
+        "(1, 1). Over the SDs 1 and 2, the raw slopes are 1 and 0.5. With the means 2 and 4, the "
+        "intercept is 3 - 1 × 2 - 0.5 × 4 = -1.",
     ],
 )
 def pcr_fit(X: np.ndarray, y: np.ndarray, k: int) -> np.ndarray:
