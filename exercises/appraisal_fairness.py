@@ -1,27 +1,25 @@
 """Case study: are property assessments fair?
 
-A county taxes each home on its **assessed value**, a model's estimate of what it would sell for.
-You are asked to audit that model. The county and all its data are **synthetic**: `county_sales`
-makes them up, and they describe no real place. Run your functions on it as you go.
+A county taxes each home on its **assessed value**, a model's estimate of what it would sell for. Do
+the owners of cheap and of dear homes pay the same share of their homes' worth? A low RMSE cannot
+say, because it hides who is over-assessed.
 
-1. **Question.** Do the owners of cheap and of dear homes pay the same share of their homes' worth?
-2. **Success measures.** A low RMSE is not enough: it hides who is over-assessed. Study the **sales
-   ratio**, assessed value over price. The **coefficient of dispersion** (COD) says how uneven the
-   ratios are. The **price-related differential** (PRD) is above 1 when dear homes have lower ones.
-3. **Data.** Only sold homes have a price. Ask who collected each column, and whether the homes that
-   sell are **representative** of those that do not.
-4. **Explore.** Compare the ratios across price bands and districts. Beware of **proxies**: a
-   postcode can carry race or income into a model that never sees either.
-5. **Follow the money.** The county raises a fixed **levy**, shared in proportion to assessed value,
-   so one owner's cut is paid for by the others. If richer owners **appeal** more often, appeals
-   widen the gap.
-6. **Report.** **Transparency** (open data, code and method) lets others check the result. State its
-   **limits** too: ratios can show that a burden is unequal, but not why. That takes the **context**
-   of local history and institutions, and what is fair is for the public to decide.
+Study the **sales ratio**, assessed value over price, by price band and by district. An assessment
+is **regressive** when the ratios fall as prices rise, and **progressive** when they rise. The
+**coefficient of dispersion** (COD) says how uneven they are. The **price-related differential**
+(PRD) is above 1 when dear homes have lower ones.
 
-An assessment is **regressive** when cheap homes have higher ratios than dear ones. The usual trap
-is to read that as "the rich pay less tax". They pay a lower *share of their property's value*,
-though their bill may well be larger.
+Ask whether the homes that sell are **representative**, and beware of **proxies**: a postcode can
+carry race or income into a model. The county raises a fixed **levy**, shared in proportion to
+assessed value, so one owner's successful **appeal** is paid for by the others. **Transparency**
+lets outsiders check the result. Ratios can show that a burden is unequal, but not why, nor what
+would be fair.
+
+The usual trap is to read "regressive" as "the rich pay less tax". They pay a lower *share of their
+property's value*, though their bill may well be larger.
+
+`county_sales` makes up **synthetic** sales, which describe no real place. Run your functions on
+them as you go.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

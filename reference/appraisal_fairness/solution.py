@@ -1,27 +1,25 @@
-r"""Case study: are property assessments fair?
+"""Case study: are property assessments fair?
 
-A county taxes each home on its **assessed value**, a model's estimate of what it would sell for.
-You are asked to audit that model. The county and all its data are **synthetic**: `county_sales`
-makes them up, and they describe no real place. Run your functions on it as you go.
+A county taxes each home on its **assessed value**, a model's estimate of what it would sell for. Do
+the owners of cheap and of dear homes pay the same share of their homes' worth? A low RMSE cannot
+say, because it hides who is over-assessed.
 
-1. **Question.** Do the owners of cheap and of dear homes pay the same share of their homes' worth?
-2. **Success measures.** A low RMSE is not enough: it hides who is over-assessed. Study the **sales
-   ratio**, assessed value over price. The **coefficient of dispersion** (COD) says how uneven the
-   ratios are. The **price-related differential** (PRD) is above 1 when dear homes have lower ones.
-3. **Data.** Only sold homes have a price. Ask who collected each column, and whether the homes that
-   sell are **representative** of those that do not.
-4. **Explore.** Compare the ratios across price bands and districts. Beware of **proxies**: a
-   postcode can carry race or income into a model that never sees either.
-5. **Follow the money.** The county raises a fixed **levy**, shared in proportion to assessed value,
-   so one owner's cut is paid for by the others. If richer owners **appeal** more often, appeals
-   widen the gap.
-6. **Report.** **Transparency** (open data, code and method) lets others check the result. State its
-   **limits** too: ratios can show that a burden is unequal, but not why. That takes the **context**
-   of local history and institutions, and what is fair is for the public to decide.
+Study the **sales ratio**, assessed value over price, by price band and by district. An assessment
+is **regressive** when the ratios fall as prices rise, and **progressive** when they rise. The
+**coefficient of dispersion** (COD) says how uneven they are. The **price-related differential**
+(PRD) is above 1 when dear homes have lower ones.
 
-An assessment is **regressive** when cheap homes have higher ratios than dear ones. The usual trap
-is to read that as "the rich pay less tax". They pay a lower *share of their property's value*,
-though their bill may well be larger.
+Ask whether the homes that sell are **representative**, and beware of **proxies**: a postcode can
+carry race or income into a model. The county raises a fixed **levy**, shared in proportion to
+assessed value, so one owner's successful **appeal** is paid for by the others. **Transparency**
+lets outsiders check the result. Ratios can show that a burden is unequal, but not why, nor what
+would be fair.
+
+The usual trap is to read "regressive" as "the rich pay less tax". They pay a lower *share of their
+property's value*, though their bill may well be larger.
+
+`county_sales` makes up **synthetic** sales, which describe no real place. Run your functions on
+them as you go.
 """
 
 import numpy as np
@@ -55,6 +53,8 @@ def county_sales(n: int, rng: np.random.Generator) -> pd.DataFrame:
     hints=[
         "Work out every home's ratio, and put the ratios in order of price with np.argsort.",
         "Reshaping to q rows gives one band in each row.",
+        "In the example, the ratios are 0.8, 1.3, 0.9 and 1.1. From the cheapest home to the dearest they "
+        "run 1.3, 1.1, 0.9, 0.8. The first two have the median 1.2, and the last two 0.85.",
     ],
 )
 def ratio_by_band(assessed: np.ndarray, price: np.ndarray, q: int) -> np.ndarray:
@@ -76,6 +76,8 @@ def ratio_by_band(assessed: np.ndarray, price: np.ndarray, q: int) -> np.ndarray
     hints=[
         "Find the median of the ratios first. It is used twice.",
         "The deviations are from the median, but it is their mean that you take.",
+        "In the example, the ratios 0.4, 0.5 and 0.9 have the median 0.5. Their distances from it are "
+        "0.1, 0 and 0.4, with the mean 0.1667. That is 33.33% of 0.5.",
     ],
 )
 def cod(assessed: np.ndarray, price: np.ndarray) -> float:
@@ -96,6 +98,8 @@ def cod(assessed: np.ndarray, price: np.ndarray) -> float:
     hints=[
         "It compares two averages of the ratios. In one, every home counts alike.",
         "In the other, total assessed value over total price, dear homes count for more.",
+        "In the example, the ratios are 1.4 and 0.6, with the mean 1. The totals give 320 / 400 = 0.8, "
+        "and 1 / 0.8 = 1.25.",
     ],
 )
 def prd(assessed: np.ndarray, price: np.ndarray) -> float:
@@ -114,6 +118,9 @@ def prd(assessed: np.ndarray, price: np.ndarray) -> float:
     hints=[
         "Apply the cuts first, and total the values that remain.",
         "A home's tax is the levy times its share of that total. Divide the tax by the price.",
+        "In the example, the cuts leave 100 and 300, or 400 in all. The homes pay a quarter and three "
+        "quarters of the levy of 8, which is 2 and 6. Over the prices 100 and 500, that is 0.02 and "
+        "0.012.",
     ],
 )
 def effective_rates(
@@ -137,6 +144,9 @@ def effective_rates(
     hints=[
         "Make three columns first: each home's squared error, its per cent error, and whether it is over.",
         "All three measures are then means by group. Take the square root last.",
+        "In the example, the errors are 10 and -70. Their squares, 100 and 4900, have the mean 2500, "
+        "whose root is 50. In per cent of the prices they are 10 and -35, with the mean -12.5. One home "
+        "of the two is over-assessed.",
     ],
 )
 def group_errors(df: pd.DataFrame, group: str) -> pd.DataFrame:
