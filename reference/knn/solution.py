@@ -36,6 +36,9 @@ from grader import task
         "Take the absolute gaps first: with an odd p, negative gaps would cancel positive ones.",
         "The weights multiply the gaps after these are raised to the power p.",
         "Treat p == np.inf on its own. gaps[weights > 0] keeps the attributes that count.",
+        "In the example, the gaps are 3 and 4. Their sum is 7, the root of 9 + 16 is 5, and the largest "
+        "is 4. With the weights 4 and 0, p = 2 gives the root of 4 × 9 + 0 × 16, which is 6. At infinity "
+        "only the first gap counts, unweighted: 3.",
     ],
 )
 def minkowski(a: np.ndarray, b: np.ndarray, p: float, weights: np.ndarray | None = None) -> float:
@@ -67,6 +70,9 @@ def minkowski(a: np.ndarray, b: np.ndarray, p: float, weights: np.ndarray | None
         "Take one query at a time, and find its distance to every row of X.",
         'np.argsort(distances, kind="stable") keeps equal distances in row order. The default sort does not.',
         "np.unique(votes, return_counts=True) sorts the labels, and argmax takes the first of equal counts.",
+        "In the example, the query 1.2 is at the distances 1.2, 0.2, 0.8 and 7.8. The nearest three rows "
+        "are 1, 2 and 0, which vote 4, 7 and 7, so 7 wins. For the query 8 they are rows 3, 2 and 1, "
+        "which vote 4, 7 and 4.",
     ],
 )
 def knn_predict(X: np.ndarray, y: np.ndarray, queries: np.ndarray, k: int, p: float = 2) -> np.ndarray:
@@ -93,6 +99,8 @@ def knn_predict(X: np.ndarray, y: np.ndarray, queries: np.ndarray, k: int, p: fl
     hints=[
         "For each row, make a training set of all the other rows.",
         "np.delete(X, i, axis=0) leaves row i out, and X[[i]] is that row as a table of one query.",
+        "In the example, the nearest other points to 0, 1, 3, 4 and 9 are 1, 0, 4, 3 and 4. Their labels "
+        "are 0, 0, 1, 1 and 1. Only the last prediction is wrong, so the accuracy is 4 / 5.",
     ],
 )
 def loo_accuracy(X: np.ndarray, y: np.ndarray, k: int) -> float:
@@ -115,6 +123,8 @@ def loo_accuracy(X: np.ndarray, y: np.ndarray, k: int) -> float:
     hints=[
         "Work out the accuracy of each k.",
         "max and argmax take the first of equal values, so sort ks first.",
+        "In the example, k = 1 predicts 1, 0, 1, 0 and 0, of which two are right. With k = 3 or 4 the "
+        "lone 1 is always outvoted, so four are right. Those two tie at 0.8, and 3 is the smaller.",
     ],
 )
 def best_k(X: np.ndarray, y: np.ndarray, ks: list[int]) -> int:
