@@ -1,28 +1,24 @@
 r"""Support vector machines
 
-A linear classifier draws a **separating plane** $w \cdot x + b = 0$ and gives each point the label
-+1 or -1 by its side. Many planes may separate the classes, and one that nearly misses a training
-point will soon misclassify a new one. A support vector machine (SVM) takes the plane with the
-widest **margin**: the strip where the score $w \cdot x + b$ is between -1 and 1, of width
-$2 / \|w\|$. So it minimises $\|w\|^2$ *subject to* $y_i (w \cdot x_i + b) \ge 1$ for every row.
-Without those constraints, $w = 0$ would win.
+A linear classifier labels each point +1 or -1 by its side of the **separating plane**
+$w \cdot x + b = 0$. A support vector machine (SVM) takes the plane with the widest **margin**: the
+strip where the score $w \cdot x + b$ is between -1 and 1, of width $2 / \|w\|$. So it minimises
+$\|w\|^2$ *subject to* $y_i (w \cdot x_i + b) \ge 1$ for every row.
 
 When the classes overlap, a **soft margin** lets points stray, and charges each its **hinge loss**:
 
 $$\frac{1}{2} \|w\|^2 + C \sum_i c_i \max(0, 1 - y_i (w \cdot x_i + b))$$
 
-A large $C$ buys fewer violations with a narrower margin. The **costs** $c_i$ are 1 unless some
-errors are dearer than others: raising a class's cost pushes the plane away from that class. The
-**support vectors** are the training *points* on the edge of the margin, inside it or on the wrong
-side. The others can be removed without moving the plane.
+A large $C$ buys less loss with a narrower margin. Raising a class's **cost** $c_i$ pushes the plane
+away from that class. The **support vectors** are the training *points* on the edge of the margin,
+inside it or on the wrong side. Removing the others does not move the plane.
 
 A **kernel** replaces dot products by another measure of likeness, which lets the boundary curve.
-The radial (RBF) kernel is $\exp(-\gamma \|a - b\|^2)$. With any kernel an SVM gives labels and
-scores, not **probabilities**: for those, use logistic regression.
+The radial (RBF) kernel is $\exp(-\gamma \|u - v\|^2)$. An SVM gives labels and scores, not
+**probabilities**.
 
-The usual trap is **scale**. Multiply a column by 100 and it needs a hundredth of the weight, which
-the penalty hardly notices. So standardise first, and scale new rows by the training rows' means and
-SDs. Only on comparable scales does a weight near 0 suggest that a feature can go.
+The usual trap is **scale**: the units decide which features the fit leans on. Standardise first,
+and scale new rows by the training rows' means and SDs.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

@@ -191,9 +191,9 @@ def choose_the_classifier() -> Question:
             "A boundary around one class, which the other surrounds in a ring": "SVM with an RBF kernel",
             "The probability that each borrower defaults": "Logistic regression",
         },
-        wrong=["k-means"],
+        wrong=["A least-squares line"],
         explanation="""
         A linear SVM avoids near misses by maximising the margin, and a kernel lets the boundary curve.
-        Both give labels and scores, not probabilities. k-means uses no labels at all.
+        Both give labels and scores, not probabilities. A least-squares line predicts a quantity.
         """,
     )

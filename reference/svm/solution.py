@@ -1,28 +1,24 @@
 r"""Support vector machines
 
-A linear classifier draws a **separating plane** $w \cdot x + b = 0$ and gives each point the label
-+1 or -1 by its side. Many planes may separate the classes, and one that nearly misses a training
-point will soon misclassify a new one. A support vector machine (SVM) takes the plane with the
-widest **margin**: the strip where the score $w \cdot x + b$ is between -1 and 1, of width
-$2 / \|w\|$. So it minimises $\|w\|^2$ *subject to* $y_i (w \cdot x_i + b) \ge 1$ for every row.
-Without those constraints, $w = 0$ would win.
+A linear classifier labels each point +1 or -1 by its side of the **separating plane**
+$w \cdot x + b = 0$. A support vector machine (SVM) takes the plane with the widest **margin**: the
+strip where the score $w \cdot x + b$ is between -1 and 1, of width $2 / \|w\|$. So it minimises
+$\|w\|^2$ *subject to* $y_i (w \cdot x_i + b) \ge 1$ for every row.
 
 When the classes overlap, a **soft margin** lets points stray, and charges each its **hinge loss**:
 
 $$\frac{1}{2} \|w\|^2 + C \sum_i c_i \max(0, 1 - y_i (w \cdot x_i + b))$$
 
-A large $C$ buys fewer violations with a narrower margin. The **costs** $c_i$ are 1 unless some
-errors are dearer than others: raising a class's cost pushes the plane away from that class. The
-**support vectors** are the training *points* on the edge of the margin, inside it or on the wrong
-side. The others can be removed without moving the plane.
+A large $C$ buys less loss with a narrower margin. Raising a class's **cost** $c_i$ pushes the plane
+away from that class. The **support vectors** are the training *points* on the edge of the margin,
+inside it or on the wrong side. Removing the others does not move the plane.
 
 A **kernel** replaces dot products by another measure of likeness, which lets the boundary curve.
-The radial (RBF) kernel is $\exp(-\gamma \|a - b\|^2)$. With any kernel an SVM gives labels and
-scores, not **probabilities**: for those, use logistic regression.
+The radial (RBF) kernel is $\exp(-\gamma \|u - v\|^2)$. An SVM gives labels and scores, not
+**probabilities**.
 
-The usual trap is **scale**. Multiply a column by 100 and it needs a hundredth of the weight, which
-the penalty hardly notices. So standardise first, and scale new rows by the training rows' means and
-SDs. Only on comparable scales does a weight near 0 suggest that a feature can go.
+The usual trap is **scale**: the units decide which features the fit leans on. Standardise first,
+and scale new rows by the training rows' means and SDs.
 """
 
 import numpy as np
@@ -35,7 +31,12 @@ from grader import task
 
 @task(
     points=1,
-    hints=["X @ w + b gives the score of every row.", "np.sign gives 0 for a score of 0. Try np.where."],
+    hints=[
+        "X @ w + b gives the score of every row.",
+        "np.sign gives 0 for a score of 0. Try np.where.",
+        "In the example, the scores are 3 - 1 - 1 = 1, 0 - 2 - 1 = -3 and 2 - 1 - 1 = 0. The first and "
+        "the last are at least 0, so they get +1, and the second gets -1.",
+    ],
 )
 def linear_classify(X: np.ndarray, w: np.ndarray, b: float) -> np.ndarray:
     """The label of each row x of X, as a 1-D array: +1 if w·x + b >= 0, and otherwise -1.
@@ -53,6 +54,8 @@ def linear_classify(X: np.ndarray, w: np.ndarray, b: float) -> np.ndarray:
     hints=[
         "Each edge of the margin lies at a distance of 1 / ‖w‖ from the plane.",
         "‖w‖ is the square root of the sum of the squared weights.",
+        "In the example, the squared weights are 9 and 16, so ‖w‖ is the root of 25, or 5. Each edge is 1 "
+        "/ 5 from the plane, so they are 0.4 apart.",
     ],
 )
 def margin_width(w: np.ndarray) -> float:
@@ -71,6 +74,9 @@ def margin_width(w: np.ndarray) -> float:
     hints=[
         "Work out y * (X @ w + b): a row is safe if this is 1 or more.",
         "np.maximum(0, ...) clips each row's loss. Weight the losses by the costs, then add them up.",
+        "In the example, the scores are 3, 0 and 1. Times the labels they are 3, 0 and -1, which fall "
+        "short of 1 by 0, 1 and 2. Half the squared weight is 2, so the objective is 2 + 10 × 3 = 32. "
+        "With the costs, the losses add up to 0 + 1 + 3 × 2 = 7, which gives 72.",
     ],
 )
 def svm_objective(
@@ -96,6 +102,9 @@ def svm_objective(
     hints=[
         "Multiplying a score by its label makes it positive on the right side and negative on the wrong one.",
         "np.flatnonzero turns a mask into positions.",
+        "In the example, the scores are 3, 1, -0.5 and 4. Times the labels they are 3, 1, 0.5 and -4. All "
+        "but the first are at most 1.001: row 1 is on the edge, row 2 inside the margin, and row 3 on "
+        "the wrong side.",
     ],
 )
 def support_indices(X: np.ndarray, y: np.ndarray, w: np.ndarray, b: float, tol: float) -> np.ndarray:
@@ -117,6 +126,9 @@ def support_indices(X: np.ndarray, y: np.ndarray, w: np.ndarray, b: float, tol: 
     hints=[
         "First build the table of squared distances, from each row of A to each row of B.",
         "A[:, None] - B holds every difference of two rows. Square it, and sum over its last axis.",
+        "In the example, the squared distances from (0, 0) to the rows of B are 0 and 1 + 4 = 5. Times "
+        "-0.1 they are 0 and -0.5, whose exponentials are 1 and 0.6065. A has one row, and so has the "
+        "result.",
     ],
 )
 def rbf_kernel(A: np.ndarray, B: np.ndarray, gamma: float) -> np.ndarray:
@@ -135,6 +147,9 @@ def rbf_kernel(A: np.ndarray, B: np.ndarray, gamma: float) -> np.ndarray:
     hints=[
         "The scaler must be part of the model, so that new rows are scaled as the training rows were.",
         "See make_pipeline in sklearn.pipeline, StandardScaler in sklearn.preprocessing and SVC in sklearn.svm.",
+        "In the example, the scaler learns the means 5 and 500 and the SDs 3.536 and 353.6. The SVC sees "
+        "only scaled rows, in which the sign of the first column gives the class. predict scales the new "
+        "rows to (-1.414, 0) and (1.414, 0), so they get -1 and +1.",
     ],
 )
 def fit_scaled_svm(X: np.ndarray, y: np.ndarray, C: float, kernel: str) -> Pipeline:
