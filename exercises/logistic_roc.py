@@ -1,31 +1,25 @@
 r"""Logistic regression and ROC curves
 
-Use logistic regression when the response is yes (1) or no (0) and you want a **probability**. A
-probability $p$ has **odds** $p / (1 - p)$, and the **logit model** makes their log linear:
+Logistic regression gives the **probability** $p$ of a yes (1). It makes the log of the **odds**
+linear:
 
 $$\ln \frac{p}{1 - p} = z = \theta_0 + \theta_1 x_1 + \dots, \qquad p = \frac{1}{1 + e^{-z}}$$
 
-So one more unit of $x_j$ multiplies the odds, not the probability, by the **odds ratio**
-$e^{\theta_j}$. The fit maximises the log-likelihood $\sum y \ln p + (1 - y) \ln (1 - p)$. With $D$
-the design matrix (ones, then $X$) and $W$ the diagonal matrix of $p (1 - p)$, Newton's method
-starts at 0 and repeatedly adds $(D^T W D)^{-1} D^T (y - p)$ to $\theta$. If a plane separates the
-classes there is no maximum. scikit-learn adds a penalty unless you turn it off.
+One more unit of $x_j$ multiplies the odds by the **odds ratio** $e^{\theta_j}$. The fit maximises
+the likelihood. With $D$ the design matrix and $W$ the diagonal matrix of $p (1 - p)$, Newton's
+method starts at 0 and repeatedly adds $(D^T W D)^{-1} D^T (y - p)$ to $\theta$. scikit-learn adds a
+penalty unless you turn it off.
 
-A **threshold** turns scores into decisions, and the **confusion counts** say how they went:
+A **threshold** turns scores into decisions. A positive row is caught (true positive, TP) or missed
+(false negative, FN). A negative row is cleared (true negative, TN) or raises a false alarm (false
+positive, FP). **Sensitivity** is TP / (TP + FN), and **specificity** is TN / (TN + FP).
 
-| | Called positive | Called negative |
-|---|---|---|
-| Truly positive | true positive (TP) | false negative (FN) |
-| Truly negative | false positive (FP) | true negative (TN) |
-
-**Sensitivity** is TP / (TP + FN), and **specificity** is TN / (TN + FP). Raising the threshold
-trades the first for the second. The **ROC curve** plots sensitivity (the true positive rate)
-against 1 - specificity (the false positive rate) for every threshold. The area under it, the
-**AUC** or **concordance**, is the chance that a random positive outscores a random negative, with
-ties counting a half. Guessing gives 0.5.
+The **ROC curve** plots sensitivity against 1 - specificity for every threshold. The area under it,
+the **AUC**, is the chance that a random positive outscores a random negative, with ties counting a
+half.
 
 The usual trap is to take 0.5 as the threshold. When the two errors cost different amounts, choose
-the threshold with the least total cost. The AUC knows nothing of costs.
+the one with the least total cost.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

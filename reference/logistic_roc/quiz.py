@@ -156,6 +156,6 @@ def model_for_a_probability() -> Question:
             "The number of days that a patient stays": "Linear regression",
             "A yes or no from the widest gap between two classes": "Support vector machine",
         },
-        wrong=["k-means"],
+        wrong=["A constant model"],
         explanation="A line can predict below 0 or above 1, and an SVM gives no probability. The logit model does.",
     )

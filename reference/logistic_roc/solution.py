@@ -1,31 +1,25 @@
 r"""Logistic regression and ROC curves
 
-Use logistic regression when the response is yes (1) or no (0) and you want a **probability**. A
-probability $p$ has **odds** $p / (1 - p)$, and the **logit model** makes their log linear:
+Logistic regression gives the **probability** $p$ of a yes (1). It makes the log of the **odds**
+linear:
 
 $$\ln \frac{p}{1 - p} = z = \theta_0 + \theta_1 x_1 + \dots, \qquad p = \frac{1}{1 + e^{-z}}$$
 
-So one more unit of $x_j$ multiplies the odds, not the probability, by the **odds ratio**
-$e^{\theta_j}$. The fit maximises the log-likelihood $\sum y \ln p + (1 - y) \ln (1 - p)$. With $D$
-the design matrix (ones, then $X$) and $W$ the diagonal matrix of $p (1 - p)$, Newton's method
-starts at 0 and repeatedly adds $(D^T W D)^{-1} D^T (y - p)$ to $\theta$. If a plane separates the
-classes there is no maximum. scikit-learn adds a penalty unless you turn it off.
+One more unit of $x_j$ multiplies the odds by the **odds ratio** $e^{\theta_j}$. The fit maximises
+the likelihood. With $D$ the design matrix and $W$ the diagonal matrix of $p (1 - p)$, Newton's
+method starts at 0 and repeatedly adds $(D^T W D)^{-1} D^T (y - p)$ to $\theta$. scikit-learn adds a
+penalty unless you turn it off.
 
-A **threshold** turns scores into decisions, and the **confusion counts** say how they went:
+A **threshold** turns scores into decisions. A positive row is caught (true positive, TP) or missed
+(false negative, FN). A negative row is cleared (true negative, TN) or raises a false alarm (false
+positive, FP). **Sensitivity** is TP / (TP + FN), and **specificity** is TN / (TN + FP).
 
-| | Called positive | Called negative |
-|---|---|---|
-| Truly positive | true positive (TP) | false negative (FN) |
-| Truly negative | false positive (FP) | true negative (TN) |
-
-**Sensitivity** is TP / (TP + FN), and **specificity** is TN / (TN + FP). Raising the threshold
-trades the first for the second. The **ROC curve** plots sensitivity (the true positive rate)
-against 1 - specificity (the false positive rate) for every threshold. The area under it, the
-**AUC** or **concordance**, is the chance that a random positive outscores a random negative, with
-ties counting a half. Guessing gives 0.5.
+The **ROC curve** plots sensitivity against 1 - specificity for every threshold. The area under it,
+the **AUC**, is the chance that a random positive outscores a random negative, with ties counting a
+half.
 
 The usual trap is to take 0.5 as the threshold. When the two errors cost different amounts, choose
-the threshold with the least total cost. The AUC knows nothing of costs.
+the one with the least total cost.
 """
 
 import numpy as np
@@ -38,6 +32,8 @@ from grader import task
     hints=[
         "The score is theta[0] + X @ theta[1:].",
         "exp(z) / (1 + exp(z)) gives inf / inf for a large z. 1 / (1 + exp(-z)) does not.",
+        "In the example, the scores are -1 + 2x: 0, 1 and -1001. So exp(-z) is 1, 0.3679 and, by "
+        "overflow, infinity. One over 1 plus each of those is 0.5, 0.7311 and 0.",
     ],
 )
 def predict_proba(X: np.ndarray, theta: np.ndarray) -> np.ndarray:
@@ -60,6 +56,9 @@ def predict_proba(X: np.ndarray, theta: np.ndarray) -> np.ndarray:
         "Either take about 25 of the lesson's Newton steps, or use scikit-learn's LogisticRegression.",
         "LogisticRegression shrinks the slopes by default. A huge C, such as 1e12, turns that off.",
         "Its intercept_ has shape (1,) and its coef_ has shape (1, p). Join them into one 1-D array.",
+        "In the example, Newton's method starts with every p at 0.5. Then Dᵀ(y - p) is (0, 0.5), and DᵀWD "
+        "has the rows (1.5, 0.75) and (0.75, 0.75), so the first step is (-0.667, 1.333). It settles at "
+        "(-0.693, 1.386): the log of the odds of 1/2 at x = 0, and the log of the odds ratio, 4.",
     ],
 )
 def fit_logistic(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -85,6 +84,9 @@ def fit_logistic(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     hints=[
         "Make two masks: the rows that are called positive, and those that truly are.",
         "A false positive is called positive but has y = 0. Both rates divide by a count of true labels.",
+        "In the example, the scores 0.9 and 0.5 reach the threshold. Of the two positive rows, 0.9 is "
+        "caught and 0.2 is missed, so the sensitivity is 1/2. Of the four negative rows, 0.5 is a false "
+        "alarm and three are cleared, so the specificity is 3/4.",
     ],
 )
 def confusion_rates(y: np.ndarray, scores: np.ndarray, threshold: float) -> dict[str, float]:
@@ -110,6 +112,9 @@ def confusion_rates(y: np.ndarray, scores: np.ndarray, threshold: float) -> dict
     hints=[
         "Try each distinct score as the threshold, from the highest down. np.unique sorts them upwards.",
         "A threshold of np.inf calls nothing positive, which gives the first point.",
+        "In the example, the thresholds are infinity, 0.9, 0.6 and 0.1. Of the two negative rows they "
+        "call 0, 0, 1 and 2 positive, and of the two positive rows 0, 1, 2 and 2. Divide each list by 2. "
+        "The two rows at 0.6 come in together, and make one point.",
     ],
 )
 def roc_points(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -134,6 +139,8 @@ def roc_points(y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarra
     hints=[
         "Compare every positive row's score with every negative row's. No threshold is needed.",
         "scores[y == 1][:, None] - scores[y == 0] holds the gap in every pair.",
+        "In the example, the positive rows score 0.9 and 0.6, and the negative ones 0.6 and 0.1. The 0.9 "
+        "beats both, while the 0.6 ties with one and beats the other. That is 3.5 of 4 pairs, or 0.875.",
     ],
 )
 def auc(y: np.ndarray, scores: np.ndarray) -> float:
@@ -154,6 +161,10 @@ def auc(y: np.ndarray, scores: np.ndarray) -> float:
     hints=[
         "The counts change only at a score, so the distinct scores are the thresholds worth trying.",
         "Add np.inf to the candidates, work out the cost of each, and take the least.",
+        "In the example, the thresholds infinity, 0.9, 0.7, 0.6, 0.4 and 0.1 give 0, 1, 1, 2, 2 and 3 "
+        "false positives, and 2, 2, 1, 1, 0 and 0 false negatives. At the costs 1 and 5 the totals are "
+        "10, 11, 6, 7, 2 and 3, so 0.4 wins. At 5 and 1 they are 2, 7, 6, 11, 10 and 15, so infinity "
+        "wins.",
     ],
 )
 def cheapest_threshold(y: np.ndarray, scores: np.ndarray, c_fp: float, c_fn: float) -> float:
