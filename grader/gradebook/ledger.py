@@ -216,6 +216,30 @@ class Ledger:
         """Marks give answers away as keys do, so they too wait for the end of an extension."""
         return self._is_released and not self.policy(student).in_extension(moment)
 
+    def is_being_sat(self, moment: datetime) -> bool:
+        """Whether any section may still start a timed assignment, or a sitting begun by then still runs.
+
+        A later sitting is one student's own, and keeps nobody else waiting.
+        """
+        rules = self.assignment
+        ends = [Policy(rules, [], names).last_moment for names in [[], *([each] for each in rules.sections)]]
+        if not all(ends) or moment <= (last := max(filter(None, ends))):
+            return True
+        sittings = (
+            self._whole_class.policy(student).sitting
+            for student, started in self._sitting_since.items()
+            if started <= last
+        )
+        return any(each and each.is_running(moment) for each in sittings)
+
+    @cached_property
+    def _sitting_since(self) -> dict[str, datetime]:
+        return self.book.unended_sittings(self.assignment.name)
+
+    @cached_property
+    def _whole_class(self) -> "Ledger":
+        return self if self._only is None else Ledger(self.book, self.course, self.assignment)
+
     def shown_standing(self, student: str, moment: datetime) -> Standing:
         """Until release it is as if nothing were marked, so that no total or choice of attempt tells a mark."""
         return self.standing(student, with_marks=self.is_released_to(student, moment))

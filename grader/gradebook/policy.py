@@ -170,7 +170,8 @@ class Policy:
             ]
             options = [self._with_penalty(each, slip_days) for each in options]
             if instead is not None:
-                return next(each for each in options if each.attempt == instead).until_marked()
+                asked = next(each for each in options if each.attempt == instead)
+                return replace(asked, is_grade=False).until_marked()
             standing = self._choose(options)
             if self._is_choice_secret(attempts):
                 # Slip days that came back would tell the student which attempt did better.

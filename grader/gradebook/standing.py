@@ -58,6 +58,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     attempt: int | None = None  # The gradebook's id of the attempt that counts.
     attempt_number: int = 0  # Its place among the student's attempts, from 1.
     attempts: int = 0
+    is_grade: bool = True  # False for what an attempt would earn if it counted, and for its code alone.
 
     submitted_at: datetime | None = None
     marked_late: bool = False  # By an LMS that gave no time.

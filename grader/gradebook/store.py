@@ -456,6 +456,15 @@ class Gradebook:
         """The lines of the log that policy follows, oldest first."""
         return self._changes(assignment, student, changes.c.kind.in_(get_args(Decision)), IN_FORCE)
 
+    def unended_sittings(self, assignment: str) -> dict[str, datetime]:
+        """When each student started, of those whose first sitting the server has not ended yet."""
+        own = changes.c.assignment == assignment, changes.c.kind == "sitting"
+        ended = select(changes.c.person).where(*own, changes.c.part == "end")
+        starts = self._changes(
+            None, None, *own, changes.c.part == "start", changes.c.person.not_in(ended), IN_FORCE
+        )
+        return {each.student: each.time for each in starts if each.student and each.time}
+
     def stamp(self, assignment: str, student: str | None = None) -> str:
         """Changes whenever anyone, in any process, stores work, a result or a line of the log for it."""
         logged = select(func.max(changes.c.id)).where(changes.c.assignment.in_([assignment, WHOLE_COURSE]))

@@ -195,11 +195,8 @@ def adjustments(standing: "Standing") -> list[tuple[str, str]]:
         lines.append(
             (f"{late}: {format_points(standing.late_percent)}% off", f"−{format_points(standing.penalty)}")
         )
-    return (
-        [*lines, ("So far" if standing.unmarked else "Your grade", format_points(score))]
-        if standing.part_scores or standing.penalty
-        else []
-    )
+    total = "So far" if standing.unmarked else "Your grade" if standing.is_grade else "This attempt"
+    return [*lines, (total, format_points(score))] if standing.part_scores or standing.penalty else []
 
 
 def timing(standing: "Standing") -> list[str]:
@@ -214,7 +211,7 @@ def timing(standing: "Standing") -> list[str]:
         facts.append("Marked late")
     if standing.deadline:
         facts.append(f"Due {moment(standing.deadline, zone)}" + " (extended)" * standing.extended)
-    if standing.slip_days:
+    if standing.slip_days and standing.is_grade:
         facts.append(f"{count(standing.slip_days, 'slip day')} used")
     if standing.held:
         facts.append("This grade is provisional: the staff have something to decide")

@@ -134,6 +134,11 @@ class Admission:
 
     @property
     def quiz_marks_wait(self) -> bool:
+        """While they could help this student's next try, or someone who has yet to finish a timed paper."""
+        if not self.assignment.quizzes or self.sees_everything:
+            return False
+        if self.sitting:
+            return self.takes_work or self.ledger.is_being_sat(self.moment)
         return self.assignment.hides_quiz_marks and self.takes_work
 
     @cached_property
@@ -211,6 +216,7 @@ class Admission:
             attempt=attempt.id,
             attempt_number=self.attempts.index(attempt) + 1,
             attempts=len(self.attempts),
+            is_grade=self.standing.is_set_by_staff,
             submitted_at=standing.submitted_at,
             deadline=standing.deadline,
             extended=standing.extended,

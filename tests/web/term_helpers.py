@@ -1,7 +1,11 @@
 """A course with a syllabus, whose times lie around the moment at which a test runs."""
 
 import re
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from threading import Thread
+
+from werkzeug.serving import make_server
 
 from grader.records import Submission
 from tests.web.helpers import until, words
@@ -34,3 +38,14 @@ def text(response):
 def sign_in(tab, link):
     tab.goto(link)
     tab.wait_for_url("**/assignments")
+
+
+@contextmanager
+def listening(app):
+    """Its address on loopback. A thread is ready seconds sooner than `grader serve`."""
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.port}"
+    finally:
+        server.shutdown()

@@ -8,9 +8,13 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import pytest
+from click.testing import CliRunner
 from playwright.sync_api import expect
 
+from grader.cli import main
 from grader.gradebook.store import Gradebook
+from grader.lti.tool import Tool
+from grader.web.local import LocalServer
 from tests.web.helpers import server_process
 from tests.web.marking_class import ANSWERS, HOW, WHY, points
 from tests.web.test_browser import PHONE, inspect, press
@@ -120,6 +124,16 @@ def test_two_markers_a_changed_rubric_and_a_killed_server(links, tmp_path, brows
         lecturer.keyboard.press("Control+Enter")
         expect(lecturer.locator("main")).to_contain_text("2 to 3.5")
     assert "Traceback" not in first.said + second.said
+
+
+def test_grader_mark_sends_nothing_to_an_lms(links, tmp_path, monkeypatch):
+    started = []
+    monkeypatch.setattr(Tool, "start", started.append)
+    monkeypatch.setattr(LocalServer, "serve", lambda *_, **__: None)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.chdir(tmp_path)
+    ran = CliRunner().invoke(main, ["mark", "hw", "--course", "course", "--out", str(tmp_path / "graded")])
+    assert ran.exit_code == 0 and "Marking" in ran.output and not started
 
 
 def test_grader_mark_serves_only_its_own_user_and_writes_the_grades(links, tmp_path, page):

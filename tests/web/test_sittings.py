@@ -1,20 +1,22 @@
 """Timed sittings: sealed until the start, ended by the server's clock, and whole after a crash."""
 
+import errno
 import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from playwright.sync_api import expect
 
-from grader.course.folder import Course
+from grader.gradebook import schema
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.sittings import sitting_line
 from grader.gradebook.store import Gradebook
 from grader.gradebook.term import term_totals
 from grader.records import Submission
+from grader.web.admission import Admission
 from grader.web.sitting_clock import SittingClock
-from tests.web.helpers import RIGHT, read_links, served, server_process, until, words, write_course
+from tests.web.helpers import RIGHT, read_links, served, server_process, words, write_course
 from tests.web.term_helpers import ONE_NUMBER, from_now, sign_in, text
 
 expect.set_options(timeout=30_000)
@@ -35,6 +37,12 @@ def hall(tmp_path_factory):
         {ONE_NUMBER}
         minutes = 50
         closes = {from_now(minutes=20)}
+        [assignments.finals]
+        {ONE_NUMBER}
+        minutes = 50
+        max_attempts = 1
+        closes = {from_now(minutes=20)}
+        sections.Evening.closes = {from_now(minutes=30)}
     """
     with served(tmp_path_factory.mktemp("hall"), settings) as server:
         yield server
@@ -141,34 +149,89 @@ def test_closing_cuts_a_sitting_short_but_not_an_accommodation(hall):
     assert seconds_left(slower) == pytest.approx(75 * 60, abs=10)
 
 
+def test_a_hand_in_that_fails_at_the_end_is_tried_again(hall, monkeypatch, caplog):
+    unlucky, other = hall.student(), hall.student()
+    for student in (unlucky, other):
+        student.post("/assignments/exam/start")
+        student.post("/assignments/exam/quiz", **hall.answers("exam", student.id))
+        started_long_ago(hall, student)
+    store = hall.book.add_attempt
+
+    def with_full_disk(name, submission, **more):
+        if submission.student == unlucky.id:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return store(name, submission, **more)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(hall.book, "add_attempt", with_full_disk)
+        collect(hall)
+    assert f"{unlucky.id} in exam has not been collected yet" in caplog.text
+    assert [total_of(hall, each).roles["exam"] for each in (unlucky, other)] == ["unsettled", "counts"]
+    collect(hall)
+    for student in (unlucky, other):
+        assert [each.outcome.score for each in hall.book.attempts("exam", student.id)] == [2]
+
+
+def test_marks_wait_until_nobody_can_still_be_sitting_the_paper(hall):
+    quick, slow, absent = hall.student(), hall.student(), hall.student()
+    hall.staff.post(f"/staff/term/accommodate?student={slow.id}", time_factor="3")
+    for student in (quick, slow):
+        student.post("/assignments/finals/start")
+    receipt = quick.post("/assignments/finals/quiz", hand_in="", **hall.answers("finals", quick.id))
+    hall.settle("finals")
+    for path in ("/assignments", "/assignments/finals", "/grades", receipt.request.path):
+        page = text(quick.get(path))
+        assert "Handed in" in page and "2 of 2" not in page and "change your answers" not in page
+
+    def score_after(minutes):
+        course = hall.site.catalogue.edition().course
+        ledger = Ledger(hall.book, course, course.assignment("finals"), quick.id)
+        moment = datetime.now(UTC) + timedelta(minutes=minutes)
+        return Admission(ledger, quick.id, moment).standing_in_term.score
+
+    # It closes after 20 minutes, and for the evening section after 30. The longer sitting ends after 120.
+    assert [score_after(minutes) for minutes in (25, 100, 125)] == [None, None, 2]
+    hall.book.record(sitting_line("end", "finals", slow.id, "the server", datetime.now(UTC)))
+    later = datetime.now(UTC) + timedelta(minutes=90)
+    hall.book.record(sitting_line("start", "finals", absent.id, absent.id, later))
+    assert [score_after(minutes) for minutes in (25, 100)] == [None, 2]
+
+
 def test_a_crash_costs_neither_time_nor_answers(page, tmp_path):
     two = 'quizzes = ["spread/variance_by_hand", "spread/never_negative"]'
-    write_course(tmp_path, f"[assignments.exam]\n{two}\nminutes = 0.2\nmax_attempts = 1\n")
+    write_course(tmp_path, f"[assignments.exam]\n{two}\nminutes = 50\nmax_attempts = 1\n")
+
+    def ask_the_server_now():
+        page.evaluate("dispatchEvent(new Event('online'))")
+
     with server_process(tmp_path) as first:
         page.clock.set_system_time("2001-01-01")  # The student's computer has the wrong date.
         sign_in(page, read_links(tmp_path / "graded" / "links.csv")["ann"])
         page.get_by_role("link", name="exam").click()
         page.get_by_role("button", name="Start the clock").click()
-        expect(page.get_by_role("timer")).to_have_text(re.compile(r"0:(0\d|1[012])"))
+        expect(page.get_by_role("timer")).to_have_text(re.compile(r"49:\d\d|50:00"))
         page.get_by_label("Give a number").fill("41")
         expect(page.locator(".saved")).to_contain_text("Saved.")
         first.kill()
-        killed = datetime.now(UTC)
     page.get_by_label("False").check()
+    ask_the_server_now()
     expect(page.locator(".clock")).to_contain_text("you get that time back")
     with Gradebook(tmp_path / "graded") as book:
-
-        def sitting():
-            course = Course(tmp_path / "course")
-            return Ledger(book, course, course.assignment("exam"), "ann").policy("ann").sitting
-
-        until(lambda: sitting().is_over(datetime.now(UTC)))  # It would have ended while the server was down.
-        owed, restarted = sitting().ends - killed, datetime.now(UTC)
+        # Now the sitting began three hours ago, and the server was last alive 20 minutes into it.
+        began = datetime.now(UTC) - timedelta(hours=3)
+        book.record(sitting_line("start", "exam", "ann", "ann", began))
+        with book.database.writing() as connection:
+            note = {"name": "alive", "value": (began + timedelta(minutes=20)).isoformat()}
+            connection.execute(schema.settings.insert().prefix_with("OR REPLACE"), note)
         with server_process(tmp_path, "--port", first.address.rpartition(":")[2]) as second:
+            ask_the_server_now()
+            expect(page.get_by_role("timer")).to_have_text(re.compile(r"29:\d\d|30:0\d"))
+            expect(page.locator(".saved")).to_contain_text("Saved.")
+            book.record(sitting_line("start", "exam", "ann", "ann", began))  # Its time is up now.
+            ask_the_server_now()
             expect(page.get_by_text("Your time is up.")).to_be_visible()
             expect(page.get_by_role("link", name="Attempt 1")).to_be_visible()
         assert "Traceback" not in second.said, second.said
-        assert sitting().is_collected and sitting().ends - restarted >= owed
         (attempt,) = book.attempts("exam", "ann")
         (paper,) = book.submission(attempt).files.values()
         assert sorted(Drafts(book, "exam").answers("ann").values()) == ["41", "false"]

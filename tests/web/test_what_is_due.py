@@ -1,12 +1,14 @@
 """A student can tell what is due, how long is left, what handing in now would cost, and which grade counts."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.helpers import HALF, RIGHT, Visitor, read_links, served, server_process, until, write_course
-from tests.web.term_helpers import ONE_NUMBER, from_now, handed_in, sign_in, text
+from grader.web.context import RECEIVED_KEY
+from tests.web.helpers import HALF, RIGHT, Visitor, served
+from tests.web.term_helpers import ONE_NUMBER, from_now, handed_in, listening, sign_in, text
 
 expect.set_options(timeout=30_000)
 
@@ -41,6 +43,12 @@ def term(tmp_path_factory):
         points = 100
         max_attempts = 2
         deadline = {from_now(days=2, hours=3.5)}
+        [assignments.this_hour]
+        {ONE_NUMBER}
+        deadline = {from_now(minutes=49)}
+        closes = {from_now(minutes=99)}
+        late_percent_per_day = 10
+        max_slip_days = 0
         [assignments.free]
         topics = ["spread"]
         [assignments.shut]
@@ -118,6 +126,7 @@ def test_an_attempt_that_does_not_count_is_shown_with_its_penalty(term):
     assert "so it cannot raise your grade." in page
     report = text(student.get(f"/assignments/best/attempts/{later.id}"))
     assert "does not count" in report and "7 of 10 points" in report
+    assert "This attempt 7" in report and "Your grade" not in report
 
 
 def test_each_assignment_has_a_plain_status(term):
@@ -148,20 +157,25 @@ def test_a_reports_address_is_remembered_over_signing_in(term):
     assert stranger.post("/sign-in", link=term.links[student.id]).request.path == address
 
 
-def test_a_page_that_is_left_open_follows_the_clock(browser, tmp_path):
-    settings = f'timezone = "UTC"\n[assignments.quiz]\n{ONE_NUMBER}\nlate_percent_per_day = 10\n'
-    write_course(tmp_path, settings)
-    with server_process(tmp_path) as server, browser.new_context(timezone_id="Asia/Kolkata") as context:
-        tab, link = context.new_page(), read_links(tmp_path / "graded" / "links.csv")["ann"]
+def test_a_page_that_is_left_open_follows_the_clock(browser, term):
+    student, ahead = term.student(), 0
+
+    def app(environ, start_response):
+        return term.app({**environ, RECEIVED_KEY: time.time() + ahead}, start_response)
+
+    def let_pass(minutes):
+        nonlocal ahead
+        ahead += 60 * minutes
+        tab.clock.fast_forward(60_000 * minutes)
+
+    with listening(app) as address, browser.new_context(timezone_id="Asia/Kolkata") as context:
+        tab, link = context.new_page(), term.links[student.id].replace("http://localhost", address)
+        tab.clock.install()
         tab.goto(link[:-30])
         expect(tab.get_by_role("alert")).to_contain_text("That link is incomplete")
         sign_in(tab, link)
-        times = f"deadline = {from_now(seconds=9)}\ncloses = {from_now(seconds=13)}\n"
-        (tmp_path / "course" / "course.toml").write_text(settings + times)
-        until(
-            lambda: tab.goto(f"{server.address}/assignments/quiz/quiz") and tab.get_by_role("timer").count()
-        )
-        expect(tab.get_by_role("timer")).to_have_text(re.compile(r"0:0\d"))
+        tab.goto(f"{address}/assignments/this_hour/quiz")
+        expect(tab.get_by_role("timer")).to_have_text(re.compile(r"^[2-4]\d:\d\d$"))
         expect(tab.locator("time").first).to_contain_text("your time")
         tab.set_viewport_size({"width": 390, "height": 400})
         field = tab.get_by_label("Give a number")
@@ -169,7 +183,9 @@ def test_a_page_that_is_left_open_follows_the_clock(browser, tmp_path):
         field.press("Enter")
         expect(tab.locator(".saved")).to_contain_text("Saved.")
         expect(field).to_be_in_viewport()
+        let_pass(minutes=50)
         expect(tab.locator("#cost")).to_contain_text("It loses 10% of its points")
+        let_pass(minutes=50)
         expect(tab.get_by_text("This assignment has closed.")).to_be_visible()
         expect(field).to_be_disabled()
         expect(tab.locator(".saved")).to_have_count(0)
