@@ -94,7 +94,10 @@ class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
         if (self.teams == "students") != (self.team_size is not None):
             raise ValueError('`team_size` must be given with teams = "students", and only then')
         if self.teams and self.minutes:  # Whoever started last would have been told the questions.
-            raise ValueError("a timed sitting is one student's, so `minutes` does not go with `teams`")
+            raise ValueError(
+                "`minutes` does not go with `teams`, since each student sits alone. Remove `teams`, or give "
+                "the teams `opens` and `closes` in place of `minutes`"
+            )
 
     @property
     def takes_slip_days(self) -> bool:
@@ -103,8 +106,8 @@ class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
 
     @property
     def hides_quiz_marks(self) -> bool:
-        """With endless attempts, being told right or wrong would give each key away by elimination."""
-        return bool(self.quizzes) and self.max_attempts is None
+        """Endless attempts would find each key by elimination, and others sit a timed paper later."""
+        return bool(self.quizzes) and (self.max_attempts is None or self.minutes is not None)
 
 
 def _require_amounts(table: Struct, *fields: str) -> None:

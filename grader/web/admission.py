@@ -135,11 +135,9 @@ class Admission:
     @property
     def quiz_marks_wait(self) -> bool:
         """While they could help this student's next try, or someone who has yet to finish a timed paper."""
-        if not self.assignment.quizzes or self.sees_everything:
+        if self.sees_everything or not self.assignment.hides_quiz_marks:
             return False
-        if self.sitting:
-            return self.takes_work or self.ledger.is_being_sat(self.moment)
-        return self.assignment.hides_quiz_marks and self.takes_work
+        return self.takes_work or (self.sitting is not None and self.ledger.is_being_sat(self.moment))
 
     @cached_property
     def standing(self) -> Standing:

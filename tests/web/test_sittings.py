@@ -12,6 +12,7 @@ from grader.gradebook.drafts import Drafts
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.sittings import sitting_line
 from grader.gradebook.store import Gradebook
+from grader.gradebook.teams import Teams
 from grader.gradebook.term import term_totals
 from grader.records import Submission
 from grader.web.admission import Admission
@@ -155,15 +156,15 @@ def test_a_hand_in_that_fails_at_the_end_is_tried_again(hall, monkeypatch, caplo
         student.post("/assignments/exam/start")
         student.post("/assignments/exam/quiz", **hall.answers("exam", student.id))
         started_long_ago(hall, student)
-    store = hall.book.add_attempt
+    store = Teams.add_attempt
 
-    def with_full_disk(name, submission, **more):
+    def with_full_disk(teams, submission, *more):
         if submission.student == unlucky.id:
             raise OSError(errno.ENOSPC, "No space left on device")
-        return store(name, submission, **more)
+        return store(teams, submission, *more)
 
     with monkeypatch.context() as patch:
-        patch.setattr(hall.book, "add_attempt", with_full_disk)
+        patch.setattr(Teams, "add_attempt", with_full_disk)
         collect(hall)
     assert f"{unlucky.id} in exam has not been collected yet" in caplog.text
     assert [total_of(hall, each).roles["exam"] for each in (unlucky, other)] == ["unsettled", "counts"]
