@@ -8,9 +8,8 @@ end first, and work backwards.
 In the **knapsack** problem the state is the items considered and the room $r$ left, and each item
 is left or taken: $V_i(r) = \max(V_{i-1}(r), v_i + V_{i-1}(r - w_i))$. This is **deterministic**.
 
-If transitions are **random**, use the *expected* value of the next state: that is a stochastic
-dynamic program. They have the **Markov property** if their chances depend only on the present state
-and action, not on the way there. If they don't, the state is too small: add what is missing. A
+If transitions are **random**, use the *expected* value of the next state. They have the **Markov
+property** if their chances depend only on the present state and action, not on the way there. A
 **Markov decision process** has finitely many such states and actions, with rewards $R$ and
 transition probabilities $P$:
 
@@ -22,8 +21,7 @@ once is a **backup**. With a fixed number of periods, start from 0 and back up o
 iteration**. A **policy** names an action for each state. It leaves nothing to maximise, so its
 values solve the linear system $v = r + \gamma P v$.
 
-Use these methods when today's choice changes tomorrow's options, and the states are few enough to
-list. The usual trap is to be **myopic**, and take the largest reward now.
+The usual trap is to be **myopic**, and take the largest reward now.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

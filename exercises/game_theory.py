@@ -1,8 +1,5 @@
 r"""Game theory
 
-Optimisation treats the world as indifferent. Rivals, bidders and tax evaders are not: they
-**react** to your policy, so judge it by what happens after they do.
-
 In a **simultaneous** game one player picks a row and the other a column, and two matrices give
 their payoffs. A **Nash equilibrium** is a pair of **best responses**: neither gains by changing
 alone. A strategy is **strictly dominated** if another pays more whatever the opponent does. In the
@@ -17,9 +14,7 @@ $$p = \frac{d - c}{a - b - c + d}$$
 
 The payoff that the best mix guarantees is the **value** of the game.
 
-In a **sequential** game, work backwards from the last mover's best reply. That also explains
-**bargaining**: nobody accepts less than they would get with no deal, so a better outside option
-earns a better share.
+In a **sequential** game, work backwards from the last mover's best reply.
 
 In a **second-price auction** the highest sealed bid wins, and pays the second-highest. Your bid
 decides whether you win but not what you pay, so bidding your true value is never worse than any

@@ -1,8 +1,6 @@
 r"""Networks
 
-A network is **nodes** joined by **arcs**. Three classic problems are linear programs with a flow on
-each arc and a balance at each node. With whole-number data they have whole-number optima, so no
-integer variables are needed; each also has a faster method of its own.
+A network is **nodes** joined by **arcs**.
 
 - **Shortest path** sends one unit from $s$ to $t$ at least cost. Dijkstra's method settles the
   nearest unsettled node, sees whether going through it shortens the way to the others, and repeats.
@@ -10,10 +8,9 @@ integer variables are needed; each also has a faster method of its own.
   flow along it, and repeat. Each push adds room on the *reverse* arcs, so a later path can undo it.
 - **Assignment** matches workers to jobs, one to one, at least total cost.
 
-A **community** is a tightly knit subgroup, though seldom a **clique**, in which every pair is
-linked. Let $a_{ij}$ be the weight between two nodes, $w_i$ a node's total and $2W$ the sum of the
-whole matrix. **Modularity** compares the weight inside communities with what chance would put
-there:
+A **community** is a tightly knit subgroup. Let $a_{ij}$ be the weight between two nodes, $w_i$ a
+node's total and $2W$ the sum of the whole matrix. **Modularity** compares the weight inside
+communities with what chance would put there:
 
 $$Q = \frac{1}{2W} \sum_{i, j} \left(a_{ij} - \frac{w_i w_j}{2W}\right)$$
 
@@ -21,8 +18,7 @@ The sum covers the whole bracket, over all *ordered* pairs in the same community
 
 The **Louvain** method starts with each node alone. It moves single nodes to a neighbour's community
 while that raises $Q$. Then it merges each community into a **super-node**, whose inner weight
-becomes a loop, and begins again on the smaller network, until nothing moves. It is a heuristic: the
-result depends on the order of the nodes, and need not be the best.
+becomes a loop, and begins again on the smaller network, until nothing moves.
 
 The usual trap is greed. The cheapest next arc or the cheapest free job can force a dear one later.
 

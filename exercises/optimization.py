@@ -1,8 +1,7 @@
 r"""Optimisation
 
 An optimisation model has **variables** to choose, **constraints** that a **feasible** choice meets,
-and an **objective**. Fitting is optimisation too: there the data are constants, and the
-coefficients are the variables. From easiest to hardest, as a rule:
+and an **objective**. From easiest to hardest, as a rule:
 
 - **Linear**: maximise $c \cdot x$ with $Ax \le b$. If the region is bounded, an optimum lies at a
   **vertex**, where the boundaries of constraints meet.
@@ -11,19 +10,15 @@ coefficients are the variables. From easiest to hardest, as a rule:
   $\lambda$.
 - **Convex**: minimise a convex objective over a feasible set that is *also* convex. Then every
   local optimum is global.
-- **Integer**: some variables are whole, or 0 and 1; $x_1 + x_2 \le 1$ says "at most one". Bounded
-  ones can be solved exactly, but they are NP-hard. **Branch and bound** is the remedy: split the
-  problem, and discard each part whose linear **relaxation** cannot beat the best answer so far.
+- **Integer**: some variables are whole, or 0 and 1. **Branch and bound** solves these exactly,
+  though perhaps slowly.
 - **General non-convex**: a local optimum may be all that can be found.
 
-Iterative methods repeat two choices: an **improving direction** and a **step size**. **Newton's
-method** takes both from the gradient $g$ and the Hessian $H$ of second derivatives:
-$x \leftarrow x - H^{-1} g$. It is fast near the optimum, but full steps can diverge even on a
-convex function, so solvers shorten them by a line search.
+**Newton's method** repeats $x \leftarrow x - H^{-1} g$, with the gradient $g$ and the Hessian $H$
+of second derivatives. Full steps can diverge, even on a convex function.
 
-When the data are uncertain, add a **safety margin** to the constraints, or list **scenarios**. A
-**robust** plan works in every scenario, and is judged by its worst. **Stochastic** optimisation
-weights the scenarios by probability, which is another criterion, often with another winner.
+Among **scenarios**, a **robust** plan is judged by its worst. **Stochastic** optimisation weights
+them by probability.
 
 The usual trap is to round the relaxation, or to pick items greedily. The result can be infeasible,
 or far from the best.

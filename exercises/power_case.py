@@ -1,27 +1,21 @@
 """Case study: a power company's shut-offs
 
 A utility has more unpaid accounts than its crews can visit. It wants to disconnect those who could
-pay but never will, and to spare those who are merely late or unable to pay. You will plan one
-crew's day, and test the plan. **All data here are synthetic**: `synthetic_accounts` makes them up,
-and they describe no real people.
-
-Frame each step as *given* these data, *use* this model, *to* support this decision.
+pay but never will, and to spare those who are merely late or unable to pay. **All data here are
+synthetic**: `synthetic_accounts` makes them up.
 
 1. **Who will never pay?** Given past accounts and their outcomes, use a classifier such as logistic
    regression, to get a probability $p$ for each current one. Use only what is known on the day: a
-   column recorded after the outcome **leaks** it, shines in testing and fails in use. Leave out
-   protected attributes, such as race and religion, and their **proxies**.
+   column recorded after the outcome **leaks** it. Leave out protected attributes, such as race
+   and religion, and their **proxies**.
 2. **What is a visit worth?** Given a forecast of the cost $u$ of unpaid usage, the cost $v$ of a
    visit and the harm $w$ of a wrongful shut-off, use the expected benefit $p u - v - (1 - p) w$.
 3. **How long does it take?** Given locations, use a routing rule, such as driving to the nearest
-   stop next. Stops that cluster are cheap to serve together.
+   stop next.
 4. **Whom to visit?** Given benefits and times, use optimisation, here a knapsack, to fill the day.
    People who cannot pay, or who depend on medical equipment, are **protected**: a constraint, not a
    cost to be traded away.
 5. **Did it work?** Given what happened, **back-test**: add up what the plan really saved.
-
-Several designs are defensible. You might predict cost directly, or simulate the crews, or choose
-stops and route together. Only real outcomes can validate one; synthetic data test just the code.
 
 The usual trap is to rank on probability alone. A near-certain non-payer who uses little power, far
 from the depot, may not be worth the trip.

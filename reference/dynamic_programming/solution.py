@@ -8,9 +8,8 @@ end first, and work backwards.
 In the **knapsack** problem the state is the items considered and the room $r$ left, and each item
 is left or taken: $V_i(r) = \max(V_{i-1}(r), v_i + V_{i-1}(r - w_i))$. This is **deterministic**.
 
-If transitions are **random**, use the *expected* value of the next state: that is a stochastic
-dynamic program. They have the **Markov property** if their chances depend only on the present state
-and action, not on the way there. If they don't, the state is too small: add what is missing. A
+If transitions are **random**, use the *expected* value of the next state. They have the **Markov
+property** if their chances depend only on the present state and action, not on the way there. A
 **Markov decision process** has finitely many such states and actions, with rewards $R$ and
 transition probabilities $P$:
 
@@ -22,8 +21,7 @@ once is a **backup**. With a fixed number of periods, start from 0 and back up o
 iteration**. A **policy** names an action for each state. It leaves nothing to maximise, so its
 values solve the linear system $v = r + \gamma P v$.
 
-Use these methods when today's choice changes tomorrow's options, and the states are few enough to
-list. The usual trap is to be **myopic**, and take the largest reward now.
+The usual trap is to be **myopic**, and take the largest reward now.
 """
 
 import numpy as np
@@ -37,6 +35,8 @@ from grader import task
     hints=[
         "Keep a list: the best value for each amount of room from 0 to capacity, with the items so far.",
         "Build the list for the next item from the old list only, or the item gets used again.",
+        "In the example the list for rooms 0 to 6 is 0, 0, 0, 0, 7, 7, 7 after the first item, and 0, 0, 0, "
+        "5, 7, 7, 7 after the second. With room 6, taking the third gives 4 + 5 = 9, which beats 7.",
     ],
 )
 def knapsack(values: np.ndarray, weights: np.ndarray, capacity: int) -> int:
@@ -59,6 +59,8 @@ def knapsack(values: np.ndarray, weights: np.ndarray, capacity: int) -> int:
     hints=[
         "Start with a value of 0 for every state, and back up horizon times.",
         "P[a] @ v is the expected next value from each state under action a.",
+        "In the example the first backup gives the best rewards, 1 and 5. In the second, state 0 chooses "
+        "between 1 + 1 = 2 and 0 + (1 + 5) / 2 = 3, and state 1 between 5 + 5 = 10 and 2 + 1 = 3.",
     ],
 )
 def backward_induction(P: np.ndarray, R: np.ndarray, horizon: int) -> np.ndarray:
@@ -82,6 +84,8 @@ def backward_induction(P: np.ndarray, R: np.ndarray, horizon: int) -> np.ndarray
     hints=[
         "For each state s, pick out the row P[policy[s], s] and the reward R[s, policy[s]].",
         "Rearrange v = r + gamma P v as (I - gamma P) v = r.",
+        "In the example the policy's rows are (0.5, 0.5) and (0, 1), and its rewards 0 and 5. So v1 = 5 + "
+        "0.5 * v1, which gives 10, and v0 = 0.5 * (0.5 * v0 + 0.5 * 10), which gives 3.333.",
     ],
 )
 def evaluate_policy(P: np.ndarray, R: np.ndarray, policy: np.ndarray, gamma: float) -> np.ndarray:
@@ -102,6 +106,8 @@ def evaluate_policy(P: np.ndarray, R: np.ndarray, policy: np.ndarray, gamma: flo
     hints=[
         "Repeat discounted backups until no value changes by more than about 1e-8.",
         "The policy is the action that gives the maximum in the last backup.",
+        "In the example the values go from (0, 0) to (1, 5), (1.5, 7.5), (2.25, 8.75) and on to (3.333, "
+        "10). There the two actions are worth 2.667 and 3.333 in state 0, and 10 and 3.667 in state 1.",
     ],
 )
 def value_iteration(P: np.ndarray, R: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray]:

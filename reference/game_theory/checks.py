@@ -83,7 +83,9 @@ def test_solve_zero_sum_2x2_at_a_saddle(student, reference, rng, flip):
     parallel = saddle + np.array([[0, 2], [-3, -1]])  # Here that formula divides by 0.
     repeated = saddle + np.array([[0, 1], [-2, 0]])  # The value stands in the wrong row too.
     for A in (tempting, parallel, repeated, np.full((2, 2), saddle)):
+        # The saddle stands on the diagonal and then off it, where its row and its column differ.
         assert_solved(student, reference, A[::flip, ::flip].copy())
+        assert_solved(student, reference, A[::flip, ::-flip].copy())
 
 
 @pytest.mark.weight(2)

@@ -72,6 +72,15 @@ def column_players_mix(A: np.ndarray) -> tuple[np.ndarray, float]:
     return (mix if 0 in mix else mixed_at_a_saddle(A.T)[0]), value
 
 
+@mistake(
+    "solve_zero_sum_2x2",
+    says="At a saddle point you go by its column. Play its row: the one with the largest minimum.",
+)
+def column_of_the_saddle(A: np.ndarray) -> tuple[np.ndarray, float]:
+    mix, value = solution.solve_zero_sum_2x2(A)
+    return (np.eye(2)[A.max(axis=0).argmin()] if 0 in mix else mix), value
+
+
 @mistake("second_price_auction", says="Your winner pays the winning bid. The price is the highest other bid.")
 def pays_own_bid(bids: np.ndarray) -> tuple[int, float]:
     return int(bids.argmax()), bids.max()

@@ -1,8 +1,5 @@
 r"""Game theory
 
-Optimisation treats the world as indifferent. Rivals, bidders and tax evaders are not: they
-**react** to your policy, so judge it by what happens after they do.
-
 In a **simultaneous** game one player picks a row and the other a column, and two matrices give
 their payoffs. A **Nash equilibrium** is a pair of **best responses**: neither gains by changing
 alone. A strategy is **strictly dominated** if another pays more whatever the opponent does. In the
@@ -17,9 +14,7 @@ $$p = \frac{d - c}{a - b - c + d}$$
 
 The payoff that the best mix guarantees is the **value** of the game.
 
-In a **sequential** game, work backwards from the last mover's best reply. That also explains
-**bargaining**: nobody accepts less than they would get with no deal, so a better outside option
-earns a better share.
+In a **sequential** game, work backwards from the last mover's best reply.
 
 In a **second-price auction** the highest sealed bid wins, and pays the second-highest. Your bid
 decides whether you win but not what you pay, so bidding your true value is never worse than any
@@ -39,6 +34,8 @@ from grader import task
     hints=[
         "The row player can only move up or down, and the column player only left or right.",
         "Mark the maxima of each column of A and of each row of B. argmax would miss ties.",
+        "In the example the columns of A are highest at (1, 0) and (1, 1). The rows of B are highest at (0, "
+        "1) and (1, 1). Only (1, 1) is in both lists.",
     ],
 )
 def pure_nash(A: np.ndarray, B: np.ndarray) -> set[tuple[int, int]]:
@@ -56,7 +53,12 @@ def pure_nash(A: np.ndarray, B: np.ndarray) -> set[tuple[int, int]]:
 
 @task(
     points=2,
-    hints=["Compare each row with every other.", "One single row must be higher in all the columns."],
+    hints=[
+        "Compare each row with every other.",
+        "One single row must be higher in all the columns.",
+        "In the example row 1 beats row 0, as 5 > 3 and 1 > 0. It does not beat row 2 strictly, since they "
+        "tie at 5. No row beats row 1.",
+    ],
 )
 def dominated_rows(A: np.ndarray) -> list[int]:
     """The indices, in any order, of the rows that some one other row beats strictly in every column.
@@ -74,6 +76,9 @@ def dominated_rows(A: np.ndarray) -> list[int]:
     hints=[
         "Look for a saddle point first: the formula holds only when there is none.",
         "The value is what your mix earns against the column that is worse for you.",
+        "In the example the largest row minimum is 2 and the smallest column maximum 3, so there is no "
+        "saddle. Then p = (3 - 2) / (4 - 1 - 2 + 3) = 0.25, and the first column pays 0.25 * 4 + 0.75 * 2 = "
+        "2.5.",
     ],
 )
 def solve_zero_sum_2x2(A: np.ndarray) -> tuple[np.ndarray, float]:
@@ -95,7 +100,11 @@ def solve_zero_sum_2x2(A: np.ndarray) -> tuple[np.ndarray, float]:
 
 @task(
     points=1,
-    hints=["The winner and the price come from different bids.", "Sort the bids, keeping any duplicates."],
+    hints=[
+        "The winner and the price come from different bids.",
+        "Sort the bids, keeping any duplicates.",
+        "In the example the highest bid is 75, at index 1. The others are 40 and 60, so the price is 60.",
+    ],
 )
 def second_price_auction(bids: np.ndarray) -> tuple[int, float]:
     """(index of the winner, price), from an array of two or more sealed bids.

@@ -1,8 +1,6 @@
 r"""Networks
 
-A network is **nodes** joined by **arcs**. Three classic problems are linear programs with a flow on
-each arc and a balance at each node. With whole-number data they have whole-number optima, so no
-integer variables are needed; each also has a faster method of its own.
+A network is **nodes** joined by **arcs**.
 
 - **Shortest path** sends one unit from $s$ to $t$ at least cost. Dijkstra's method settles the
   nearest unsettled node, sees whether going through it shortens the way to the others, and repeats.
@@ -10,10 +8,9 @@ integer variables are needed; each also has a faster method of its own.
   flow along it, and repeat. Each push adds room on the *reverse* arcs, so a later path can undo it.
 - **Assignment** matches workers to jobs, one to one, at least total cost.
 
-A **community** is a tightly knit subgroup, though seldom a **clique**, in which every pair is
-linked. Let $a_{ij}$ be the weight between two nodes, $w_i$ a node's total and $2W$ the sum of the
-whole matrix. **Modularity** compares the weight inside communities with what chance would put
-there:
+A **community** is a tightly knit subgroup. Let $a_{ij}$ be the weight between two nodes, $w_i$ a
+node's total and $2W$ the sum of the whole matrix. **Modularity** compares the weight inside
+communities with what chance would put there:
 
 $$Q = \frac{1}{2W} \sum_{i, j} \left(a_{ij} - \frac{w_i w_j}{2W}\right)$$
 
@@ -21,8 +18,7 @@ The sum covers the whole bracket, over all *ordered* pairs in the same community
 
 The **Louvain** method starts with each node alone. It moves single nodes to a neighbour's community
 while that raises $Q$. Then it merges each community into a **super-node**, whose inner weight
-becomes a loop, and begins again on the smaller network, until nothing moves. It is a heuristic: the
-result depends on the order of the nodes, and need not be the best.
+becomes a loop, and begins again on the smaller network, until nothing moves.
 
 The usual trap is greed. The cheapest next arc or the cheapest free job can force a dear one later.
 """
@@ -46,6 +42,8 @@ from grader import task
     hints=[
         "Keep the best length found so far to each node, and the path that gave it.",
         "Take the unsettled node with the least length, and try each of its arcs.",
+        "In the example, settling node 0 puts node 1 at 2 and node 2 at 9. Node 1 is nearer, and through it "
+        "node 2 is at 2 + 3 = 5, by the path 0, 1, 2. Node 2 is settled next, so that is final.",
     ],
 )
 def shortest_path(W: np.ndarray, s: int, t: int) -> tuple[float, list[int]]:
@@ -80,6 +78,8 @@ def shortest_path(W: np.ndarray, s: int, t: int) -> tuple[float, list[int]]:
         "Work on a copy of capacity that holds the room left on each arc.",
         "shortest_path finds a path with room, if you give such arcs length 1 and the rest inf.",
         "Push the least room on the path: take it off each arc, and add it to the reverse arc.",
+        "In the example the path 0, 2 takes 1. The path 0, 1, 2 has room for 5 and 3, so it takes 3, and "
+        "its reverse arcs gain 3 each. No arc into node 2 has room left, so the flow is 1 + 3.",
     ],
 )
 def max_flow(capacity: np.ndarray, s: int, t: int) -> float:
@@ -106,6 +106,8 @@ def max_flow(capacity: np.ndarray, s: int, t: int) -> float:
     hints=[
         "There are few enough assignments to try them all.",
         "itertools.permutations(range(n)) lists them.",
+        "In the example the jobs (0, 1, 2), (0, 2, 1), (1, 0, 2), (1, 2, 0), (2, 0, 1) and (2, 1, 0) cost "
+        "19, 13, 20, 7, 27 and 20. The least is 2 + 3 + 2 = 7.",
     ],
 )
 def best_assignment(cost: np.ndarray) -> list[int]:
@@ -122,7 +124,12 @@ def best_assignment(cost: np.ndarray) -> list[int]:
 
 @task(
     points=2,
-    hints=["2W is A.sum(), and w is A.sum(axis=1).", "labels[:, None] == labels marks the pairs to add up."],
+    hints=[
+        "2W is A.sum(), and w is A.sum(axis=1).",
+        "labels[:, None] == labels marks the pairs to add up.",
+        "In the example w is (1, 2, 1) and 2W = 4. The pairs (0, 0), (0, 1), (1, 0), (1, 1) and (2, 2) give "
+        "-0.25, 0.5, 0.5, -1 and -0.25. They total -0.5, and -0.5 / 4 = -0.125.",
+    ],
 )
 def modularity(A: np.ndarray, labels: np.ndarray) -> float:
     """The modularity Q of a partition, by the lesson's formula.
@@ -143,6 +150,8 @@ def modularity(A: np.ndarray, labels: np.ndarray) -> float:
     hints=[
         "For each node, try the label of each neighbour on a copy, and keep it if modularity rises.",
         "One move can open up another, so sweep over the nodes until a whole sweep moves none.",
+        "In the example Q starts at -0.252. Node 0 joins node 1, which makes it 0.079. Node 1 would lose by "
+        "moving. Node 2 joins node 3, which makes it 0.409. A second sweep finds no move that helps.",
     ],
 )
 def louvain_pass(A: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -174,6 +183,8 @@ def louvain_pass(A: np.ndarray, labels: np.ndarray) -> np.ndarray:
     hints=[
         "Each entry is the sum of one block of A.",
         "With M a 0/1 matrix of node by community, it is M.T @ A @ M.",
+        "In the example label 4 comes first, and holds node 2 alone, whose block sums to 0. Label 7 holds "
+        "nodes 0 and 1, whose block sums to 3 + 3 = 6. Between the two there is 0 + 1 = 1.",
     ],
 )
 def aggregate_graph(A: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -1,8 +1,7 @@
 r"""Optimisation
 
 An optimisation model has **variables** to choose, **constraints** that a **feasible** choice meets,
-and an **objective**. Fitting is optimisation too: there the data are constants, and the
-coefficients are the variables. From easiest to hardest, as a rule:
+and an **objective**. From easiest to hardest, as a rule:
 
 - **Linear**: maximise $c \cdot x$ with $Ax \le b$. If the region is bounded, an optimum lies at a
   **vertex**, where the boundaries of constraints meet.
@@ -11,19 +10,15 @@ coefficients are the variables. From easiest to hardest, as a rule:
   $\lambda$.
 - **Convex**: minimise a convex objective over a feasible set that is *also* convex. Then every
   local optimum is global.
-- **Integer**: some variables are whole, or 0 and 1; $x_1 + x_2 \le 1$ says "at most one". Bounded
-  ones can be solved exactly, but they are NP-hard. **Branch and bound** is the remedy: split the
-  problem, and discard each part whose linear **relaxation** cannot beat the best answer so far.
+- **Integer**: some variables are whole, or 0 and 1. **Branch and bound** solves these exactly,
+  though perhaps slowly.
 - **General non-convex**: a local optimum may be all that can be found.
 
-Iterative methods repeat two choices: an **improving direction** and a **step size**. **Newton's
-method** takes both from the gradient $g$ and the Hessian $H$ of second derivatives:
-$x \leftarrow x - H^{-1} g$. It is fast near the optimum, but full steps can diverge even on a
-convex function, so solvers shorten them by a line search.
+**Newton's method** repeats $x \leftarrow x - H^{-1} g$, with the gradient $g$ and the Hessian $H$
+of second derivatives. Full steps can diverge, even on a convex function.
 
-When the data are uncertain, add a **safety margin** to the constraints, or list **scenarios**. A
-**robust** plan works in every scenario, and is judged by its worst. **Stochastic** optimisation
-weights the scenarios by probability, which is another criterion, often with another winner.
+Among **scenarios**, a **robust** plan is judged by its worst. **Stochastic** optimisation weights
+them by probability.
 
 The usual trap is to round the relaxation, or to pick items greedily. The result can be infeasible,
 or far from the best.
@@ -44,6 +39,8 @@ from grader import task
         "Write x >= 0 as two more rows of A and b.",
         "Each pair of boundaries that are not parallel meets at one point: solve a 2 by 2 system.",
         "Keep the points that meet every constraint, allowing 1e-9 for rounding, and take the best.",
+        "In the example the boundaries meet at (0, 0), (6, 0), (0, 5), (2.25, 3.75), (9, 0) and (0, 6). The "
+        "last two break a constraint. The first four score 0, 30, 40 and 41.25.",
     ],
 )
 def solve_lp_2d(c: np.ndarray, A: np.ndarray, b: np.ndarray) -> np.ndarray | None:
@@ -68,6 +65,8 @@ def solve_lp_2d(c: np.ndarray, A: np.ndarray, b: np.ndarray) -> np.ndarray | Non
     hints=[
         "There are few enough vectors to try them all.",
         "itertools.product([0, 1], repeat=n) lists them.",
+        "In the example the vectors within the limit of 6 are (0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1) "
+        "and (0, 1, 1). They score 0, 7, 5, 5 and 10.",
     ],
 )
 def solve_binary(c: np.ndarray, A: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -89,6 +88,8 @@ def solve_binary(c: np.ndarray, A: np.ndarray, b: np.ndarray) -> np.ndarray:
     hints=[
         "np.linalg.eigvalsh gives the eigenvalues of a symmetric matrix.",
         "Stack the lesson's two equations into one system with np.block. x is the first part of its solution.",
+        "In the example both eigenvalues are 1. The system has the rows (1, 0, 1), (0, 1, 1) and (1, 1, 0), "
+        "and the right side (0, -2, 4). Its solution is (3, 1, -3): x, and then the multiplier.",
     ],
 )
 def solve_qp(Q: np.ndarray, c: np.ndarray, A: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -108,7 +109,12 @@ def solve_qp(Q: np.ndarray, c: np.ndarray, A: np.ndarray, b: np.ndarray) -> np.n
 
 @task(
     points=2,
-    hints=["Evaluate grad and hess anew at each iterate.", "The step is np.linalg.solve(hess(x), grad(x))."],
+    hints=[
+        "Evaluate grad and hess anew at each iterate.",
+        "The step is np.linalg.solve(hess(x), grad(x)).",
+        "In the example the gradient at 9 is 2916 and the Hessian 972, so the step takes off 3. At 6 they "
+        "are 864 and 432, so it takes off 2.",
+    ],
 )
 def newton_minimize(
     grad: Callable[[np.ndarray], np.ndarray],
@@ -136,6 +142,8 @@ def newton_minimize(
     hints=[
         "Reduce each row to one number, then take the least.",
         "inf carries through both sums and maxima.",
+        "In the example the expected costs are inf, 0.9 * 2 + 0.1 * 9 = 2.7 and 0.9 * 5 + 0.1 * 6 = 5.1, so "
+        "plan 1 wins. The worst costs are inf, 9 and 6, so the other rule would choose plan 2.",
     ],
 )
 def choose_plan(costs: np.ndarray, probs: np.ndarray, rule: str) -> int:

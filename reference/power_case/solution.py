@@ -1,27 +1,21 @@
 r"""Case study: a power company's shut-offs
 
 A utility has more unpaid accounts than its crews can visit. It wants to disconnect those who could
-pay but never will, and to spare those who are merely late or unable to pay. You will plan one
-crew's day, and test the plan. **All data here are synthetic**: `synthetic_accounts` makes them up,
-and they describe no real people.
-
-Frame each step as *given* these data, *use* this model, *to* support this decision.
+pay but never will, and to spare those who are merely late or unable to pay. **All data here are
+synthetic**: `synthetic_accounts` makes them up.
 
 1. **Who will never pay?** Given past accounts and their outcomes, use a classifier such as logistic
    regression, to get a probability $p$ for each current one. Use only what is known on the day: a
-   column recorded after the outcome **leaks** it, shines in testing and fails in use. Leave out
-   protected attributes, such as race and religion, and their **proxies**.
+   column recorded after the outcome **leaks** it. Leave out protected attributes, such as race
+   and religion, and their **proxies**.
 2. **What is a visit worth?** Given a forecast of the cost $u$ of unpaid usage, the cost $v$ of a
    visit and the harm $w$ of a wrongful shut-off, use the expected benefit $p u - v - (1 - p) w$.
 3. **How long does it take?** Given locations, use a routing rule, such as driving to the nearest
-   stop next. Stops that cluster are cheap to serve together.
+   stop next.
 4. **Whom to visit?** Given benefits and times, use optimisation, here a knapsack, to fill the day.
    People who cannot pay, or who depend on medical equipment, are **protected**: a constraint, not a
    cost to be traded away.
 5. **Did it work?** Given what happened, **back-test**: add up what the plan really saved.
-
-Several designs are defensible. You might predict cost directly, or simulate the crews, or choose
-stops and route together. Only real outcomes can validate one; synthetic data test just the code.
 
 The usual trap is to rank on probability alone. A near-certain non-payer who uses little power, far
 from the depot, may not be worth the trip.
@@ -59,6 +53,9 @@ def synthetic_accounts(n: int, rng: np.random.Generator, usage_effect: float = 2
     hints=[
         "Ask of each column whether it would be known on the day of the decision.",
         "Scale the four honest features, fit a logistic regression, and take column 1 of predict_proba.",
+        "In the example written_off equals the outcome in train but is 0 throughout current, so leave it "
+        "out. Of the rest, days_overdue tells: those above 100 never paid. So the first account, at 30 "
+        "days, gets a p near 0, and the last, at 179, a p near 1.",
     ],
 )
 def nonpayer_probability(train: pd.DataFrame, current: pd.DataFrame) -> np.ndarray:
@@ -88,6 +85,8 @@ def nonpayer_probability(train: pd.DataFrame, current: pd.DataFrame) -> np.ndarr
     hints=[
         "The visit is paid for either way.",
         "Usage is saved with probability p; harm is done with 1 - p.",
+        "In the example the first account gives 0.9 * 100 - 20 - 0.1 * 300 = 40, and the second 0.5 * 200 - "
+        "20 - 0.5 * 300 = -70.",
     ],
 )
 def expected_benefit(
@@ -108,6 +107,8 @@ def expected_benefit(
     hints=[
         "Keep your position and the stops that are left. Measure from where you are, not from the depot.",
         "After the last stop, drive home. Divide the distance by the speed, then add the service times.",
+        "In the example (3, 0) is nearest, at 3 km. From there (3, 4) is 4 km, and home is 5 more. The 12 "
+        "km take 12 / 0.5 = 24 minutes, and two stops add 20.",
     ],
 )
 def route_minutes(depot: np.ndarray, stops: np.ndarray, speed: float, service: float) -> float:
@@ -131,6 +132,8 @@ def route_minutes(depot: np.ndarray, stops: np.ndarray, speed: float, service: f
     hints=[
         "First set aside the protected accounts, and those that would lose money.",
         "What is left is a knapsack. Use dynamic programming or scipy.optimize.milp, or try every subset.",
+        "In the example account 3 is protected. Account 0 earns 70 in 40 minutes, and leaves no time for "
+        "another. Accounts 1 and 2 fill the 60 minutes, and earn 50 + 40 = 90.",
     ],
 )
 def select_shutoffs(
@@ -160,7 +163,12 @@ def select_shutoffs(
 @task(
     points=1,
     uses=["expected_benefit"],
-    hints=["Only the selected accounts count.", "This is expected_benefit, once p is known to be 1 or 0."],
+    hints=[
+        "Only the selected accounts count.",
+        "This is expected_benefit, once p is known to be 1 or 0.",
+        "In the example account 0 never paid, so it saves 500 - 20 = 480. Account 2 did pay, so it costs 20 "
+        "+ 300 = 320. The total is 480 - 320 = 160.",
+    ],
 )
 def realised_saving(
     selected: list[int],
