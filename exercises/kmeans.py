@@ -1,8 +1,8 @@
 r"""k-means clustering
 
-**Classification** learns from rows whose labels are known. **Clustering** has no labels: it looks
-for groups of rows that lie close together. k-means seeks the $k$ centres with the least **within
-sum of squares**, the total *squared* distance from each point to the centre of its cluster:
+**Clustering** has no labels to learn from: it looks for groups of rows that lie close together.
+k-means seeks the $k$ centres with the least **within sum of squares**, the total *squared* distance
+from each point to the centre of its cluster:
 
 $$W = \sum_i \|x_i - c_{z_i}\|^2$$
 
@@ -11,19 +11,17 @@ From some starting centres it alternates two steps until the labels $z_i$ stop c
 1. **Assign** each point to its nearest centre.
 2. **Update** each centre to the mean of its points.
 
-Neither step can raise $W$. It is a relative of **expectation-maximisation** (EM), which alternates
-in the same way but shares each point among the clusters by probability, where k-means gives it
-wholly to one. Both stop at a **local optimum** that depends on the start, so make several
-**restarts** from random centres and keep the lowest $W$.
+Neither step can raise $W$. Like its relative, **expectation-maximisation** (EM), it stops at a
+**local optimum** that depends on the start. So make several **restarts**, and keep the lowest $W$.
 
 The total sum of squares about the overall mean is $W + B$. The **between sum of squares** $B$ adds
 up, for each cluster, its size times the squared distance from its mean to the overall mean. The
-best $W$ falls whenever $k$ grows, down to 0 when every point is a cluster. So plot it against $k$,
-and look for the **elbow** after which another cluster gains little.
+best $W$ falls whenever $k$ grows, so plot it against $k$, and look for the **elbow** after which
+another cluster gains little.
 
 Use k-means for compact, roundish groups. The usual trap is **scaling**: a column with large numbers
 decides every distance, so standardise first. An **outlier** drags a mean towards it, or takes a
-cluster for itself. Find out what it is before you decide to remove it.
+cluster for itself.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

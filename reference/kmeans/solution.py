@@ -1,8 +1,8 @@
 r"""k-means clustering
 
-**Classification** learns from rows whose labels are known. **Clustering** has no labels: it looks
-for groups of rows that lie close together. k-means seeks the $k$ centres with the least **within
-sum of squares**, the total *squared* distance from each point to the centre of its cluster:
+**Clustering** has no labels to learn from: it looks for groups of rows that lie close together.
+k-means seeks the $k$ centres with the least **within sum of squares**, the total *squared* distance
+from each point to the centre of its cluster:
 
 $$W = \sum_i \|x_i - c_{z_i}\|^2$$
 
@@ -11,19 +11,17 @@ From some starting centres it alternates two steps until the labels $z_i$ stop c
 1. **Assign** each point to its nearest centre.
 2. **Update** each centre to the mean of its points.
 
-Neither step can raise $W$. It is a relative of **expectation-maximisation** (EM), which alternates
-in the same way but shares each point among the clusters by probability, where k-means gives it
-wholly to one. Both stop at a **local optimum** that depends on the start, so make several
-**restarts** from random centres and keep the lowest $W$.
+Neither step can raise $W$. Like its relative, **expectation-maximisation** (EM), it stops at a
+**local optimum** that depends on the start. So make several **restarts**, and keep the lowest $W$.
 
 The total sum of squares about the overall mean is $W + B$. The **between sum of squares** $B$ adds
 up, for each cluster, its size times the squared distance from its mean to the overall mean. The
-best $W$ falls whenever $k$ grows, down to 0 when every point is a cluster. So plot it against $k$,
-and look for the **elbow** after which another cluster gains little.
+best $W$ falls whenever $k$ grows, so plot it against $k$, and look for the **elbow** after which
+another cluster gains little.
 
 Use k-means for compact, roundish groups. The usual trap is **scaling**: a column with large numbers
 decides every distance, so standardise first. An **outlier** drags a mean towards it, or takes a
-cluster for itself. Find out what it is before you decide to remove it.
+cluster for itself.
 """
 
 import numpy as np
@@ -36,6 +34,9 @@ from grader import task
     hints=[
         "Build a table of distances, with a row for each point and a column for each centre.",
         "X[:, None] - centers holds every difference. argmin takes the first of equal values.",
+        "In the example, the squared distances to the two centres are 1 and 17 for the first point, 26 "
+        "and 2 for the second, and 4 and 4 for the third. So the first joins centre 0, the second joins "
+        "centre 1, and the tie goes to centre 0.",
     ],
 )
 def assign(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
@@ -54,6 +55,8 @@ def assign(X: np.ndarray, centers: np.ndarray) -> np.ndarray:
     hints=[
         "X[labels == j] holds the points of cluster j. Average each of its columns.",
         "Start from a copy of centers, and replace only the rows whose clusters have points.",
+        "In the example, no point has the label 0, so that centre stays at (9, 9). Both have the label 1, "
+        "so that centre moves to ((0 + 4) / 2, (1 + 3) / 2), which is (2, 2).",
     ],
 )
 def update_centers(X: np.ndarray, labels: np.ndarray, centers: np.ndarray) -> np.ndarray:
@@ -79,6 +82,9 @@ def update_centers(X: np.ndarray, labels: np.ndarray, centers: np.ndarray) -> np
     hints=[
         "One assignment and one update are rarely enough: moving the centres changes which is nearest.",
         "In a loop, update the centres and assign again. Stop when np.array_equal(old labels, new labels).",
+        "In the example, the centres 0 and 3 give the labels 0, 1, 1, 1. The centres move to 0 and 6, "
+        "which give 0, 0, 1, 1. They move to 1 and 8, which give 0, 0, 0, 1. They move to 2 and 12, and "
+        "now no label changes.",
     ],
 )
 def kmeans(X: np.ndarray, init: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -105,6 +111,9 @@ def kmeans(X: np.ndarray, init: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     hints=[
         "Loop over np.unique(labels), and find each cluster's mean.",
         "In the between sum, a cluster counts once for each of its points. Or subtract within from the total.",
+        "In the example, the clusters' means are (1, 1) and (7, 1). The squared distances to them are 1, "
+        "1 and 0, so within is 2. The overall mean is (3, 1), at the squared distances 4 and 16 from "
+        "those means, so between is 2 × 4 + 1 × 16 = 24.",
     ],
 )
 def sums_of_squares(X: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
@@ -128,6 +137,9 @@ def sums_of_squares(X: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
         "Use two loops: over the values of k and, inside, over the restarts.",
         "X[rng.choice(len(X), k, replace=False)] is one start. Draw a new one for every run.",
         "Keep the least within sum of each k's runs, not the last.",
+        "In the example, every run with k = 1 ends at the mean, 6, with a within sum of 36 + 16 + 16 + 36 "
+        "= 104. With k = 2, the best run ends with its centres at 1 and 11. Each point is 1 from its "
+        "centre, so the sum is 4.",
     ],
 )
 def elbow_curve(X: np.ndarray, ks: list[int], restarts: int, rng: np.random.Generator) -> np.ndarray:
