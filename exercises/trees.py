@@ -1,10 +1,8 @@
 r"""Classification and regression trees
 
-A **decision tree** asks one yes-or-no question after another until it reaches a **leaf**, which
-holds the answer. CART (classification and regression trees) learns the questions from data. Each is
-"is this feature at most this threshold?", and a leaf predicts the mean of its training rows or, for
-classes, their commonest label. A leaf may instead hold **a model of its own**, such as a regression
-fitted to its rows alone.
+A **decision tree** asks "is this feature at most this threshold?" again and again, until it reaches
+a **leaf**. The leaf predicts the mean of its training rows or, for classes, their commonest label.
+It may instead hold **a model of its own**.
 
 A good split leaves purer groups. For numbers, **impurity** is the variance. For classes with shares
 $p_c$ it is the **Gini** index $1 - \sum_c p_c^2$. The **gain** of a split weights each side's
@@ -13,15 +11,14 @@ impurity by its size. For variance that is the drop in the sum of squared errors
 $$\text{gain} = n \, \text{Var}(y) - n_L \, \text{Var}(y_L) - n_R \, \text{Var}(y_R)$$
 
 Growth is greedy: take the best split, then do the same on each side. Stop at a **maximum depth**,
-when the gain is no more than a **minimum gain**, or when a side would fall below a **minimum leaf
-size**. "At least 5% of the rows in each leaf" is a rule of thumb, not a requirement.
+when the gain is no more than a **minimum gain**, or when no split leaves the **minimum leaf size**
+on both sides.
 
-Trees suit thresholds and interactions, need no scaling, and are easy to explain. A feature that
-goes unused is not thereby irrelevant: a close copy of it may have been chosen first.
+Trees suit thresholds and interactions, need no scaling, and are easy to explain.
 
-The usual trap is to judge a tree on its training rows, where no split can do harm and one row to a
-leaf looks perfect. **Prune** it on held-out rows: from the leaves upwards, turn a node into a leaf
-unless its branches predict those rows better than its own mean does.
+The usual trap is to judge a tree on its training rows, where no split can do harm. **Prune** it on
+held-out rows: from the leaves upwards, turn a node into a leaf unless its branches predict those
+rows better than its own mean does.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

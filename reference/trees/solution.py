@@ -1,10 +1,8 @@
 r"""Classification and regression trees
 
-A **decision tree** asks one yes-or-no question after another until it reaches a **leaf**, which
-holds the answer. CART (classification and regression trees) learns the questions from data. Each is
-"is this feature at most this threshold?", and a leaf predicts the mean of its training rows or, for
-classes, their commonest label. A leaf may instead hold **a model of its own**, such as a regression
-fitted to its rows alone.
+A **decision tree** asks "is this feature at most this threshold?" again and again, until it reaches
+a **leaf**. The leaf predicts the mean of its training rows or, for classes, their commonest label.
+It may instead hold **a model of its own**.
 
 A good split leaves purer groups. For numbers, **impurity** is the variance. For classes with shares
 $p_c$ it is the **Gini** index $1 - \sum_c p_c^2$. The **gain** of a split weights each side's
@@ -13,15 +11,14 @@ impurity by its size. For variance that is the drop in the sum of squared errors
 $$\text{gain} = n \, \text{Var}(y) - n_L \, \text{Var}(y_L) - n_R \, \text{Var}(y_R)$$
 
 Growth is greedy: take the best split, then do the same on each side. Stop at a **maximum depth**,
-when the gain is no more than a **minimum gain**, or when a side would fall below a **minimum leaf
-size**. "At least 5% of the rows in each leaf" is a rule of thumb, not a requirement.
+when the gain is no more than a **minimum gain**, or when no split leaves the **minimum leaf size**
+on both sides.
 
-Trees suit thresholds and interactions, need no scaling, and are easy to explain. A feature that
-goes unused is not thereby irrelevant: a close copy of it may have been chosen first.
+Trees suit thresholds and interactions, need no scaling, and are easy to explain.
 
-The usual trap is to judge a tree on its training rows, where no split can do harm and one row to a
-leaf looks perfect. **Prune** it on held-out rows: from the leaves upwards, turn a node into a leaf
-unless its branches predict those rows better than its own mean does.
+The usual trap is to judge a tree on its training rows, where no split can do harm. **Prune** it on
+held-out rows: from the leaves upwards, turn a node into a leaf unless its branches predict those
+rows better than its own mean does.
 """
 
 from typing import Any
@@ -36,6 +33,8 @@ from grader import task
     hints=[
         "np.unique(y, return_counts=True) counts each class.",
         "Square the shares of the classes, not the counts.",
+        "In the example, 1 and 3 are each 1 from their mean, so the variance is (1 + 1) / 2 = 1. The "
+        "labels have the shares 0.25 and 0.75, whose squares add up to 0.625, so the Gini index is 0.375.",
     ],
 )
 def impurity(y: np.ndarray, kind: str) -> float:
@@ -60,6 +59,9 @@ def impurity(y: np.ndarray, kind: str) -> float:
     hints=[
         "Loop over the features and, inside, over the midpoints of np.unique(column).",
         "A group's SSE is its size times its variance. Skip a split if either side is too small.",
+        "In the example, the SSE about the mean is 12. The thresholds 1.5, 3 and 6 leave SSEs of 10.67, 8 "
+        "and 0, so the drops are 1.33, 4 and 12. With min_leaf = 1 the last wins. With 2 only the middle "
+        "one is allowed, and with 3 none is.",
     ],
 )
 def best_split(X: np.ndarray, y: np.ndarray, min_leaf: int) -> tuple[int, float, float] | None:
@@ -93,6 +95,9 @@ def best_split(X: np.ndarray, y: np.ndarray, min_leaf: int) -> tuple[int, float,
     hints=[
         "Use recursion: each side of a split is a smaller tree, grown from that side's rows.",
         "Deal with the three reasons to stop first. Otherwise grow both sides with max_depth - 1.",
+        "In the example, the root has the mean 6 and an SSE of 26. The threshold 1.5 lowers that by 13.5, "
+        "and 3 lowers it by 24, which is the best and is above min_gain. The responses 3 and 5 go left, "
+        "and 10 goes right. No depth remains, so the sides are leaves with the means 4 and 10.",
     ],
 )
 def grow_tree(X: np.ndarray, y: np.ndarray, max_depth: int, min_leaf: int, min_gain: float) -> dict[str, Any]:
@@ -126,6 +131,9 @@ def grow_tree(X: np.ndarray, y: np.ndarray, max_depth: int, min_leaf: int, min_g
     hints=[
         "Take one row at a time, starting at the root.",
         'Step down to a child while "left" is a key of the node.',
+        "In the example, the root asks whether column 0 is at most 3. For 3.0 it is, so that row goes "
+        'left, to a node with no "left" key and the value 4. For 3.5 it is not, so that row goes right '
+        "and gets 10.",
     ],
 )
 def tree_predict(tree: dict[str, Any], X: np.ndarray) -> np.ndarray:
@@ -151,6 +159,10 @@ def tree_predict(tree: dict[str, Any], X: np.ndarray) -> np.ndarray:
         "Use recursion, and send each child only the validation rows that reach it.",
         "Prune both children first. Then compare the SSE of the pruned node with that of its own value.",
         "Build new dicts on the way back up, so that the tree passed in stays as it was.",
+        "In the example, both children are leaves already. The row at 1 goes left and the row at 5 goes "
+        "right, so the split predicts 4 and 10 for the responses 5 and 7: an SSE of 1 + 9 = 10. The "
+        "node's own value, 6, has an SSE of 1 + 1 = 2. The split is no better, so the node becomes a "
+        "leaf.",
     ],
 )
 def prune(tree: dict[str, Any], X_val: np.ndarray, y_val: np.ndarray) -> dict[str, Any]:
