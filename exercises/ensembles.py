@@ -1,20 +1,16 @@
 r"""Random forests and boosting
 
-One deep tree overfits, and changes a lot when the data change a little. An **ensemble** combines
-many trees.
+One deep tree overfits. An **ensemble** combines many trees, and gives up **interpretability** for
+accuracy.
 
-A **random forest** grows each tree on its own **bootstrap** sample: $n$ rows drawn from the $n$
-*with replacement*. A row is left out with probability $(1 - 1/n)^n$, about 36.8%, and these
-**out-of-bag** rows can validate the tree. At *every split* the tree may choose only from a fresh
-**random subset of the features**. With $p$ features, $1 + \log_2 p$ is one usual size, and
-$\sqrt{p}$ and $p / 3$ are others. The trees are left **unpruned**: each overfits in its own way,
-and **averaging** their numbers, or **voting** on their labels, cancels much of that. They do not
-depend on each other, so they can be grown in parallel.
+A **random forest** grows each tree on its own **bootstrap** sample: $n$ rows drawn *with
+replacement*. The rows left out, about 36.8%, are **out of bag**. *Every split* chooses from a fresh
+**random subset** of the $p$ features, say $1 + \log_2 p$ of them. The trees stay **unpruned**, and
+**averaging** or **voting** cancels much of their error.
 
 **Boosting** builds small trees in sequence. Start from a constant prediction $f$. In each round,
-fit a tree $h$ to the **pseudo-residuals**, the *negative gradient* of the loss with respect to $f$,
-and take a small step: $f \leftarrow f + \text{rate} \cdot h$. Only for squared loss are they the
-plain errors:
+fit a tree $h$ to the **pseudo-residuals**, the *negative gradient* of the loss, and take a small
+step: $f \leftarrow f + \text{rate} \cdot h$.
 
 | Loss | Formula | Negative gradient |
 |---|---|---|
@@ -22,7 +18,6 @@ plain errors:
 | absolute | the size of $y - f$ | the sign of $y - f$ |
 | logistic | $\ln(1 + e^f) - y f$ | $y - 1 / (1 + e^{-f})$ |
 
-Use an ensemble when accuracy matters more than **interpretability**: nobody can read 500 trees.
 The usual trap is to treat the two alike. More trees only steady a forest, but more rounds of
 boosting will in the end overfit, so choose their number on held-out rows.
 

@@ -1,20 +1,16 @@
 r"""Random forests and boosting
 
-One deep tree overfits, and changes a lot when the data change a little. An **ensemble** combines
-many trees.
+One deep tree overfits. An **ensemble** combines many trees, and gives up **interpretability** for
+accuracy.
 
-A **random forest** grows each tree on its own **bootstrap** sample: $n$ rows drawn from the $n$
-*with replacement*. A row is left out with probability $(1 - 1/n)^n$, about 36.8%, and these
-**out-of-bag** rows can validate the tree. At *every split* the tree may choose only from a fresh
-**random subset of the features**. With $p$ features, $1 + \log_2 p$ is one usual size, and
-$\sqrt{p}$ and $p / 3$ are others. The trees are left **unpruned**: each overfits in its own way,
-and **averaging** their numbers, or **voting** on their labels, cancels much of that. They do not
-depend on each other, so they can be grown in parallel.
+A **random forest** grows each tree on its own **bootstrap** sample: $n$ rows drawn *with
+replacement*. The rows left out, about 36.8%, are **out of bag**. *Every split* chooses from a fresh
+**random subset** of the $p$ features, say $1 + \log_2 p$ of them. The trees stay **unpruned**, and
+**averaging** or **voting** cancels much of their error.
 
 **Boosting** builds small trees in sequence. Start from a constant prediction $f$. In each round,
-fit a tree $h$ to the **pseudo-residuals**, the *negative gradient* of the loss with respect to $f$,
-and take a small step: $f \leftarrow f + \text{rate} \cdot h$. Only for squared loss are they the
-plain errors:
+fit a tree $h$ to the **pseudo-residuals**, the *negative gradient* of the loss, and take a small
+step: $f \leftarrow f + \text{rate} \cdot h$.
 
 | Loss | Formula | Negative gradient |
 |---|---|---|
@@ -22,7 +18,6 @@ plain errors:
 | absolute | the size of $y - f$ | the sign of $y - f$ |
 | logistic | $\ln(1 + e^f) - y f$ | $y - 1 / (1 + e^{-f})$ |
 
-Use an ensemble when accuracy matters more than **interpretability**: nobody can read 500 trees.
 The usual trap is to treat the two alike. More trees only steady a forest, but more rounds of
 boosting will in the end overfit, so choose their number on held-out rows.
 """
@@ -38,6 +33,8 @@ from grader import task
     hints=[
         "rng.integers draws with replacement.",
         "np.setdiff1d gives the sorted values that one array lacks.",
+        "In the example, n is 5, so make five draws from 0 to 4. Suppose that they are 4, 3, 2, 1 and 1. "
+        "Keep all five, repeat included, as drawn. Row 0 never came up, so it alone is out of bag.",
     ],
 )
 def bootstrap_indices(n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -56,7 +53,13 @@ def bootstrap_indices(n: int, rng: np.random.Generator) -> tuple[np.ndarray, np.
 
 @task(
     points=1,
-    hints=["Work out the size first, with np.log2 and int.", "rng.choice takes replace=False."],
+    hints=[
+        "Work out the size first, with np.log2 and int.",
+        "rng.choice takes replace=False.",
+        "In the example, the base-2 logs of 1, 7, 8 and 100 are 0, 2.81, 3 and 6.64. Round them down and "
+        "add 1 to get the sizes 1, 3, 4 and 7. So for p = 7, draw three different numbers from 0 to 6, "
+        "such as 5, 0 and 3.",
+    ],
 )
 def feature_subset(p: int, rng: np.random.Generator) -> np.ndarray:
     """The columns that one split may use: 1 + floor(log2 p) different indices from 0 to p - 1.
@@ -75,6 +78,9 @@ def feature_subset(p: int, rng: np.random.Generator) -> np.ndarray:
     hints=[
         "Each column holds what all the trees say of one point.",
         "np.unique(column, return_counts=True) sorts the labels, and argmax takes the first of equal counts.",
+        "In the example, the trees say 0, 3 and 3 of the first point: the mean is 2, and 3 wins the vote. "
+        "Of the second they say 5, 2 and 8: the mean is 5, and the vote is a tie, which goes to the "
+        "smallest label, 2.",
     ],
 )
 def aggregate(preds: np.ndarray, task: str) -> np.ndarray:
@@ -98,6 +104,9 @@ def aggregate(preds: np.ndarray, task: str) -> np.ndarray:
     hints=[
         "The lesson's table has all three.",
         "For logistic loss, turn f into a probability before you subtract it.",
+        "In the example, y - f is 1, -2 and 0, and the signs of those are 1, -1 and 0. For logistic loss, "
+        "the log-odds 0, 2 and 0 are the probabilities 0.5, 0.8808 and 0.5. Subtracting these from y "
+        "leaves 0.5, -0.8808 and -0.5.",
     ],
 )
 def pseudo_residuals(y: np.ndarray, f: np.ndarray, loss: str) -> np.ndarray:
@@ -126,6 +135,10 @@ def pseudo_residuals(y: np.ndarray, f: np.ndarray, loss: str) -> np.ndarray:
     hints=[
         "Keep two running predictions: one for X, which gives the residuals, and one for X_new.",
         "In each round, fit a stump to y minus the running prediction, and add rate times its output to both.",
+        "In the example, both rows start at the mean, 6, with the residuals -4 and 4. A stump that splits "
+        "at 2 predicts those exactly, and adding half gives 4 and 8. The residuals are now -2 and 2, and "
+        "adding half of the next stump gives 3 and 9. The new rows, 0 and 5, fall on the same two sides, "
+        "so they take the same steps.",
     ],
 )
 def boost_predict(X: np.ndarray, y: np.ndarray, X_new: np.ndarray, rounds: int, rate: float) -> np.ndarray:
