@@ -1,27 +1,25 @@
 r"""Neural networks
 
-Some patterns, such as what makes a picture a cat, resist explicit rules. A neural network learns
-them from many examples. Each **neuron** takes a weighted sum of its inputs, adds a **bias**, and
-applies an **activation**, here $\text{ReLU}(z) = \max(0, z)$. A **layer** is many neurons at once,
-with one column of $W$ for each. With one **hidden** layer and a linear output:
+A **neuron** takes a weighted sum of its inputs, adds a **bias**, and applies an **activation**,
+here $\text{ReLU}(z) = \max(0, z)$. A **layer** is many neurons at once, with one column of $W$ for
+each. With one **hidden** layer and a linear output:
 
 $$Z = X W_1 + b_1, \qquad H = \text{ReLU}(Z), \qquad \hat{y} = H W_2 + b_2$$
 
-Without the activation, any stack of layers collapses to one linear model, which cannot even give
-XOR (1 when exactly one of two inputs is 1). A **deep** network has many hidden layers, each
-building its features from those of the last. For classes, **softmax** turns a row of outputs into
-probabilities: $e^{z_j} / \sum_k e^{z_k}$. Subtracting the row's largest $z$ first changes nothing,
-and prevents overflow.
+Without the activation, any stack of layers is one linear model, which cannot even give XOR. A
+**deep** network has many hidden layers, each building on the features of the last. For classes,
+**softmax** turns a row of outputs into probabilities: $e^{z_j} / \sum_k e^{z_k}$. Subtracting the
+row's largest $z$ first prevents overflow.
 
-Training moves every weight against the gradient of the loss. **Backpropagation** finds it by the
-chain rule, from the output backwards. For half the mean squared error over $n$ rows:
+Training moves every weight against the gradient of the loss, which **backpropagation** finds. For
+half the mean squared error over $n$ rows:
 
 1. The error at the output is $E_2 = (\hat{y} - y) / n$, a column.
 2. The error at the hidden layer, $E_1$, is $E_2 W_2^T$, set to 0 wherever $Z \le 0$.
 3. A layer's weights have the gradient (its input)$^T E$, and its biases the column sums of $E$.
 
 Use a network for images, sound and text, when examples are plentiful. The usual trap is to use one
-on a small table: with more parameters than rows it overfits easily, and it explains nothing.
+on a small table, where it overfits easily and explains nothing.
 
 Replace each `raise NotImplementedError` or `...` with your code, and keep the names. Return results
 unrounded, and leave the arguments unchanged. Numbers must agree to about 8 digits unless a task

@@ -127,6 +127,6 @@ def when_to_use_a_network() -> Question:
             "Estimate and explain the effect of price on sales, from 60 rows": "Linear regression",
             "Work out the tax due under a published schedule": "Explicit rules",
         },
-        wrong=["k-means"],
+        wrong=["Logistic regression"],
         explanation="Networks pay off where nobody can write the rule down and examples are plentiful.",
     )

@@ -1,27 +1,25 @@
 r"""Neural networks
 
-Some patterns, such as what makes a picture a cat, resist explicit rules. A neural network learns
-them from many examples. Each **neuron** takes a weighted sum of its inputs, adds a **bias**, and
-applies an **activation**, here $\text{ReLU}(z) = \max(0, z)$. A **layer** is many neurons at once,
-with one column of $W$ for each. With one **hidden** layer and a linear output:
+A **neuron** takes a weighted sum of its inputs, adds a **bias**, and applies an **activation**,
+here $\text{ReLU}(z) = \max(0, z)$. A **layer** is many neurons at once, with one column of $W$ for
+each. With one **hidden** layer and a linear output:
 
 $$Z = X W_1 + b_1, \qquad H = \text{ReLU}(Z), \qquad \hat{y} = H W_2 + b_2$$
 
-Without the activation, any stack of layers collapses to one linear model, which cannot even give
-XOR (1 when exactly one of two inputs is 1). A **deep** network has many hidden layers, each
-building its features from those of the last. For classes, **softmax** turns a row of outputs into
-probabilities: $e^{z_j} / \sum_k e^{z_k}$. Subtracting the row's largest $z$ first changes nothing,
-and prevents overflow.
+Without the activation, any stack of layers is one linear model, which cannot even give XOR. A
+**deep** network has many hidden layers, each building on the features of the last. For classes,
+**softmax** turns a row of outputs into probabilities: $e^{z_j} / \sum_k e^{z_k}$. Subtracting the
+row's largest $z$ first prevents overflow.
 
-Training moves every weight against the gradient of the loss. **Backpropagation** finds it by the
-chain rule, from the output backwards. For half the mean squared error over $n$ rows:
+Training moves every weight against the gradient of the loss, which **backpropagation** finds. For
+half the mean squared error over $n$ rows:
 
 1. The error at the output is $E_2 = (\hat{y} - y) / n$, a column.
 2. The error at the hidden layer, $E_1$, is $E_2 W_2^T$, set to 0 wherever $Z \le 0$.
 3. A layer's weights have the gradient (its input)$^T E$, and its biases the column sums of $E$.
 
 Use a network for images, sound and text, when examples are plentiful. The usual trap is to use one
-on a small table: with more parameters than rows it overfits easily, and it explains nothing.
+on a small table, where it overfits easily and explains nothing.
 """
 
 from itertools import pairwise
@@ -37,6 +35,8 @@ from grader import task
     hints=[
         "Subtract each row's own maximum before np.exp.",
         "With axis=1 and keepdims=True, max and sum give a column that lines up with the rows.",
+        "In the example, subtracting each row's maximum leaves (-1, 0) and (0, 0). The exponentials are "
+        "(0.3679, 1) and (1, 1), with the totals 1.3679 and 2. Divide each row by its own total.",
     ],
 )
 def softmax(Z: np.ndarray) -> np.ndarray:
@@ -57,6 +57,9 @@ def softmax(Z: np.ndarray) -> np.ndarray:
     hints=[
         "Each layer's output is the next one's input.",
         "Loop over all layers but the last, which has no ReLU.",
+        "In the example, the input 4 gives the hidden sums (4, -4), which ReLU turns into (4, 0). The "
+        "output is 4 × 2 + 0 × 3 - 5 = 3. The input -1 gives (-1, 1) and then (0, 1), so its output is 3 "
+        "- 5 = -2. That stays negative, as the last layer has no ReLU.",
     ],
 )
 def forward(X: np.ndarray, weights: list[np.ndarray], biases: list[np.ndarray]) -> np.ndarray:
@@ -80,6 +83,8 @@ def forward(X: np.ndarray, weights: list[np.ndarray], biases: list[np.ndarray]) 
     hints=[
         "Take the sizes in neighbouring pairs.",
         "Each neuron has one weight for each input, and one bias.",
+        "In the example, each of the 3 hidden neurons has 2 weights and a bias, which makes 9. The output "
+        "neuron has 3 weights and a bias, which makes 4. The total is 13.",
     ],
 )
 def count_parameters(sizes: list[int]) -> int:
@@ -97,9 +102,13 @@ def count_parameters(sizes: list[int]) -> int:
 @task(
     points=3,
     hints=[
-        "Run the network forwards, and keep Z and H. Then follow the lesson's three steps.",
+        "Run the network forwards, and keep Z and H. Then follow the three steps of the summary.",
         "The predictions are a column, so subtract y[:, None]. Subtracting y itself gives an n by n table.",
         "Multiply the hidden layer's error by (Z > 0), entry by entry.",
+        "In the example, Z is (2, -1), H is (2, 0) and the predictions are (6, 0). So the output's error "
+        "is (6 - 2, 0 - 1) / 2 = (2, -0.5). Times the weight 3 that is (6, -1.5), and the neuron was off "
+        "in the second row, so the hidden error is (6, 0). Then dW1 = 2 × 6 - 1 × 0 = 12, db1 = 6, dW2 = "
+        "2 × 2 - 0 × 0.5 = 4 and db2 = 2 - 0.5 = 1.5.",
     ],
 )
 def gradients(
@@ -128,6 +137,9 @@ def gradients(
     hints=[
         "Two hidden neurons are enough, and you can choose their weights by hand.",
         "ReLU(a - b) is 1 for just one of the four inputs. Which neuron would pick out the other one?",
+        "For the inputs (0, 0), (0, 1), (1, 0) and (1, 1), ReLU(a - b) gives 0, 0, 1, 0 and ReLU(b - a) "
+        "gives 0, 1, 0, 0. Their sum is XOR, with no bias needed. Each neuron's weights make one column, "
+        "so the weights have the shapes (2, 2) and (2, 1), and the biases (2,) and (1,).",
     ],
 )
 def xor_network() -> tuple[list[np.ndarray], list[np.ndarray]]:
