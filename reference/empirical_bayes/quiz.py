@@ -99,7 +99,7 @@ def top_of_the_table() -> Question:
     return Choice(
         "Both the highest and the lowest raw rates of a rare disease are found in tiny districts. What "
         "is the likeliest reason?",
-        answer="Rates measured on few people are noisy",
+        answer="Rates from few people are noisy",
         wrong={
             "Living in a tiny district is risky": "That would not explain the lowest rates.",
             "Raw rates are biased in small samples": "They are unbiased, but their variance is large.",

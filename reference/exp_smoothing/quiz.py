@@ -94,7 +94,7 @@ def what_seasons_scale_with() -> Question:
     return Choice(
         "Two shops have the same multiplicative factors. North has level 1000 and trend 0. South has level "
         "100 and trend 5. Whose forecasts swing by more units over the next four quarters' seasons?",
-        answer="North's, as its level is much higher",
+        answer="North's, as its level is higher",
         wrong={
             "South's, as its trend is steeper": "A factor multiplies the level, however fast that is changing.",
             "Neither's, as the factors are equal": "Equal factors mean equal percentages, not equal units.",

@@ -25,7 +25,7 @@ with $x_t - C_{t-L}$ and $x_t - S_t$.
 The **forecast** $k$ steps ahead is $S_t + k T_t$, times (or plus) the latest factor for that
 position in the cycle. Only the last $L$ factors are current, so beyond one cycle they repeat.
 
-**Tune** the constants by minimising the *sum* of squared one-step errors, each forecast made before
+**Tune** by minimising the *sum* of squared one-step errors, each forecast made before
 its observation. The usual trap is to compare $x_t$ with $S_t$, which has already seen $x_t$: then
 the largest $\alpha$ always wins.
 """

@@ -138,7 +138,7 @@ def right_mean_wrong_spread() -> Question:
     return Choice(
         "A simulated call centre matches the real mean wait, but its waits vary far less than real ones. "
         "You want to ask what-if questions about very long waits. What now?",
-        answer="Mend the model's sources of variation beforehand",
+        answer="Mend the model's sources of variation first",
         wrong={
             "Go ahead, as the right mean validates the model": "Long waits depend on the spread.",
             "Add replications until the two spreads agree": "More runs describe the same wrong model better.",
