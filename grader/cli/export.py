@@ -24,7 +24,7 @@ FORMATS = (*SHEETS, *TABLES, "feedback", "marks", *BANKS, "gradescope")
 # The formats that each option means something for. None is the default format.
 _GOES_WITH = {
     **dict.fromkeys(("column", "no_scale", "zero_missing"), (None, *SHEETS)),
-    "checked_only": (None, *SHEETS),
+    **dict.fromkeys(("checked_only", "before_release"), (None, *SHEETS)),
     "roster": (None, *SHEETS, "gradescope"),
     "variants": BANKS,
     "term": (None, *TABLES),
@@ -46,6 +46,7 @@ _NAMES_SHOWN = 12
 @click.option("--no-scale", is_flag=True, help="Write points as they are, whatever the column is worth.")
 @click.option("--zero-missing", is_flag=True, help="Give 0 to students who handed in nothing.")
 @click.option("--checked-only", is_flag=True, help="Leave the written questions out of the grades.")
+@click.option("--before-release", is_flag=True, help="Send grades whose marks students may not see yet.")
 @click.option("--term", is_flag=True, help="Write the totals of all assignments, as csv or xlsx.")
 @click.option(
     "--variants",
@@ -64,6 +65,7 @@ def command(
     no_scale: bool,
     zero_missing: bool,
     checked_only: bool,
+    before_release: bool,
     term: bool,
     variants: int,
     course: Course,
@@ -102,6 +104,7 @@ def command(
             scale=not no_scale,
             zero_missing=zero_missing,
             checked_only=checked_only,
+            before_release=before_release,
         )
         _show(export_grades(Ledger(book, course, course.assignment(assignment)), to, options))
 

@@ -58,6 +58,7 @@ class SheetOptions(Struct, frozen=True, kw_only=True):
     scale: bool = True
     zero_missing: bool = False
     checked_only: bool = False
+    before_release: bool = False  # Totals go out even where the student may not see their marks yet.
 
 
 def export_grades(ledger: Ledger, to: str | None, options: SheetOptions) -> Iterator[ExportedFiles]:
@@ -185,7 +186,15 @@ def _sheet(
     standings = [replace(each.exported(), attention=[]) for each in ledger.standings()]
     if options.checked_only:
         standings = [each.checked_only() for each in standings]
-    upload = fill_sheet(roster, column, standings, scale=options.scale, zero_missing=options.zero_missing)
+    early = [] if options.checked_only else _with_unreleased_total(ledger, standings)
+    upload = fill_sheet(
+        roster,
+        column,
+        standings,
+        scale=options.scale,
+        zero_missing=options.zero_missing,
+        unreleased=() if options.before_release else set(early),
+    )
     path = folder / f"{lms}-grades{upload.suffix}"
     write_file(path, upload.content)
     summary = f'{count(upload.grades, "grade")} for "{column.title}"'
@@ -195,8 +204,7 @@ def _sheet(
     if options.scale and column.maximum and worth:
         summary += f", scaled from {format_points(min(worth))} to {format_points(column.maximum)} points"
     remarks = upload.remarks | _open_matters(ledger)
-    sent = [each for each in standings if each.score is not None and not options.checked_only]
-    if early := _unreleased(ledger, sent):
+    if early and options.before_release:
         remarks[
             f"Have marks that are not released, so keep the column hidden in {lms.title()} until they are"
         ] = early
@@ -233,6 +241,16 @@ def _feedback(path: Path, ledger: Ledger, lms: str) -> ExportedFiles:
 def _unreleased(ledger: Ledger, standings: Iterable[Standing]) -> list[str]:
     now = datetime.now(UTC)
     return [each.student for each in standings if each.marks and not ledger.is_released_to(each.student, now)]
+
+
+def _with_unreleased_total(ledger: Ledger, standings: list[Standing]) -> list[str]:
+    """Whose score would tell a mark that they may not see. One that staff set in its place tells nothing."""
+    now, scores = datetime.now(UTC), {each.student: each.score for each in standings}
+    return [
+        student
+        for student in _unreleased(ledger, standings)
+        if scores[student] not in (None, ledger.shown_standing(student, now).score)
+    ]
 
 
 def _open_matters(ledger: Ledger) -> dict[str, list[str]]:

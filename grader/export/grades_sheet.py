@@ -7,7 +7,7 @@ rows that get a grade, and no other assignment's column. Moodle's comments go in
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 from io import StringIO
 
@@ -36,6 +36,10 @@ _NO_GRADE = {
     "unmarked": "Left as they are, since written answers await marking (--checked-only sends the checked points)",
     "excused": "Excused, which this LMS cannot import, so mark it there",
 }
+_UNRELEASED = (
+    "Left as they are, since their marks are not released to them "
+    "(--before-release sends their grades, for a column that students cannot see)"
+)
 
 
 class FilledSheet(Struct, frozen=True, kw_only=True):
@@ -53,6 +57,7 @@ def fill_sheet(
     *,
     scale: bool = True,
     zero_missing: bool = False,
+    unreleased: Collection[str] = (),
 ) -> FilledSheet:
     """With `scale`, a score keeps its share of the points where the column is worth another number."""
     table = roster.table
@@ -62,6 +67,9 @@ def fill_sheet(
     comments_column = table.column("feedback comments") if roster.kind == "moodle" else None
     rows, commented = [], []
     for student, standing in _pair(roster, standings, remarks):
+        if standing.student in unreleased:
+            remarks[_UNRELEASED].append(standing.student)
+            continue
         row = table.rows[student.row]
         grade, remark = _grade(roster, column, row, standing, scale, zero_missing)
         if remark:

@@ -22,6 +22,7 @@ _CONTROLS = {
     "Run grader grade again": "Press Regrade on the class page",
     "--zero-missing": "“Give 0 for no work”",
     "--checked-only": "“Checked points only”",
+    "--before-release": "“Include marks that are not released”",
     "--column": "the box “Column”",
     "give it with --roster|add: --roster FILE": "choose it under Download on the class page",
     "run `grader adjust settle [^`]*`": "press Settle on the class page",
@@ -83,6 +84,7 @@ def fill_sheet(name: str) -> ResponseReturnValue:
         column=request.form.get("column", "").strip() or None,
         zero_missing="zero_missing" in request.form,
         checked_only="checked_only" in request.form,
+        before_release="before_release" in request.form,
     )
     written = _export(name, lms, options)
     if roster and lms == "moodle" and (others := _also_filled_for(name, roster)):

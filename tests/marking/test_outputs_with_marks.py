@@ -33,8 +33,8 @@ def test_students_get_their_marks_at_release_and_not_before(tmp_path):
         (desk.work / f"{name}_bikes.ipynb").write_text(notebook(*cells))
     desk.run("grade", "bikes", desk.work, "--roster", desk.sheet(CANVAS))
 
-    def sent():
-        desk.run("export", "bikes")
+    def sent(*options):
+        desk.run("export", "bikes", *options)
         return {row["ID"]: row["Bikes (7)"] for row in rows(desk.hw / "canvas-grades.csv") if row["ID"]}
 
     def for_ann():
@@ -53,22 +53,26 @@ def test_students_get_their_marks_at_release_and_not_before(tmp_path):
         marking.save("bikes/q7", {key: 0}, Mark(items=frozenset([item.id]), comment="Say why"))
     assert "Still to mark: 1 answer" in desk.run("adjust", "refresh", "bikes")
     assert desk.scores() == {"1001": "9.25", "1002": "unmarked", "1003": "missing"}
-    assert sent() == {"1001": "9.25"}
+    assert "marks are not released to them" in desk.run("export", "bikes")
+    assert sent() == {} and sent("--before-release") == {"1001": "9.25"}
     assert for_ann() == before
 
     said = desk.run(
         "adjust", "marks", "bikes", desk.sheet("student,question,points,comment\nbo,q7,1,\n", "m.csv")
     )
-    assert "Everything is marked" in said and sent() == {"1001": "9.25", "1002": "8"}
+    assert "Everything is marked" in said and sent() == {}
     desk.run("export", "--term")
     assert [list(row.values())[2] for row in rows(desk.out / "term.csv")] == ["9.25", "8", "missing"]
 
     desk.run("adjust", "release", "bikes")
+    assert sent() == {"1001": "9.25", "1002": "8"}
     report, feedback = for_ann()
     assert all(words in text for words in ("It rained.", *MARK_OF_ANN) for text in (report, feedback))
     assert "<script>" not in report and "mia" not in report + feedback
     desk.run("adjust", "release", "bikes", "--withdraw")
     assert for_ann() == before
+    desk.run("adjust", "override", "bikes", "bo", "5", "--reason", "Oral exam")
+    assert sent() == {"1002": "5"}
     assert "mia  mark 1001" in desk.run("adjust", "log", "bikes", "ann")
 
 
