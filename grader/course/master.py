@@ -61,6 +61,7 @@ class Cell:
     is_answer: bool = False
     attachments: dict[str, Any] = field(default_factory=dict)
     tags: list[str] = field(default_factory=list)
+    outputs: object = None  # As Jupyter saved them. They may show the solution, so only markers see any.
 
     @cached_property
     def tree(self) -> ast.Module | None:
@@ -92,6 +93,7 @@ class _Saved(Struct):
     id: str = ""
     metadata: dict[str, Any] = {}
     attachments: dict[str, Any] | None = None
+    outputs: Any = None
 
 
 class _Notebook(Struct):
@@ -237,6 +239,7 @@ class _Reader:
         is_answer = split.prompt != split.solution
         cell = Cell(number, saved.id, saved.cell_type, split.prompt, split.solution, is_answer=is_answer)
         cell.secret, cell.seed, cell.attachments = split.secret, split.seed, saved.attachments or {}
+        cell.outputs = saved.outputs
         tags = saved.metadata.get("tags")
         cell.tags = [tag for tag in _KEPT_TAGS if isinstance(tags, list) and tag in tags]
         if is_answer and not split.prompt.strip():

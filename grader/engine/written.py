@@ -4,6 +4,7 @@ import json
 import re
 from fractions import Fraction
 from functools import lru_cache
+from itertools import dropwhile
 from posixpath import basename
 from urllib.parse import unquote
 
@@ -18,7 +19,7 @@ from grader.files import printable
 from grader.parts import MARKED, Part
 from grader.records import PartResult
 from grader.submission.alignment import OTTER_MARK, PLACEHOLDER, Given
-from grader.submission.cells import pasted_images
+from grader.submission.cells import pasted_images, saved_figures
 from grader.submission.written import Papers, image_file
 from grader.submission.written_cells import Found, Template, draws
 from grader.submission.written_script import definition, find_in_script
@@ -49,9 +50,8 @@ def written_question(course: Course, part: Part) -> WrittenQuestion:
         if topic.is_notebook:
             cells = [cell for cell in course.master(topic.id).cells if cell.question == name]
             asked = [cell for cell in cells if cell.prompt and (cell.type != "code" or not cell.is_answer)]
-            solved = [cell for cell in cells if cell.is_answer and cell.solution != cell.prompt]
             text = "\n\n".join(_markdown(course, topic.id, cell, cell.prompt) for cell in asked)
-            model = "\n\n".join(_markdown(course, topic.id, cell, cell.solution) for cell in solved)
+            model = _model_answer(course, topic.id, cells)
         else:
             task = topic.task(name)
             text, model = task.doc if task else "", _fenced(definition(course, topic.id, name))
@@ -111,6 +111,21 @@ def with_answers(
         return PartResult.of(part, "unmarked", answer=printable(text, TEXT_LIMIT), written=found.written)
 
     return [answered(part) if part.needs_a_person else checked[part.id] for part in parts]
+
+
+def _model_answer(course: Course, topic_id: str, cells: list[Cell]) -> str:
+    """The figures come first, since a marker compares those. A given cell may show what the solution made."""
+
+    def is_solved(cell: Cell) -> bool:
+        return cell.is_answer and cell.solution != cell.prompt
+
+    figures = [
+        f"![The solution's figure]({figure.address})"
+        for cell in dropwhile(lambda cell: not is_solved(cell), cells)
+        for figure in saved_figures(cell.outputs)
+    ]
+    solved = [_markdown(course, topic_id, cell, cell.solution) for cell in cells if is_solved(cell)]
+    return "\n\n".join([*figures, *solved])
 
 
 def _markdown(course: Course, topic_id: str, cell: Cell, source: str | None) -> str:

@@ -44,6 +44,8 @@ def take_from(draft: Draft, path: Path, tidy: Callable[[Cell], bool]) -> None:
     last = blank[0]
     for old, new in pairs:
         last = old or last
+        if old and new:
+            old.original = old.original | {"outputs": new.original.get("outputs")}
         if not new or (old and _text(old) == _text(new)) or not tidy(new):
             continue
         question = owners.get(last)
@@ -55,6 +57,7 @@ def take_from(draft: Draft, path: Path, tidy: Callable[[Cell], bool]) -> None:
         elif question and not old and not (question.cases and last is question.cells[-1]):
             if any(names_in(each).binds or names_in(each).changes for each in statements(new.source)):
                 last = _add_after(draft, last, new.source)
+                last.original = {"outputs": new.original.get("outputs")}
                 owners[last] = question
         else:
             spare.append((last, new.source))

@@ -14,6 +14,7 @@ import yaml
 from grader.errors import GraderError
 from grader.files import decode_text
 from grader.importing.checks import SourceCase
+from grader.submission.cells import saved_figures
 
 _MARK = re.compile(r"#+ *(?=(?:BEGIN |END )?(?:SOLUTION|PROMPT|IGNORE|HIDDEN TESTS)|SEED)", re.I)
 
@@ -35,6 +36,14 @@ class Cell:
     @property
     def tags(self) -> list[str]:
         return list(self.metadata.get("tags") or [])
+
+    @property
+    def figures(self) -> list[dict[str, Any]]:
+        """Its saved images, as a notebook's outputs."""
+        return [
+            {"output_type": "display_data", "data": {each.media_type: each.content}, "metadata": {}}
+            for each in saved_figures(self.original.get("outputs"))
+        ]
 
 
 @dataclass(eq=False)
@@ -143,7 +152,7 @@ def notebook_text(draft: Draft) -> tuple[str, list[int]]:
             "manual": item.is_manual or None,
         }
         cells.append(_marker("BEGIN QUESTION", settings))
-        cells += _in_blocks(item.cells)
+        cells += _in_blocks(item.cells, with_figures=item.is_manual)
         cells.append(_marker("END QUESTION"))
     cells += _in_blocks(loose)
     taken: set[str] = set()
@@ -169,7 +178,7 @@ def _plain(kind: str, source: str) -> dict[str, Any]:
     return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
 
 
-def _in_blocks(cells: list[Cell]) -> list[dict[str, Any]]:
+def _in_blocks(cells: list[Cell], *, with_figures: bool = False) -> list[dict[str, Any]]:
     """Prose has no marks of its own, so where it is a solution it needs raw cells around it."""
 
     def is_secret(cell: Cell) -> bool:
@@ -178,13 +187,14 @@ def _in_blocks(cells: list[Cell]) -> list[dict[str, Any]]:
     written = []
     for secret, group in groupby(cells, is_secret):
         run = list(group)
-        inside = [each for cell in run for each in _written(cell)]
+        inside = [each for cell in run for each in _written(cell, with_figures)]
         has_prose = secret and any(cell.kind != "code" for cell in run)
         written += [_marker("BEGIN SOLUTION"), *inside, _marker("END SOLUTION")] if has_prose else inside
     return written
 
 
-def _written(cell: Cell) -> list[dict[str, Any]]:
+def _written(cell: Cell, with_figures: bool) -> list[dict[str, Any]]:
+    shown = {"outputs": cell.figures} if with_figures and cell.kind == "code" else {}
     kept = {key: cell.original[key] for key in ("id", "attachments") if cell.original.get(key)}
     kept["number"] = cell.number
     if tags := [tag for tag in cell.tags if not tag.startswith("otter")]:
@@ -192,6 +202,6 @@ def _written(cell: Cell) -> list[dict[str, Any]]:
     if cell.prompt is not None:
         # A comment in the answer that looks like a mark would end the secret part early.
         answer = _MARK.sub("# - ", cell.source).strip("\n")
-        solution = _plain("code", f"# BEGIN SOLUTION NO PROMPT\n{answer}\n# END SOLUTION")
+        solution = _plain("code", f"# BEGIN SOLUTION NO PROMPT\n{answer}\n# END SOLUTION") | shown
         return [_plain("raw", f"# PROMPT\n{cell.prompt}") | kept, solution] if cell.prompt else [solution]
-    return [_plain(cell.kind, cell.source) | kept]
+    return [_plain(cell.kind, cell.source) | kept | shown]

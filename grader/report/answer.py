@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from markupsafe import Markup
+from msgspec.structs import replace
 
 from grader.course.folder import Course
 from grader.course.stubs import stub_notebook
@@ -63,9 +64,17 @@ def _answer_in(papers: Papers, template: Template, part: PartResult) -> AnswerHt
     found = find(papers, template, part.name.removesuffix(MARKED), part.written.file if part.written else "")
     if found is None:
         return AnswerHtml(Markup())
-    return AnswerHtml(
-        _cells_html(found.cells), _cells_html(found.before), _cells_html(found.after), found.can_draw
-    )
+    answer = _cells_html(_figure_first(found.cells))
+    return AnswerHtml(answer, _cells_html(found.before), _cells_html(found.after), found.can_draw)
+
+
+def _figure_first(cells: list[Cell]) -> list[Cell]:
+    """A marker should not have to scroll past the code to a plot. Several figures stay with their own code."""
+    figures = [each for cell in cells for each in cell.outputs if each.kind == "image"]
+    if len(figures) != 1:
+        return cells
+    rest = [replace(cell, outputs=[each for each in cell.outputs if each not in figures]) for cell in cells]
+    return [Cell("code", "", figures), *rest]
 
 
 def notebook_html(files: dict[str, bytes], part: PartResult) -> Markup:

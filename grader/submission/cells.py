@@ -65,6 +65,10 @@ def pasted_images(attachments: object) -> dict[str, Output]:
     return {f"attachment:{name}": each for name, each in bundles.items() if each and each.kind == "image"}
 
 
+def saved_figures(outputs: object) -> list[Output]:
+    return [each for each in _outputs(outputs) if each.kind == "image"]
+
+
 def _cell(saved: dict[str, Any]) -> Cell:
     flags = _mapping(_mapping(saved.get("metadata")).get("nbgrader"))
     source = _text(saved.get("source") or saved.get("input"))

@@ -10,11 +10,14 @@ import nbformat
 import pytest
 
 from grader.course.folder import Course
+from grader.course.stubs import stub_notebook
+from grader.engine.written import written_question
 from grader.files import BUNDLE
 from grader.importing.checks import SourceCase
 from grader.importing.draft import Question
 from grader.importing.otter_tests import score
 from grader.importing.sources import read_drafts
+from grader.report.safe_html import markdown_html
 from tests.importing.old_courses import (
     MASTER,
     RIGHT,
@@ -87,6 +90,19 @@ def test_a_master_whose_tests_are_functions(tmp_path, course):
     asked = question("name: q1", MASTER[4]["source"], code("amount = sum(rain) # SOLUTION"), test)
     grader("import", write_master(tmp_path / "old", [config, *MASTER[1:3], *asked]), "--into", course)
     assert grade(course, ana=RIGHT[:6], ben=WRONG[:6]) == {"ana": {"q1": 1}, "ben": {"q1": 0}}
+
+
+def test_a_solutions_figure_is_in_the_model_answer_and_not_in_the_handout(tmp_path, course):
+    blank, filled = otter_notebook(), otter_notebook("sum(rain)", "mm / 25.4", "inches(max(rain))")
+    shown = {"output_type": "display_data", "data": {"image/png": "UGxvdA=="}}
+    blank[10], filled[10] = code("bars = ..."), code("bars = sorted(rain)") | {"outputs": [shown]}
+    solution = save(tmp_path / "old" / "mine.ipynb", filled)
+    grader("import", write_otter(tmp_path / "old", blank), "--solution", solution, "--into", course)
+    made = Course(course)
+    model = written_question(made, made.topic("hw01").parts[-1]).model_answer
+    assert 'src="data:image/png;base64,UGxvdA=="' in markdown_html(model) and "sorted(rain)" in model
+    assert "UGxvdA" not in stub_notebook(made, "hw01")
+    nbformat.validate(nbformat.read(made.solution_path("hw01"), 4))
 
 
 def test_prompts_come_from_the_blank_and_solutions_from_the_filled_copy(tmp_path, course):
