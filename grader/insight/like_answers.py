@@ -60,6 +60,10 @@ class LikeAnswers:
         }
         return cls({key: texts.get(key, "") for key in sorted(answers)}, partial)
 
+    def near(self, key: str) -> list[str]:
+        """The answers that are like one, the likest first."""
+        return [other for other, _ in self._near.get(key, ())]
+
     def suggest(self, key: str, marks: Mapping[str, Hashable]) -> str | None:
         """The answer whose mark to offer. None while that would have been wrong too often on this question."""
         found = self.nearest(key, marks)

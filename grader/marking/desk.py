@@ -211,7 +211,7 @@ class Marking:
                 checked = mark and checked_mark(mark, rubric, old)
                 # A page sends a mark again if the reply was lost, and that is no conflict.
                 if checked != (old and old.mark):
-                    require_version(old, version)
+                    require_version(old, version, "this answer" if len(seen) == 1 else "one of these answers")
                     authors = None if student is None else question.authors(key, student)
                     new += replacing(stored, NewMark(part, key, checked), authors)
             if new:
@@ -282,6 +282,19 @@ class Marking:
         question, mine = self.question(part), self._mine_in_turn(part, after, beyond_share)
         with self.book.database.reading() as connection:
             return [key for key in self._free(connection, question, mine)[0] if key != after]
+
+    def like(self, part: str, key: str, *, beyond_share: bool = False) -> list[str]:
+        """The keys of the answers that are like one and wait for this marker, the likest first."""
+
+        def prompt(key: str) -> str:
+            result = self.result(part, key)
+            return result.prompt if result else ""
+
+        # Another variant of a quiz's question has another model answer.
+        near = self._index.likeness(self.book, self.question(part)).near(key)
+        near = [other for other in near if prompt(other) == prompt(key)]
+        waiting = set(self.upcoming(part, key, beyond_share=beyond_share)) if near else set()
+        return [other for other in near if other in waiting]
 
     def _mine_in_turn(self, part: str, after: str | None, beyond_share: bool) -> list[str]:
         question, order = self.question(part), self.order(part)
@@ -363,7 +376,7 @@ def checked_mark(mark: Mark, rubric: MarkingRubric, old: Given | None) -> Mark:
     )
 
 
-def require_version(now: Given | None, seen: int) -> None:
+def require_version(now: Given | None, seen: int, which: str = "this answer") -> None:
     if seen != (now.version if now else UNMARKED):
-        what = f"{now.marker} has marked this answer" if now else "This answer's mark was taken away"
+        what = f"{now.marker} has marked {which}" if now else f"The mark of {which} was taken away"
         raise Stale(f"{what} since you opened it, so your mark was not saved.")

@@ -3,7 +3,7 @@
 A question's id holds a slash, so it travels in the query, as `q`. So does the answer's key, as `a`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from io import BytesIO
 from urllib.parse import quote
 
@@ -20,6 +20,7 @@ from grader.workflow.upload_protocol import zipped
 routes = Blueprint("desk", __name__, url_prefix="/marking/<name>")
 
 _ANSWERS_AHEAD = 3  # Colleagues may take the first ones.
+_LIKE_AT_ONCE = 9  # Each has a digit.
 
 
 @routes.get("/next")
@@ -106,12 +107,14 @@ def files(name: str) -> ResponseReturnValue:
 def _save(marking: Marking, typed: MarkForm) -> ResponseReturnValue:
     rubric = marking.rubric(_part()).current()
     mark = typed.mark(rubric)
-    marking.save(_part(), {_key(): typed.version}, mark, student=_student())
+    seen = {_key(): typed.version} | dict.fromkeys(sorted(typed.also - {_key()}), UNMARKED)
+    marking.save(_part(), seen, mark, student=_student())
     with marking.book.database.reading() as connection:
         stored = marking.in_force(connection, _part(), _key()).get(_student())
     if stored and stored.mark:
         points = stored.mark.applied(rubric, rubric.out_of).points
-        flash(f"Saved {format_points(points)} of {format_points(rubric.out_of)}.", "passed")
+        several = f" for {len(seen)} answers" if len(seen) > 1 else ""
+        flash(f"Saved {format_points(points)} of {format_points(rubric.out_of)}{several}.", "passed")
     return _to(".answer", marking, a=_key()) if _student() else _move_on(marking, _key())
 
 
@@ -144,6 +147,7 @@ _LEAVING = {"save": _save, "unmark": _unmark, "flag": _flag}
 # These keep what the marker has chosen so far.
 _STAYING: dict[str, Callable[[Marking, MarkForm], None]] = {
     "draw": _draw,
+    "like": lambda *_: None,
     "names": _toggle_names,
     "unflag": lambda marking, _: marking.sharing.unflag(marking.question(_part()).id, _key()),
     "bank": lambda marking, typed: marking.sharing.save_comment(marking.question(_part()).id, typed.comment),
@@ -158,6 +162,10 @@ def _desk(marking: Marking, typed: MarkForm | None = None, problem: str = "") ->
     # A colleague's mark is shown in place of what was typed, so that a second Enter cannot overwrite it.
     lost = typed if typed and typed.version != fresh.version else None
     tag = f"{edition().id}/{quote(part)}"
+    beyond = bool(_beyond())
+    like = [] if _student() else marking.like(part, found.key, beyond_share=beyond)
+    asks_for_like = request.form.get("action") == "like"
+    listed = like[:_LIKE_AT_ONCE] if asks_for_like or "shows_like" in request.form else []
     html = page(
         "marking_desk",
         assignment=marking.assignment,
@@ -169,6 +177,9 @@ def _desk(marking: Marking, typed: MarkForm | None = None, problem: str = "") ->
         answer=found,
         shown=views.answer(course, _attempt(found), found.result),
         drawn=views.drawn(_attempt(found), found.result),
+        like_count=len(like),
+        like={key: views.answer(course, *work) for key, work in _work_of(marking, part, listed).items()},
+        asks_for_like=asks_for_like,
         given=given,
         form=typed if typed and not lost else fresh,
         lost=lost,
@@ -184,9 +195,18 @@ def _desk(marking: Marking, typed: MarkForm | None = None, problem: str = "") ->
         student=_student(),
         beyond=_beyond(),
     )
-    beyond = bool(_beyond())
-    views.prepare(course, lambda: _upcoming(marking, part, found.key, beyond))
+    prepare_answers(marking, part, found.key, beyond_share=beyond)
     return html
+
+
+def prepare_answers(marking: Marking, part: str, after: str | None, *, beyond_share: bool = False) -> None:
+    """Has the answers that come next parsed while the marker reads this page."""
+
+    def upcoming() -> Iterable[tuple[int, PartResult]]:
+        keys = marking.upcoming(part, after, beyond_share=beyond_share)[:_ANSWERS_AHEAD]
+        return _work_of(marking, part, keys).values()
+
+    site().answers.prepare(marking.course, upcoming)
 
 
 def _form_for(found: OpenAnswer) -> tuple[Given | None, MarkForm]:
@@ -198,10 +218,10 @@ def _form_for(found: OpenAnswer) -> tuple[Given | None, MarkForm]:
     return own, MarkForm.of(own) if own else MarkForm.of(found.given, UNMARKED)
 
 
-def _upcoming(marking: Marking, part: str, key: str, beyond: bool) -> list[tuple[int, PartResult]]:
-    keys = marking.upcoming(part, key, beyond_share=beyond)[:_ANSWERS_AHEAD]
+def _work_of(marking: Marking, part: str, keys: list[str]) -> dict[str, tuple[int, PartResult]]:
+    """An attempt that has each answer, and its result."""
     holders = marking.question(part).holders
-    return [(holders[each][0].attempt, result) for each in keys if (result := marking.result(part, each))]
+    return {key: (holders[key][0].attempt, result) for key in keys if (result := marking.result(part, key))}
 
 
 def _attempt(found: OpenAnswer) -> int:

@@ -26,6 +26,7 @@ class MarkForm(NamedTuple):
     none_applies: bool = False
     adjustment: str = ""
     comment: str = ""
+    also: frozenset[str] = frozenset()  # The keys of the like answers that are to get this mark too.
 
     @classmethod
     def of(cls, given: Given | None, version: int | None = None) -> "MarkForm":
@@ -49,6 +50,7 @@ class MarkForm(NamedTuple):
             "none_applies" in form,
             form.get("adjustment", "").strip(),
             form.get("comment", ""),
+            frozenset(form.getlist("also")),
         )
 
     def mark(self, rubric: MarkingRubric) -> Mark:

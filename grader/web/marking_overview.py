@@ -15,6 +15,7 @@ from grader.marking.index import questions_of
 from grader.marking.regrades import requests
 from grader.marking.sharing import Share
 from grader.web.context import edition, ledger_of, page, person, site
+from grader.web.marking_desk import prepare_answers
 from grader.web.marking_forms import edit_rubric, marking_of, typed_in_rubric
 
 routes = Blueprint("marking", __name__, url_prefix="/marking")
@@ -37,6 +38,8 @@ def overview(name: str, notices: list[tuple[str, str]] | None = None) -> Respons
     marking, is_instructor = marking_of(name), person().role == "staff"
     rows = marking.overview()
     begun = [each.question.id for each in rows if is_instructor and each.answers_left < each.answers]
+    if first := next((each for each in rows if each.mine_left), None):
+        prepare_answers(marking, first.question.id, None)
     placements = site().book.placements(name).values()
     return page(
         "marking_overview",

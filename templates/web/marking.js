@@ -21,12 +21,12 @@
       (sum, item) => sum + Number(item.dataset.points),
       Number(total.dataset.start) + Number(typed),
     );
-    const isChosen = (typed || one(".items :checked")) && !Number.isNaN(points);
+    const isChosen = (typed || one(".items [data-key]:checked")) && !Number.isNaN(points);
     total.textContent = isChosen ? +Math.min(Math.max(points, 0), total.dataset.most).toFixed(2) : "–";
   }
 
   function changed({ target }) {
-    if (target.matches(".items :checked")) {
+    if (target.matches(".items [data-key]:checked")) {
       const rivals = target.name === "item" ? "[name=none_applies]" : "[name=item]";
       for (const rival of all(rivals)) rival.checked = false;
     }
@@ -40,6 +40,7 @@
     isUnsaved = "unsaved" in one("#desk").dataset;
     showTotal();
     rest();
+    one("#like[data-focus]")?.focus();
   }
 
   // What was typed stays on the page until the server has answered, so a failure loses nothing.
@@ -81,6 +82,7 @@
 
   function press(target) {
     if (target.matches(BOXES)) return target.focus();
+    if (target.matches("legend")) return target.parentElement.focus();
     target.click();
     if (!target.matches(".tool[open] > summary")) return;
     target.parentElement.scrollIntoView({ block: "nearest" });
@@ -106,11 +108,15 @@
     // Some layouts have their digits behind Shift.
     const key = /^Digit\d$/.test(event.code) ? event.code.at(-1) : event.key.toLowerCase();
     const selector = `[data-key="${CSS.escape(key)}"]`;
-    const found = one(`#bank[open] ${selector}`) ?? one(`${selector}:not([data-comment])`);
+    // Among the like answers, a digit never reaches the rubric.
+    const found =
+      target.closest("#like") && /^\d$/.test(key)
+        ? (one(`[data-like="${key}"]`) ?? one("#like legend"))
+        : (one(`#bank[open] ${selector}`) ?? one(`${selector}:not([data-comment])`));
     if (found) {
       event.preventDefault();
       press(found);
-    } else if (/^[\d.]$/.test(key) && !one(".items")) {
+    } else if (/^[\d.]$/.test(key) && !one(".items [name=none_applies]")) {
       one("#adjustment")?.focus(); // With no rubric, digits are the points.
       one("#adjustment")?.select();
     }
@@ -126,7 +132,7 @@
       return say("This mark is not saved. Press Enter to save it, or go again to leave it.", "partial");
     }
     if (target.id === "suggestion") {
-      for (const box of all(".items input")) box.checked = "suggested" in box.dataset;
+      for (const box of all(".items input[data-key]")) box.checked = "suggested" in box.dataset;
       one("#adjustment").value = one("#adjustment").dataset.suggested;
     } else {
       one("#comment").value = `${one("#comment").value}\n${target.dataset.comment}`.trim();
@@ -134,6 +140,10 @@
     }
     changed({ target: one("#comment") });
     rest();
+  });
+
+  addEventListener("click", ({ target }) => {
+    if (target.closest("#all-like")) for (const box of all("[name=also]")) box.checked = true;
   });
 
   addEventListener("submit", (event) => {

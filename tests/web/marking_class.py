@@ -28,7 +28,7 @@ ANSWERS = {
     "s2": "Strong wind, where $v^2 > 4$.",
     "s3": "Both rain and wind keep riders at home.",
     "s4": f"Nobody knows. {ATTACK}",
-    "s5": "Heavy rain fell all spring.",
+    "s5": "It is all the rain.",
     "s6": "A wind from the north.",
     "s7": "First wind, then rain.",
     "s8": "Holidays.",

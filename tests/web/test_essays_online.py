@@ -3,10 +3,12 @@
 from playwright.sync_api import expect
 
 from grader.course.folder import Course
+from grader.marking.index import questions_of
 from grader.web.answer_form import field_name
 from grader.web.site import Site
 from tests.quiz.helpers import ESSAYS, copied_course
 from tests.web.helpers import Served, read_links, server_process, words
+from tests.web.marking_class import submit
 
 
 def write(folder, settings):
@@ -47,6 +49,15 @@ def test_an_essay_waits_for_a_person(tmp_path):
         server.settle("week")
         assert "Outliers" not in words(ann.get("/assignments/week/attempts/1"))
         assert "ann,Ann Lee,unmarked,,3" in server.staff.get("/staff/assignments/week/grades.csv").text
+        desk = server.staff.get(
+            "/marking/week/next", q=next(iter(questions_of(course, course.assignment("week"))))
+        )
+        assert all(each in words(desk) for each in ("Why prefer the median?", "Outliers do not", "robust"))
+        submit(server.staff, desk, action="save", adjustment="1.5", comment="To what?")
+        assert "To what?" not in ann.get("/assignments/week/attempts/1").text
+        server.staff.post("/staff/marking/week/release", released="yes")
+        report = words(ann.get("/assignments/week/attempts/1"))
+        assert "2.5 of 3" in report and "To what?" in report
 
 
 def test_in_practice_the_learner_compares_with_the_model_answer(tmp_path):

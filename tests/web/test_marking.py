@@ -1,5 +1,6 @@
 """The pages for marking and for regrade requests, through their forms, and who may reach them."""
 
+import re
 from io import BytesIO
 
 import pytest
@@ -99,6 +100,53 @@ def test_a_colleagues_mark_survives_even_a_second_press(site):
     assert "Sam has marked this answer" in words(refusal) and "Names rain; Mine" in words(refusal)
     submit(kit, refusal, action="save")
     assert site.points() == {"s3": 3}
+
+
+def test_like_answers_get_one_mark_together_or_not_at_all(site):
+    sam, kit = site.visit("Sam"), site.visit("Kit")
+    page = open_answer(sam, "It is the rain")
+    assert "It is all the rain" not in page.text
+    page = submit(sam, page, action="like", item=items(page)[0], comment="Which season?")
+    [like] = re.findall(r'name="also" value="(\w+)"', page.text)
+    assert "It is all the rain" in page.text and "also" not in fields(page)
+    assert "for 2 answers" in words(submit(sam, page, action="save", also=like))
+    assert site.points() == {"s0": 1, "s1": 1, "s5": 1}
+    sam.post(f"/marking/hw/undo?q={WHY}")
+    assert site.points() == {}
+
+    give(kit, "It is all", 1)
+    refusal = submit(sam, page, action="save", also=like)
+    assert "Kit has marked one of these answers" in words(refusal) and site.points() == {"s5": 2}
+    submit(sam, refusal, action="save")
+    assert site.points() == {"s0": 1, "s1": 1, "s5": 2}
+
+
+def test_no_page_of_a_students_changes_with_their_marks_until_release(site):
+    student, attempt = site.visit("s2"), site.book.attempts("hw", "s2")[0].id
+    paths = [
+        "/",
+        "/assignments/hw",
+        f"/assignments/hw/attempts/{attempt}",
+        "/assignments/hw/regrades",
+        "/grades",
+    ]
+
+    def seen():
+        pages = [student.get(path) for path in paths]
+        assert [page.status_code for page in pages] == [200] * len(paths)
+        return [words(page) for page in pages]
+
+    before, sam = seen(), site.visit("Sam")
+    give(sam, "Strong wind", 1, adjustment="0.25", comment="Which season?")
+    submit(sam, open_answer(sam, "On two", HOW), action="save", adjustment="1.5")
+    assert seen() == before
+    release(site)
+    assert all("4.75" in page for page in seen()[:3])
+    # Another student's second answer is marked, and their first is not.
+    assert "4 points await marking" in words(site.visit("s8").get(f"/assignments/hw/attempts/{attempt + 6}"))
+    assert " of 7" not in words(site.visit("s8").get("/"))
+    release(site, "no")
+    assert seen() == before
 
 
 def test_a_rubric_edit_leaves_a_colleagues_edit_of_another_item(site):

@@ -170,6 +170,13 @@ def test_grader_mark_serves_only_its_own_user_and_writes_the_grades(links, tmp_p
             inspect(page, "marking-tools", "Flagged for the instructor")
             page.goto(f"{address}marking/hw/question?q={WHY}")
             inspect(page, "marking-question", "marked by Jo")
+            page.get_by_role("link", name="It is the rain").click()
+            expect(page.locator("#answer")).to_be_focused()
+            keys(page, "2", "g", "1", "1", "2", "0")
+            expect(page.get_by_label("Like answer 1")).to_be_checked()
+            inspect(page, "marking-like", "It is all the rain")
+            keys(page, "Escape", "1", "Enter")
+            expect(page.locator("#status")).to_contain_text("Saved 3 of 4 for 2 answers")
             page.goto(f"{address}marking/hw/next?q={HOW}")
             page.keyboard.type("1.5")
             keys(page, "Enter")
@@ -189,7 +196,7 @@ def test_grader_mark_serves_only_its_own_user_and_writes_the_grades(links, tmp_p
                 refusal.value.close()
         finally:
             process.terminate()
-        assert "Still to mark: 8 answers" in process.stdout.read()
+        assert "Still to mark: 6 answers" in process.stdout.read()
     with Gradebook(tmp_path / "graded") as book:
         assert points(book, tmp_path, HOW) == dict.fromkeys(ANSWERS, 1.5)
     assert "1.5" in (tmp_path / "graded" / "hw" / "grades.csv").read_text()

@@ -2,9 +2,10 @@
 
 from grader.course.folder import Course
 from grader.web.site import Site
-from tests.engine.bikes import cells_of, changed, write_bikes
+from tests.engine.bikes import cells_of, changed, index_of, question, write_bikes
 from tests.engine.helpers import notebook
 from tests.web.helpers import Served, words
+from tests.web.marking_class import submit
 
 
 def test_the_grade_waits_for_the_mark_and_the_checked_points_do_not(tmp_path):
@@ -38,3 +39,22 @@ def test_the_grade_waits_for_the_mark_and_the_checked_points_do_not(tmp_path):
         assert "8 of 10 points" in report and "await" not in report
         assert "bo,Bo Ng,unmarked,,10" in staff.get("/staff/assignments/hw/grades.csv").text
         assert "bo,Bo Ng,6,85.71" in staff.get("/staff/term.csv", checked_only=1).text
+
+
+def test_a_figure_that_was_not_saved_is_drawn_for_the_marker(tmp_path):
+    root = tmp_path / "course"
+    plot = question("q1", "## Question 1: Draw", "plt.hist([1, 2, 9]) # SOLUTION", manual=True)
+    total = question("q2", "## Question 2: Add", "total = 12 # SOLUTION")
+    checks = "def test_q2(student):\n    assert student.total == 12\n"
+    cells = cells_of(write_bikes(root, ["import matplotlib.pyplot as plt", *plot, *total], checks, ""))
+    cells[index_of(cells, "plt.hist")] = ("code", "plt.hist([3, 4])")
+    (tmp_path / "class.csv").write_text("id,name\nann,Ann Lee\n")
+    with Site(Course(root), tmp_path / "graded", "http://localhost", jobs=1) as site:
+        site.queue.start()
+        server = Served(site, tmp_path)
+        server.student("ann").upload("bikes", notebook(*cells), "bikes.ipynb")
+        server.settle("bikes")
+        page = server.staff.get("/marking/bikes/next", q="bikes/q1")
+        assert "No figure was saved" in page.text and "data:image/png" not in page.text
+        page = submit(server.staff, page, action="draw", comment="Label the axes")
+        assert "data:image/png" in page.text and "Label the axes</textarea>" in page.text
