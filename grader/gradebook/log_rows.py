@@ -7,21 +7,10 @@ from typing import Any
 from msgspec.structs import asdict, replace
 from sqlalchemy import Connection, Row, func, select, update
 
-from grader.gradebook.people import (
-    person_for,
-    student_of,
-    team_for,
-)
+from grader.gradebook.people import person_for, student_of, team_for
 from grader.gradebook.releases import Disclosure, highest_draw
-from grader.gradebook.schema import (
-    attempts,
-    changes,
-    students,
-    teams,
-)
-from grader.gradebook.stored import (
-    Change,
-)
+from grader.gradebook.schema import attempts, changes, students, teams
+from grader.gradebook.stored import Change
 from grader.gradebook.team_rows import NOT_UNDONE, move_to_team, still_a_member, undo_move
 from grader.gradebook.unmatched_rows import give_unmatched
 

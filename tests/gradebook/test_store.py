@@ -34,7 +34,7 @@ def test_an_attempt_and_its_result_come_back_exactly(book):
 
 def test_an_acknowledged_upload_waits_after_a_kill_until_it_is_graded_once(tmp_path):
     code = (
-        "import os, sys, pathlib; from grader.gradebook.store import Gradebook, Submission\n"
+        "import os, sys, pathlib; from grader.gradebook.store import Gradebook; from grader.records import Submission\n"
         "book = Gradebook(pathlib.Path(sys.argv[1]))\n"
         "book.add_attempt('hw', Submission(student='ann', files={'a': b'1'}))\n"
         "os._exit(9)"
