@@ -38,6 +38,7 @@ class Released(NamedTuple):
 def handout_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     """By relative path. The handout is itself a small course, which `grader check` can open."""
     course.require_reference()
+    assignment.require_work()
     stubs = {topic: stub_file(course, topic) for topic in assignment.topics}
     topics = [course.topic(topic) for topic in assignment.topics]
     data = released_files(course, assignment)

@@ -1,4 +1,4 @@
-"""The commands of `grader adjust` that concern marks and rubrics."""
+"""The commands of `grader adjust` that concern marks, rubrics and sheets of scores."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +11,10 @@ from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.export.mark_sheet import read_sheet, undo_sheet
+from grader.export.score_sheet import read_scores
+from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
+from grader.intake.roster import read_roster
 from grader.intake.tables import read_bounded
 from grader.marking.desk import Marking
 from grader.marking.rubrics import RubricEditor, file_notices
@@ -60,6 +63,28 @@ def marks(course: Course, assignment: str, out: Path, file: Path | None, undo: b
             click.echo("The sheet has no new mark.")
         for remark in remarks:
             click.secho(remark, fg="yellow")
+        refresh_outputs(book, course, rules)
+
+
+@_command
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--column", default="", metavar="TITLE", help="The column of scores, if that is not clear.")
+@options.roster_option
+def scores(course: Course, assignment: str, out: Path, file: Path, column: str, roster: Path | None) -> None:
+    """Read in the scores of an offline assignment, such as a paper exam: all of them, or none.
+
+    \b
+    Example:
+      grader adjust scores final final.csv --roster class.csv
+    """
+    rules, sheet = course.assignment(assignment), read_roster(file)
+    with Gradebook(out, create=roster is not None) as book:
+        if roster and rules.offline:
+            book.set_roster(rules.name, read_roster(roster), current_user())
+        done, *remarks = read_scores(Ledger(book, course, rules), sheet, current_user(), column)
+        click.echo(done)
+        for remark in remarks:
+            click.secho(one_line(remark), fg="yellow")
         refresh_outputs(book, course, rules)
 
 

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
-from grader.errors import CourseError, did_you_mean
+from grader.errors import CourseError, GraderError, did_you_mean
 from grader.files import decode_text, printable
 from grader.parts import PartPath
 
@@ -40,6 +40,8 @@ class Unit(Struct, frozen=True, forbid_unknown_fields=True):
 class Term(Struct, frozen=True, forbid_unknown_fields=True):
     slip_days: Days = 0  # Each student's, for the whole term.
     letters: dict[str, Decimal] = {}  # The lowest percentage that earns each letter.
+    # Each gives some categories other weights. A student's total is by whichever gives them the most.
+    other_weights: list[dict[str, Decimal]] = []
 
 
 class Category(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -66,6 +68,7 @@ class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
     title: str = ""
     topics: list[str] = []
     quizzes: list[str] = []  # Each a topic id, or `topic/question`.
+    offline: bool = False  # Such as a paper exam. Nothing is handed in, and staff give the scores.
     points: Decimal | None = None  # Scales all tasks and questions to this total.
     data: list[str] = []  # Patterns under `data/`, besides the files that the reference opens.
     follow_through: bool = True
@@ -91,6 +94,12 @@ class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
 
     def __post_init__(self) -> None:
         _require_amounts(self, "points", "late_percent_per_day", "late_percent_max", "weight")
+        if self.offline and not self.points:
+            raise ValueError("an `offline` assignment needs `points`, which its scores are out of")
+        if self.offline and (self.topics or self.quizzes or self.minutes or self.late_percent_per_day):
+            raise ValueError(
+                "nothing is handed in `offline`, so remove `topics`, `quizzes`, `minutes` and any late penalty"
+            )
         if (self.teams == "students") != (self.team_size is not None):
             raise ValueError('`team_size` must be given with teams = "students", and only then')
         if self.teams and self.minutes:  # Whoever started last would have been told the questions.
@@ -131,6 +140,14 @@ class Assignment(AssignmentSettings, frozen=True, kw_only=True):
     def quiz_topics(self) -> set[str]:
         return {entry.topic for entry in self.quiz_entries}
 
+    def require_work(self) -> None:
+        """For what hands out or grades students' work."""
+        if self.offline:
+            raise GraderError(
+                f"{self.name} is offline, so it has no work to hand out or grade. Read in its scores with: "
+                f"grader adjust scores {self.name} FILE"
+            )
+
     def for_sections(self, names: Iterable[str]) -> "Assignment":
         """With a section's times. Whoever is in several has those of the one that is due last."""
         options = [
@@ -158,6 +175,17 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     term: Term = Term()
     categories: dict[str, Category] = {}
     assignments: dict[str, AssignmentSettings] = {}
+
+    @property
+    def weightings(self) -> list[dict[str, Category]]:
+        """The categories as they are written, and then with each of the term's other weights."""
+        return [
+            {
+                name: replace(each, weight=other.get(name, each.weight))
+                for name, each in self.categories.items()
+            }
+            for other in [{}, *self.term.other_weights]
+        ]
 
 
 def _tables(table: dict[str, Any], key: str) -> dict[str, Any]:
@@ -274,8 +302,17 @@ class ConfigFile:
             if each.category is not None and each.category not in categories:
                 remedy = did_you_mean(each.category, categories) or f" Add [categories.{each.category}]."
                 raise self.fault(f"there is no category {each.category}.{remedy}", name, "category")
-        if categories and not any(each.weight and not each.extra_credit for each in categories.values()):
-            raise self.fault("give a weight above 0 to a category that is not extra credit.", "categories")
+        for name, weight in (item for other in config.term.other_weights for item in other.items()):
+            if name not in categories:
+                raise self.fault(
+                    f"there is no category {name}.{did_you_mean(name, categories)}", "other_weights"
+                )
+            if not (weight.is_finite() and weight >= 0):
+                raise self.fault(f"the weight of {name} must be a number, 0 or more.", "other_weights")
+        for number, weighting in enumerate(config.weightings):
+            if weighting and not any(each.weight and not each.extra_credit for each in weighting.values()):
+                place = "other_weights" if number else "categories"
+                raise self.fault("give a weight above 0 to a category that is not extra credit.", place)
 
     def _convert(self, table: Any, kind: type, *within: str) -> Any:
         try:

@@ -249,8 +249,11 @@ class Course:
 
     def _check_contents(self, assignment: Assignment) -> None:
         name = assignment.name
-        if not assignment.topics and not assignment.quizzes:
-            raise self._file.fault(f'{name} is empty. Give it topics = ["..."] or quizzes = ["..."].', name)
+        if not (assignment.topics or assignment.quizzes or assignment.offline):
+            remedy = (
+                'Give it topics = ["..."] or quizzes = ["..."], or offline = true if staff give its scores.'
+            )
+            raise self._file.fault(f"{name} is empty. {remedy}", name)
         if len(set(assignment.topics)) < len(assignment.topics):
             raise self._file.fault(f"{name} lists a topic twice. Remove one.", name, "topics")
         self._require_topics(assignment.topics, name)

@@ -29,6 +29,7 @@ _SCRIPTS = ("setup.sh", "run_autograder")
 
 def write_autograder(course: Course, assignment: Assignment, out: Path, roster: Path | None) -> ExportedFiles:
     course.require_reference()
+    assignment.require_work()
     if assignment.quizzes and roster is None:
         raise GraderError(
             f"{assignment.name} has a quiz, of which each student gets their own. Pass the --roster that you "

@@ -213,6 +213,10 @@ class Adjustments:
         class is unknown: extensions are granted before there is work to grade."""
         if typed in self._students or (early and not self._students):
             return typed
+        if not self._students:
+            raise GraderError(
+                f"{self._assignment.name} has no students yet. Grade it, or read in its scores, with --roster first."
+            )
         names = {student: self._ledger.name(student) for student in sorted(self._students)}
         labels = {_fold(label): student for student, name in names.items() for label in (student, name)}
         found = [

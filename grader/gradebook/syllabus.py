@@ -59,6 +59,23 @@ def percentage_points(
     }
 
 
+def best_weighting(
+    weightings: Sequence[Mapping[str, Category]], shares: Mapping[str, Fraction | None]
+) -> Mapping[str, Category]:
+    """The first of those that give the highest total. One under which nothing counts yet comes last."""
+
+    def total(categories: Mapping[str, Category]) -> tuple[bool, Fraction]:
+        points = percentage_points(categories, shares)
+        return bool(points), sum(points.values(), Fraction(0))
+
+    return max(weightings, key=total)
+
+
+def percent_of_course(categories: Mapping[str, Category]) -> dict[str, Fraction]:
+    whole = sum(Fraction(each.weight) for each in categories.values() if not each.extra_credit)
+    return {name: 100 * Fraction(each.weight) / whole for name, each in categories.items()}
+
+
 def letter_for(percent: Fraction, letters: Mapping[str, Decimal]) -> str:
     """Nothing is rounded first. Empty in a course without letters."""
     earned = [letter for letter, lowest in letters.items() if percent >= lowest]

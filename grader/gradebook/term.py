@@ -15,7 +15,15 @@ from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.standing import Standing
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import WHOLE_COURSE
-from grader.gradebook.syllabus import Score, category_share, letter_for, percentage_points, rounded
+from grader.gradebook.syllabus import (
+    Score,
+    best_weighting,
+    category_share,
+    letter_for,
+    percent_of_course,
+    percentage_points,
+    rounded,
+)
 
 # What a grade does in the total. Only `counts` can be a zero.
 Role = Literal["counts", "dropped", "excused", "not_due", "unsettled", "weightless"]
@@ -27,6 +35,7 @@ class CategoryTotal(Struct, frozen=True):
     share: Fraction | None  # Without the grades that are unsettled. None while nothing counts.
     points: Fraction | None  # What it adds to the percentage.
     is_settled: bool
+    weight: Fraction  # As a percentage of the course, in the weighting that is best for this student.
 
 
 class TermTotal(Struct, frozen=True, kw_only=True):
@@ -68,6 +77,7 @@ class Term:
         self._all, self._now = ledgers, now or datetime.now(UTC)
         self._checked_only, self._standing_of = checked_only, standing_of
         self.categories = course.config.categories or _NO_CATEGORIES
+        self._weightings = course.config.weightings if course.config.categories else [_NO_CATEGORIES]
         names = dict.fromkeys((*course.config.assignments, *course.topic_ids))
         self.ledgers = {name: ledgers[name] for name in names if name in stored}
         self._classes = {
@@ -108,7 +118,9 @@ class Term:
         for key, category in self.categories.items():
             shares[key], dropped = category_share(self._scores(key, standings, roles), category.drop_lowest)
             roles |= dict.fromkeys(dropped, "dropped")
-        points, letters = percentage_points(self.categories, shares), self._all.course.config.term.letters
+        weighting = best_weighting(self._weightings, shares)
+        points, weights = percentage_points(weighting, shares), percent_of_course(weighting)
+        letters = self._all.course.config.term.letters
         so_far = sum(points.values(), Fraction(0)) if points else None
         percent = None if unsettled else so_far
         waiting = {self._category(name) for name in unsettled}
@@ -121,7 +133,7 @@ class Term:
             standings=standings,
             roles=roles,
             categories={
-                key: CategoryTotal(share, points.get(key), key not in waiting)
+                key: CategoryTotal(share, points.get(key), key not in waiting, weights[key])
                 for key, share in shares.items()
             },
             percent=percent,
@@ -143,8 +155,9 @@ class Term:
         return self.ledgers[name].assignment.category or ""
 
     def _weight(self, ledger: Ledger) -> Fraction:
-        category = self.categories.get(ledger.assignment.category or "")
-        return Fraction(ledger.assignment.weight if category and category.weight else 0)
+        key = ledger.assignment.category or ""
+        has_weight = any(key in each and each[key].weight for each in self._weightings)
+        return Fraction(ledger.assignment.weight if has_weight else 0)
 
     def _role(self, name: str, person: int, standing: Standing) -> Role:
         if standing.status == "excused":

@@ -115,6 +115,8 @@ class Admission:
         """Why nothing may be handed in now."""
         if not self.has_opened:
             return "This assignment has not opened yet."
+        if self.assignment.offline:
+            return "Nothing is handed in here. The staff enter your score."
         if self.sitting and self.sitting.is_over(self.moment):
             return "Your time is up. If something went wrong, tell the course staff."
         if self.policy.is_closed(self.moment):

@@ -9,11 +9,14 @@ from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import GraderError
+from grader.export.score_sheet import read_scores
+from grader.files import printable
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.precedence import effect_of
 from grader.gradebook.stored import Change
 from grader.gradebook.teams import Teams
+from grader.intake.roster import parse_roster
 from grader.intake.times import parse_time
 from grader.report.wording import listed
 from grader.web.admission import Admission
@@ -62,6 +65,20 @@ def undo(name: str) -> ResponseReturnValue:
         _record(ledger, line)
         flash("That is undone.", "passed")
     return back(name, who) if who else redirect(url_for("staff.log", name=name), 303)
+
+
+@routes.post("/scores")
+def scores(name: str) -> ResponseReturnValue:
+    ledger, file = ledger_of(name), request.files.get("scores")
+    with reported():
+        if not (file and file.filename):
+            raise GraderError("Choose the sheet of scores.")
+        sheet = parse_roster(printable(file.filename, 100), file.read())
+        done, *remarks = read_scores(ledger, sheet, person().id, request.form.get("column", "").strip())
+        flash(done, "passed")
+        for remark in remarks:
+            flash(remark[:600], "partial")
+    return back(name)
 
 
 @routes.post("/comments")

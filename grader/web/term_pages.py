@@ -121,16 +121,12 @@ def _account(ledgers: Ledgers, term: Term, student: str) -> dict[str, object]:
         admission = Admission(ledgers[name], ledgers.own_id(name), received())
         if not admission.policy.dropped:
             groups.setdefault(admission.assignment.category or "", []).append(admission)
-    weights = sum(each.weight for each in term.categories.values() if not each.extra_credit)
     return {
         "student": student,
         "total": total,
         "config": config,
         "groups": groups,
         "served": edition().assignments,
-        "weights": {
-            key: 100 * Fraction(each.weight) / Fraction(weights) for key, each in config.categories.items()
-        },
         "letter": "" if total.so_far is None else letter_for(total.so_far, config.term.letters),
         "letters": _best_first(config.term.letters),
     }

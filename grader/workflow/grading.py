@@ -66,6 +66,7 @@ def grade_class(
 ) -> Summary:
     """Safe to repeat, and to stop at any moment. Without `pool`, one is started if there is work to grade."""
     course.require_reference()
+    assignment.require_work()
     if submissions.resolve() in (out.resolve(), (out / assignment.name).resolve()):
         raise GraderError(
             f"The outputs would be mixed with the submissions in {submissions}. Choose another --out."

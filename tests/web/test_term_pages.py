@@ -1,7 +1,7 @@
 """The term on the site: totals, sections, accommodations and teams, with no unreleased mark in a student's view."""
 
 import csv
-from io import StringIO
+from io import BytesIO, StringIO
 
 import pytest
 
@@ -134,3 +134,28 @@ def test_a_written_answer_is_no_zero_and_its_mark_waits_for_release(tmp_path):
         assert "Ann Lee 90" in text(server.staff.get("/staff/term"))
         site.book.release("hw", "test")
         assert "90% so far" in text(ann.get("/grades"))
+
+
+def test_a_paper_exams_scores_are_uploaded_and_shown(tmp_path):
+    settings = """
+        term.other_weights = [{ early = 0 }]
+        categories = { early.weight = 40, late.weight = 60 }
+        assignments.midterm = { offline = true, points = 50, category = "early" }
+        assignments.final = { offline = true, points = 80, category = "late" }
+    """
+    with served(tmp_path, settings) as server:
+        student, staff = server.student(), server.staff
+
+        def upload(name, score):
+            sheet = BytesIO(f"id,score\n{student.id},{score}\n".encode())
+            return text(staff.post(f"/staff/assignments/{name}/scores", scores=(sheet, "exam.csv")))
+
+        page = text(student.get("/assignments/final"))
+        assert "Graded offline, for 80 points" in page and "No score" in page and "Hand in" not in page
+        student.upload("final", RIGHT)
+        assert not server.book.attempts("final")
+        assert "Nothing was changed" in upload("final", 81)
+        assert "Stored 1 new score" in upload("final", 60) and "Stored 1" in upload("midterm", 10)
+        page = text(student.get("/grades"))
+        assert "75% so far" in page and "late 100% of the course" in page and "10 of 50" in page
+        assert "60 of 80" in text(staff.get("/staff/assignments/final/student", student=student.id))

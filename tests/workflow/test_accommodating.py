@@ -19,11 +19,11 @@ def test_the_manuals_syllabus_and_commands_work(tmp_path):
     desk, now = Desk(tmp_path), datetime.now(UTC)
     for topic in ("simple_regression", "sampling"):
         shutil.copytree(BUNDLE / "reference" / topic, desk.course / "reference" / topic)
-    (syllabus,) = blocks("docs/term.md", "toml")
+    syllabus = blocks("docs/term.md", "toml")[0]
     (desk.course / "course.toml").write_text(syllabus.replace("closes = 2026", "closes = 2126"))
     course = Course(desk.course)
     course.check_syllabus()
-    *giving, another = (shlex.split(line)[1:] for line in commands("docs/term.md"))
+    *giving, another = (shlex.split(line)[1:] for line in commands("docs/term.md") if " scores " not in line)
     with Gradebook(desk.out) as book:
 
         def policy():
