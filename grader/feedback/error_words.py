@@ -112,6 +112,10 @@ _MEANINGS = [
         "For positions too use `enumerate`, and for a dict's pairs `.items()`.",
     ),
     (
+        r"(?:No such file or directory|File name too long): '[^']*\\n",
+        "Text with line breaks is used as the name of a file. To read the text itself, pass `io.StringIO(text)`.",
+    ),
+    (
         r"changed size during iteration",
         "The loop changes the collection that it runs over. Loop over a copy.",
     ),

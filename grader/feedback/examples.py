@@ -18,7 +18,7 @@ from grader.files import printable
 from grader.judge.compare import WRONG_VALUES, Difference, Tolerance, difference, numbers_of
 from grader.judge.conversation import Call
 from grader.judge.formatting import as_answer, as_code
-from grader.judge.outcome import Outcome
+from grader.judge.outcome import LACKS_PROPERTY, Outcome
 from grader.judge.suite import Suite
 from grader.judge.trial import Trial
 from grader.records import Example
@@ -62,7 +62,9 @@ def illustrate(suite: Suite, failures: list[tuple[Trial, Outcome]]) -> Example:
             example = _with_pattern(example, trial, answered)
         if not is_pasteable(example.call):
             example = replace(example, call="", got="", expected="")
-        explanation = f"{example.explanation} {_changes(outcome)}".strip()
+        explanation = example.explanation
+        if changes := _changes(outcome):
+            explanation = f"{explanation.replace(LACKS_PROPERTY, '')} {changes}".strip()
         chart = _chart(suite, *pairs[0]) if pairs else None
         outcome.remembered[key] = replace(example, explanation=explanation, chart=chart)
     illustrated: Example = outcome.remembered[key]
@@ -88,7 +90,10 @@ def _part_names(trial: Trial, answer: Any) -> list[str]:
     task = trial.topic.task(trial.case.task)
     if not (task and isinstance(answer, tuple)):
         return []
-    lists = re.findall(r"(?<!\w)\(([A-Za-z][\w -]*(?:,\s+[A-Za-z][\w -]*)+)\)", task.doc.partition(">>>")[0])
+    # Other sentences may be about a tuple among the arguments.
+    first, *others = re.split(r"(?<=\.)\s", task.doc.partition(">>>")[0])
+    about = " ".join([first, *(each for each in others if "return" in each.lower())])
+    lists = re.findall(r"(?<!\w)\(([A-Za-z][\w -]*(?:,\s+[A-Za-z][\w -]*)+)\)", about)
     fitting = {names for text in lists if len(names := tuple(re.split(r",\s+", text))) == len(answer)}
     return list(fitting.pop()) if len(fitting) == 1 else []
 

@@ -22,6 +22,8 @@ from grader.records import PublicScore
 from grader.sandbox.parent.supervision import Stopped
 from grader.sandbox.protocol.messages import Raised
 
+LACKS_PROPERTY = "The answer does not have this property."
+
 
 @dataclass(eq=False)
 class Outcome:
@@ -69,7 +71,7 @@ class Outcome:
             return "The answer is not of the form that the task describes."
         if self.message.startswith("DID NOT RAISE"):
             return "The code should raise an error here, and does not."
-        return "The answer is partly right." if self.credit else "The answer does not have this property."
+        return "The answer is partly right." if self.credit else LACKS_PROPERTY
 
 
 def outcome_of(check_run: CheckRun, error: BaseException | None, comparisons: Comparisons) -> Outcome:

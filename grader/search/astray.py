@@ -20,7 +20,7 @@ from grader.sandbox.parent.supervision import Stopped
 from grader.sandbox.protocol.messages import PROBE, Answer, CallBack
 from grader.search.bench import RUN_SECONDS, Bench
 from grader.search.scope import Scope
-from grader.search.trees import Edit, Function, Slot, name, read_names, root_of, statement, walk
+from grader.search.trees import Edit, Function, Slot, name, read_names, root_of, set_names, statement, walk
 
 MOST_LINES_BLAMED = 3
 MOST_WATCHED_TRIALS = 3
@@ -80,10 +80,13 @@ def first_astray(
                 # The answer itself would also make up for a way out that was wrongly not taken.
                 if swaps[stage] in answers:
                     blamed.update(filter(_may_leave, body[: body.index(node)]))
+                    # Or, after a loop that is right, for a last step that was left out or done wrongly.
+                    later = body[body.index(node) + 1 :] if hasattr(node, "body") else []
+                    blamed.update(each for each in later if variable in read_names(each))
                 is_narrow = len(blamed) <= MOST_LINES_BLAMED + len(swaps) - 1 and len(blamed) < len(body)
                 return Astray([each for each in body if each in blamed], swaps[stage]) if is_narrow else None
         is_fixed = isinstance(node, ast.Assign) and not set(read_names(node)) & set(scope.names)
-        doubts[variable] = [] if (is_known and not is_fixed) or _is_empty(node) else list(blamed)
+        doubts[variable] = [] if (is_known and not is_fixed) or _is_empty(node, body) else list(blamed)
         before = (stage, alike) if alike and doubts[variable] else None
     return None
 
@@ -197,9 +200,12 @@ def _form(value: Any) -> object:
     return len(value) if isinstance(value, list | tuple | dict) else getattr(value, "shape", ())
 
 
-def _is_empty(node: ast.stmt) -> bool:
-    """Whether it only makes room for what is to come, as `rows = []` does."""
+def _is_empty(node: ast.stmt, body: list[ast.stmt]) -> bool:
+    """Whether it only makes room for what is to come, as `rows = []` does, and `total = 0` before a sum."""
     match node:
+        case ast.Assign([ast.Name(variable)], ast.Constant(0)):
+            updates = (each for each in walk(*body) if isinstance(each, ast.AugAssign))
+            return any(isinstance(each.op, ast.Add) and set_names(each) == [variable] for each in updates)
         case ast.Assign(value=ast.List([]) | ast.Tuple([]) | ast.Dict([]) | ast.Constant(None)):
             return True
     return False

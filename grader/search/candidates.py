@@ -44,7 +44,7 @@ def _weighed(scope: Scope, lines_run: set[int], edits: Iterable[Edit]) -> Iterat
         if isinstance(whole, ast.BinOp | ast.Compare) and ast.dump(whole) in theirs
     }
     for edit in edits:
-        if edit.kind in ("indentation", "path") or not unrun.issuperset(edit.blames):
+        if edit.kind in ("indentation", "path", "empty") or not unrun.issuperset(edit.blames):
             edit.gain = sum(scope.gain(slot.get(), new) for slot, new in edit.changes) if scope.model else 0
             edit.gain += edit.kind == "name" and getattr(edit.changes[0][1], "id", "") in unread
             if edit.kind in _HARMLESS and edit.rank == 1:
@@ -73,15 +73,19 @@ def _has_run(statement: ast.stmt, lines: set[int]) -> bool:
 
 
 def _expression_edits(scope: Scope) -> Iterator[Edit]:
-    """Each at one place; and at all places, where the same expression is written several times."""
+    """Each at one place; and at all places, where the same expression is written several times.
+
+    A variable is not replaced everywhere: that would pass over the lines that set it, where the slip may be.
+    """
     alike: dict[str, list[Site]] = {}
     for site in scope.values:
         alike.setdefault(ast.dump(site.node), []).append(site)
     for sites in alike.values():
+        is_repeated = 1 < len(sites) <= 3 and getattr(sites[0].node, "id", "") not in scope.computed
         for site in sites:
             for kind, rank, new in changes_to(site, scope):
                 yield Edit(kind, rank, [site.node], [(site.slot, new)])
-                if site is sites[0] and 1 < len(sites) <= 3 and rank < 3:
+                if site is sites[0] and is_repeated and rank < 3:
                     yield Edit(
                         kind, rank + 1, [each.node for each in sites], [(each.slot, new) for each in sites]
                     )

@@ -6,11 +6,10 @@ from functools import cache
 from typing import Any
 
 from grader.search.scope import Scope, Site
-from grader.search.trees import called_name, changed, expression, name, renamed, walk
+from grader.search.trees import called_name, changed, expression, name, read_names, renamed, walk
 
-Change = tuple[
-    str, int, ast.expr
-]  # The sort of slip, the edit's rank, and what takes the expression's place.
+# The sort of slip, the edit's rank, and what takes the expression's place.
+Change = tuple[str, int, ast.expr]
 
 _ORDERS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 _OTHER_COMPARISONS: dict[type, tuple[type, ...]] = {
@@ -135,6 +134,7 @@ def changes_to(site: Site, scope: Scope) -> Iterator[Change]:
             yield from (("name", 1, name(other)) for other in scope.names if other != word)
         case ast.Call():
             yield from _calls(node, scope)
+            yield from _like_its_fellows(node, scope)
         case ast.Attribute(owner, word):
             yield from (("function", 1, changed(node, attr=other)) for other in _alike(word, scope))
             yield "extra", 1 if word == "T" else 2, owner
@@ -160,11 +160,11 @@ def _comparisons(node: ast.Compare) -> Iterator[Change]:
     if len(node.ops) == 2:
         yield "condition", 2, ast.Compare(left, node.ops[:1], [right])
         yield "condition", 2, ast.Compare(right, node.ops[1:], node.comparators[1:])
-    elif _is_empty(right):  # A list is never equal to a tuple.
+    elif is_empty(right):  # A list is never equal to a tuple.
         yield "empty_test", 1, ast.Compare(filled("len(it)", left), node.ops, [ast.Constant(0)])
 
 
-def _is_empty(node: ast.expr) -> bool:
+def is_empty(node: ast.expr) -> bool:
     match node:
         case ast.List([]) | ast.Tuple([]) | ast.Constant(None | False | ""):
             return True
@@ -241,7 +241,7 @@ def _calls(node: ast.Call, scope: Scope) -> Iterator[Change]:
     if args and isinstance(inner, ast.Call) and isinstance(method := inner.func, ast.Attribute):
         within = changed(node, args=_with(args, 0, method.value))
         yield "order", 1, changed(inner, func=changed(method, value=within))
-    if isinstance(func, ast.Attribute) and ast.unparse(func.value) in ("np.random", "random"):
+    if isinstance(func, ast.Attribute) and _is_another_generator(func.value):
         for each in scope.parameters:
             yield "generator", 1, changed(node, func=changed(func, value=name(each)))
     if word == "zip":
@@ -254,6 +254,26 @@ def _calls(node: ast.Call, scope: Scope) -> Iterator[Change]:
     for functions, key, values in _KEYWORDS:
         for value in values if word in functions else ():
             yield _keyword_kind(key), 1, with_keyword(node, key, ast.Constant(value))
+
+
+def _is_another_generator(node: ast.expr) -> bool:
+    if isinstance(node, ast.Call):
+        return called_name(node) in ("default_rng", "RandomState")
+    return ast.unparse(node) in ("np.random", "random")
+
+
+def _like_its_fellows(node: ast.Call, scope: Scope) -> Iterator[Change]:
+    """What is done to one argument, or in one of two calls, is often forgotten in the other."""
+    calls = (site.node for site in scope.values if isinstance(site.node, ast.Call))
+    twins = [each for each in calls if each is not node and called_name(each) == called_name(node)]
+    for at, argument in enumerate(node.args):
+        if isinstance(argument, ast.Name):
+            fellows: list[ast.expr] = [
+                changed(each, value=argument) for each in node.args if isinstance(each, ast.Subscript)
+            ]
+            others = (each for twin in twins for each in twin.args[at : at + 1])
+            fellows += [each for each in others if argument.id in read_names(each)]
+            yield from (("argument", 1, changed(node, args=_with(node.args, at, each))) for each in fellows)
 
 
 def with_keyword(call: ast.Call, key: str, value: ast.expr) -> ast.expr:
@@ -294,6 +314,9 @@ def _slices(node: ast.Slice) -> Iterator[Change]:
     if (end := node.lower or node.upper) and not (node.lower and node.upper):  # As in x[1:] for x[:-1].
         other = end.operand if isinstance(end, ast.UnaryOp) else ast.UnaryOp(ast.USub(), end)
         yield "index", 1, changed(node, lower=node.upper and other, upper=node.lower and other)
+    if node.lower and node.upper:  # The right length, from the wrong start.
+        yield "index", 1, changed(node, lower=None, upper=ast.BinOp(node.upper, ast.Sub(), node.lower))
+        yield "index", 1, changed(node, upper=ast.BinOp(node.lower, ast.Add(), node.upper))
     for field, default in (("lower", 1), ("upper", -1), ("step", -1)):
         yield "index", 1, changed(node, **{field: None if getattr(node, field) else ast.Constant(default)})
 
@@ -310,6 +333,8 @@ def _additions(site: Site, scope: Scope) -> Iterator[Change]:
             yield from (("off_by_one", 2, filled(text, node)) for text in ("it + 1", "it - 1"))
         if is_whole:
             yield from ((kind, 3, filled(text, node)) for kind, text in _FINISHES)
+            for each in scope.parameters[:1]:  # A total for a mean.
+                yield "step", 3, ast.BinOp(node, ast.Div(), filled("len(it)", name(each)))
         if is_whole and not isinstance(node, ast.BinOp):
             yield "copy", 1, filled("it.copy()", node)
             yield "type", 2, filled("np.array(it, dtype=float)", node)
@@ -326,7 +351,7 @@ def _additions(site: Site, scope: Scope) -> Iterator[Change]:
         yield "copy", 2, filled("list(it)", node)
     if is_whole and isinstance(parent, ast.AugAssign):
         yield "type", 2, filled("(it,)", node)
-    if is_whole and isinstance(parent, ast.Return) and _is_empty(node):
+    if is_whole and isinstance(parent, ast.Return) and is_empty(node):
         yield "value", 1, ast.Constant(0)
 
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from grader.search.expression_edits import OTHER_OPERATORS, filled
+from grader.search.expression_edits import OTHER_OPERATORS, filled, is_empty
 from grader.search.scope import Scope, Site
 from grader.search.trees import Edit, Function, Slot, called_name, changed, expression, name, statement, walk
 
@@ -89,6 +89,13 @@ def _with_neighbours(site: Site, scope: Scope) -> Iterator[Edit]:
     if at + 1 == len(block) or (parent is scope.owner and block[at + 1] not in scope.editable):
         return
     after = block[at + 1]
+    match node:  # A recurrence needs its first value.
+        case ast.Assign([ast.Name(target)], ast.Call() as room) if called_name(room).startswith(
+            ("zeros", "empty")
+        ):
+            for each in scope.parameters:
+                start = statement("it[0] = given[0]", it=name(target), given=name(each))
+                yield spliced("last_statement", 3, node, site.slot, [node, start])
     if not isinstance(after, ast.Return):
         swapped = spliced("sequence", 2, after, site.slot, [after, node], 2)
         swapped.blames.insert(0, node)
@@ -149,6 +156,20 @@ def _beginnings(scope: Scope) -> Iterator[Edit]:
         for text in ("it.copy()", "np.array(it, dtype=float)", "list(it)"):
             new = ast.Assign([ast.Name(each, ast.Store())], filled(text, name(each)))
             yield spliced("own_copy" if "copy" in text else "conversion", 3, scope.owner, start, [new], 0)
+        # Where the student has tried to handle this case, that attempt is at fault.
+        attempts = (node for node in walk(*scope.editable) if _tests_for_nothing(node, each))
+        blamed = next(attempts, scope.owner)
         for result in _PLAIN_RESULTS:
             guard = statement(f"if len(it) == 0: return {result}", it=name(each))
-            yield spliced("empty", 3, scope.owner, start, [guard], 0)
+            yield spliced("empty", 3, blamed, start, [guard], 0)
+
+
+def _tests_for_nothing(node: ast.AST, variable: str) -> bool:
+    match node:
+        case ast.Compare(ast.Name(tested), [_], [other]):
+            return tested == variable and is_empty(other)
+        case ast.Compare(ast.Call(ast.Name("len"), [ast.Name(tested)]), [_], [ast.Constant(0)]):
+            return tested == variable
+        case ast.UnaryOp(ast.Not(), ast.Name(tested)):
+            return tested == variable
+    return False

@@ -30,6 +30,12 @@ def test_ses_on_noisy_series(student, reference, rng, bounds):
     assert student.ses(*arguments) == close_to(reference.ses(*arguments))
 
 
+@pytest.mark.weight(0.5)
+def test_ses_leaves_its_argument_alone(student, rng):
+    """Returns the levels without writing them over the observations"""
+    assert not student.ses.changes_arguments(trending(rng, rng.size(4, 40)), 0.3)
+
+
 @pytest.mark.parametrize("direction", [1, -1])
 def test_holt_on_trends(student, reference, rng, direction):
     """Follows rising and falling series"""

@@ -44,7 +44,7 @@ def risk(p, cost):
 
 @task(inputs=lambda rng: (rng.integers(1, 50, rng.size(5, 9)),))
 def smooth(x):
-    """Return (levels, changes): running means, and each one less the one before."""
+    """Return (levels, changes): running means, and each one less the one before. x is no pair (a, b)."""
     levels = np.cumsum(x) / np.arange(1, len(x) + 1)
     return levels, np.diff(levels, prepend=0)
 

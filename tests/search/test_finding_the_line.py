@@ -44,6 +44,18 @@ def test_the_line_and_the_sort_of_slip_are_found(search, name, code, expected, w
     assert words in part.cause.text
 
 
+SUMMED = """def spread(x):
+    centre = x.mean()
+    total = 0
+    for value in x:
+        total += (value - centre) ** 2
+    return total"""
+
+
+def test_a_loop_is_not_blamed_alone_for_a_step_that_is_missing_after_it(search):
+    assert "return total" in lines(task(search(work(spread=SUMMED)), "spread"))
+
+
 def test_a_helper_that_passed_its_own_checks_is_named(search):
     result = search(work(is_large="def is_large(x):\n    return x > 10"))
     assert task(result, "is_large").status == "passed"
