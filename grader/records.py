@@ -40,7 +40,7 @@ class Submission(Struct, frozen=True, kw_only=True):
     marked_late: bool = False  # For an LMS that says "late" but gives no time.
     draw: int = 0  # Which set of scored inputs to use. Work that comes after a release gets a later one.
     search: "Search | None" = None  # With it, nothing is graded: the judge looks for causes instead.
-    only_runs: bool = False  # Nothing is graded: its one file is run, for the result's `outputs`.
+    only_runs: bool = False  # Nothing is graded: its first file is run, for the result's `outputs`.
 
 
 class Place(Struct, frozen=True):

@@ -1,8 +1,6 @@
 """`grader mark`"""
 
-import logging
 import os
-import signal
 from pathlib import Path
 
 import click
@@ -52,9 +50,7 @@ def command(
     with Gradebook(out, create=False) as book:
         if rules.name not in book.assignment_names():
             raise GraderError(f"The gradebook in {out} has nothing for {rules.name}. Run grader grade first.")
-    logging.getLogger("waitress").setLevel(logging.ERROR)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    local = Local(User("staff", (marker or "").strip() or current_user()), rules.name)
+    local = Local(User("staff", (marker or "").strip() or current_user()), [rules.name])
     with (
         LocalServer(port) as server,
         Site(course, out, server.origin, sandbox=not no_sandbox, local=local) as site,

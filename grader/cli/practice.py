@@ -13,8 +13,9 @@ from grader.practice.session import PracticeSession
     "--questions", type=click.IntRange(min=1), default=20, show_default=True, help="Stop after this many."
 )
 @click.option("--no-exercises", is_flag=True, help="Ask questions only.")
+@click.option("--browser", is_flag=True, help="Work in your browser: lessons, an editor and questions.")
 @course_option
-def command(topic: str | None, questions: int, no_exercises: bool, course: Course) -> None:
+def command(topic: str | None, questions: int, no_exercises: bool, browser: bool, course: Course) -> None:
     """Do whatever is most useful next, in the whole course or in one TOPIC.
 
     Questions that are due come first. Then come the exercises and new questions of the topic that you are
@@ -23,6 +24,12 @@ def command(topic: str | None, questions: int, no_exercises: bool, course: Cours
     \b
     Example:
       grader practice
+      grader practice --browser
     """
+    if browser:
+        from grader.cli.practice_browser import practise_in_browser  # The terminal need not wait for Flask.
+
+        practise_in_browser(course, topic, exercises=not no_exercises)
+        return
     with PracticeSession(course) as session:
         session.practise(topic, questions, exercises=not no_exercises)

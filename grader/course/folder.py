@@ -59,6 +59,7 @@ class Course:
         self.root = root
         self.origin = origin or root  # For a private copy, the folder that its author knows.
         self.reference = root / "reference"
+        self.withheld_quizzes: frozenset[str] = frozenset()  # Topics that seem to have no questions.
         self._file = ConfigFile(root / "course.toml")
         self._topics: dict[str, Topic] = {}
         self._masters: dict[str, Master] = {}

@@ -83,8 +83,8 @@ class CodeGrader:
         return found
 
     def run(self, submission: Submission) -> list[CellOutput]:
-        """Of an assignment that has one topic."""
-        work, (topic,), (file,) = Work(submission.files), self.suites, submission.files
+        """Runs the first file, for an assignment that has one topic."""
+        work, (topic,), (file, *_) = Work(submission.files), self.suites, submission.files
         if not work.candidates:
             return [CellOutput(cell=None, error=" ".join(work.unreadable) or "There is no code to run.")]
         return run_for_output(self._launcher, self._program(topic, work, file), self._grader(topic, 0).limits)

@@ -1,10 +1,10 @@
-"""Mastery by unit and topic, in a terminal."""
-
-from statistics import fmean
+"""Mastery by unit and topic, in a terminal, and the words that pages share with it."""
 
 from rich.text import Text
 
-from grader.practice.schedule import Ask, Exercise, Mastery
+from grader.course.folder import Course
+from grader.practice.progress import History
+from grader.practice.schedule import Ask, Exercise, Mastery, next_due, share_of
 from grader.practice.terminal import Terminal
 from grader.report.wording import count
 
@@ -17,8 +17,8 @@ def show_mastery(terminal: Terminal, units: dict[str, list[Mastery]], step: Exer
     full, empty = "#." if terminal.console.options.ascii_only else "█·"
     lines = [Text(f"{'':{width}}  {'Mastery':{_BAR + 5}}  Tasks  Questions  Due", "dim")]
     for title, unit in units.items():
-        share = fmean(row.share for row in unit)
-        lines.append(Text(f"{terminal.spelled(title):{width}}  {'':{_BAR}} {_percent(share)}", "bold"))
+        share = share_of(unit)
+        lines.append(Text(f"{terminal.spelled(title):{width}}  {'':{_BAR}} {percent(share):>4}", "bold"))
         for row in unit:
             filled = int(_BAR * row.share)
             tasks, questions = f"{row.tasks_passed}/{row.tasks}", f"{row.questions_right}/{row.questions}"
@@ -26,7 +26,7 @@ def show_mastery(terminal: Terminal, units: dict[str, list[Mastery]], step: Exer
                 f"{'  ' + row.topic:{width}}  ",
                 (full * filled, "green"),
                 (empty * (_BAR - filled), "dim"),
-                f" {_percent(row.share)}  {tasks:>5}  {questions:>9}",
+                f" {percent(row.share):>4}  {tasks:>5}  {questions:>9}",
                 (f"  {row.due:>3}" if row.due else "", "yellow"),
                 (
                     f"  {count(row.tasks_not_checked, 'task')} not checked" if row.tasks_not_checked else "",
@@ -44,5 +44,17 @@ def show_mastery(terminal: Terminal, units: dict[str, list[Mastery]], step: Exer
     terminal.say(f"Next is {what}: grader practice" if step else "Nothing is due now.", "bold")
 
 
-def _percent(share: float) -> str:
-    return f"{int(100 * share + 1e-9):>3}%"  # Rounded down, so that 100% means all of it.
+def nothing_due(course: Course, history: History, now: float, only: str | None = None) -> str:
+    back = next_due(course, history, now, only)
+    return "Nothing is due now." + (f" There is more {_in(back - now)}." if back else "")
+
+
+def percent(share: float) -> str:
+    return f"{int(100 * share + 1e-9)}%"  # Rounded down, so that 100% means all of it.
+
+
+def _in(seconds: float) -> str:
+    length, unit = next(
+        pair for pair in ((86400, "day"), (3600, "hour"), (60, "minute"), (0, "")) if seconds >= pair[0]
+    )
+    return f"in {count(round(seconds / length), unit)}" if length else "in a moment"

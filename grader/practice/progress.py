@@ -38,7 +38,15 @@ MIGRATIONS = [
             SELECT course AS key FROM answers UNION SELECT course FROM tasks UNION SELECT course FROM topics""",
         "ALTER TABLE tasks ADD not_checked INTEGER NOT NULL DEFAULT 0",
     ),
+    (
+        """CREATE TABLE replies (
+            learner TEXT NOT NULL, course TEXT NOT NULL, topic TEXT NOT NULL, name TEXT NOT NULL,
+            seed TEXT NOT NULL, typed TEXT NOT NULL, is_counted INTEGER NOT NULL,
+            PRIMARY KEY (learner, course, topic, name, seed))""",
+    ),
 ]
+
+_ONE_REPLY = "(learner, course, topic, name, seed) = (?, ?, ?, ?, ?)"
 
 Key = tuple[str, str]  # A topic, and the name of a task or question.
 
@@ -46,6 +54,13 @@ Key = tuple[str, str]  # A topic, and the name of a task or question.
 class PastAnswer(NamedTuple):
     at: float  # Seconds since 1970, like every time here.
     credit: float
+
+
+class Reply(NamedTuple):
+    """What was answered on the page of one variant of a question."""
+
+    typed: str
+    is_counted: bool  # An essay is not, until the learner has judged it.
 
 
 class TaskState(NamedTuple):
@@ -65,6 +80,10 @@ class History(NamedTuple):
     topics: list[str]  # Those that were worked on, latest first.
     files: dict[str, Path]  # Where each topic's work was last seen.
 
+    def has_met(self, topic_id: str) -> bool:
+        """A learner who has started the exercise, or answered a question, has had the lesson."""
+        return topic_id in {*self.files, *(topic for topic, _ in (*self.answers, *self.tasks))}
+
 
 class Progress:
     """One learner's progress in one course. A server passes its own `path`, and the student as `learner`.
@@ -78,12 +97,23 @@ class Progress:
         self._who = (learner, "")  # The course's key is looked up in each transaction.
 
     def record_answer(self, result: PartResult, at: float | None = None) -> None:
-        credit = result.score / result.max_score if result.max_score else result.status == "passed"
         with self._transaction() as database:
-            database.execute(
-                "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (*self._who, result.topic, result.name, at or time.time(), float(credit), result.mistake),
-            )
+            self._add_answer(database, result, at or time.time())
+
+    def record_reply(self, question: Key, seed: int, typed: str, result: PartResult | None) -> None:
+        """Keeps the first text that a variant gets, and counts its first result."""
+        with self._transaction() as database:
+            key = (*self._who, *question, str(seed))
+            database.execute("INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, 0)", (*key, typed))
+            counting = f"UPDATE replies SET is_counted = 1 WHERE {_ONE_REPLY} AND NOT is_counted"
+            if result and database.execute(counting, key).rowcount:
+                self._add_answer(database, result, time.time())
+
+    def reply(self, question: Key, seed: int) -> Reply | None:
+        with self._transaction() as database:
+            query = f"SELECT typed, is_counted FROM replies WHERE {_ONE_REPLY}"
+            row = database.execute(query, (*self._who, *question, str(seed))).fetchone()
+        return Reply(row[0], bool(row[1])) if row else None
 
     def record_check(self, result: Result, folder: Path | None = None) -> None:
         """Notes which tasks pass. `folder` holds the files that were checked."""
@@ -136,6 +166,13 @@ class Progress:
                 if file:
                     history.files[topic] = Path(os.fsdecode(file))
         return history._replace(answers=dict(history.answers))
+
+    def _add_answer(self, database: sqlite3.Connection, result: PartResult, at: float) -> None:
+        credit = result.score / result.max_score if result.max_score else result.status == "passed"
+        database.execute(
+            "INSERT INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (*self._who, result.topic, result.name, at, float(credit), result.mistake),
+        )
 
     def _set(self, database: sqlite3.Connection, task: Key, change: str, value: float) -> None:
         key = (*self._who, *task)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
 from graphlib import CycleError, TopologicalSorter
+from statistics import fmean
 from typing import NamedTuple
 
 from fsrs import Card, Rating, Scheduler
@@ -15,6 +16,7 @@ from grader.practice.progress import History, PastAnswer, TaskState
 from grader.quiz.bank import QuestionSource, topic_questions
 
 READY = 0.6  # The mastery of a topic from which those that build on it are offered.
+PUT_OFF_SECONDS = 20 * 3600  # So that a task which is skipped is back at the same time tomorrow.
 
 # A miss comes back after ten minutes. A right answer goes straight to intervals of days.
 _STEPS = [timedelta(minutes=10)]
@@ -92,6 +94,10 @@ def mastery_by_unit(course: Course, history: History, now: float) -> dict[str, l
     return units
 
 
+def share_of(unit: list[Mastery]) -> float:
+    return fmean(row.share for row in unit)
+
+
 def next_step(
     course: Course, history: History, now: float, *, only: str | None = None, exercises: bool = True
 ) -> Exercise | Ask | None:
@@ -108,13 +114,19 @@ def next_step(
     if due:
         return Ask(min(due)[-1], is_review=True)
     for topic in [only] if only else _open_topics(course, history, now, exercises):
-        for task in course.topic(topic).checked_tasks if exercises else ():
-            state = history.tasks.get((topic, task.name), TaskState())
-            if state.is_to_do and state.put_off_until <= now:
-                return Exercise(topic, task)
+        if exercises and (task := next_task(course, history, topic, now)):
+            return Exercise(topic, task)
         for source in topic_questions(course, topic):
             if (topic, source.name) not in history.answers:
                 return Ask(source, is_review=False)
+    return None
+
+
+def next_task(course: Course, history: History, topic: str, now: float) -> Task | None:
+    for task in course.topic(topic).checked_tasks:
+        state = history.tasks.get((topic, task.name), TaskState())
+        if state.is_to_do and state.put_off_until <= now:
+            return task
     return None
 
 

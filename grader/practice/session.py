@@ -13,8 +13,9 @@ from grader.errors import GraderError, did_you_mean
 from grader.parts import PartPath
 from grader.practice.checker import Checker
 from grader.practice.hints import give_hints, mending
+from grader.practice.overview import nothing_due
 from grader.practice.progress import Progress, TaskState
-from grader.practice.schedule import Ask, Exercise, next_due, next_step
+from grader.practice.schedule import PUT_OFF_SECONDS, Ask, Exercise, next_step
 from grader.practice.terminal import Stop, Terminal
 from grader.practice.work import OwnWork, start_work, work_in
 from grader.quiz.bank import QuestionSource, topic_questions
@@ -24,7 +25,6 @@ from grader.records import PartResult, Result
 from grader.report.terminal import show_result
 from grader.report.wording import count
 
-_PUT_OFF_SECONDS = 20 * 3600  # So that it is back at the same time tomorrow.
 _KEYS = "Type ? to see an answer, or quit to stop."
 
 
@@ -103,10 +103,7 @@ class PracticeSession(ExitStack):
         self._tally()
 
     def _teach_if_new(self, topic_id: str) -> None:
-        """A learner who has started the exercise, or answered a question, has had the lesson."""
-        history = self.progress.history()
-        met = {*history.files, *(topic for topic, _ in (*history.answers, *history.tasks))}
-        if topic_id not in met:
+        if not self.progress.history().has_met(topic_id):
             self.terminal.say()
             self.terminal.lesson(self.course, topic_id)
             self._is_explaining = True
@@ -140,7 +137,7 @@ class PracticeSession(ExitStack):
             say()
             typed = self.terminal.listen("Enter to check it, or type hint, skip or quit > ").casefold()
             if typed in ("s", "skip"):
-                self.progress.put_off(key, time.time() + _PUT_OFF_SECONDS)
+                self.progress.put_off(key, time.time() + PUT_OFF_SECONDS)
                 say(f"{step.task.name} will be back tomorrow.")
                 return
             if typed in ("h", "hint", "?"):
@@ -177,12 +174,8 @@ class PracticeSession(ExitStack):
         return OwnWork(path.parent, [path.name], [topic_id], self.course)
 
     def _rest(self, only: str | None) -> None:
-        now = time.time()
-        back = next_due(self.course, self.progress.history(), now, only)
         self.terminal.say()
-        self.terminal.say(
-            "Nothing is due now." + (f" There is more {_in(back - now)}." if back else ""), "bold"
-        )
+        self.terminal.say(nothing_due(self.course, self.progress.history(), time.time(), only), "bold")
         self.terminal.say("Go on with any topic by: grader practice TOPIC")
 
     def _tally(self) -> None:
@@ -206,10 +199,3 @@ def _narrowed(result: Result, name: str) -> Result:
 
 def _short(path: Path) -> str:
     return path.name if path.parent == Path.cwd() else str(path)
-
-
-def _in(seconds: float) -> str:
-    length, unit = next(
-        pair for pair in ((86400, "day"), (3600, "hour"), (60, "minute"), (0, "")) if seconds >= pair[0]
-    )
-    return f"in {count(round(seconds / length), unit)}" if length else "in a moment"

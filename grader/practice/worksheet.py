@@ -20,12 +20,15 @@ class SheetCell(NamedTuple):
     type: Literal["code", "markdown", "raw"]
     starter: str
     is_answer: bool
+    question: str = ""
     title: str = ""  # Of its question.
 
 
 class Worksheet:
     def __init__(self, course: Course, topic_id: str) -> None:
         self.topic = topic = course.topic(topic_id)
+        self._ending: Literal["py", "ipynb"] = "ipynb" if topic.is_notebook else "py"
+        self.file_name = f"{topic.id}.{self._ending}"
         if not topic.is_notebook:
             self.cells = [SheetCell(SCRIPT, None, "code", stub_code(course, topic_id), True)]
             return
@@ -40,9 +43,9 @@ class Worksheet:
             task = topic.task(marks.get("question", ""))
             is_answer = marks.get("answer", False) or cell["id"] in blanks
             if not is_checker_cell(cell["id"]):
-                title = task.title if task else ""
+                question = (task.name, task.title) if task else ("", "")
                 self.cells.append(
-                    SheetCell(cell["id"], number, cell["cell_type"], cell["source"], is_answer, title)
+                    SheetCell(cell["id"], number, cell["cell_type"], cell["source"], is_answer, *question)
                 )
 
     @property
@@ -52,8 +55,7 @@ class Worksheet:
 
     def files(self, answers: Answers) -> dict[str, bytes]:
         """What is checked and handed in."""
-        ending: Literal["py", "ipynb"] = "ipynb" if self.topic.is_notebook else "py"
-        return {f"{self.topic.id}.{ending}": self.text(answers, ending).encode()}
+        return {self.file_name: self.text(answers, self._ending).encode()}
 
     def text(self, answers: Answers, ending: Literal["py", "ipynb"]) -> str:
         filled = {cell: answers.get(cell, starter) for cell, starter in self.starters.items()}

@@ -136,8 +136,9 @@ class QuestionSource:
 def topic_questions(course: Course, topic_id: str) -> list[QuestionSource]:
     """A topic's questions, in source order. A handout has none."""
     path = course.reference / topic_id / "quiz.py"
+    is_there = path.is_file() and topic_id not in course.withheld_quizzes
     found: dict[str, QuestionSource] = {}
-    for node in parse_file(path)[1].body if path.is_file() else ():
+    for node in parse_file(path)[1].body if is_there else ():
         if isinstance(node, ast.FunctionDef) and (decorator := find_decorator(node, "question")):
             source = QuestionSource(course, topic_id, node, decorator)
             if found.setdefault(node.name, source) is not source:

@@ -29,6 +29,7 @@ from grader.web import (
     roster_pages,
     sign_in_pages,
     sitting_pages,
+    solution_pages,
     staff,
     students,
     team_pages,
@@ -54,7 +55,7 @@ _ROLES = {
     **dict.fromkeys((students.routes, quiz.routes, practice.routes, api.routes), ("student",)),
     **dict.fromkeys((staff.routes, link_pages.routes, exports.routes), ("staff",)),
     **dict.fromkeys((decisions.routes, roster_pages.routes, team_pages.staff), ("staff",)),
-    exercise_pages.routes: ("student",),
+    **dict.fromkeys((exercise_pages.routes, solution_pages.routes), ("student",)),
     team_pages.own: ("student",),
     **dict.fromkeys((term_pages.own, sitting_pages.own), ("student",)),
     **dict.fromkeys((term_pages.staff, sitting_pages.staff), ("staff",)),
@@ -62,7 +63,11 @@ _ROLES = {
     marking_overview.instructor_routes: ("staff",),
     regrade_pages.student_routes: ("student",),
 }
-_LOCAL = {routes.name for routes in (*_FOR_MARKERS, marking_overview.instructor_routes)}
+# What a local site serves, by the role of its one user.
+_LOCAL = {
+    "staff": {routes.name for routes in (*_FOR_MARKERS, marking_overview.instructor_routes)},
+    "student": {module.routes.name for module in (practice, exercise_pages, solution_pages, materials)},
+}
 _ROLES_BY_NAME = {routes.name: roles for routes, roles in _ROLES.items()}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; "
@@ -111,6 +116,8 @@ def create_app(shared: Site) -> Flask:
     app.register_error_handler(HTTPException, _refuse)
     app.register_error_handler(NotFound, _not_found)
     app.register_error_handler(GraderError, _explain)
+    if shared.local:
+        app.register_error_handler(OSError, _explain)  # Such as a folder that cannot be written.
     return app
 
 
@@ -119,8 +126,8 @@ def _admit() -> None:
         return
     if local := site().local:
         g.person = local.user
-        if request.blueprint not in _LOCAL and request.endpoint != "entrance.home":
-            abort(404, "Only the marking pages are served here.")
+        if request.blueprint not in _LOCAL[local.user.role] and request.endpoint != "entrance.home":
+            abort(404, f"Only the {'practice' if local.work_folder else 'marking'} pages are served here.")
         return
     if _is_for_api():
         token = request.authorization and request.authorization.token
@@ -177,13 +184,13 @@ def _not_found(error: NotFound) -> Response:
     return _refuse(refusal)
 
 
-def _explain(error: GraderError) -> Response:
+def _explain(error: GraderError | OSError) -> Response:
     """Routes catch what a visitor can put right. The rest may quote the course's code, so is for staff."""
     current_app.logger.error("%s", error)
     visitor = g.get("person")
     refusal = HTTPException(
         str(error)
-        if visitor and visitor.role == "staff"
+        if site().local or (visitor and visitor.role == "staff")
         else f"The {'course' if isinstance(error, CourseError) else 'server'} has a fault, so this could not be "
         "done. Try again soon, and tell the course staff."
     )

@@ -4,7 +4,7 @@ import importlib
 import sys
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from functools import cache, lru_cache
@@ -30,12 +30,15 @@ _SECONDS_BETWEEN_LOOKS = 2
 class Edition:
     """The course between two edits. Without assignments in `course.toml`, each topic is one."""
 
-    def __init__(self, root: Path, secret: Secret, address: str, watched: set[Path], only: str = "") -> None:
+    def __init__(
+        self, root: Path, secret: Secret, address: str, watched: set[Path], only: list[str] | None = None
+    ) -> None:
         self.id = token_hex(8)  # For a browser or another process, which may keep what was made from it.
         self.course = course = Course(root)
-        course.require_reference()
+        if only != []:
+            course.require_reference()
         course.config = replace(course.config, server=address)  # Handouts then submit here.
-        names = [only] if only else course.config.assignments or course.topic_ids
+        names = (course.config.assignments or course.topic_ids) if only is None else only
         self.assignments = {name: course.assignment(name) for name in names}
         # Faults are looked for now, so that a faulty edit never replaces a course that works.
         for assignment in self.assignments.values():
@@ -64,16 +67,17 @@ class Edition:
         given = (argument.arg for file in files for check in file.checks for argument in check.node.args.args)
         return "leaderboard" in given
 
-    def _without(self, topics: Collection[str]) -> Course:
-        """The course as though it lacked some topics."""
+    def _without(self, topics: frozenset[str], quizzes: frozenset[str]) -> Course:
+        """The course as though it lacked some topics, and the questions of some others."""
         course = copy(self.course)
+        course.withheld_quizzes = quizzes
         course.topic_ids = [topic for topic in course.topic_ids if topic not in topics]
         return course
 
 
 class Catalogue:
-    def __init__(self, root: Path, secret: Secret, address: str, only: str = "") -> None:
-        """With `only`, that assignment or topic is the one assignment."""
+    def __init__(self, root: Path, secret: Secret, address: str, only: list[str] | None = None) -> None:
+        """With `only`, those assignments or topics are all the assignments that there are."""
         self._root, self._secret, self._address, self._only = root, secret, address, only
         self._watched: set[Path] = set()  # What checks read outside `data/` and `reference/`.
         self.on_new_file: Callable[[], None] = lambda: None

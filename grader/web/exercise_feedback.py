@@ -15,7 +15,8 @@ from grader.report import wording
 from grader.report.answer import figures_html
 from grader.report.templates import render
 from grader.web.context import edition, site
-from grader.web.exercises import Exercise, own_progress
+from grader.web.exercises import Exercise
+from grader.web.open_practice import own_progress
 from grader.workflow.upload_rules import Files
 
 Reply = dict[str, object]
@@ -68,7 +69,7 @@ def hint(exercise: Exercise, files: Files, name: str) -> Reply:
     if task is None:
         return {"summary": "Every task passes, so you need no hint.", "hints": ""}
     requests, cause = own_progress().take_hint((topic.id, task.name)), None
-    if requests > len(task.hints) and exercise.checks.handout is None:
+    if requests > len(task.hints) and not exercise.checks.are_public:
         parts = _explained(exercise, files, task.name).tasks
         cause = next((part.cause for part in parts if part.cause and part.cause.edit), None)
     return {
@@ -89,8 +90,7 @@ ACTIONS: dict[str, Callable[[Exercise, Files, str], Reply]] = {
 
 def _checked(exercise: Exercise, files: Files) -> Result:
     result = _judged(exercise, Submission(student=exercise.student, files=files))
-    if exercise.checks.handout is None:  # Public examples do not show mastery.
-        own_progress().record_check(result)
+    own_progress().record_check(result)
     return result
 
 
@@ -115,7 +115,8 @@ def _feedback(exercise: Exercise, result: Result) -> Reply:
     return {
         "summary": summary,
         "panel": _html("check", exercise=exercise, result=result),
-        "marks": _marks(exercise, _faults(result)),
+        "marks": _marks(exercise, _faults(result))
+        + _marks(exercise, ((note.place, note.text) for note in result.notes), "warning"),
         "passed": exit_code(result) == 0,
     }
 
@@ -127,12 +128,13 @@ def _faults(result: Result) -> Iterator[tuple[Place | None, str]]:
             yield from ((place, part.cause.text) for place in part.cause.places)
         if part.example and part.example.place:
             yield part.example.place, part.example.explanation or part.example.got
-    yield from ((note.place, note.text) for note in result.notes)
 
 
-def _marks(exercise: Exercise, faults: Iterable[tuple[Place | None, str]]) -> list[dict[str, object]]:
+def _marks(
+    exercise: Exercise, faults: Iterable[tuple[Place | None, str]], kind: str = "error"
+) -> list[dict[str, object]]:
     return [
-        {"cell": exercise.sheet.cell_id(place.cell), "line": place.line, "text": text}
+        {"cell": exercise.sheet.cell_id(place.cell), "line": place.line, "text": text, "type": kind}
         for place, text in faults
         if place
     ]

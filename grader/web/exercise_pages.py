@@ -5,7 +5,7 @@ from functools import lru_cache
 from io import BytesIO
 from typing import Literal, TypeVar
 
-from flask import Blueprint, abort, flash, redirect, request, send_file
+from flask import Blueprint, abort, flash, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
@@ -18,8 +18,9 @@ from grader.web import exercise_feedback
 from grader.web.admission import Admission
 from grader.web.context import edition, page, site
 from grader.web.draft_work import unsent_topics, upload_of_drafts
-from grader.web.exercises import Exercise, own_exercise
+from grader.web.exercises import Exercise, assignment_that_takes, own_exercise
 from grader.web.handing_in import DropsTasks, HandInRefused, count_upload, hand_in
+from grader.web.open_practice import may_see_solution
 from grader.web.students import quiz_doubts, to_receipt
 
 routes = Blueprint("exercise", __name__)
@@ -41,16 +42,19 @@ def _in_both(path: str, method: str) -> Callable[[View], View]:
 
 @_in_both("", "GET")
 def show(topic: str, name: str | None = None) -> ResponseReturnValue:
+    if name is None and (name := assignment_that_takes(topic)):
+        # Work that is done as practice by mistake would never be handed in.
+        return redirect(url_for(".show", name=name, topic=topic))
     return exercise_page(own_exercise(name, topic))
 
 
-def exercise_page(exercise: Exercise, template: str = "exercise", **values: object) -> str:
+def exercise_page(exercise: Exercise, dropped: str = "") -> str:
     course, topic, admission = edition().course, exercise.sheet.topic, exercise.admission
     site().practice.warm(exercise.checks)
     saved, starters = exercise.saved(), exercise.sheet.starters
     has_lesson = not topic.is_notebook or has_own_lesson(course, topic.id)
     return page(
-        template,
+        "exercise",
         exercise=exercise,
         topic=topic,
         admission=admission,
@@ -60,7 +64,9 @@ def exercise_page(exercise: Exercise, template: str = "exercise", **values: obje
         answers=starters | saved,
         orphans=[text for cell, text in saved.items() if cell not in starters and text.strip()],
         most_characters=MOST_DRAFT_CHARACTERS,
-        **{"dropped": "", **_for_handing_in(admission, topic.id), **values},
+        has_solution=admission is None and may_see_solution(topic.id),
+        dropped=dropped,
+        **_for_handing_in(admission, topic.id),
     )
 
 
@@ -79,7 +85,7 @@ def save(topic: str, name: str | None = None) -> ResponseReturnValue:
 def try_out(topic: str, name: str | None = None) -> ResponseReturnValue:
     exercise = own_exercise(name, topic)
     answer = exercise_feedback.ACTIONS.get(request.form.get("action", "")) or abort(400)
-    return answer(exercise, exercise.sheet.files(_on_page(exercise)), request.form.get("task", ""))
+    return answer(exercise, exercise.files_to_run(_on_page(exercise)), request.form.get("task", ""))
 
 
 @_in_both("/download", "POST")

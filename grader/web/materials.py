@@ -1,6 +1,5 @@
 """What students and staff both fetch: lessons, handouts, and the files of an attempt."""
 
-from collections.abc import Iterable
 from io import BytesIO
 
 from flask import Blueprint, abort, send_file
@@ -9,20 +8,12 @@ from flask.typing import ResponseReturnValue
 from grader.authoring.release import handout_files
 from grader.files import safe_name
 from grader.lessons.reading import lesson_of
-from grader.web.admission import Admission
+from grader.quiz.bank import topic_questions
 from grader.web.context import assignment_named, edition, own_admission, page, person, site
-from grader.web.students import own_admissions
+from grader.web.open_practice import open_part
 from grader.workflow.upload_protocol import zipped
 
 routes = Blueprint("materials", __name__)
-
-
-def unopened_topics(admissions: Iterable[Admission]) -> set[str]:
-    """Those that are only in assignments which have not opened, or which the student has yet to start."""
-    sealed: dict[bool, set[str]] = {True: set(), False: set()}
-    for each in admissions:
-        sealed[each.is_sealed].update(each.assignment.topics)
-    return sealed[True] - sealed[False]
 
 
 @routes.get("/lessons/<topic>")
@@ -30,11 +21,13 @@ def lesson(topic: str) -> ResponseReturnValue:
     course = edition().course
     if topic not in course.topic_ids:
         abort(404, "This course has no such topic.")
-    if person().role == "student" and topic in unopened_topics(
-        own_admissions(lambda each: topic in each.topics)
-    ):
+    shown = open_part() if person().role == "student" else course
+    if topic not in shown.topic_ids:
         abort(403, "This lesson opens with its assignment.")
-    return page("lesson", topic=course.topic(topic), lesson=lesson_of(course, topic))
+    has_questions = bool(topic_questions(shown, topic))
+    return page(
+        "lesson", topic=course.topic(topic), lesson=lesson_of(course, topic), has_questions=has_questions
+    )
 
 
 @routes.get("/assignments/<name>/handout.zip")

@@ -35,6 +35,7 @@ _JUDGES_PER_CORE, _MOST_JUDGES = 4, 16
 _KEPT_FOR_QUICK_RUNS = 2
 _SLOW_SECONDS = 2
 _SECONDS_TO_AWAIT_A_SEARCH = 5
+_SECONDS_TO_AWAIT_A_POOL = 20
 
 
 class Checks(NamedTuple):
@@ -44,18 +45,23 @@ class Checks(NamedTuple):
     topic: str
     handout: str | None
 
+    @property
+    def are_public(self) -> bool:
+        return self.handout is not None or self.edition.course.handout is not None
+
 
 class PracticeJudges:
-    def __init__(self, protect: list[Path], *, jobs: int | None, sandbox: bool) -> None:
-        self._protect, self._sandbox = protect, sandbox
+    def __init__(self, protect: list[Path], *, jobs: int | None, sandbox: bool, is_shared: bool) -> None:
+        """Judges that are not shared serve one learner on their own machine, and have nobody to give way to."""
+        self._protect, self._sandbox, self._is_shared = protect, sandbox, is_shared
         self.jobs = jobs or min(_JUDGES_PER_CORE * usable_cores(), _MOST_JUDGES)
         self._pools, self._ahead = WarmPools(MOST_WARM_TOPICS), ThreadPoolExecutor(1)
         self._rate = RateLimit(RUNS_A_MINUTE, 60, "runs, checks and hints a minute")
-        self._in_hand: set[Hashable] = set()
+        self._in_hand: dict[Hashable, Hashable] = {}  # The pool that each run wants.
         self._slow: set[str] = set()  # Students.
         self._slow_line = threading.Semaphore(max(1, self.jobs - _KEPT_FOR_QUICK_RUNS))
         self._search_line = threading.Semaphore(max(1, usable_cores() // 2))
-        self._lock = threading.Lock()
+        self._lock = threading.Condition()
 
     def warm(self, checks: Checks) -> None:
         """Returns at once. A fault is left for the first run."""
@@ -64,7 +70,7 @@ class PracticeJudges:
     def judge(self, checks: Checks, submission: Submission) -> Result:
         student = submission.student
         line: AbstractContextManager[object] = self._slow_line if student in self._slow else nullcontext()
-        with self._turn(student), line, self._pools.using(self._plan(checks)) as pool:
+        with self._turn(student, checks), line, self._pools.using(self._plan(checks)) as pool:
             started = time.monotonic()
             result = pool.submit(submission).result()
         (self._slow.add if time.monotonic() - started > _SLOW_SECONDS else self._slow.discard)(student)
@@ -72,7 +78,7 @@ class PracticeJudges:
 
     def explained(self, checks: Checks, submission: Submission, task: str) -> Result:
         """Checks it, and searches for the cause of one task's failure. The student may check again meanwhile."""
-        with self._turn((submission.student, "search")), ExitStack() as stack:
+        with self._turn((submission.student, "search"), checks), ExitStack() as stack:
             if not self._search_line.acquire(timeout=_SECONDS_TO_AWAIT_A_SEARCH):
                 raise _busy()
             stack.callback(self._search_line.release)
@@ -84,18 +90,30 @@ class PracticeJudges:
         self._pools.close()
 
     @contextmanager
-    def _turn(self, who: Hashable) -> Iterator[None]:
+    def _turn(self, who: Hashable, checks: Checks) -> Iterator[None]:
+        """Each pool takes memory, so a run of one more topic waits until another topic's have ended."""
+        pool = self._plan(checks).key
         with self._lock:
             if who in self._in_hand:
                 raise TooManyRequests("Your last run is still going. Try again when it has ended.")
             if len(self._in_hand) >= MOST_IN_HAND:
                 raise _busy()
-            self._rate.take(who)
-            self._in_hand.add(who)
+            if self._is_shared:
+                self._rate.take(who)
+            self._in_hand[who] = None
         try:
+            with self._lock:
+                if not self._lock.wait_for(partial(self._has_room_for, pool), _SECONDS_TO_AWAIT_A_POOL):
+                    raise _busy()
+                self._in_hand[who] = pool
             yield
         finally:
-            self._in_hand.discard(who)
+            with self._lock:
+                del self._in_hand[who]
+                self._lock.notify_all()
+
+    def _has_room_for(self, pool: Hashable) -> bool:
+        return len({pool, *self._in_hand.values()} - {None}) <= MOST_WARM_TOPICS
 
     def _plan(self, checks: Checks) -> PoolPlan:
         return PoolPlan((checks.topic, checks.handout), checks.edition.id, partial(self._start, checks))
@@ -120,7 +138,8 @@ class PracticeJudges:
                     jobs=self.jobs,
                     sandbox=self._sandbox,
                     protect=protect,
-                    background=True,
+                    copy_course=self._is_shared,
+                    background=self._is_shared,
                 )
             )
 

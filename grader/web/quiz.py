@@ -17,7 +17,8 @@ from grader.web.admission import Admission
 from grader.web.answer_form import controls, difficulty, field_name, posted_answer
 from grader.web.context import edition, own_admission, page, paper_of, received, site
 from grader.web.handing_in import HandInRefused, count_upload, hand_in, questions_named, unreadable_answers
-from grader.web.students import to_receipt
+from grader.web.open_practice import unopened_topics
+from grader.web.students import own_admissions, to_receipt
 
 routes = Blueprint("quiz", __name__, url_prefix="/assignments/<name>/quiz")
 
@@ -83,7 +84,10 @@ def _paper(admission: Admission, clashes: dict[str, str]) -> str:
         | {"unsaved": clashes.get(field), "points": variant.source.points * scale}
         for field, variant in _variants(admission).items()
     ]
-    return page("quiz", admission=admission, questions=questions, has_clashes=bool(clashes))
+    topics = assignment.quiz_topics
+    topics -= unopened_topics(own_admissions(lambda each: not topics.isdisjoint(each.topics)))
+    lessons = [course.topic(topic) for topic in course.topic_ids if topic in topics]
+    return page("quiz", admission=admission, questions=questions, has_clashes=bool(clashes), lessons=lessons)
 
 
 def _variants(admission: Admission) -> dict[str, Variant]:

@@ -47,8 +47,10 @@ _ASSETS = {
 def home() -> ResponseReturnValue:
     if g.person is None:
         return page("sign_in", problem="")
+    if site().work_folder:
+        return redirect(url_for("practice.overview"))
     if local := site().local:
-        return redirect(url_for("marking.overview", name=local.assignment))
+        return redirect(url_for("marking.overview", name=local.assignments[0]))
     if g.person.role == "assistant":
         return redirect(url_for("marking.assignments"))
     return redirect(url_for("staff.assignments" if g.person.role == "staff" else "students.assignments"))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from grader.course.folder import Course
-from grader.course.secret import course_secret, secret_path
+from grader.course.secret import Secret, course_secret, secret_path
 from grader.errors import GraderError
 from grader.gradebook.store import Gradebook
 from grader.lti.tool import Tool
@@ -30,10 +30,11 @@ UPLOADS_AT_ONCE = 4
 
 
 class Local(NamedTuple):
-    """A site for marking alone. Its server admits one person, so nobody signs in."""
+    """A site for marking an assignment, or for practice. Its server admits one person, so nobody signs in."""
 
     user: User
-    assignment: str
+    assignments: list[str]
+    work_folder: Path | None = None  # Where a learner's files go.
 
 
 class Site(ExitStack):
@@ -53,8 +54,9 @@ class Site(ExitStack):
         super().__init__()
         self.folder = out.resolve()
         self.address, self.local = address, local
-        self.secret = course_secret(course)
-        self.catalogue = Catalogue(course.root, self.secret, address, local.assignment if local else "")
+        self.work_folder = local.work_folder if local else None
+        self.secret = Secret.fresh() if self.work_folder else course_secret(course)
+        self.catalogue = Catalogue(course.root, self.secret, address, local.assignments if local else None)
         self._protect = [self.folder, *(path.resolve() for path in protect)]
         self.pools = Pools(
             self.secret,
@@ -62,7 +64,7 @@ class Site(ExitStack):
             jobs=jobs or JUDGES_PER_CORE * usable_cores(),
             sandbox=sandbox,
         )
-        self.practice = PracticeJudges(self._protect, jobs=jobs, sandbox=sandbox)
+        self.practice = PracticeJudges(self._protect, jobs=jobs, sandbox=sandbox, is_shared=local is None)
         self.upload_readers = Readers(UPLOADS_AT_ONCE)
         self.readers = Readers(2)  # For fingerprints and staff's pages, so that they delay no upload.
         self.requests = RateLimit(600, 60, "requests a minute")

@@ -45,6 +45,7 @@
   // The server has escaped all that students' code said. Lines are marked only in text that has not changed since.
   function show(reply, cells) {
     say(reply.summary, reply.passed ? "passed" : "");
+    if ("passed" in reply && byId("go-on")) [byId("go-on").hidden, byId("skip").hidden] = [!reply.passed, reply.passed];
     if ("panel" in reply) panel.innerHTML = reply.panel;
     if ("hints" in reply || reply.passed) hints.innerHTML = reply.hints ?? "";
     for (const place of reply.outputs ? desk.querySelectorAll("[data-output]") : []) {
@@ -65,6 +66,7 @@
     if (isBusy) return;
     const [press, cells] = [++presses, withCells(new FormData())];
     setBusy(true);
+    draft.sendChanges();
     say(WAITING[action], "working");
     const reply = await ask(action, task, cells).catch((error) => say(error.message, "failed"));
     setBusy(false);
@@ -73,7 +75,6 @@
     results.scrollTop = 0;
     if (reply?.hints) hints.firstElementChild.focus({ preventScroll: true });
     (reply?.hints ? hints : summary).scrollIntoView({ block: "nearest" });
-    desk.dispatchEvent(new CustomEvent("answered", { detail: { action, reply } }));
     if (!reply?.search) return;
     // The verdict stands without the line, so a search that fails or is overtaken says nothing.
     const found = await ask("search", reply.search, cells).catch(() => null);
@@ -98,6 +99,13 @@
   desk.addEventListener("click", ({ target }) => {
     const { action, taskFrom } = target.closest("[data-action]")?.dataset ?? {};
     if (action) act(action, byId(taskFrom)?.value);
+  });
+  // The next page shows the draft, so the draft must get there first.
+  desk.querySelector("[data-after-saving]")?.addEventListener("click", async (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    await draft.sendChanges();
+    location.assign(event.target.href);
   });
   const onKey = (event) => {
     const isInCode = event.target.closest("[data-type=code]");

@@ -8,7 +8,7 @@ class Draft {
   #seen = new Map(); // By field: the text that the server last had, then those that it may have got since.
   #rivals = new Map(); // By field: how many other versions wait for a choice.
   #timer = null;
-  #isSending = false;
+  #sending = null;
   #isLeaving = false;
 
   // `post` sends a form and gives the reply. `say` takes a state, and the reason why the draft is not saved.
@@ -43,10 +43,19 @@ class Draft {
   }
 
   // With nothing to send, it still fetches what another device has saved.
-  async save() {
-    if (this.#isSending || "locked" in this.desk.dataset) return;
+  save() {
+    if ("locked" in this.desk.dataset) return;
+    return (this.#sending ??= this.#exchange().finally(() => (this.#sending = null)));
+  }
+
+  async sendChanges() {
+    await this.#sending;
+    if (this.#toSend.length) await this.save();
+  }
+
+  async #exchange() {
     clearTimeout(this.#timer);
-    [this.#timer, this.#isSending] = [null, true];
+    this.#timer = null;
     const sent = new Map(this.#toSend.map((field) => [field, field.text]));
     try {
       const { student, saved, clashes } = await this.post(this.desk.dataset.draft, this.#form(), 15_000);
@@ -59,7 +68,6 @@ class Draft {
       const where = this.#canKeep ? "This browser keeps it, and will send it." : "Keep this page open.";
       if (this.#unsaved.length) this.say("Not saved", `Your draft is not saved. ${error.message} ${where}`);
     }
-    this.#isSending = false;
     if (this.#toSend.length) this.#schedule();
   }
 

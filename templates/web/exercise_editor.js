@@ -34,9 +34,9 @@ class Field {
     const session = this.#editor?.session;
     if (!session) return;
     for (const marker of this.#markers) session.removeMarker(marker);
-    const rows = [...new Set(marks.map(({ line }) => line - 1))];
+    const rows = [...new Set(marks.filter(({ type }) => type === "error").map(({ line }) => line - 1))];
     this.#markers = rows.map((row) => session.addMarker(new ace.Range(row, 0, row, 1), "at-fault", "fullLine"));
-    session.setAnnotations(marks.map(({ line, text }) => ({ row: line - 1, text, type: "error" })));
+    session.setAnnotations(marks.map(({ line, text, type }) => ({ row: line - 1, text, type })));
     if (rows.length && !this.#editor.isRowFullyVisible(rows[0])) this.#editor.scrollToLine(rows[0], true);
   }
 
@@ -66,7 +66,7 @@ class Field {
     new ResizeObserver(() => editor.resize()).observe(box);
     editor.on("change", () => {
       this.area.value = editor.getValue();
-      if (this.#markers.length) this.mark([]);
+      if (editor.session.getAnnotations().length) this.mark([]);
       this.onChange();
     });
     return editor;

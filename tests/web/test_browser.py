@@ -202,10 +202,11 @@ def test_an_instructors_path(live, page, browser):
         expect(student.locator(".score")).to_have_text("2.5 of 3 points")
 
         press(student, "link", "Practice")
-        press(student, "link", "Practise what is next")
+        press(student, "link", "Questions only")
+        press(student, "link", "Practise the questions")
         enter(student, student.get_by_label("Give a number"), "-1\n")
         inspect(student, "practice-question", "Not right")
-        press(student, "link", "Next question")
+        press(student, "link", "Go on")
         expect(student.locator("main")).to_contain_text("What is the mean of")
         press(student, "link", "Practice")
         inspect(student, "practice", "0 of 7 questions right")
