@@ -8,6 +8,7 @@ from tests.web.helpers import write_course
 
 SETTINGS = """
 title = "Statistics 1"
+timezone = "Europe/London"
 libraries = ["numpy", "matplotlib"]
 
 [limits]
