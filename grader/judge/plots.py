@@ -184,10 +184,18 @@ def _flattened(value: Any) -> Iterator[Any]:
         yield value
 
 
-def same_plot(expected: Any, *, labels: bool = False, rtol: float = RTOL, atol: float | None = None) -> Any:
+def same_plot(
+    expected: Any,
+    *,
+    labels: bool = False,
+    extras: bool = False,
+    rtol: float = RTOL,
+    atol: float | None = None,
+) -> Any:
     """Plots among which is each expected one: the same kinds of mark, on the same data and scales.
 
     With `labels=True`, the title, axis labels and legend that the expected plot has must be the same too.
+    With `extras=True`, a plot may also have more lines, and other kinds of mark, such as a rule at zero.
     """
     wanted, tolerance = Plots.of(expected), Tolerance(rtol, atol)
     if not wanted:
@@ -198,7 +206,12 @@ def same_plot(expected: Any, *, labels: bool = False, rtol: float = RTOL, atol: 
         if len(left) < len(wanted):
             return Difference("There are too few plots." if left else "Nothing is plotted.")
         for right in wanted:
-            found = {mine: _difference(mine, right, tolerance, labels) for mine in reversed(left)}
+            found = {
+                mine: _difference(
+                    _without_extras(mine, right, tolerance) if extras else mine, right, tolerance, labels
+                )
+                for mine in reversed(left)
+            }
             nearest = max(found, key=lambda mine: found[mine][0])
             if problem := found[nearest][1]:
                 return problem
@@ -206,6 +219,21 @@ def same_plot(expected: Any, *, labels: bool = False, rtol: float = RTOL, atol: 
         return None
 
     return Matcher(wanted, compare, tolerance, unique=False)
+
+
+def _without_extras(mine: Plot, right: Plot, tolerance: Tolerance) -> Plot:
+    """Whatever is missing or wrong is left as it is, so that the comparison can name it."""
+    if not right.kinds <= mine.kinds:
+        return mine
+    marks = [mark for mark in mine.marks if mark.kind in right.kinds]
+    lines = [mark for mark in marks if mark.kind == "line"]
+    due = [mark for mark in right.marks if mark.kind == "line"]
+    matches = [
+        next((line for line in lines if not _line_differs(line, each, tolerance)), None) for each in due
+    ]
+    if all(matches):
+        marks = [mark for mark in marks if mark.kind != "line" or mark in matches]
+    return replace(mine, marks=marks)
 
 
 def _difference(mine: Plot, right: Plot, tolerance: Tolerance, labels: bool) -> tuple[int, Difference | None]:

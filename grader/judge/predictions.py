@@ -13,6 +13,7 @@ from grader.judge.conversation import Conversation
 from grader.judge.formatting import is_pandas
 from grader.judge.probing import fail, written
 
+_DATE = re.compile(r"(\d{4}-\d\d)(?:(-\d\d)(?:[ T]00:00:00(?:\.0+)?)?)?")  # A month, a day, or its midnight.
 _MISSING = ("", "nan", "na", "n/a", "null", "none", "<na>", "#n/a")
 _TRUTHS = {"true": 1.0, "false": 0.0}
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -188,7 +189,9 @@ class _File:
 
 
 def _key(text: str) -> str:
-    """An id is the same however it is written: 7, 7.0, 007, or 7.0e+00 from `np.savetxt`."""
+    """An id is the same however it is written: 7, 7.0, 007, or 7.0e+00 from `np.savetxt`. So is a date."""
+    if date := _DATE.fullmatch(text.strip()):
+        return date[1] + (date[2] or "-01")
     try:
         return str(int(text))
     except ValueError:

@@ -195,6 +195,15 @@ def test_a_failure_says_what_differs(drawn):
     )
 
 
+def test_extras_may_be_drawn_but_replace_nothing(drawn):
+    expected = drawn("plt.plot(x, y)")
+    fuller = drawn("plt.plot(x, x); plt.plot(x, y); plt.axhline(0); plt.scatter(x, x)")
+    assert fuller == same_plot(expected, extras=True)
+    assert fuller != same_plot(expected)
+    for code in ("plt.plot(x, x); plt.axhline(0)", "plt.scatter(x, y)", "plt.plot(x, x); plt.semilogy(x, y)"):
+        assert drawn(code) != same_plot(expected, extras=True)
+
+
 def test_a_loose_tolerance_does_not_loosen_names(drawn):
     assert drawn("plt.bar(list('abce'), y)") != same_plot(drawn("plt.bar(t.c, y)"), rtol=0.9)
 

@@ -44,6 +44,18 @@ def test_every_usual_way_to_save_them(read, index, values):
     assert read(labels, shuffled.to_csv(index=False, sep=";", decimal=",")) == values
 
 
+def test_dates_are_ids_however_they_are_written(read):
+    labels = pd.Series(0.0, pd.date_range("2000-01", periods=3, freq="MS"))
+    forecast = pd.Series([1.5, 2.5, 3.5], labels.index).iloc[::-1]
+    for text in (
+        forecast.to_csv(),
+        forecast.to_period("M").to_csv(),
+        forecast.to_csv(date_format="%Y-%m-%dT%H:%M:%S"),
+    ):
+        assert read(labels, text) == [1.5, 2.5, 3.5]
+    assert "not clear" in read(labels, forecast.shift(1, freq="D").to_csv())
+
+
 def test_numpys_files_and_truth_values(read):
     labels = pd.Series([1, 1, 1, 1], IDS)
     np.savetxt("p.csv", [[15, 1], [12, 0], [10, 1], [11, 0]], delimiter=",", header="id,y")
