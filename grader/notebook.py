@@ -32,9 +32,14 @@ def checker(topic: str) -> Callable[..., None]:
     if shell := _shell():
         _cells(shell)
 
-    def check(question: str | None = None, *, course: str | Path | None = None) -> None:
-        """Runs a question's public checks on the variables as they are now; by default, every question's."""
-        _in_a_kernel(lambda shell: _check_live(_root_of(topic, course, start), topic, question, shell))
+    def check(
+        question: str | None = None, *, course: str | Path | None = None, met: list[int] | None = None
+    ) -> None:
+        """Runs a question's checks on the variables as they are now; by default, every question's.
+
+        Where you mark your own written answer, `met` lists the items of its rubric that apply.
+        """
+        _in_a_kernel(lambda shell: _check_live(_root_of(topic, course, start), topic, question, shell, met))
 
     return check
 
@@ -96,8 +101,10 @@ def _root_of(topic: str, named: str | Path | None, start: Path) -> Path:
     from grader.course.folder import PUBLIC_CHECKS, Course
     from grader.course.locating import course_around, course_root
     from grader.course.visible_checks import VISIBLE_CHECKS
+    from grader.files import BUNDLE
 
-    for folder in filter(None, [Path(named)] if named else map(course_around, (Path.cwd(), start))):
+    folders = [Path(named)] if named else [course_around(Path.cwd()), course_around(start), BUNDLE]
+    for folder in filter(None, folders):
         root = course_root(folder)
         if (root / PUBLIC_CHECKS / topic).is_dir() or topic in Course(root).topic_ids:
             return root
@@ -114,7 +121,9 @@ def _cells(shell: Any) -> "Cells":
     return Cells(shell)
 
 
-def _check_live(root: Path, topic: str, question: str | None, shell: Any) -> None:
+def _check_live(
+    root: Path, topic: str, question: str | None, shell: Any, met: list[int] | None = None
+) -> None:
     from grader.course.folder import HANDOUT_FILE, MODULE_PREFIX, PUBLIC_CHECKS, Course
     from grader.practice.live import LiveTopic
     from grader.practice.live_display import show
@@ -132,7 +141,10 @@ def _check_live(root: Path, topic: str, question: str | None, shell: Any) -> Non
     if (root, topic) not in _live:
         _live[root, topic] = (state, LiveTopic(Course(root), topic, _cells(shell)))
     live = _live[root, topic][1]
-    show(root, live.check_all() if question is None else [live.check(str(question))])
+    if met is not None:
+        show(root, [live.mark(str(question), met)])
+    else:
+        show(root, live.check_all() if question is None else [live.check(str(question))])
 
 
 def _check(course: "Course", topic: str | None, notebook: bytes) -> None:
@@ -166,6 +178,12 @@ def _warm_checker(course: "Course", topics: list[str]) -> "Checker":
         _cool()
         _warm.append(Checker(course, topics).__enter__())
     return _warm[0]
+
+
+@atexit.register
+def _close_live() -> None:
+    while _live:
+        _live.popitem()[1][1].close()
 
 
 @atexit.register

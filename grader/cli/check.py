@@ -11,6 +11,7 @@ from rich.console import Console
 from grader.cli.options import course_option, json_option
 from grader.course.folder import Course
 from grader.practice.checker import Checker, exit_code, saves, tried_first
+from grader.practice.self_marking import written_answers
 from grader.practice.watching import Screen
 from grader.practice.work import find_work
 from grader.records import Result, documented_fields, for_student, to_json
@@ -20,10 +21,13 @@ from grader.report.terminal import show_result
 @click.command("check")
 @click.argument("file", required=False, type=click.Path())
 @click.option("--watch", is_flag=True, help="Check again on each save, and show the first failing task.")
+@click.option("--mark", is_flag=True, help="Then mark your own written answers, by their rubrics.")
 @json_option
 @course_option
 @click.pass_context
-def command(ctx: click.Context, file: str | None, watch: bool, as_json: bool, course: Course) -> None:
+def command(
+    ctx: click.Context, file: str | None, watch: bool, mark: bool, as_json: bool, course: Course
+) -> None:
     """Check your work and explain what fails.
 
     FILE is a script or notebook, or a topic. Without it, the work that you last saved in this folder is
@@ -34,6 +38,8 @@ def command(ctx: click.Context, file: str | None, watch: bool, as_json: bool, co
     Example:
       grader check simple_regression.py --watch
     """
+    if mark and (watch or as_json):
+        raise click.UsageError("--mark asks you questions, so it goes with neither --watch nor --json.")
     work = find_work(course, file)
     first = work.read()
     code = 1
@@ -54,6 +60,12 @@ def command(ctx: click.Context, file: str | None, watch: bool, as_json: bool, co
             else:
                 _show(result, watch=False)
             checker.record(result, work.folder)
+    if mark:
+        from grader.practice.own_marks import mark_own_answers
+
+        mark_own_answers(course, result)
+    elif not (watch or as_json) and written_answers(course, result):
+        click.echo("Mark your written answers yourself, with: grader check --mark")
     ctx.exit(code)
 
 

@@ -32,6 +32,7 @@ class Settings(Struct, forbid_unknown_fields=True):
     downloads: dict[str, str] = {}
     seed: Seed | None = None
     solution: bool = True
+    self_marked: bool = False
 
 
 class QuestionSettings(Struct, forbid_unknown_fields=True):

@@ -40,7 +40,7 @@ def written_out(master: Master, topic_id: str, *, solved: bool) -> str:
     """Each cell of a question names it in its metadata, and says whether it holds the answer."""
     cells = list(master.cells)
     for question in master.questions:
-        if not question.settings.manual:
+        if master.settings.self_marked or not question.settings.manual:
             name = question.settings.name
             call = f'check("{name}")'
             cells.append(Cell(question.ends, f"check-{name}", "code", call, call, name))

@@ -53,6 +53,7 @@ def read_notebook_topic(master: Master) -> Topic:
         libraries=_libraries(master, files),
         is_notebook=True,
         has_solution=master.settings.solution,
+        is_self_marked=master.settings.self_marked,
         files=files,
         downloads=stored_downloads(master),
     )

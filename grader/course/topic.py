@@ -59,6 +59,7 @@ class Topic(Struct, frozen=True, kw_only=True):
 
     is_notebook: bool = False
     has_solution: bool = True  # An imported notebook may hold only prompts.
+    is_self_marked: bool = False  # A learner may see its model answers and rubrics, and mark their own.
     files: list[str] = []  # Those beside the notebook that students get, by their paths from it.
     downloads: dict[str, str] = {}  # The file beside the notebook that answers each URL.
 

@@ -23,9 +23,13 @@ from grader.judge.probing import OwnRandomState
 from grader.judge.scoring import score
 from grader.judge.suite import TrialOutcomes
 from grader.judge.trial import MemoryBudget, Trial
+from grader.parts import MARKED, Part
 from grader.practice.live_cells import CellRun, Cells
 from grader.practice.live_kernel import Kernel, KernelConversation
-from grader.records import Example
+from grader.practice.live_reference import LiveReference
+from grader.practice.progress import Progress
+from grader.practice.self_marking import Guide, guide, self_mark, self_marked_parts
+from grader.records import Example, format_points
 
 _CHECK_CELL = re.compile(r'check\("(.+)"\)')
 _SAVED = "Save the notebook and run `!grader check` in a cell: that runs it from the top, as grading does."
@@ -38,6 +42,8 @@ class Verdict:
     summary: str
     failures: list[tuple[str, Example]] = field(default_factory=list)  # Each with its check's title.
     notes: list[str] = field(default_factory=list)
+    guide: Guide | None = None  # By which the learner marks a written answer.
+    name: str = ""  # Of the question that the guide is for.
 
 
 class _LiveTrial(Trial):
@@ -51,7 +57,12 @@ class LiveTopic:
     def __init__(self, course: Course, topic_id: str, cells: Cells) -> None:
         self.course, self.topic, self._cells = course, course.topic(topic_id), cells
         self._closed = Event()
-        self._cases = [case for case in self._collect() if case.is_public]
+        self._is_alone = self.topic.is_self_marked and self.topic.has_solution and not course.handout
+        self._cases = [case for case in self._collect() if case.is_public or self._is_alone]
+        self._reference: LiveReference | None = None
+        if self._is_alone:
+            with Kernel(cells, []).untouched(), chdir(course.root):
+                self._reference = LiveReference(course, topic_id, self._cases)
         self._questions_by_id = _questions_by_id(stub_notebook(course, topic_id))
         self._passed: set[str] = set()  # When each was last checked by its name.
         self._latest = (
@@ -61,6 +72,8 @@ class LiveTopic:
 
     def close(self) -> None:
         self._closed.set()
+        if self._reference:
+            self._reference.close()
 
     def check(self, name: str) -> Verdict:
         names = [task.name for task in self.topic.tasks]
@@ -74,7 +87,27 @@ class LiveTopic:
         if not is_overtaken:
             (self._passed.add if verdict.status == "passed" else self._passed.discard)(name)
             self._latest = (names.index(name), self._cells.count)
+        if self._reference and verdict.status != "undecided":
+            self._reference.record(task, passed=verdict.status == "passed")
+        if part := self._own_to_mark(name):
+            verdict.guide, verdict.name = guide(self.course, part), name
         return verdict
+
+    def mark(self, name: str, met: object) -> Verdict:
+        """`met` has the numbers, from 1, of the rubric's items that the learner's answer meets."""
+        part = self._own_to_mark(name)
+        if part is None:
+            raise GraderError("`met` is for a written answer that you mark yourself. Leave it out here.")
+        if not (isinstance(met, list | tuple | set) and all(type(number) is int for number in met)):
+            raise GraderError(f'List the numbers of the items, as in check("{name}", met=[1, 2]).')
+        result = self_mark(self.course, part, [number - 1 for number in met])
+        Progress(self.course).record_answer(result)
+        points = f"{format_points(result.score)} of {format_points(result.max_score)}, by your own mark"
+        return Verdict(part.title, "passed" if result.status == "passed" else "undecided", points)
+
+    def _own_to_mark(self, name: str) -> Part | None:
+        parts = self_marked_parts(self.course, self.topic.id)
+        return next((part for part in parts if part.name.removesuffix(MARKED) == name), None)
 
     def check_all(self) -> list[Verdict]:
         return [self._verdict(task, is_overtaken=self._is_overtaken(task)) for task in self.topic.tasks]
@@ -108,6 +141,8 @@ class LiveTopic:
     def _verdict(self, task: Task, *, is_overtaken: bool) -> Verdict:
         title = task.title or task.name
         cases = [case for case in self._cases if case.task == task.name]
+        if task.kind == "written" and self._own_to_mark(task.name):
+            return Verdict(title, "undecided", "you mark this answer yourself")
         if task.kind == "written":
             return Verdict(title, "undecided", "a person marks this answer, so there is nothing to check")
         if not cases:
@@ -115,10 +150,11 @@ class LiveTopic:
                 title, "undecided", "it has no public checks, so your answer may be right or wrong"
             )
         runs = self._cells.of(task.name, self._questions_by_id)
-        by_trial = self._run(cases, runs)
+        by_trial, mistake = self._run(task, cases, runs)
         checks = score(task, by_trial)
         passed = sum(check.status == "passed" for check in checks)
-        tally = f"{passed} of {len(checks)} public check{'s' * (len(checks) != 1)} passed"
+        kind = "check" if self._reference else "public check"
+        tally = f"{passed} of {len(checks)} {kind}{'s' * (len(checks) != 1)} passed"
         verdict = Verdict(title, "passed" if passed == len(checks) else "failed", tally)
         if task.forbid:
             verdict.notes.append(
@@ -137,7 +173,7 @@ class LiveTopic:
         verdict.failures = [
             (trial.case.title, _example(trial, failed[trial])) for trial in reversed(shown.values())
         ]
-        verdict.notes += dict.fromkeys(unseen.values())
+        verdict.notes += filter(None, (mistake, *dict.fromkeys(unseen.values())))
         if not shown:
             verdict.status, verdict.summary = "undecided", "not checked in full"
         elif task.seed is not None and any(run.is_random for run in runs):
@@ -151,12 +187,16 @@ class LiveTopic:
             )
         return verdict
 
-    def _run(self, cases: list[Case], runs: list[CellRun]) -> TrialOutcomes:
+    def _run(self, task: Task, cases: list[Case], runs: list[CellRun]) -> tuple[TrialOutcomes, str]:
+        """With what the author says of the mistake, where one is recognised."""
         kernel, secret = Kernel(self._cells, runs), Secret.fresh()
         limits, by_trial = self.course.config.limits, TrialOutcomes()
         # As in grading, a check opens files from the course's folder, and draws from generators of its own.
         with kernel.untouched(), chdir(self.course.root):
             target = OwnRandomState(kernel)
+            if self._reference:
+                by_trial = self._reference.suite.run(task, target)
+                return by_trial, self._reference.mistake_in(task, by_trial)
             for case in (self._direct(case, target) for case in cases):
                 trial = _LiveTrial(
                     case, self.topic, None, secret.seed(case.id), False, limits, MemoryBudget(0)
@@ -165,7 +205,7 @@ class LiveTopic:
                     each and each.stopped and each.stopped.kind == "time" for each in by_trial.values()
                 )
                 by_trial[trial] = None if is_stuck else trial.put_to(target)
-        return by_trial
+        return by_trial, ""
 
     def _direct(self, case: Case, target: Target) -> Case:
         def run(check_run: CheckRun) -> BaseException | None:

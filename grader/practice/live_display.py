@@ -21,4 +21,7 @@ def _text(verdict: Verdict) -> str:
     for title, example in verdict.failures:
         details = (example.call, example.got and f"Yours: {example.got}", example.explanation)
         lines += [f"  {_SIGNS['failed']} {title}", *(indent(each, "    ") for each in details if each)]
-    return "\n".join([*lines, *(f"  {note}" for note in verdict.notes)])
+    lines += (f"  {note}" for note in verdict.notes)
+    if verdict.guide:  # Plain text cannot fold the model answer away.
+        lines.append("  Write your answer and save. Then run this in a terminal: grader check --mark")
+    return "\n".join(lines)

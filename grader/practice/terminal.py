@@ -19,6 +19,7 @@ from grader.course.topic import Task
 from grader.files import user_folder, write_file
 from grader.lessons.reading import lesson_of
 from grader.lessons.stored import figure_path
+from grader.practice.self_marking import Guide
 from grader.practice.sketch import sketch
 from grader.quiz.bank import Variant
 from grader.quiz.base import LETTERS
@@ -134,6 +135,23 @@ class Terminal:
         ) not in credits:
             self.say("Type all, some or none.", "yellow")
         return self_marked(result, credits[share])
+
+    def ticked_items(self, guide: Guide, answer: str) -> list[int]:
+        """Sets the learner's written answer beside the model answer, and asks about each item of the rubric."""
+        self.say()
+        self.markdown(guide.question)
+        for heading, text in (("Your answer", answer), ("A model answer", guide.model_answer)):
+            self.say()
+            self.say(heading, "bold")
+            self.markdown(text, 2)
+        self.say()
+        ticked = []
+        for at, item in enumerate(guide.items):
+            self.markdown(f"**{at + 1} of {len(guide.items)}.** {item.text}")
+            while (typed := self.listen("Is that true of yours? > ")[:1].casefold()) not in ("y", "n"):
+                self.say("Type yes, no or quit.", "yellow")
+            ticked += [at] * (typed == "y")
+        return ticked
 
     def verdict(self, result: PartResult) -> None:
         if result.needs_a_person:
