@@ -64,6 +64,7 @@ def measure(course: Course, topic: str, students: int) -> list[str]:
 @click.option("--students", default=100, show_default=True, type=click.IntRange(min=1))
 def main(topics: tuple[str, ...], students: int) -> None:
     course = Course(BUNDLE)
+    scripts = [topic for topic in course.topic_ids if not course.topic(topic).is_notebook]
     click.echo(f"{machine()}\n")
     columns = [
         "first check, s",
@@ -75,7 +76,7 @@ def main(topics: tuple[str, ...], students: int) -> None:
     ]
     print_table(
         ["Topic", *columns, "lost points"],
-        (measure(course, topic, students) for topic in topics or course.topic_ids),
+        (measure(course, topic, students) for topic in topics or scripts),
     )
 
 
