@@ -36,6 +36,7 @@ from grader.web.handing_in import (
     unreadable_answers,
 )
 from grader.web.sitting_pages import start_page
+from grader.web.team_pages import is_invited
 from grader.workflow.upload_protocol import MAX_UPLOAD_MB, items_of
 
 routes = Blueprint("students", __name__, url_prefix="/assignments")
@@ -44,7 +45,7 @@ routes = Blueprint("students", __name__, url_prefix="/assignments")
 @routes.get("")
 def assignments() -> ResponseReturnValue:
     rows = [(each, has_unsent_answers(each) or bool(unsent_topics(each))) for each in own_admissions()]
-    return page("assignments", rows=rows)
+    return page("assignments", rows=rows, is_invited=is_invited)
 
 
 @routes.get("/<name>")

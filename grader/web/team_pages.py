@@ -28,6 +28,14 @@ def show(name: str) -> ResponseReturnValue:
     )
 
 
+def is_invited(admission: Admission) -> bool:
+    """Whether they could join a team now. After a hand-in of their own they no longer can."""
+    if not admission.assignment.team_size or admission.attempts or _why_fixed(admission):
+        return False
+    teams = Teams(site().book, admission.assignment)
+    return bool(TeamForming(teams, admission.student).invitations().received)
+
+
 @own.post("/<step>")
 def act(name: str, step: str) -> ResponseReturnValue:
     admission, teams = _own_teams(name)

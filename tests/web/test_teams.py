@@ -119,6 +119,7 @@ def test_work_that_was_handed_in_alone_can_become_the_teams(server):
 def test_nobody_is_in_a_team_without_accepting_and_its_size_is_kept(server):
     founder, friend, unwilling, extra = (server.student() for _ in range(4))
     team = invited(founder, friend, unwilling)
+    assert ["Invited to a team" in each.get("/assignments").text for each in (friend, extra)] == [True, False]
     assert "at most 3 members" in step(founder, "invite", extra.id)
     assert "withdrawn" in step(extra, "accept", team)
     assert "No student of this class goes by Sampel" in step(extra, "invite", "Sampel")
