@@ -99,7 +99,7 @@ def _judged(exercise: Exercise, submission: Submission) -> Result:
     if result.status == "grader_error":
         log.error("Practice on %s: %s", exercise.checks.topic, result.problem)
         if not result.parts:
-            abort(503, "The server could not run your code, which is not your fault. Try again soon.")
+            abort(503, "The server is too busy to finish your code, or has a fault. Try again soon.")
     return result
 
 
@@ -123,7 +123,10 @@ def _feedback(exercise: Exercise, result: Result) -> Reply:
 
 def _faults(result: Result) -> Iterator[tuple[Place | None, str]]:
     """A task's own place is often just its first line, so that is marked only where the code stopped there."""
+    stops = {note.place: note.text for note in result.notes if note.place}
     for part in result.tasks:
+        if part.status == "failed" and part.place and part.place in stops:
+            yield part.place, stops[part.place]
         if part.cause:
             yield from ((place, part.cause.text) for place in part.cause.places)
         if part.example and part.example.place:

@@ -12,7 +12,7 @@ timezone = "Europe/London"
 libraries = ["numpy", "matplotlib"]
 
 [limits]
-cpu_seconds = 0.4
+cpu_seconds = 0.2
 load_seconds = 3
 
 [assignments.hw]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 NICENESS = 10
 QUICK_SECONDS = 0.25  # A child that needs more may be in an endless loop.
+MAX_SLOWDOWN = 10  # Somebody is waiting, and a busy machine may have no time to spare for minutes.
 
 
 def give_way(pid: int) -> None:

@@ -165,7 +165,8 @@ class Supervisor:
         wait_limit = max(MIN_WAITING_SECONDS, self._allowance.cpu_seconds)
         if self._waited > wait_limit:
             self._interrupt("waiting", f"The code waited or slept for more than {wait_limit:.0f} seconds.")
-        if now - self._wall_start > MAX_SLOWDOWN * wait_limit:
+        slowdown = background.MAX_SLOWDOWN if self.process.is_background else MAX_SLOWDOWN
+        if now - self._wall_start > slowdown * wait_limit:
             self.stop(Stopped("machine", "The machine was too busy to run the code. Use fewer --jobs."))
         if self.process.resident_bytes() > (self._limits.memory_mb + RESIDENT_LIBRARY_MB) << 20:
             self._interrupt("memory", out_of_memory(self._limits))
