@@ -32,7 +32,7 @@ class Pool:
     """Entering it starts the judges and returns at once. `protect` names more that student code must not read.
 
     Once it is entered, `course` is the private copy that its judges work from. Without `copy_course`,
-    they work from the course's own folder. In the `background`, they give way to all other work once they are warm.
+    they work from the course's own folder. In the `background`, they give way to all other work.
     """
 
     def __init__(

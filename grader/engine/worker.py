@@ -28,7 +28,7 @@ from grader.engine.watching import watch_opens
 from grader.errors import CannotConfine, GraderError, MachineFault
 from grader.files import BUNDLE, user_folder
 from grader.records import Note, Result, Submission, pack, unpack
-from grader.sandbox.parent.background import give_way_as_session
+from grader.sandbox.parent.background import give_way
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.protocol.messages import Channel
 
@@ -143,10 +143,13 @@ def make_launcher(
 def _start(settings: JudgeSettings, channels: list[Channel]) -> None:
     course = Course(Path(settings.course), origin=Path(settings.origin))
     confined = settings.confined and bool(settings.assignment.topics)
+    if settings.background:
+        give_way()
     # First, so that the fork server imports its libraries while this process imports its own.
     launcher = make_launcher(
         course, settings.assignment, Path(settings.folder), confined, [*map(Path, settings.protect)]
     )
+    launcher.is_background = settings.background
     os.chdir(course.root)
     warnings.simplefilter("ignore")
     gc.disable()
@@ -169,9 +172,6 @@ def _serve(
     judge.warm_up()
     if launcher.sandbox != "none":
         probe(launcher, assignment.limits)
-    if settings.background:
-        launcher.is_background = True
-        give_way_as_session()
     _limit_memory()
     gc.freeze()
     gc.enable()

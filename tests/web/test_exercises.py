@@ -104,6 +104,7 @@ def test_an_endless_loop_gives_way_and_a_student_has_one_run_at_a_time(server):
             with suppress(OSError):
                 if os.getsid(pid) in sessions and os.sched_getscheduler(pid) == os.SCHED_IDLE:
                     return pid
+        return None
 
     student, other = server.student(), server.student()
     twin = server.student(student.id)

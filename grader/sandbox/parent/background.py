@@ -13,17 +13,13 @@ QUICK_SECONDS = 0.25  # A child that needs more may be in an endless loop.
 MAX_SLOWDOWN = 10  # Somebody is waiting, and a busy machine may have no time to spare for minutes.
 
 
-def give_way(pid: int) -> None:
+def give_way() -> None:
+    """For this process, which leads a session, and all that it will start."""
     if sys.platform == "linux":
+        os.nice(NICENESS)
+        # Linux may share the processor between sessions first, and then a process's own niceness counts for little.
         with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, pid, NICENESS)
-
-
-def give_way_as_session() -> None:
-    """Linux may share the processor between sessions first, and then a process's own niceness counts for little."""
-    give_way(os.getpid())
-    with suppress(OSError):
-        Path("/proc/self/autogroup").write_text(str(NICENESS))
+            Path("/proc/self/autogroup").write_text(str(NICENESS))
 
 
 def use_spare_time(pid: int) -> None:

@@ -20,7 +20,6 @@ from grader import processes
 from grader.errors import CannotConfine, GraderError
 from grader.files import PACKAGE, printable
 from grader.records import Sandbox
-from grader.sandbox.parent import background
 from grader.sandbox.parent.environment import library_path, readable_paths, scrubbed_environment
 from grader.sandbox.parent.process import Process
 from grader.sandbox.protocol.messages import Channel, encode
@@ -96,9 +95,7 @@ class Launcher:
             self._greeting(Channel(process.connection))
         else:
             process = self._fork(self._fork_server_for(imports))
-        if self.is_background:
-            process.is_background = True
-            background.give_way(process.pid)
+        process.is_background = self.is_background
         try:
             process.given_bytes = sum(
                 self._lay_out(process.scratch, folder) for folder in {"", working_folder}
