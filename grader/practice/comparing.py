@@ -15,13 +15,19 @@ class Piece(NamedTuple):
 
 
 def model_answers(course: Course, topic: Topic) -> dict[str, list[Piece]]:
-    """By task."""
+    """The code of each task that checks judge. What a person marks is in `self_marking`, if it is open at all."""
+    answers: dict[str, list[Piece]] = {task.name: [] for task in topic.checked_tasks}
     if not topic.is_notebook:
-        return script_answers(parse_file(course.solution_path(topic.id))[0], topic)
-    answers: dict[str, list[Piece]] = {task.name: [] for task in topic.tasks}
+        found = script_answers(parse_file(course.solution_path(topic.id))[0], topic)
+        return {name: found[name] for name in answers}
     for cell in course.master(topic.id).cells:
-        if cell.question in answers and cell.solution and cell.solution != cell.prompt:
-            answers[cell.question].append(Piece(cell.solution, cell.type == "code"))
+        if (
+            cell.question in answers
+            and cell.type == "code"
+            and cell.solution
+            and cell.solution != cell.prompt
+        ):
+            answers[cell.question].append(Piece(cell.solution))
     return answers
 
 

@@ -1,14 +1,18 @@
 """A learner's code beside the model solution: for each task that they have passed, or given up on."""
 
+from fractions import Fraction
 from typing import NamedTuple
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from grader.course.topic import Task
+from grader.errors import GraderError
+from grader.parts import MARKED, Part
 from grader.practice.comparing import Piece, model_answers, notebook_answers, script_answers
 from grader.practice.progress import TaskState
+from grader.practice.self_marking import Guide, guide, recorded_name, self_mark, self_marked_parts
 from grader.practice.worksheet import SCRIPT
 from grader.report.answer import markdown_html
 from grader.report.markup import code_to_html
@@ -17,29 +21,67 @@ from grader.web.exercises import Exercise, own_exercise
 from grader.web.open_practice import may_see_solution, own_progress
 from grader.web.readers import TooCostly
 
-routes = Blueprint("solutions", __name__)
+routes = Blueprint("solutions", __name__, url_prefix="/exercises/<topic>/solution")
 
 
 class Comparison(NamedTuple):
     task: Task
     has_passed: bool
+    is_shown: bool
     own: Markup
-    model: Markup | None  # None until the learner passes, or gives up.
+    model: Markup
+    guide: Guide | None  # For an answer that the learner marks.
+    own_mark: Fraction | None
 
 
-@routes.get("/exercises/<topic>/solution")
+@routes.get("")
 def compare(topic: str) -> ResponseReturnValue:
+    exercise, course, history = _opened(topic), edition().course, own_progress().history()
+    sheet, given_up = exercise.sheet, request.args.getlist("given_up")
+    own, model, to_mark = _own_answers(exercise), model_answers(course, sheet.topic), _to_mark(topic)
+    rows = []
+    for task in sheet.topic.tasks:
+        has_passed, part = history.tasks.get((topic, task.name), TaskState()).passed, to_mark.get(task.name)
+        marks = history.answers.get((topic, recorded_name(part))) if part else None
+        is_shown = has_passed or bool(marks) or task.name in given_up
+        if part or task.name in model:
+            rows.append(
+                Comparison(
+                    task,
+                    has_passed,
+                    is_shown,
+                    _html(own[task.name]),
+                    _html(model.get(task.name, []) if is_shown else []),
+                    guide(course, part) if part and is_shown else None,
+                    part.max_score * Fraction(marks[-1].credit) if part and marks else None,
+                )
+            )
+    return page("solution", topic=sheet.topic, rows=rows, given_up=given_up)
+
+
+@routes.post("")
+def mark_own(topic: str) -> ResponseReturnValue:
+    _opened(topic)
+    name, given_up = request.form.get("task", ""), request.args.getlist("given_up")
+    part = _to_mark(topic).get(name) or abort(404, "This answer is not for you to mark.")
+    try:
+        own_mark = self_mark(edition().course, part, request.form.getlist("item", int))
+    except GraderError:
+        abort(400, "The rubric has changed. Reload the page.")
+    own_progress().record_answer(own_mark)
+    return redirect(url_for(".compare", topic=topic, given_up=given_up, _anchor=f"task-{name}"), 303)
+
+
+def _opened(topic: str) -> Exercise:
     exercise = own_exercise(None, topic)
     if not may_see_solution(topic):
         abort(403, "This model solution is not open. Those of an assignment open when it is released.")
-    sheet, given_up = exercise.sheet, request.args.getlist("given_up")
-    own, model = _own_answers(exercise), model_answers(edition().course, sheet.topic)
-    states, rows = own_progress().history().tasks, []
-    for task in sheet.topic.tasks:
-        has_passed = states.get((topic, task.name), TaskState()).passed
-        shown = _html(model[task.name]) if has_passed or task.name in given_up else None
-        rows.append(Comparison(task, has_passed, _html(own[task.name]), shown))
-    return page("solution", topic=sheet.topic, rows=rows, given_up=given_up)
+    return exercise
+
+
+def _to_mark(topic: str) -> dict[str, Part]:
+    """By task."""
+    return {part.name.removesuffix(MARKED): part for part in self_marked_parts(edition().course, topic)}
 
 
 def _own_answers(exercise: Exercise) -> dict[str, list[Piece]]:

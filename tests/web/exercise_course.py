@@ -37,6 +37,7 @@ def test_average_of_two(student):
 """
 LESSON = r"How far numbers lie from their mean, $\frac{1}{n} \sum x_i$."
 CELLS = [
+    ("raw", "# ASSIGNMENT CONFIG\nself_marked: true"),
     ("markdown", "# Sums"),
     "numbers = [1, 2, 3]\nprint('given')",
     *question("q1", "## Question 1: Total", "total = sum(numbers) # SOLUTION"),

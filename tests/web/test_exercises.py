@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -66,7 +67,12 @@ def test_an_assignment_has_only_public_checks_and_no_solution_until_release(serv
         for _ in range(2):
             assert "Last hint" not in press(student, address, "hint", HALF, task="variance").json["hints"]
     assert server.book.attempts("hw", student.id) == []
-    for path in ("spread/solution?given_up=average", "future/solution", "future"):
+    for path in (
+        "spread/solution?given_up=average",
+        "sums/solution?given_up=q2",
+        "future/solution",
+        "future",
+    ):
         assert student.get(f"/exercises/{path}").status_code == 403
     assert press(student, "/exercises/future", "run", "print(1)").status_code == 403
     try:
@@ -74,6 +80,9 @@ def test_an_assignment_has_only_public_checks_and_no_solution_until_release(serv
             server.staff.post(f"/staff/assignments/{name}/release", released="yes")
             assert student.get("/exercises/spread/solution").status_code == status
         assert student.post(f"{SCRIPT}/draft", **{"cell:script": RIGHT}).status_code == 409
+        assert not re.search(r"sum\(numbers|adds up", words(student.get("/exercises/sums/solution")))
+        marked = words(student.post("/exercises/sums/solution?given_up=q1", task="q2", item="0"))
+        assert "sum(numbers)" in marked and "It adds up" in marked and "Your mark: 1 of 1" in marked
     finally:
         for name in ("hw", "quiz"):
             server.staff.post(f"/staff/assignments/{name}/release", released="no")

@@ -116,6 +116,23 @@ def test_saved_answers_are_handed_in_once_and_later_ones_refused(hall):
     assert total_of(hall, hall.student()).roles["exam"] == "counts"  # Staying away is no way to skip it.
 
 
+def test_a_draft_is_handed_in_when_the_time_is_up_unless_an_upload_came_after_it(hall):
+    typist, uploader = hall.student(), hall.student()
+    draft, address = RIGHT + "# A draft\n", "/assignments/coding/exercises/future/draft"
+    for student in (typist, uploader):
+        assert student.post(address, **{"cell:script": draft}).status_code == 403
+        student.post("/assignments/coding/start")
+        student.post(address, **{"cell:script": draft})
+    uploader.upload("coding", RIGHT, "future.py")
+    for student in (typist, uploader):
+        started_long_ago(hall, student, "coding")
+    assert typist.post(address, **{"cell:script": "x = 1", "seen:script": draft}).status_code == 409
+    collect(hall)
+    for student, code in ((typist, draft), (uploader, RIGHT)):
+        [attempt] = hall.book.attempts("coding", student.id)
+        assert hall.book.submission(attempt).files == {"future.py": code.encode()}
+
+
 def test_staff_open_an_ended_sitting_and_allow_another(hall):
     student = hall.student()
     answers = hall.answers("exam", student.id)
