@@ -11,7 +11,7 @@ from rich.console import Console
 from grader.cli.options import course_option, json_option
 from grader.course.folder import Course
 from grader.practice.checker import Checker, exit_code, saves, tried_first
-from grader.practice.self_marking import written_answers
+from grader.practice.self_marking import self_marked_parts
 from grader.practice.watching import Screen
 from grader.practice.work import find_work
 from grader.records import Result, documented_fields, for_student, to_json
@@ -64,7 +64,7 @@ def command(
         from grader.practice.own_marks import mark_own_answers
 
         mark_own_answers(course, result)
-    elif not (watch or as_json) and written_answers(course, result):
+    elif not (watch or as_json) and any(self_marked_parts(course, topic) for topic in result.files):
         click.echo("Mark your written answers yourself, with: grader check --mark")
     ctx.exit(code)
 

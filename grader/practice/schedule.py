@@ -13,6 +13,7 @@ from grader.course.folder import Course
 from grader.course.topic import Task
 from grader.errors import CourseError
 from grader.practice.progress import History, PastAnswer, TaskState
+from grader.practice.self_marking import recorded_name, self_marked_parts
 from grader.quiz.bank import QuestionSource, topic_questions
 
 READY = 0.6  # The mastery of a topic from which those that build on it are offered.
@@ -31,7 +32,7 @@ class Mastery(NamedTuple):
     questions_right: int  # When last asked.
     questions: int
     due: int
-    share: float  # Of the points of its tasks and questions.
+    share: float  # Of the points of its tasks, its questions and the answers that the learner marks.
     tasks_not_checked: int = 0
 
 
@@ -72,6 +73,10 @@ def mastery(course: Course, history: History, topic_id: str, now: float) -> Mast
         source.points * answers[-1].credit for source, answers in asked.items()
     )
     possible = sum(task.points for task in topic.checked_tasks) + sum(source.points for source in sources)
+    for part in self_marked_parts(course, topic_id):
+        marks = history.answers.get((topic_id, recorded_name(part)))
+        earned += part.max_score * marks[-1].credit if marks else 0
+        possible += part.max_score
     return Mastery(
         topic_id,
         topic.title,

@@ -16,6 +16,7 @@ from grader.practice.hints import give_hints, mending
 from grader.practice.overview import nothing_due
 from grader.practice.progress import Progress, TaskState
 from grader.practice.schedule import PUT_OFF_SECONDS, Ask, Exercise, next_step
+from grader.practice.self_marking import self_marked_parts
 from grader.practice.terminal import Stop, Terminal
 from grader.practice.work import OwnWork, start_work, work_in
 from grader.quiz.bank import QuestionSource, topic_questions
@@ -159,6 +160,8 @@ class PracticeSession(ExitStack):
                 self.progress.record_check(result, work.folder)
             else:
                 say("Write your code in the file, with an editor. Here, Enter has it checked.", "yellow")
+        if step.task == tasks[-1] and self_marked_parts(self.course, step.topic):
+            say(f"Write the remaining answers, and mark them with: grader check {step.topic} --mark", "bold")
 
     def _work(self, topic_id: str) -> OwnWork:
         """The topic's file in this folder, or where it was last seen, or else a new one."""

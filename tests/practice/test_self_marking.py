@@ -12,6 +12,7 @@ from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.files import BUNDLE
 from grader.practice.progress import Progress
+from grader.practice.schedule import mastery
 from grader.practice.self_marking import guide, self_mark, self_marked_parts
 from grader.practice.work import start_work
 from tests.practice.test_live_check import Jupyter
@@ -51,7 +52,7 @@ def test_check_names_the_mistake_and_keeps_the_marks(notebook):
         kernel.manager.shutdown_kernel()
     history = Progress(COURSE).history()
     assert history.tasks[LAB, "q1"].passed
-    assert [answer.credit for answer in history.answers[LAB, "q8.marked"]] == [0.5]
+    assert mastery(COURSE, history, LAB, 0).share == (2 + 1) / 16
 
 
 def test_the_terminal_asks_only_about_answers_that_are_written(notebook):
