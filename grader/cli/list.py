@@ -22,13 +22,14 @@ def command(course: Course, as_json: bool) -> None:
     units = {topic: unit.title for unit in course.config.units for topic in unit.topics}
     topics: list[dict[str, Any]] = [
         {
-            "id": topic.id,
-            "title": topic.title,
-            "unit": units.get(topic.id, ""),
-            "tasks": [task.name for task in topic.tasks],
-            "questions": len(course.question_names(topic.id)),
+            "id": topic,
+            "title": title,
+            "unit": units.get(topic, ""),
+            "tasks": tasks,
+            "questions": len(course.question_names(topic)),
         }
-        for topic in map(course.topic, course.topic_ids)
+        for topic in course.topic_ids
+        for title, tasks in [_outline(course, topic)]
     ]
     assignments = [course.assignment(name) for name in course.config.assignments]
     if as_json:
@@ -48,3 +49,14 @@ def command(course: Course, as_json: bool) -> None:
         due = f" (due {assignment.deadline:%Y-%m-%d %H:%M %Z})" if assignment.deadline else ""
         lines.append(f"  {assignment.name:{width}}  {assignment.title}{due}")
     click.echo("\n".join(lines))
+
+
+def _outline(course: Course, topic_id: str) -> tuple[str, list[str]]:
+    """The title and the tasks' names. Most of the time to read a notebook topic goes on what a list does not need."""
+    if course.handout or course.solution_path(topic_id).suffix == ".py":
+        topic = course.topic(topic_id)
+        return topic.title, [task.name for task in topic.tasks]
+    from grader.course.notebook_topic import title_and_lesson
+
+    master = course.master(topic_id)
+    return title_and_lesson(master)[0], [question.settings.name for question in master.questions]

@@ -39,15 +39,11 @@ def read_notebook_topic(master: Master) -> Topic:
     read: dict[str, set[str]] = {}
     for check in checks.checks:
         read.setdefault(check.question(flows), set()).update(checks.names_read(check))
-    first = master.questions[0].begins if master.questions else sys.maxsize
-    lesson = _prose([cell for cell in master.cells if cell.number < first])
-    heading = _HEADING.search(lesson)
-    if heading and not lesson[: heading.start()].strip():
-        lesson = lesson[heading.end() :].strip()
+    title, lesson = title_and_lesson(master)
     files = handed_out(master)
     return Topic(
         id=folder.name,
-        title=master.settings.title or (heading[1].strip("*_ ") if heading else folder.name),
+        title=title,
         lesson=lesson,
         tasks=[_task(master, each, flows, read.get(each.settings.name, set())) for each in master.questions],
         libraries=_libraries(master, files),
@@ -57,6 +53,15 @@ def read_notebook_topic(master: Master) -> Topic:
         files=files,
         downloads=stored_downloads(master),
     )
+
+
+def title_and_lesson(master: Master) -> tuple[str, str]:
+    first = master.questions[0].begins if master.questions else sys.maxsize
+    lesson = _prose([cell for cell in master.cells if cell.number < first])
+    heading = _HEADING.search(lesson)
+    if heading and not lesson[: heading.start()].strip():
+        lesson = lesson[heading.end() :].strip()
+    return master.settings.title or (heading[1].strip("*_ ") if heading else master.path.parent.name), lesson
 
 
 def _task(master: Master, question: Question, flows: dict[str, _Flow], read: set[str]) -> Task:

@@ -25,6 +25,7 @@ _ENDINGS = (".py", ".ipynb")
 _FILE_LIMIT = 50 * 1024 * 1024
 _MOST_FILES = 200
 _SMALL_BYTES = 1_000_000
+_TOPIC_OF_A_NOTEBOOK = re.compile(rb'"grader":\s*\{\s*"topic":\s*"(\w+)"')
 # Wide on purpose: in a notebook's JSON, a line neither starts nor ends where it seems to.
 _IMPORT = re.compile(r"\b(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+\(?([\w., \t]*)")
 
@@ -170,9 +171,12 @@ def _parts(course: Course, topics: list[str], first: Path, files: list[Path]) ->
 
 
 def topics_of(course: Course, name: str, content: bytes) -> list[str]:
-    """A file's topics: by its name, or else by the tasks that it defines."""
+    """A file's topics: by its name or its metadata, or else by the tasks that it defines."""
     if (stem := Path(name).stem.casefold()) in course.topic_ids:
         return [stem]
+    # A notebook's questions are no names in its code, but its handout says which topic it is.
+    if (said := _TOPIC_OF_A_NOTEBOOK.search(content)) and said[1].decode() in course.topic_ids:
+        return [said[1].decode()]
     statements = [statement for found in Work({name: content}).candidates for statement in found.statements]
     defined = {bound for statement in statements if not statement.is_import for bound in statement.binds}
     shares = {

@@ -58,7 +58,7 @@ def test_check_names_the_mistake_and_keeps_the_marks(notebook):
 def test_the_terminal_asks_only_about_answers_that_are_written(notebook):
     saved = json.loads(notebook.read_text("utf-8"))
     next(cell for cell in saved["cells"] if cell["id"] == "q9-answer")["source"] = "Some stay at home."
-    notebook.write_text(json.dumps(saved))
+    notebook.rename("my copy (1).ipynb").write_text(json.dumps(saved))
     said = CliRunner().invoke(main, ["check", "--mark"], input="perhaps\ny\nno\nYes\n").output
     assert "Some stay at home." in said and "Type yes, no or quit." in said
     assert "It fits badly" not in said
