@@ -207,9 +207,8 @@ def _constants(node: ast.Constant, scope: Scope) -> Iterator[Change]:
     else:
         kind, others = "value", [0, False, True]
     yield from ((kind, 1, ast.Constant(other)) for other in dict.fromkeys(others) if other != value)
-    if type(value) in (int, float) and (
-        value in (0, -1) or abs(value) > 100
-    ):  # The start of a search for the best.
+    # It may be the start of a search for the best.
+    if kind == "number" and isinstance(value, int | float) and (value in (0, -1) or abs(value) > 100):
         yield from (("start", 1, expression(text)) for text in ("float('-inf')", "float('inf')"))
     if type(value) is int:
         yield "type", 2, ast.Constant(float(value))
