@@ -60,7 +60,7 @@ def term(tmp_path):
         shutil.copy(shared, tmp_path / "reference")
     (week3,) = (block for block in blocks("docs/quizzes.md", "toml") if "week3" in block)
     (tmp_path / "course.toml").write_text(ASSIGNMENTS + week3)
-    (tmp_path / "exercises").mkdir()
+    shutil.copytree(BUNDLE / "exercises" / "lessons", tmp_path / "exercises" / "lessons")
     shutil.copy(BUNDLE / "exercises" / "simple_regression.py", tmp_path / "exercises")
     for name in ("class.csv", "gradebook.csv"):
         (tmp_path / name).write_text("Username\ns1\ns2\n")

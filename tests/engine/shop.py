@@ -9,8 +9,8 @@ cpu_seconds = 1
 load_seconds = 0.5
 memory_mb = 256
 """
-SALES = "price,quantity\n" + "".join(f"{2 + n * 1.37:.2f},{n % 4}\n" for n in range(9))
-MEAN_PRICE = "7.48"
+SALES = "price,quantity\n" + "".join(f"{2 + n * 1.37:.2f},{n % 4}\n" for n in range(10))
+MEAN_PRICE = "8.16"  # No row has this price, so that an example may show rows.
 
 SOLUTION = '''
 """Shop"""

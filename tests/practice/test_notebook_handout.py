@@ -90,7 +90,8 @@ def test_start_check_hint_and_submit(course, desk, in_handout):
     answer(course, desk, WRONG)
     checked = run(*root, "check")
     assert checked.exit_code == 1 and "A distance is never negative" in checked.output
-    assert "no hints for q1" in run(*root, "hint").output
+    # Only a learner who has the solutions is told the change that mends the code.
+    assert ("no hints for q1" if in_handout else "+ answer = rides['km'].sum()") in run(*root, "hint").output
     answer(course, desk)
     checked = run(*root, "check", "--json")
     others = ["not_checked" if in_handout else "passed"] * 5
