@@ -1,6 +1,7 @@
 """The Jinja environment behind every page. A course's own `templates/` folder is searched before ours."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from traceback import extract_tb
@@ -62,6 +63,13 @@ def environment(course_root: Path = BUNDLE) -> Environment:
         "remembered": _remembered,
     }
     return jinja
+
+
+def compile_reports(course_root: Path) -> None:
+    """Does now what the first report would wait for. A fault in a template shows when it is rendered."""
+    for path in (BUNDLE / "templates" / "report").glob("*.html"):
+        with suppress(TemplateError):
+            environment(course_root).get_template(f"report/{path.name}")
 
 
 def _remembered(macro: Callable[..., Markup], *records: object) -> Markup:

@@ -23,6 +23,7 @@ from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import GRADEBOOK_FILE, Attempt, Change
 from grader.insight.fingerprint import fingerprint
 from grader.records import Result, Submission
+from grader.report.templates import compile_reports
 from grader.workflow.explaining import explain, waiting_for_causes
 from grader.workflow.grade_changes import GradeChange, grade_changes
 from grader.workflow.lock import exclusive
@@ -111,6 +112,7 @@ def grade_class(
         attempts = {each.id: each for student in ledger.students() for each in ledger.attempts(student)}
         if to_grade := attempts_to_grade(ledger, now, sandbox=options.sandbox, regrade=options.regrade):
             progress.start(len(to_grade))
+            compile_reports(course.root)  # The judges are still starting.
             works = ((each, book.submission(each)) for each, _ in to_grade)
             for (attempt, work), result in started_pool().grade((pair, pair[1]) for pair in works):
                 attempts[attempt.id] = book.store_result(
