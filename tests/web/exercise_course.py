@@ -27,14 +27,7 @@ quizzes = ["spread"]
 topics = ["future"]
 opens = 2100-03-01T09:00:00
 """
-PUBLIC_CHECK = """
-
-import pytest
-
-@pytest.mark.public
-def test_average_of_two(student):
-    assert student.average([1, 3]) == 2
-"""
+EXAMPLE = "list of numbers.\n\n    >>> average([1, 3])\n    2.0\n    "
 LESSON = r"How far numbers lie from their mean, $\frac{1}{n} \sum x_i$."
 CELLS = [
     ("raw", "# ASSIGNMENT CONFIG\nself_marked: true"),
@@ -51,10 +44,9 @@ NOTEBOOK_CHECKS = (
 def write_exercises(folder):
     reference = write_course(folder, SETTINGS).reference
     solution = reference / "spread" / "solution.py"
-    solution.write_text("r" + solution.read_text().replace("How far numbers lie from their mean.", LESSON))
+    text = solution.read_text().replace("How far numbers lie from their mean.", LESSON)
+    solution.write_text("r" + text.replace("list of numbers.", EXAMPLE))
     shutil.copytree(reference / "spread", reference / "free")
-    with (reference / "spread" / "checks.py").open("a") as file:
-        file.write(PUBLIC_CHECK)
     (reference / "sums").mkdir()
     (reference / "sums" / "solution.ipynb").write_text(notebook(*CELLS))
     (reference / "sums" / "checks.py").write_text(NOTEBOOK_CHECKS)

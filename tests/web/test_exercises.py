@@ -270,7 +270,9 @@ def firefox(tmp_path):
         driver.timeout.implicit = 60
         yield driver
     finally:
+        profile = driver.instance.profile
         driver.cleanup()
+        profile.cleanup()  # Else it tries as Python shuts down, and complains.
 
 
 def test_formulas_the_editor_and_handing_in_work_in_firefox(server, firefox):
