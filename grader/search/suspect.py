@@ -16,6 +16,7 @@ from grader.submission.statements import Statement
 
 # A statement with one of these words may matter to later ones without setting a name.
 _HAS_EFFECTS = ("seed", "chdir", "set_option", "extract", "fetch", "download", "to_csv", "write", "savetxt")
+_LEFT_BY_CELLS = {"<plots>", "<query>"}
 _ONLY_SHOWS = {"print", "display", "head", "tail", "show", "describe", "info", "plot", "hist", "scatter"}
 
 
@@ -32,8 +33,9 @@ class Suspect:
             for step, each in enumerate(program.statements[: self.end])
             if each.node and program.steps[step].code
         }
-        # A question that sets no name, such as a plot, rests on all of its cells.
-        cells = range(*self.span) if self.span and not task.names else ()
+        # No name leads to the statements that draw a plot or run a query, so all of the cells are kept.
+        rests_on_cells = not task.names or not _LEFT_BY_CELLS.isdisjoint(names)
+        cells = range(*self.span) if self.span and rests_on_cells else ()
         self.statements = self.reached(names, () if self.span else stand_ins, cells)
 
     def reached(
