@@ -21,7 +21,7 @@ from grader.insight.fingerprint import fingerprint_of
 from grader.insight.overview import Overview
 from grader.report.class_page import render_class_page
 from grader.report.student import render_report
-from grader.workflow.demo import TOPIC, write_class
+from grader.workflow.demo import TOPIC, write_scripts
 from grader.workflow.grading import grade_class
 
 
@@ -32,7 +32,8 @@ def main(sizes: str) -> None:
     assignment = course.assignment(TOPIC)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        grade_class(course, assignment, write_class(folder), folder / "graded")
+        write_scripts(folder / "class")
+        grade_class(course, assignment, folder / "class", folder / "graded")
         with Gradebook(folder / "graded") as book:
             ledger = Ledger(book, course, assignment)
             real = list(ledger.results())

@@ -61,8 +61,8 @@ def test_the_demo_runs_and_the_bundled_reference_is_unreadable(command, tmp_path
         assert run.returncode == 0, run.stderr
         return run.stdout
 
-    def results(folder):
-        lines = (tmp_path / folder / "simple_regression" / "results.jsonl").read_text().splitlines()
+    def results(folder, assignment="simple_regression"):
+        lines = (tmp_path / folder / assignment / "results.jsonl").read_text().splitlines()
         return {result["student"]: result for result in map(json.loads, lines)}
 
     assert "slope-upside-down.html" in grader("demo")
@@ -75,6 +75,10 @@ def test_the_demo_runs_and_the_bundled_reference_is_unreadable(command, tmp_path
         "untouched-stub": 0,
         "half-written": None,
     }
+    lab = results("grader-demo/graded", "lab_food_budgets")
+    assert {result["status"] for result in lab.values()} == {"unmarked"}
+    (failed,) = (task for task in lab["wrong-sign"]["tasks"] if task["status"] == "failed")
+    assert [place["code"][:11] for place in failed["cause"]["places"]] == ["residuals ="]
     (tmp_path / "class").mkdir()
     (tmp_path / "class" / "snoop.py").write_text(SNOOP)
     grader("grade", "simple_regression", "class")

@@ -1,29 +1,64 @@
-"""A small made-up class, with the kinds of work that real ones hand in."""
+"""Two small made-up classes, with the kinds of work that real ones hand in. Each file is named for what it shows."""
 
 import json
+from functools import partial
 from pathlib import Path
 from zipfile import ZipFile
 
 from grader.course.folder import Course
+from grader.course.notebook_stubs import written_out
 from grader.course.stubs import stub_script
 from grader.errors import GraderError
 from grader.files import BUNDLE, write_file
 
 TOPIC = "simple_regression"
+LAB = "lab_food_budgets"
 _MARKER = ".grader-demo"
+_WRITTEN_ANSWERS = [
+    "The elasticity is 0.86, which is below 1. So food takes a **smaller share** of a larger income, as Engel "
+    "said. I would report the model on logs: the line's residuals fan out, and its test error is larger.",
+    "Engel was wrong. The slope is positive, so richer families spend more on food.",
+    "The elasticity is under 1, so the share of food falls as income rises. The log model has the lowest RMSE.",
+    "With $b < 1$, the share $y / x = a x^{b - 1}$ falls as $x$ grows. I would report the straight line, "
+    "since it is simplest.",
+]
 
 
-def write_class(out: Path) -> Path:
-    """Returns the folder of submissions. Each is named for what it shows."""
+def claim_folder(out: Path) -> None:
     if out.is_dir() and any(out.iterdir()) and not (out / _MARKER).exists():
         raise GraderError(f"{out} holds other files. Choose a new or empty folder with --out.")
     write_file(out / _MARKER, "")
+
+
+def write_notebooks(folder: Path) -> None:
+    """Work on `LAB`, whose last question is for a person to mark."""
+    master = Course(BUNDLE).master(LAB)
+    right = written_out(master, LAB, solved=True)
+
+    def work(written: str, code: str = right) -> str:
+        notebook = json.loads(code)
+        for cell in notebook["cells"]:
+            if cell["cell_type"] == "markdown" and cell["metadata"].get("grader", {}).get("answer"):
+                cell["source"] = written
+        return json.dumps(notebook)
+
+    full, wrong, short, formula = _WRITTEN_ANSWERS
+    works = {
+        "all-right": work(full),
+        "wrong-sign": work(short, _changed(right, "(intercept + slope", "(intercept - slope")),
+        "forgets-the-root": work(wrong, _changed(right, "np.sqrt(np.mean(", "(np.mean(")),
+        "answers-in-formulas": work(formula),
+        "same-words": work(wrong),
+        "untouched": written_out(master, LAB, solved=False),
+    }
+    for name, text in works.items():
+        write_file(folder / f"{name}.ipynb", text)
+
+
+def write_scripts(folder: Path) -> None:
+    """Work on `TOPIC`."""
     right = (BUNDLE / "reference" / TOPIC / "alternatives_beginner.py").read_text("utf-8")
-
-    def changed(old: str, new: str) -> str:
-        assert old in right, old
-        return right.replace(old, new, 1)
-
+    changed = partial(_changed, right)
     cells = [
         "%matplotlib inline\n!pip install seaborn",
         *right.split("\n\n\n"),
@@ -47,9 +82,12 @@ def write_class(out: Path) -> Path:
         "messy-notebook/hw1 (2).ipynb": json.dumps(notebook),
         "half-written.ipynb": json.dumps(notebook)[:400],
     }
-    folder = out / "submissions"
     for name, text in works.items():
         write_file(folder / name, text)
     with ZipFile(folder / "zip-from-windows.zip", "w") as archive:
         archive.writestr("homework/answers.py.txt", right.replace("\n", "\r\n").encode("utf-16"))
-    return folder
+
+
+def _changed(text: str, old: str, new: str) -> str:
+    assert old in text, old
+    return text.replace(old, new, 1)

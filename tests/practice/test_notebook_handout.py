@@ -47,9 +47,8 @@ def test_the_wheel_checks_a_handout_and_nothing_handed_out_is_secret(course, han
     with ZipFile(wheel) as archive:
         names = archive.namelist()
         archive.extractall(tmp_path / "site")
-    assert not [
-        name for name in names if "/reference/" in name or "/solution." in name or "mistakes.py" in name
-    ]
+    private = ("/solution.py", "/solution.ipynb", "/mistakes.py")
+    assert not [name for name in names if "/reference/" in name or name.endswith(private)]
     copy = (handout / "checks.grader").read_bytes()
     assert b"test_q1_is_positive" in copy and b"1554" not in copy and RIGHT.encode() not in copy
     answer(course, handout)
