@@ -95,7 +95,7 @@ def run_for_output(launcher: Launcher, program: Program, limits: Limits) -> list
 
 def _runnable(program: Program, indices: list[int]) -> tuple[list[tuple[bytes, int | None]], int | None]:
     """A cell's steps up to its first statement that is not valid Python, and that statement."""
-    steps = []
+    steps: list[tuple[bytes, int | None]] = []
     for at in indices:
         statement, step = program.statements[at], program.steps[at]
         if statement.node is None:

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 _FOLDER = "django_ace/static/django_ace/ace"
 _FILES = {"exercise.js": ("ace.js", "mode-python.js"), "exercise.css": ("css/ace.css",)}
@@ -12,5 +13,7 @@ _PICTURE = re.compile(r'url\("\./[\w.-]+"\)')  # The content security policy wou
 @cache
 def editor_part(asset: str) -> str:
     """What goes before the site's own text in one of its scripts or style sheets."""
-    paths = (distribution("django-ace").locate_file(f"{_FOLDER}/{name}") for name in _FILES.get(asset, ()))
-    return _PICTURE.sub("none", "".join(f"{path.read_text(encoding='utf-8')}\n" for path in paths))
+    if asset not in _FILES:
+        return ""
+    folder = Path(str(distribution("django-ace").locate_file(_FOLDER)))
+    return _PICTURE.sub("none", "".join(f"{(folder / name).read_text('utf-8')}\n" for name in _FILES[asset]))

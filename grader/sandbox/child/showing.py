@@ -42,6 +42,10 @@ class _Forwarded(Printed):
 def run_shown(namespace: dict[str, Any], steps: list[tuple[bytes, int | None]], show: Show) -> list[object]:
     """Each step is marshalled code and its seed. The value of one that is an expression is shown, as in Jupyter."""
     output: Any = _Forwarded(show)
+    if pandas := sys.modules.get("pandas"):
+        # It would fit its tables to a terminal of 80 columns, but the page's boxes scroll.
+        pandas.options.display.max_columns = pandas.options.display.max_columns or 20
+        pandas.options.display.expand_frame_repr = False
     gallery = Gallery()
     gallery.start()
     try:
