@@ -101,7 +101,7 @@ class Trial:
             self._matchers = [] if check_run.student.has_state else list(matchers)
         if outcome.passed and not outcome.calls:
             return Outcome(grader_error="The check never uses `student`, so it would pass for anyone.")
-        self._remember(outcome)
+        self._remember(outcome, is_kept_anyway=True)
         return outcome
 
     @cached_property
@@ -135,7 +135,7 @@ class Trial:
         """A twin with a memory of its own, so that trials of edited code do not use up the class's."""
         baseline, twin = self.baseline, copy(self)
         twin.memory, twin._tree = memory, None
-        twin._remember(baseline)
+        twin._remember(baseline, is_kept_anyway=True)
         return twin
 
     def put_to_local(self, key: object, replaced: dict[str, Any]) -> Outcome:
@@ -237,7 +237,7 @@ class Trial:
             error = stop
         return outcome_of(check_run, error, comparisons), check_run
 
-    def _remember(self, outcome: Outcome) -> None:
+    def _remember(self, outcome: Outcome, *, is_kept_anyway: bool = False) -> None:
         # With a function among the arguments, the replies are not all that the check has seen.
         if (
             outcome.stopped
@@ -247,6 +247,7 @@ class Trial:
         ):
             return
         size = OUTCOME_BYTES + sum(len(call.sent) + len(call.received) for call in outcome.calls)
+        size = 0 if is_kept_anyway else size
         if size > self.memory.bytes_left:
             return
         self.memory.bytes_left -= size

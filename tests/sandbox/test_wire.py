@@ -187,6 +187,17 @@ def test_other_containers_cross_as_plain_ones():
     assert round_trip({(frozenset({1}), 2): 3}) == {(frozenset({1}), 2): 3}
 
 
+@pytest.mark.parametrize("dtype", ["str", "string"])
+@pytest.mark.parametrize("last", ["é", "long" * 20])
+def test_a_long_column_of_words_crosses_alike_whichever_of_them_are_one_object(dtype, last):
+    words = ["a\0b", None, "a\0c", "\ud800", "", last] * 2000
+    column = pd.Series(words, dtype=dtype)
+    apart = pd.Series([word and "".join(list(word)) for word in words], dtype=dtype)
+    assert round_trip(column).dtype == column.dtype
+    assert round_trip(column).tolist() == column.tolist()
+    assert wire.encode(apart, no_handles) == wire.encode(column, no_handles)
+
+
 def test_long_columns_round_trip():
     columns = [pd.Series(np.zeros(6_000_000, "int8"))] * 2
     assert [len(column) for column in round_trip(columns)] == [6_000_000] * 2

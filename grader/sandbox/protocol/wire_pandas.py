@@ -8,6 +8,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+LONG_COLUMN = 10_000
+# Longer words are sent row by row. The limit on a reply's size then means much the same in either form.
+MAX_WORD_BYTES = 32
 _NULLABLE = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean|str|string|period\[[\w-]{1,12}\]")
 
 
@@ -36,6 +39,8 @@ def flatten_pandas(value: Any, flatten: Callable[[Any, int], Any], depth: int) -
             return tagged("zoned", extension.tz_convert(None).to_numpy(), _zone(extension.tz))
         if isinstance(value.dtype, pd.IntervalDtype):
             return tagged("intervals", extension.left, extension.right, extension.closed)
+        if isinstance(value, pd.arrays.StringArray) and (coded := _coded(np.asarray(value))):
+            return tagged("words", str(value.dtype), *coded)
         if _NULLABLE.fullmatch(str(value.dtype)):
             return tagged("nullable", str(value.dtype), extension.to_numpy(object, na_value=None).tolist())
         return [*flatten(np.asarray(value), depth)]
@@ -78,6 +83,8 @@ def build_pandas(parts: list[Any]) -> Any:
             return pd.arrays.IntervalArray.from_arrays(left, right, closed)
         case ["nullable", str(dtype), list(values)] if _NULLABLE.fullmatch(dtype):
             return pd.Series(values, dtype=dtype).array
+        case ["words", "str" | "string" as dtype, np.ndarray() as codes, list(words)] if _are_short(words):
+            return pd.Series(words, dtype=dtype).array.take(_vector(codes))
         case ["<NA>"]:
             return pd.NA
         case ["NaT"]:
@@ -92,6 +99,28 @@ def build_pandas(parts: list[Any]) -> Any:
         case ["period", int(ordinal), str(frequency)] if len(frequency) <= 12:
             return pd.Period(ordinal=ordinal, freq=frequency)
     raise ValueError("not a pandas object")
+
+
+def _coded(texts: Any) -> tuple[Any, list[str | None]] | None:
+    """A long column of short words, as each row's number and the words, in the order in which they first come."""
+    import pandas as pd
+
+    if len(texts) < LONG_COLUMN:
+        return None
+    # By address first, since rows mostly share their strings. pandas' own hash of text stops at a zero byte.
+    objects, addresses = pd.factorize(np.frombuffer(texts.tobytes(), np.intp))
+    distinct = np.empty(len(addresses), object)
+    distinct[objects] = texts
+    numbers: dict[str | None, int] = {}
+    codes = [numbers.setdefault(text if isinstance(text, str) else None, len(numbers)) for text in distinct]
+    return (np.array(codes, np.int32)[objects], [*numbers]) if _are_short([*numbers]) else None
+
+
+def _are_short(words: list[Any]) -> bool:
+    return all(
+        word is None or (isinstance(word, str) and len(word.encode(errors="replace")) <= MAX_WORD_BYTES)
+        for word in words
+    )
 
 
 def _values(column: Any) -> Any:
