@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from grader.cli import options
 from grader.cli.accommodate import update_other_assignments
@@ -25,6 +26,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--reveal", is_flag=True, help="Put scored inputs and quiz keys in the students' reports.")
 @options.no_sandbox_option
 @click.option("--regrade", is_flag=True, help="Grade every attempt again, even if nothing has changed.")
+@click.option("--no-shortcuts", is_flag=True, help="Grade again, leaving out and sharing no notebook cell.")
 @click.option("--dry-run", is_flag=True, help="Show whose score would move, and store nothing.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on a Dask cluster, as in tls://head:8786.")
 @click.option("--tls-ca-file", type=_FILE, help="The certificate of the cluster's authority.")
@@ -48,12 +50,13 @@ def command(
         settings["scheduler"] = Scheduler(settings["scheduler"], *tls_files)
     elif any(tls_files):
         raise click.UsageError("The --tls options are for a cluster. Name it with --scheduler.")
+    resolved = course.assignment(assignment)
+    if settings.pop("no_shortcuts"):
+        resolved, settings["regrade"] = replace(resolved, shortcuts=False), True
     try:
         with ProgressBar() as progress:
             chosen = GradingOptions(sandbox=not no_sandbox, **settings)
-            summary = grade_class(
-                course, course.assignment(assignment), submissions, out, chosen, progress=progress
-            )
+            summary = grade_class(course, resolved, submissions, out, chosen, progress=progress)
     except KeyboardInterrupt:
         kept = "Nothing was stored." if settings["dry_run"] else "Run the same command to carry on from here."
         click.echo(f"\nStopped. {kept}", err=True)

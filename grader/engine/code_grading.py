@@ -11,6 +11,7 @@ from grader.course.secret import Secret
 from grader.engine.file_grading import FileGrader
 from grader.engine.notebook_grading import NotebookGrader
 from grader.engine.running import run_for_output
+from grader.engine.shortcuts import Shortcuts
 from grader.errors import MachineFault
 from grader.feedback import unanswered
 from grader.judge.collection import Cases
@@ -50,6 +51,7 @@ class CodeGrader:
         self._suite = cache(suite)
         self.suites: dict[str, Suite] = {topic: self._suite(topic, 0) for topic in cases}
         self._grader, self._searcher = cache(self._make_grader), cache(self._make_searcher)
+        self._shortcuts: dict[str, Shortcuts] = {}  # By topic, for all draws.
         self._reference = cache(self._prepared_reference)
 
     def warm_up(self) -> None:
@@ -159,7 +161,12 @@ class CodeGrader:
     def _make_grader(self, topic: str, draw: int) -> FileGrader | NotebookGrader:
         suite = self._suite(topic, draw)
         if isinstance(suite, NotebookSuite):
-            return NotebookGrader(suite, self._launcher, follow_through=self._assignment.follow_through)
+            grader = NotebookGrader(suite, self._launcher, follow_through=self._assignment.follow_through)
+            if self._assignment.shortcuts:
+                if topic not in self._shortcuts:
+                    self._shortcuts[topic] = Shortcuts(suite, self._launcher, grader.limits)
+                grader.shortcuts = self._shortcuts[topic]
+            return grader
         for trial in suite.scored_trials:
             _ = trial.baseline
         if suite.reference is None:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from grader.course.topic import Task
 from grader.engine.file_grading import GradedFile, has_lost, require_sound_machine, used_files
+from grader.engine.shortcuts import Shortcuts
 from grader.feedback import lost_points
 from grader.feedback.explaining import explained, task_result
 from grader.feedback.finding import Failure, find_example
@@ -48,10 +49,20 @@ class NotebookGrader:
             if suite.reference is not None
             else None
         )
+        self.shortcuts: Shortcuts | None = None
         self._sessions: list[Session] = []  # Those of the notebook that is being graded.
 
     def grade(self, work: Work, candidate: Candidate) -> GradedFile:
-        topic, program, self._sessions = self.suite.topic, self.suite.program(work, candidate), []
+        program = self.suite.program(work, candidate)
+        if self.shortcuts:
+            self.shortcuts.mark(program)
+        graded = self._grade(program)
+        return (
+            self._grade(self.suite.program(work, candidate)) if self.shortcuts and program.doubts else graded
+        )
+
+    def _grade(self, program: Program) -> GradedFile:
+        topic, self._sessions = self.suite.topic, []
         with self._session(program) as session:
             runs = {
                 task.name: self._run(task, session)

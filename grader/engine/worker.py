@@ -252,7 +252,8 @@ def _fork_judges(channels: list[Channel], launcher: Launcher) -> Channel:
             launcher.adopt(branch)
             mine = channel
             break
-        branch.connection.close()
+        for fork_server in branch.values():
+            fork_server.connection.close()
     for channel in channels:
         if channel is not mine:
             channel.connection.close()

@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from grader.submission.statements import Statement
 
-_REACHES_ANY_NAME = {
+REACHES_ANY_NAME = {
     *(
         "exec",
         "eval",
@@ -98,7 +98,7 @@ def select(
         any(not statement.is_stateless or statement.looks_into & functions for statement in needed)
         or any(
             statement.has_star_import
-            or statement.words & _REACHES_ANY_NAME
+            or statement.words & REACHES_ANY_NAME
             or statement.alters & guarded
             or own_modules & set(map(package_of, statement.imports))
             for statement in statements

@@ -24,6 +24,7 @@ from grader.sandbox.child.host import Host
 from grader.sandbox.child.loading import StudentLoader
 from grader.sandbox.child.rerun import Rerunner
 from grader.sandbox.child.resources import ResourceLimits
+from grader.sandbox.child.skipping import Skipper
 from grader.sandbox.child.undo import Undo
 from grader.sandbox.protocol.messages import (
     BEFORE_ANY_STEP,
@@ -73,6 +74,7 @@ class Child:
         vars(sys.modules["builtins"]).setdefault("display", print)  # Jupyter provides it.
         WATCH.on_call = self._on_watched_call
         self._downloads = Downloads(partial(self._notice, "download"))
+        self._skipper = Skipper(self._host.namespace, partial(self._notice, "skipped", ""))
         warnings.filterwarnings("always", _CHAINED)
         self._show_warning, warnings.showwarning = warnings.showwarning, self._on_warning
 
@@ -112,6 +114,7 @@ class Child:
         if self._undo and request.first:
             self._undo.begin()
         if self._undo and isinstance(request.target, str):
+            self._skipper.before_answering(request.target)
             self._undo.protect(request.target)
         if self._rerunner is None:
             return self._host.answer(request)
@@ -153,7 +156,7 @@ class Child:
         for names in load.forbidden.values():
             WATCH.add(names)
         self._undo = Undo(host.namespace) if load.undoes_checks else None
-        self._loader = StudentLoader(host, load, self._folder)
+        self._loader = StudentLoader(host, load, self._folder, self._skipper)
         if failure := self._loader.lay_out():
             self._send(Loaded([(BEFORE_ANY_STEP, failure)]))
             return

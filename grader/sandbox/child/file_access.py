@@ -18,6 +18,7 @@ Notice = Callable[[Literal["opened", "wrong_path"], str], None]
 _NOT_HERE = (FileNotFoundError, NotADirectoryError, PermissionError)
 _WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 MAX_COPIED_DATABASE_BYTES = 32 << 20  # A larger one can only be read.
+MAX_MISSED = 1000
 _stat = os.stat
 
 
@@ -29,6 +30,7 @@ class FileAccess:
         self._by_file_name: dict[str, list[str]] = {}
         # Those of the running call. A path that a check passes in is no slip of the student's.
         self.arguments = b""
+        self.missed: set[str] = set()  # The last names of paths that were asked for and absent.
 
     def install(self) -> None:
         """Wraps the functions that open files, before libraries take their own references to them.
@@ -53,7 +55,7 @@ class FileAccess:
         for names in ([name for name in own if not name.endswith(".py")], data):  # The course's win.
             found: dict[str, list[str]] = {}
             for name in names:
-                found.setdefault(_parts(name)[-1], []).append(name)
+                found.setdefault(last_name(name), []).append(name)
             self._by_file_name |= found
 
     def _forgiving(
@@ -109,6 +111,8 @@ class FileAccess:
         if os.fsencode(path) in self.arguments or Path(os.fsdecode(path)).name.encode() in self.arguments:
             return self._passed(Path(os.fsdecode(path)))
         parts = _parts(os.fsdecode(path))
+        if len(self.missed) < MAX_MISSED:
+            self.missed.add(parts[-1])
         names, length = self._by_file_name.get(parts[-1], []), 1
         while len(names) > 1 and length < len(parts):
             length += 1
@@ -163,6 +167,10 @@ def _opens_to_read(mode: str = "r", *args: Any, **kwargs: Any) -> bool:
 def _asks_for_an_input(*args: Any, **kwargs: Any) -> bool:
     """`shutil` asks whether the place that it is about to copy to is taken."""
     return all(frame.f_globals is not vars(shutil) for frame, _ in walk_stack(sys._getframe()))
+
+
+def last_name(path: str) -> str:
+    return _parts(path)[-1]
 
 
 def _parts(path: str) -> list[str]:

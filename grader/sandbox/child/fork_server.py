@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, NoReturn
 import msgspec
 
 from grader.sandbox.child.file_access import FILES
-from grader.sandbox.child.resources import ResourceLimits
+from grader.sandbox.child.resources import ResourceLimits, mapped_bytes
 from grader.sandbox.protocol.messages import Channel, encode
 from grader.sandbox.protocol.setup import Clone, Order, Ready, Reap, Setup
 
@@ -85,11 +85,12 @@ class ForkServer:
         self._confinement = confinement
         self._die_with_parent = die_with_parent
         self._child = Child()
+        self._shared_bytes = 0
         os.umask(0o077)
 
     def serve(self, control: Channel) -> None:
         """Takes orders until its judge is gone."""
-        limits = ResourceLimits()
+        limits = ResourceLimits(self._shared_bytes)
         receive, reply = control.connection.recvmsg, control.connection.send
         room_for_a_socket = socket.CMSG_SPACE(DESCRIPTOR_BYTES)
         while True:
@@ -132,9 +133,21 @@ class ForkServer:
             if not os.fork():
                 if order.modules:
                     preload(self._setup, order.modules)
-                self.serve(_channel(descriptor))
+                channel = _channel(descriptor)
+                if order.shared:
+                    self._load_shared(order.shared)
+                    channel.send(b"")
+                self.serve(channel)
         finally:
             os._exit(1)
+
+    def _load_shared(self, path: str) -> None:
+        from grader.sandbox.child import sharing
+
+        before = mapped_bytes()
+        sharing.load(path)
+        gc.freeze()
+        self._shared_bytes += mapped_bytes() - before
 
 
 def _channel(descriptor: int) -> Channel:

@@ -43,11 +43,11 @@ def no_call_backs(call: CallBack) -> Answer:
 def close_figures(numbers: Iterable[int] | None = None) -> None:
     """All of pyplot's, by default. A closed figure can still be read and drawn on."""
     with suppress(Exception):
-        for number in _open_figures() if numbers is None else numbers:
+        for number in open_figures() if numbers is None else numbers:
             sys.modules["matplotlib.pyplot"].close(number)
 
 
-def _open_figures() -> list[int]:
+def open_figures() -> list[int]:
     pyplot = sys.modules.get("matplotlib.pyplot")
     return pyplot.get_fignums() if pyplot else []
 
@@ -203,7 +203,7 @@ class Host:
 
     def _prepare_call(self, request: Request, repeat: int) -> Any:
         """Its arguments. Like a notebook's cell it gets a new figure, unless it goes on with an earlier result."""
-        earlier_figures = _open_figures()
+        earlier_figures = open_figures()
         try:
             arguments, has_handle = self._unpack(request.arguments, repeat)
         except MemoryError:

@@ -21,7 +21,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from grader.sandbox.child.host import Callback, Host
-from grader.sandbox.protocol.messages import IN_A_MODULE, Load, Raised, Run, Step
+from grader.sandbox.child.sharing import Recorder, Sharer
+from grader.sandbox.child.skipping import Skipper
+from grader.sandbox.protocol.messages import IN_A_MODULE, SAVE_SHARED, Load, Raised, Run, Step
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
@@ -33,13 +35,17 @@ DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT)
 class StudentLoader(Loader):
     """It is also the importer of the student's own modules, which get the same treatment."""
 
-    def __init__(self, host: Host, load: Load, root: str) -> None:
+    def __init__(self, host: Host, load: Load, root: str, skipper: Skipper) -> None:
         self._host, self._load, self._root = host, load, Path(root)
         self._folder = str(Path(root, load.file_name).parent)
         self._modules = {str(Path(root, name)): steps for name, steps in load.modules.items()}
         self._helpers = {name: self._stand_in(name, value) for name, value in load.helpers.items()}
         self._failures: list[tuple[int, Raised]] = []
         self._displaced: dict[str, ModuleType] = {}
+        self._skipper, self._sharer = skipper, Sharer(host.namespace, Path(self._folder))
+        if load.records:
+            self._sharer = recorder = Recorder(host.namespace, Path(self._folder), host.services["<plots>"])
+            host.services[SAVE_SHARED] = recorder.save
 
     def lay_out(self) -> Raised | None:
         """Writes the student's files, and enters the graded file's folder. Returns the error of a full disk."""
@@ -84,7 +90,10 @@ class StudentLoader(Loader):
             before_step(index, step)
             _call_each(self._host.after_place if step.follows_place else [])
             _call_each(self._host.before_cell if step.starts_cell else [])
-            self._run_step(index, step, namespace)
+            self._skipper.arrive_at(step)
+            if not (self._sharer.has_done(index, step) or self._skipper.skips(index, step)):
+                self._run_step(index, step, namespace)
+            self._sharer.after(index)
             namespace.update(self._helpers)
             _call_each(self._host.after_cell if step.ends_cell else [])
         return self._failures

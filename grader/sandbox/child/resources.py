@@ -14,13 +14,11 @@ MAX_OPEN_FILES = 128
 class ResourceLimits:
     """Memory is limited to what this process has mapped by now, and the course's allowance on top."""
 
-    def __init__(self) -> None:
+    def __init__(self, shared_bytes: int = 0) -> None:
+        """What was worked out once for the class counts against the allowance, as if the code had made it."""
         # The limit for the student's code, and for sending its answer.
         self._memory: tuple[int, int] | None = None
-        if sys.platform == "linux":
-            self._mapped_bytes = (
-                int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
-            )
+        self._mapped_bytes = mapped_bytes() - shared_bytes
 
     def impose_fixed(self) -> None:
         if sys.platform != "win32":
@@ -45,6 +43,13 @@ class ResourceLimits:
             yield
         finally:
             resource.setrlimit(resource.RLIMIT_AS, self._memory)
+
+
+def mapped_bytes() -> int:
+    """0 except on Linux, which alone can limit them."""
+    if sys.platform != "linux":
+        return 0
+    return int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
 
 
 def _lower(kind: int, soft: int, hard: int) -> tuple[int, int]:

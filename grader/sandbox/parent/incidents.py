@@ -36,6 +36,11 @@ def of_stop(stop: Stopped) -> Incident | None:
     return None
 
 
+def may_be_for_want_of_memory(incident: Incident) -> bool:
+    """A library that gets none may crash."""
+    return incident.kind == "limit" and incident.text not in _LIMITS.values()
+
+
 def of_error(error: Raised, limits: Limits, is_short_of: Callable[[int], bool]) -> Incident | None:
     """Ask while the child's files are still on the disk."""
     if error.errno in (errno.ENOSPC, errno.EDQUOT):

@@ -55,7 +55,7 @@ class Launcher:
         self._folder, self._optional, self.data, self.hidden = folder, optional, data, hidden
         self.passed = passed  # Files whose paths only the checks know. No child has them from the start.
         self.is_background = False  # Whether its children give way to other work.
-        self._forks = processes.can_fork()
+        self.forks = processes.can_fork()
         libraries = library_path([*hidden, PACKAGE])
         self._setup = Setup(
             preload,
@@ -66,10 +66,12 @@ class Launcher:
         )
         cache = user_cache_path("exercise-grader", appauthor=False) / "matplotlib"
         self._environment = scrubbed_environment(folder, libraries, cache)
-        self._fork_servers: dict[frozenset[str], Channel] = {}
+        # The first fork server is under "". The others each hold what one topic's class shares.
+        self._roots: dict[str, Channel] = {}
+        self._fork_servers: dict[tuple[str, frozenset[str]], Channel] = {}  # Those with more modules.
         self._errors = TemporaryFile(dir=folder)  # noqa: SIM115
-        if self._forks:
-            self._root = self._start("grader.sandbox.child.fork_server", folder)[1]
+        if self.forks:
+            self._roots[""] = self._start("grader.sandbox.child.fork_server", folder)[1]
         elif confined:
             raise cannot_confine(
                 "it does not run Linux" if sys.platform != "linux" else "GRADER_SPAWN is set"
@@ -80,21 +82,21 @@ class Launcher:
     @cached_property
     def sandbox(self) -> Sandbox:
         """Waits for the fork server."""
-        if not self._forks:
+        if not self.forks:
             return "none"
-        ready = msgspec.msgpack.decode(self._greeting(self._root), type=Ready)
+        ready = msgspec.msgpack.decode(self._greeting(self._roots[""]), type=Ready)
         if ready.refusal:
             raise cannot_confine(ready.refusal)
         return cast(Sandbox, ready.sandbox)
 
-    def launch(self, imports: Iterable[str] = (), working_folder: str = "") -> Process:
+    def launch(self, imports: Iterable[str] = (), working_folder: str = "", shares: str = "") -> Process:
         """The course's data is laid out at the top of the scratch folder, and again in `working_folder`."""
-        if not self._forks:
+        if not self.forks:
             # The next one imports while this one works.
             process, self._spare = self._spare, self._spawn()
             self._greeting(Channel(process.connection))
         else:
-            process = self._fork(self._fork_server_for(imports))
+            process = self._fork(self._fork_server_for(imports, shares))
         process.is_background = self.is_background
         try:
             process.given_bytes = sum(
@@ -104,6 +106,17 @@ class Launcher:
             process.end()
             raise
         return process
+
+    def share(self, topic: str, recordings: Path) -> bool:
+        """Starts the fork server whose children inherit a topic's recordings. False if it could not load them."""
+        fork_server = Channel(self._connect(self._fork_server_for(()), Clone([], str(recordings)))[0])
+        try:
+            fork_server.receive()
+        except (EOFError, ConnectionError):
+            fork_server.connection.close()
+            return False
+        self._roots[topic] = fork_server
+        return True
 
     def without(self, name: str) -> "Launcher":
         """One that leaves out a data file, so that a program can bring another in its place."""
@@ -134,21 +147,23 @@ class Launcher:
 
     def close(self) -> None:
         """For a process that outlives its launcher. A fork server ends when its connection does."""
-        if self._forks:
-            for fork_server in (self._root, *self._fork_servers.values()):
-                fork_server.connection.close()
+        if self.forks:
+            self.adopt({})
         else:
             self._spare.end()
         self._errors.close()
 
-    def branch(self) -> Channel:
-        """A fork server of its own for a judge that is about to be forked from this one."""
-        return Channel(self._connect(self._fork_server_for(()), Clone([]))[0])
+    def branch(self) -> dict[str, Channel]:
+        """Fork servers of its own for a judge that is about to be forked from this one."""
+        return {
+            name: Channel(self._connect(self._fork_server_for((), name), Clone([]))[0])
+            for name in self._roots
+        }
 
-    def adopt(self, branch: Channel) -> None:
-        for fork_server in (self._root, *self._fork_servers.values()):
+    def adopt(self, branch: dict[str, Channel]) -> None:
+        for fork_server in (*self._roots.values(), *self._fork_servers.values()):
             fork_server.connection.close()
-        self._root, self._fork_servers = branch, {}
+        self._roots, self._fork_servers = branch, {}
 
     def _greeting(self, channel: Channel) -> bytes:
         """The first message of a new interpreter. If it died instead, its last words say why."""
@@ -172,18 +187,18 @@ class Launcher:
 
         return Process(pid, connection, scratch, end)
 
-    def _fork_server_for(self, imports: Iterable[str]) -> Channel:
+    def _fork_server_for(self, imports: Iterable[str], shares: str = "") -> Channel:
         _ = self.sandbox
         named = {module.partition(".")[0] for module in imports}
         modules = frozenset(module for module in self._optional if module.partition(".")[0] in named)
         if not (modules := modules.difference(self._setup.preload)):
-            return self._root
-        fork_server = self._fork_servers.pop(modules, None)
+            return self._roots[shares]
+        fork_server = self._fork_servers.pop((shares, modules), None)
         if fork_server is None:
-            fork_server = Channel(self._connect(self._root, Clone(sorted(modules)))[0])
+            fork_server = Channel(self._connect(self._roots[shares], Clone(sorted(modules)))[0])
             if len(self._fork_servers) >= MAX_FORK_SERVERS:
                 self._fork_servers.pop(next(iter(self._fork_servers))).connection.close()
-        self._fork_servers[modules] = fork_server  # The last is the most recently used.
+        self._fork_servers[shares, modules] = fork_server  # The last is the most recently used.
         return fork_server
 
     def _connect(self, fork_server: Channel, order: Fork | Clone) -> tuple[socket.socket, int]:

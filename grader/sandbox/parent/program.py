@@ -38,6 +38,10 @@ class Program:
     # For a notebook topic: where each question is checked, and those for which any code was written.
     spans: dict[str, Span] = field(default_factory=dict)
     attempted: set[str] = field(default_factory=set)
+    shares: str = ""  # The topic whose recorded passages it may take.
+    records: bool = False  # Whether it is the handout, run to record them.
+    # Why its shortcuts may have made a difference. Copies of the program add to the same set.
+    doubts: set[str] = field(default_factory=set)
 
     @property
     def folder(self) -> str:

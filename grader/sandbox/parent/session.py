@@ -198,6 +198,8 @@ class Session(ExitStack):
             observed.opened.add(notice.name)
         elif notice.kind == "wrong_path" and (is_own or notice.name in self._launcher.data):
             observed.wrong_paths.setdefault(notice.name, next(iter(notice.lines), None))
+        elif notice.kind == "skipped":
+            self.program.doubts.add("It needs a statement that was left out.")
         elif notice.kind == "chained":
             observed.chained_line = observed.chained_line or next(iter(notice.lines), None)
         elif notice.kind == "download":
@@ -210,6 +212,8 @@ class Session(ExitStack):
         observed, step = self.observed, self._step if step is None else step
         if incident is None:
             return
+        if self.program.shares and incidents.may_be_for_want_of_memory(incident):
+            self.program.doubts.add("It holds the shared results from the start, used or not.")
         if incident.kind == "machine":
             observed.machine_fault = incident.text
         elif step is None and len(observed.incidents) < MAX_OBSERVED:
@@ -284,7 +288,7 @@ class Session(ExitStack):
 
     def _start_child(self) -> Supervisor:
         with _laying_out():
-            process = self._launcher.launch(self.program.imports, self.program.folder)
+            process = self._launcher.launch(self.program.imports, self.program.folder, self.program.shares)
         self._lacks_passed_files = self._is_scored and bool(self._launcher.passed)
         program, limits, observed = self.program, self._limits, self.observed
         self.child = child = Supervisor(process, limits, program.source.name)
@@ -303,6 +307,7 @@ class Session(ExitStack):
             limits.file_mb,
             undoes_checks=program.topic.is_notebook,
             downloads=program.topic.downloads,
+            records=program.records,
         )
         child.allow(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))
         child.send(encode(load))

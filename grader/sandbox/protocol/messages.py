@@ -13,6 +13,8 @@ from msgspec import Struct
 
 HEADER_BYTES = 8
 LEND = "<lend>"  # The service that pickles one of the reference's values, for follow-through.
+SAVE_SHARED = "<save shared>"  # The service that writes what the handout's passages gave,
+SHARED_FILE = "shared.pickle"  # to this file in the scratch folder.
 PROBE = "__probe__"  # By this name, edited code tells the judge a value, or asks it for one.
 # These stand in place of a step's index.
 BEFORE_ANY_STEP = -2  # The child is set up, and no code of the student's has run.
@@ -21,6 +23,27 @@ IN_A_MODULE = -1  # For a step of an imported file.
 
 class Message(Struct, tag=True, array_like=True, frozen=True):
     pass
+
+
+class Skip(Struct, array_like=True, frozen=True):
+    """Steps that may be left out together, if the names that they read are what these say."""
+
+    count: int
+    reads: list[str]  # Plain data.
+    functions: list[str]  # The notebook's own.
+    imported: dict[str, str]  # With the dotted path of each.
+    binds: list[str]
+    draws: bool
+
+
+class Passage(Struct, array_like=True, frozen=True):
+    """Steps that the handout gives, whose results may have been recorded for the whole class."""
+
+    number: int
+    count: int
+    reads: list[str]
+    binds: list[str]
+    defines: list[str]  # By imports and definitions.
 
 
 class Step(Struct, array_like=True, frozen=True):
@@ -37,6 +60,10 @@ class Step(Struct, array_like=True, frozen=True):
     follows_place: bool = False  # It is the first after a question's place.
     seed: int | None = None  # Set before it runs.
     lent: dict[str, bytes | None] = {}  # Names that are set before it runs, as `Load.helpers` are.
+    # These are the shortcuts. The first two are on the first of the steps that they cover.
+    skip: Skip | None = None
+    passage: Passage | None = None
+    needs: list[str] = []  # Those of the names that it reads which a skipped step binds too.
 
 
 class Load(Message, frozen=True):
@@ -51,6 +78,7 @@ class Load(Message, frozen=True):
     file_mb: int
     undoes_checks: bool = False  # Whether each check's effects are undone.
     downloads: dict[str, str] = msgspec.field(default_factory=dict)  # The file that answers each URL.
+    records: bool = False  # Whether it is the handout, whose passages are to be recorded.
 
 
 class Run(Message, frozen=True):
@@ -119,7 +147,7 @@ class Forbidden(Message, frozen=True):
     line: int | None
 
 
-NoticeKind = Literal["opened", "wrong_path", "download", "forbidden", "chained"]
+NoticeKind = Literal["opened", "wrong_path", "download", "forbidden", "chained", "skipped"]
 
 
 class Noticed(Message, frozen=True):

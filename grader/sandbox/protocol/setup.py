@@ -26,6 +26,7 @@ class Clone(Struct, tag=True, frozen=True):
     """Comes with the socket of a new fork server that has these modules too."""
 
     modules: list[str]
+    shared: str = ""  # A file of recorded passages to load. The new server's first message says that it has.
 
 
 class Reap(Struct, tag=True, frozen=True):
