@@ -120,7 +120,7 @@ def read_a_hazard_ratio(rng: Generator) -> Question:
         wrong={
             f"They stay well for {cut}% longer on average": "The ratio compares rates, not times.",
             f"In the end {cut}% fewer of them will relapse": "Given long enough, all might relapse in both groups.",
-            f"Each has a {100 - cut}% chance of relapsing some day": "A hazard ratio is not a probability.",
+            f"Each one's chance of relapsing some day is {100 - cut}%": "A hazard ratio is not a probability.",
         },
         explanation="It compares the rates of relapse at any one time, among those who have not yet relapsed.",
     )
