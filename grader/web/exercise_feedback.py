@@ -17,6 +17,7 @@ from grader.report.templates import render
 from grader.web.context import edition, site
 from grader.web.exercises import Exercise
 from grader.web.open_practice import own_progress
+from grader.web.practice_judges import tasks_to_search
 from grader.workflow.upload_rules import Files
 
 Reply = dict[str, object]
@@ -49,7 +50,7 @@ def run(exercise: Exercise, files: Files, _: str) -> Reply:
 def check(exercise: Exercise, files: Files, _: str) -> Reply:
     """Names the task whose line is worth a search. The page asks for that next, so the verdict never waits for it."""
     result = _checked(exercise, files)
-    to_search = next((part.name for part in result.tasks if part.unexplained), None)
+    to_search = next(iter(tasks_to_search(result)), None)
     return _feedback(exercise, result) | {"search": to_search}
 
 

@@ -68,22 +68,33 @@ class PracticeJudges:
         self._ahead.submit(self._pools.warm, self._plan(checks))
 
     def judge(self, checks: Checks, submission: Submission) -> Result:
+        with self._turn(submission.student, checks), self._pools.using(self._plan(checks)) as pool:
+            return self._result(pool, submission)
+
+    def explained(self, checks: Checks, submission: Submission, task: str) -> Result:
+        """Checks it, and searches for the cause of one task's failure. The student may check again meanwhile."""
+        with (
+            self._turn((submission.student, "search"), checks),
+            self._pools.using(self._plan(checks)) as pool,
+        ):
+            result = self._result(pool, submission)
+            if task not in tasks_to_search(result):
+                return result
+            if not self._search_line.acquire(timeout=_SECONDS_TO_AWAIT_A_SEARCH):
+                raise _busy()
+            try:
+                return pool.explained(submission, result, task, shows_edits=True)
+            finally:
+                self._search_line.release()
+
+    def _result(self, pool: Pool, submission: Submission) -> Result:
         student = submission.student
         line: AbstractContextManager[object] = self._slow_line if student in self._slow else nullcontext()
-        with self._turn(student, checks), line, self._pools.using(self._plan(checks)) as pool:
+        with line:
             started = time.monotonic()
             result = pool.submit(submission).result()
         (self._slow.add if time.monotonic() - started > _SLOW_SECONDS else self._slow.discard)(student)
         return result
-
-    def explained(self, checks: Checks, submission: Submission, task: str) -> Result:
-        """Checks it, and searches for the cause of one task's failure. The student may check again meanwhile."""
-        with self._turn((submission.student, "search"), checks), ExitStack() as stack:
-            if not self._search_line.acquire(timeout=_SECONDS_TO_AWAIT_A_SEARCH):
-                raise _busy()
-            stack.callback(self._search_line.release)
-            pool = stack.enter_context(self._pools.using(self._plan(checks)))
-            return pool.explained(submission, pool.submit(submission).result(), task, shows_edits=True)
 
     def close(self) -> None:
         self._ahead.shutdown(cancel_futures=True)
@@ -142,6 +153,13 @@ class PracticeJudges:
                     background=self._is_shared,
                 )
             )
+
+
+def tasks_to_search(result: Result) -> list[str]:
+    """A search runs the code many times, so one through code that reached a limit would hold up everyone's."""
+    if any(note.kind == "limit" for note in result.notes):
+        return []
+    return [part.name for part in result.tasks if part.unexplained]
 
 
 def _busy() -> ServiceUnavailable:

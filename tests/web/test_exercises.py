@@ -125,7 +125,8 @@ def test_an_endless_loop_gives_way_and_a_student_has_one_run_at_a_time(server):
         assert press(other, FREE, "check", RIGHT).json["passed"]
         os.kill(looper, signal.SIGABRT)  # Beside other tests, it might wait long for its share of spare time.
         assert "begun" in looping.result().json["panel"]
-    assert "endless loop" in press(student, FREE, "check", ENDLESS).json["panel"]
+    reply = press(student, FREE, "check", ENDLESS).json
+    assert "endless loop" in reply["panel"] and reply["search"] is None
 
 
 def test_each_student_has_a_rate_limit_which_leaves_drafts_alone(server, monkeypatch):
