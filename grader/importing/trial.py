@@ -31,6 +31,8 @@ def failures(root: Path, topic: str, *, sandbox: bool) -> dict[str, list[str]]:
 
 
 def _reasons(part: PartResult) -> list[str]:
+    if part.status == "not_attempted" and not part.needs_a_person:
+        return ["the solution leaves it blank."]
     by_cause = defaultdict(list)
     for check in part.checks:
         if check.status not in ("passed", "not_run"):

@@ -180,6 +180,14 @@ def test_a_check_that_the_solution_fails_sends_its_question_to_a_person_until_it
     assert grade(course, ana=RIGHT)["ana"]["q1"] == 1
 
 
+def test_a_question_that_the_solution_leaves_blank_goes_to_a_person(tmp_path, course):
+    filled = save(tmp_path / "filled.ipynb", otter_notebook("...", "mm / 25.4", "inches(max(rain))"))
+    said = grader(
+        "import", write_otter(tmp_path / "old", otter_notebook()), "--solution", filled, "--into", course
+    )
+    assert "q1 goes to a person: the solution leaves it blank" in said and "q3 goes" not in said
+
+
 def test_a_missing_library_is_named_first_and_sets_nothing_aside(tmp_path, course):
     path = write_master(tmp_path / "old", [*MASTER[:2], code("import rain_gauge_tools"), *MASTER[2:]])
     assert grader("import", path, "--into", course).startswith("This machine lacks rain_gauge_tools")
