@@ -43,6 +43,8 @@ def ours(
     results = [json.loads(line) for line in (outputs / "results.jsonl").read_bytes().splitlines()]
     if any(result["sandbox"] in (None, "none") for result in results):
         raise click.ClickException("Some submissions were not graded under confinement.")
+    if any(task["status"] == "grader_error" for result in results for task in result["tasks"]):
+        raise click.ClickException(f"A check of {topic} could not be run. Run `grader verify` on its course.")
     if len(list((outputs / "reports").iterdir())) != len(files):
         raise click.ClickException("Some reports were not written.")
     shutil.rmtree(folder)

@@ -171,6 +171,12 @@ def test_a_given_passage_runs_once_for_the_class(graders, right):
     assert (len(hurried), len(unhurried)) == (1, 2)
 
 
+def test_a_passage_that_draws_nothing_is_shared_whatever_was_drawn_before(graders, right):
+    cells = changed(right, q3="state = str(summed_at)")
+    drawing = changed(cells, q1="total = rides['km'].sum()\nnp.random.rand()")
+    assert shown(graders[0](drawing))[1] == shown(graders[0](cells))[1]
+
+
 def test_a_plot_that_no_check_needs_is_not_drawn(graders, right):
     result = graders[0](with_cells(right, (MIDDLE, "steps = sum(range(10**15))\nplt.plot([steps]);")))
     assert (scores(result), result.notes) == (FULL, [])

@@ -41,7 +41,7 @@ class Recording:
     # Another file could make a difference if it has a name that was asked for, or if a folder was listed.
     missed: set[str] = field(default_factory=set)
     lists_files: bool = False
-    random_state_after: Any = None
+    random_state_after: Any = None  # None if it neither drew nor seeded, so that any state will do.
     results: dict[str, Any] = field(default_factory=dict)
     # Names whose values cannot be copied, such as an open file.
     lost: list[str] = field(default_factory=list)
@@ -58,8 +58,8 @@ class Recording:
     def holds_for(self, other: "Recording") -> bool:
         others = other.files.keys() - self.files.keys()
         return (
-            (self.values, self.settings, self.random_state)
-            == (other.values, other.settings, other.random_state)
+            (self.values, self.settings) == (other.values, other.settings)
+            and (self.random_state_after is None or self.random_state == other.random_state)
             and self.files.items() <= other.files.items()
             and not any(
                 self.lists_files or each.endswith(".py") or last_name(each) in self.missed for each in others
@@ -112,8 +112,9 @@ class Sharer:
 
     def _take(self, recording: Recording) -> None:
         self._namespace.update(recording.results | dict.fromkeys(recording.lost, UNSET))
-        random.setstate(recording.random_state_after[0])
-        np.random.set_state(recording.random_state_after[1])
+        if recording.random_state_after is not None:
+            random.setstate(recording.random_state_after[0])
+            np.random.set_state(recording.random_state_after[1])
 
 
 class Recorder(Sharer):
@@ -128,17 +129,15 @@ class Recorder(Sharer):
 
     def has_done(self, index: int, step: Step) -> bool:
         if step.passage:
-            from unittest.mock import patch
-
             started = time.process_time()
             self._passage, self._until = step.passage, index + step.passage.count
             self._recording = Recording.start(step.passage, self._namespace, self._folder)
             self._comparing_seconds = time.process_time() - started
             self._before, self._traces = dict(self._namespace), self._other_traces()
-            self._listers = [
-                self._watches.enter_context(patch.object(os, name, wraps=getattr(os, name)))
-                for name in ("listdir", "scandir")
-            ]
+            self._listers = self._watch(os, "listdir", "scandir")
+            self._seeders = self._watch(np.random, "seed", "set_state") + self._watch(
+                random, "seed", "setstate"
+            )
             FILES.missed.clear()
             self._started = time.process_time()
         return False
@@ -162,7 +161,11 @@ class Recorder(Sharer):
         """Only if binding its names, and moving the random generators on, is all that the passage did."""
         recording.missed = set(FILES.missed)
         recording.lists_files = len(FILES.missed) >= MAX_MISSED or any(each.called for each in self._listers)
-        recording.random_state_after = circumstances.random_state()
+        state = circumstances.random_state()
+        if circumstances.digest(state) != recording.random_state or any(
+            each.called for each in self._seeders
+        ):
+            recording.random_state_after = state
         now = self._namespace
         changed = {
             name for name in now | self._before if now.get(name, now) is not self._before.get(name, now)
@@ -192,6 +195,12 @@ class Recorder(Sharer):
         if has_room and os.fsencode(os.environ["HOME"]) not in results:  # Each child has its own folder.
             self._pickles += [pickle.dumps((passage.number, recording)), results]
             self._lost[passage.number] = recording.lost
+
+    def _watch(self, module: object, *names: str) -> list[Any]:
+        from unittest.mock import patch
+
+        patches = (patch.object(module, name, wraps=getattr(module, name)) for name in names)
+        return [*map(self._watches.enter_context, patches)]
 
     def _other_traces(self) -> object:
         written = {path: path.lstat().st_mtime_ns for path in Path(os.environ["HOME"]).rglob("*")}
