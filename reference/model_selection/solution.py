@@ -89,9 +89,9 @@ def _aic(df: pd.DataFrame, target: str, names: set[str]) -> float:
         "Write a helper that gives the AIC of a set of features. It must cope with the empty set.",
         "In each round, score every model that is one step away, and compare the best with the current one.",
         "Score them all again after each step: a feature's worth depends on which others are in.",
-        "In the example the AIC is 37.65 with no features, 12.26 with a, 39.65 with b, and 14.26 with "
-        "both. Forward search adds a, and stops because 14.26 is higher. Backward search starts at 14.26 "
-        "and removes b, then stops because 37.65 is higher.",
+        "In the example the AIC is 37.63 with no features, 10.76 with a, 39.63 with b, and 12.76 with "
+        "both. Forward search adds a, and stops because 12.76 is higher. Backward search starts at 12.76 "
+        "and removes b, then stops because 37.63 is higher.",
     ],
 )
 def stepwise(df: pd.DataFrame, target: str, direction: str) -> set[str]:

@@ -110,8 +110,8 @@ def p_values(coef: np.ndarray, se: np.ndarray, df: int) -> np.ndarray:
         "Fit one model to all the features together, then find its standard errors and p-values.",
         "The degrees of freedom are n - p - 1. Skip the first p-value, which is the intercept's.",
         "In the example the fit is 8.833 + 5.5a - 0.333b, on 6 - 2 - 1 = 3 degrees of freedom. The slopes' "
-        "SEs are 0.3333 and 0.5443, so their statistics are 16.5 and -0.61. The p-values are 0.0005 and "
-        "0.58, and only that of a is below 0.05.",
+        "SEs are 0.3727 and 0.6086, so their statistics are 14.8 and -0.55. The p-values are 0.0007 and "
+        "0.62, and only that of a is below 0.05.",
     ],
 )
 def significant_features(df: pd.DataFrame, target: str, alpha: float) -> set[str]:
