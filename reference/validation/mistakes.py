@@ -33,7 +33,7 @@ def sizes_rounded(n: int, f_val: float, f_test: float, rng: Generator) -> Split:
 
 @mistake(
     "random_split",
-    says="Some rows are in none of your sets. Give training every row that is not held out.",
+    says="Some rows are in none of your sets. Start each piece where the one before it ends.",
     when=lambda split, n, *others: len(split) == 3 and sum(map(len, split)) < n,
 )
 def rows_lost_in_rounding(n: int, f_val: float, f_test: float, rng: Generator) -> Split:
