@@ -279,7 +279,8 @@ class Ledger:
     @cached_property
     def blank(self) -> Result:
         """The result of handing in nothing."""
-        return ungraded(self.course, self.assignment, "", "missing", _NOTHING)
+        problem = "No score has been entered." if self.assignment.offline else _NOTHING
+        return ungraded(self.course, self.assignment, "", "missing", problem)
 
     @cached_property
     def download(self) -> DownloadRecord:

@@ -20,9 +20,10 @@ from grader.insight.similarity import SimilarPair
 from grader.parts import PartPath
 from grader.report.distribution import distribution
 from grader.report.templates import render
+from grader.report.wording import STATES
 
 # For `grader.report.templates.asset`.
-STYLES = ("shared/base.css", "class/class.css")
+STYLES = ("shared/base.css", "shared/controls.css", "class/class.css")
 SCRIPTS = ("class/class.js",)
 
 # Beyond these, groups and pairs are listed without code, so that the page stays small.
@@ -121,6 +122,8 @@ def _values(
     return {
         "course_title": overview.course.config.title,
         "title": overview.assignment.title or overview.assignment.name,
+        "is_offline": overview.assignment.offline,
+        "states": STATES | ({"missing": "No score"} if overview.assignment.offline else {}),
         "rows": rows,
         "labels": overview.labels,
         "statuses": Counter(each.status for each in standings),

@@ -88,8 +88,8 @@ def write_bikes(root, cells=CELLS, checks=CHECKS, mistakes=MISTAKES):
     return open_course(root)
 
 
-def cells_of(course, *, solved=True):
-    text = (solution_notebook if solved else stub_notebook)(course, "bikes")
+def cells_of(course, *, solved=True, topic="bikes"):
+    text = (solution_notebook if solved else stub_notebook)(course, topic)
     return [(cell["cell_type"], "".join(cell["source"])) for cell in json.loads(text)["cells"]]
 
 
