@@ -56,6 +56,12 @@
     }
   }
 
+  // Tasks that pass would otherwise push it out of sight.
+  function showFirstFailure() {
+    const failure = panel.querySelector(".part[open]");
+    if (failure?.previousElementSibling?.matches(".part")) results.scrollTop = failure.offsetTop - summary.offsetHeight;
+  }
+
   function setBusy(state) {
     isBusy = state;
     for (const button of desk.querySelectorAll("[data-action]")) button.setAttribute("aria-disabled", state);
@@ -75,6 +81,7 @@
     results.scrollTop = 0;
     if (reply?.hints) hints.firstElementChild.focus({ preventScroll: true });
     (reply?.hints ? hints : summary).scrollIntoView({ block: "nearest" });
+    if (action === "check" && reply) showFirstFailure();
     if (!reply?.search) return;
     // The verdict stands without the line, so a search that fails or is overtaken says nothing.
     const found = await ask("search", reply.search, cells).catch(() => null);

@@ -9,6 +9,10 @@ class Field {
     this.area = element.querySelector("textarea");
     this.onChange = () => {};
     this.area.addEventListener("input", () => this.onChange());
+    // Typing takes the place of a written answer's prompt.
+    for (const event of ["focus", "click"]) {
+      this.area.addEventListener(event, () => this.text.trim() === element.dataset.prompt && this.area.select());
+    }
   }
 
   get text() {
