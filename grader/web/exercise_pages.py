@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
 from grader.course.folder import Course
+from grader.course.marks import ANSWER_PROMPT
 from grader.course.stubs import RULES
 from grader.gradebook.drafts import DraftEdit
 from grader.lessons.reading import has_own_lesson, lesson_of
@@ -60,6 +61,7 @@ def exercise_page(exercise: Exercise, dropped: str = "") -> str:
         admission=admission,
         lesson=lesson_of(course, topic.id) if has_lesson else None,
         rules=RULES,
+        answer_prompt=ANSWER_PROMPT,
         given=_given_cells(course, topic.id) if topic.is_notebook else {},
         answers=starters | saved,
         orphans=[text for cell, text in saved.items() if cell not in starters and text.strip()],

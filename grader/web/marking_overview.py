@@ -14,6 +14,7 @@ from grader.marking.desk import Marking
 from grader.marking.index import questions_of
 from grader.marking.regrades import requests
 from grader.marking.sharing import Share
+from grader.web.assignment_tabs import tabs_of
 from grader.web.context import edition, ledger_of, page, person, site
 from grader.web.marking_desk import prepare_answers
 from grader.web.marking_forms import edit_rubric, marking_of, typed_in_rubric
@@ -43,6 +44,7 @@ def overview(name: str, notices: list[tuple[str, str]] | None = None) -> Respons
     placements = site().book.placements(name).values()
     return page(
         "marking_overview",
+        tabs=tabs_of(marking.assignment) if is_instructor and not site().local else None,
         assignment=marking.assignment,
         questions=marking.questions,
         rows=rows,

@@ -11,6 +11,7 @@ from grader.gradebook.ledger import Ledger
 from grader.gradebook.sittings import duration, sitting_line
 from grader.gradebook.stored import Change
 from grader.web.admission import Admission
+from grader.web.assignment_tabs import tabs_of
 from grader.web.context import admission_of, ledger_of, page, person, received, site
 from grader.web.decisions import reported, warn_of_extensions
 
@@ -63,7 +64,13 @@ def overview(name: str) -> ResponseReturnValue:
     if not ledger.assignment.minutes:
         return page("refusal", title="No sittings", reason="This assignment has no minutes in course.toml.")
     admissions = [Admission(ledger, student, received()) for student in ledger.students()]
-    return page("staff_sittings", assignment=ledger.assignment, admissions=admissions, duration=duration)
+    return page(
+        "staff_sittings",
+        tabs=tabs_of(ledger.assignment),
+        assignment=ledger.assignment,
+        admissions=admissions,
+        duration=duration,
+    )
 
 
 @staff.post("/more-time")

@@ -20,6 +20,7 @@ from grader.report.class_page import CommentForm, render_class_fragment
 from grader.report.student import render_fragment
 from grader.report.wording import count
 from grader.web.admission import Admission
+from grader.web.assignment_tabs import tabs_of
 from grader.web.context import assignment_named, edition, ledger_of, page, person, site
 from grader.web.decisions import admission_in_query, back, reported
 from grader.web.exports import lms_of, needs_worksheet
@@ -73,6 +74,7 @@ def class_page(name: str) -> ResponseReturnValue:
     )
     return page(
         "staff_class",
+        tabs=tabs_of(ledger.assignment),
         assignment=ledger.assignment,
         body=body,
         progress=progress,
@@ -88,7 +90,6 @@ def class_page(name: str) -> ResponseReturnValue:
         names=book.names(name),
         moved=latest_moves(book.log(name)),
         dropped=sorted({*ledger.students(dropped=True)} - {*ledger.students()}),
-        has_teams=bool(teams or ledger.assignment.teams),
         uneven=uneven_teams(teams, book.attempts(name)) if ledger.assignment.teams else [],
         settled=[each for each in book.decisions(name) if each.kind == "settle" and not each.student],
     )
@@ -150,6 +151,7 @@ def log(name: str) -> ResponseReturnValue:
     end = start + LINES_ON_A_PAGE
     return page(
         "staff_log",
+        tabs=tabs_of(ledger.assignment),
         assignment=ledger.assignment,
         student=who,
         lines=lines[start:end],

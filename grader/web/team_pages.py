@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from grader.gradebook.team_forming import TeamForming
 from grader.gradebook.teams import Teams, uneven_teams
 from grader.web.admission import Admission
+from grader.web.assignment_tabs import tabs_of
 from grader.web.context import ledger_of, own_admission, page, site
 from grader.web.decisions import reported
 
@@ -68,6 +69,7 @@ def overview(name: str) -> ResponseReturnValue:
         members.setdefault(by_student.get(student, ""), []).append(student)
     return page(
         "staff_teams",
+        tabs=tabs_of(ledger.assignment),
         assignment=ledger.assignment,
         ledger=ledger,
         names=book.names(name),
