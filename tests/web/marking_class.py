@@ -101,6 +101,6 @@ def key_of(page):
     return parse_qs(urlsplit(page.request.url).query).get("a", [None])[0]
 
 
-def open_answer(visitor, words, part=WHY):
-    listed = visitor.get("/marking/hw/question", q=part).text
+def open_answer(visitor, words, part=WHY, name="hw"):
+    listed = visitor.get(f"/marking/{name}/question", q=part).text
     return visitor.get(html.unescape(re.search(rf'href="([^"]*/answer[^"]*)">{words}', listed)[1]))

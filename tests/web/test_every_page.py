@@ -11,7 +11,7 @@ from tests.web.whole_term import whole_term
 
 WIDTH = 390
 NOT_PAGES = {
-    *("entrance.asset", "exports.grades", "exports.sheet", "managing.sheet", "rosters.links", "desk.files"),
+    *("entrance.asset", "exports.term", "exports.sheet", "managing.sheet", "rosters.links", "desk.files"),
     *("materials.handout", "materials.work", "quiz.save", "sitting.clock", "staff.state"),
     *("students.rules", "students.state", "api.verdict", "lti.keys", "lti.for_canvas"),
     # These only lead to another page.
@@ -34,7 +34,8 @@ def term(tmp_path_factory):
 
 def test_every_page_is_listed(term):
     routes = term.app.url_map.bind("localhost")
-    listed = {routes.match(urlsplit(path).path)[0] for paths in term.pages.values() for path in paths}
+    paths = {urlsplit(path).path for paths in term.pages.values() for path in paths} - {"/nowhere"}
+    listed = {routes.match(path)[0] for path in paths}
     served = {rule.endpoint for rule in term.app.url_map.iter_rules() if "GET" in rule.methods}
     assert served - listed == NOT_PAGES
 

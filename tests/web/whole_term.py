@@ -10,7 +10,7 @@ from tests.engine.bikes import cells_of
 from tests.engine.helpers import notebook
 from tests.web.exercise_course import write_exercises
 from tests.web.helpers import HALF, RIGHT, Served, Visitor
-from tests.web.marking_class import items, key_of, submit
+from tests.web.marking_class import items, key_of, open_answer, submit
 from tests.web.term_helpers import ONE_NUMBER, from_now, handed_in
 
 SETTINGS = """
@@ -43,6 +43,7 @@ deadline = {soon}
 [assignments.project]
 title = "Project: House prices"
 topics = ["houses"]
+category = "homework"
 teams = "students"
 team_size = 3
 deadline = {soon}
@@ -72,7 +73,14 @@ s0,Sample Student,s0@example.edu,Morning
 s1,Zoë Ångström,s1@example.edu,Evening
 a.very.long.address@students.northern-polytechnic.example.edu,Long Address,,Evening
 """
-HOUSES = '"""House prices"""\nfrom grader import task\n\n@task(points=5)\ndef prices(sizes):\n    """A price for each size."""\n'
+HOUSES = '''"""House prices"""
+from grader import task
+
+@task(points=5)
+def prices(sizes):
+    """A price for each size."""
+    return sizes
+'''
 HOUSE_CHECKS = """
 def test_prices(student, leaderboard):
     sizes = list(range(20))
@@ -94,7 +102,7 @@ def write_term(folder):
     (folder / "class.csv").write_text(ROSTER)
     houses = root / "reference" / "houses"
     houses.mkdir()
-    (houses / "solution.py").write_text(HOUSES + "    return sizes\n")
+    (houses / "solution.py").write_text(HOUSES)
     (houses / "checks.py").write_text(HOUSE_CHECKS)
     rubric = '[q2]\nitems = [{ points = 1, text = "Says that each number is added" }]\n'
     (root / "reference" / "sums" / "rubric.toml").write_text(rubric)
@@ -127,10 +135,10 @@ def whole_term(folder):
         server.settle("lab")
         server.settle("project")
 
-        desk = marker.get("/marking/lab/next", q=WHY)
-        for _ in REASONS:
+        for start in ("Each number", "It adds up"):
+            desk = open_answer(marker, start, WHY, "lab")
             answer = f"q={WHY}&a={key_of(desk)}"
-            desk = submit(marker, desk, action="save", item=items(desk), comment="Clearly put.")
+            submit(marker, desk, action="save", item=items(desk), comment="Clearly put.")
         staff.post("/staff/marking/lab/release", released="yes")
         ann.post("/assignments/lab/regrades", part=WHY, reason="Please look at my formula again.")
         offer = staff.post(
@@ -166,7 +174,11 @@ def whole_term(folder):
                     "/staff/assignments/exam/sittings",
                 ),
                 *("/staff/assignments/project/teams", "/staff/assignments/project/leaderboard"),
-                *("/staff/term.csv?review", "/staff/term", "/staff/term/student?student=ann"),
+                *(
+                    "/staff/assignments/lab/grades.csv?review",
+                    "/staff/term",
+                    "/staff/term/student?student=ann",
+                ),
                 *("/staff/people", "/staff/rosters", offer.request.path, "/staff/lms", "/lessons/free"),
             ],
         }
