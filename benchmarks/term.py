@@ -1,4 +1,4 @@
-"""What a term's pages and export cost, through the server's own routes, on the built-in course's topics.
+"""What each page of the site and the term's export cost, through the server's own routes, on the built-in course's topics.
 
 Results are made up, since no grading is measured. Run it from the repository: python -m benchmarks.term
 """
@@ -6,6 +6,7 @@ Results are made up, since no grading is measured. Run it from the repository: p
 import re
 import shutil
 import tempfile
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from pathlib import Path
@@ -17,6 +18,7 @@ import click
 from flask import Flask
 from flask.testing import FlaskClient
 
+from benchmarks.timing import print_table
 from grader.course.folder import Course
 from grader.engine.conditions import conditions
 from grader.engine.results import assignment_parts
@@ -47,13 +49,14 @@ drop_lowest = 1
 @click.command()
 @click.option("--students", default=500, show_default=True)
 @click.option("--assignments", default=25, show_default=True)
-def main(students: int, assignments: int) -> None:
+@click.option("--runs", default=5, show_default=True, type=click.IntRange(min=2))
+def main(students: int, assignments: int, runs: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         course = write_course(Path(scratch) / "course", assignments)
         with Site(course, Path(scratch) / "graded", "http://localhost", jobs=1) as site:
             fill(site.book, course, students)
-            click.echo(f"{students} students, {assignments} assignments; CPU seconds, first and median of 5")
-            measure(site)
+            click.echo(f"{students} students, {assignments} assignments; the server's CPU seconds\n")
+            print_table(["Page", "first", "later", "kB"], measure(site, runs))
 
 
 def write_course(root: Path, assignments: int) -> Course:
@@ -119,27 +122,46 @@ def fill(book: Gradebook, course: Course, students: int) -> None:
             book.store_result(attempt, result, now)
 
 
-def measure(site: Site) -> None:
-    app, last = create_app(site), list(site.catalogue.edition().assignments)[-1]
-    staff = signed_in(app, reissue(site.book, "staff", "Lecturer", "benchmark")[1])
-    late = max(site.book.attempts(last), key=lambda each: each.submitted_at or START).student
-    student = signed_in(app, reissue(site.book, "student", late, "benchmark")[1])
-    for label, client, path in (
-        ("The term page", staff, "/staff/term"),
-        ("term.csv", staff, "/staff/term.csv"),
-        ("term.xlsx", staff, "/staff/term.xlsx"),
-        ("One assignment's grades.csv", staff, f"/staff/assignments/{last}/grades.csv"),
-        ("A student's grades", student, "/grades"),
-        ("A student's assignments", student, "/assignments"),
-        ("A student's last assignment, late", student, f"/assignments/{last}"),
-    ):
+def measure(site: Site, runs: int) -> Iterator[list[str]]:
+    for label, client, path in pages(site):
         times = []
-        for _ in range(5):
+        for _ in range(runs):
             started = process_time()
             response = client.get(path, buffered=True)
             times.append(process_time() - started)
-            assert response.status_code == 200, response.text
-        click.echo(f"  {label:36}{times[0]:7.3f}{median(times):7.3f}")
+            assert response.status_code == 200, f"{path}: {response.text}"
+        yield [label, f"{times[0]:.3f}", f"{median(times[1:]):.3f}", f"{len(response.data) / 1000:.0f}"]
+
+
+def pages(site: Site) -> list[tuple[str, FlaskClient, str]]:
+    app, (name, assignment) = create_app(site), list(site.catalogue.edition().assignments.items())[-1]
+    staff = signed_in(app, reissue(site.book, "staff", "Lecturer", "benchmark")[1])
+    late = max(site.book.attempts(name), key=lambda each: each.submitted_at or START)
+    student = signed_in(app, reissue(site.book, "student", late.student, "benchmark")[1])
+    own, staffs, who = f"/assignments/{name}", f"/staff/assignments/{name}", f"student?student={late.student}"
+    return [
+        ("Student: assignments", student, "/assignments"),
+        ("Student: an assignment, late", student, own),
+        ("Student: a report", student, f"{own}/attempts/{late.id}"),
+        ("Student: has the report changed?", student, f"{own}/attempts/{late.id}/state"),
+        ("Student: grades", student, "/grades"),
+        ("Student: practice", student, "/practice"),
+        ("Student: a lesson", student, f"/lessons/{assignment.topics[0]}"),
+        ("Staff: assignments", staff, "/staff/assignments"),
+        ("Staff: the class page", staff, staffs),
+        ("Staff: has the class page changed?", staff, f"{staffs}/state"),
+        ("Staff: a student's work", staff, f"{staffs}/{who}"),
+        ("Staff: the log", staff, f"{staffs}/log"),
+        ("Staff: teams", staff, f"{staffs}/teams"),
+        ("Staff: grades.csv", staff, f"{staffs}/grades.csv"),
+        ("Staff: marking", staff, "/marking"),
+        ("Staff: people", staff, "/staff/people"),
+        ("Staff: rosters", staff, "/staff/rosters"),
+        ("Staff: a student's term", staff, f"/staff/term/{who}"),
+        ("Staff: the term", staff, "/staff/term"),
+        ("Staff: term.csv", staff, "/staff/term.csv"),
+        ("Staff: term.xlsx", staff, "/staff/term.xlsx"),
+    ]
 
 
 def signed_in(app: Flask, link: str) -> FlaskClient:

@@ -21,15 +21,22 @@ _CONTROL_CHARACTERS = re.compile(
 
 def decode_text(content: bytes) -> str | None:
     """The text of a file as people save it, with `\\n` line ends; None if it is not text."""
+    try:
+        text: str | None = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = _decode_other(content)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if text and "\r" in text else text
+
+
+def _decode_other(content: bytes) -> str | None:
     from charset_normalizer import from_bytes
 
     # With no sample to judge by, and no heed to what the text declares, the first of these that fits is taken.
-    # Judged by its looks, UTF-8 with "R²" in it passes for Windows-1252. UTF-16 fits only with its BOM.
+    # UTF-16 fits only with its BOM.
     match = from_bytes(
         content, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
     ).best()
-    text = None if match is None else str(match)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if text and "\r" in text else text
+    return None if match is None else str(match)
 
 
 def printable(text: str, limit: int = 2000) -> str:

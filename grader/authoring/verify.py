@@ -1,8 +1,12 @@
 """Verifies a course's topics, each in a process of its own."""
 
+import socket
 import subprocess
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from itertools import repeat
+from threading import Event
 
 from grader import processes
 from grader.authoring.findings import Finding, Verdict, VerifyRequest
@@ -48,27 +52,42 @@ def _verify_each(
 ) -> Iterator[Verdict]:
     leaders: list[subprocess.Popen[bytes]] = []
 
-    def verify_topic(topic: str) -> Verdict:
+    def ask(connection: socket.socket, topic: str) -> Verdict | None:
+        with connection, suppress(EOFError, ConnectionError):
+            channel = Channel(connection)
+            channel.send(pack(VerifyRequest(str(course.root), topic, seeds, mutate, str(scratch))))
+            return unpack(channel.receive(), Verdict)
+        return None
+
+    def verify_apart(topic: str) -> Verdict:
         leader, (connection,) = processes.start_family("grader.authoring.verifier", 1)
         leaders.append(leader)
-        with connection:
-            channel = Channel(connection)
-            try:
-                channel.send(pack(VerifyRequest(str(course.root), topic, seeds, mutate, str(scratch))))
-                return unpack(channel.receive(), Verdict)
-            except (EOFError, ConnectionError):
-                return Verdict(topic, [Finding("problem", f"The process that verifies it {ending(leader)}")])
-            finally:
-                processes.end_family(leader)
-                leaders.remove(leader)
-
-    with (
-        temporary_folder() as scratch,
-        ThreadPoolExecutor(jobs or processes.usable_cores()) as threads,
-    ):
         try:
-            yield from threads.map(verify_topic, topics)
+            return ask(connection, topic) or Verdict(
+                topic, [Finding("problem", f"The process that verifies it {ending(leader)}")]
+            )
         finally:
+            processes.end_family(leader)
+            leaders.remove(leader)
+
+    def verify_topic(topic: str, forked: socket.socket | None) -> Verdict:
+        """A fork that dies is tried again as a process of our own, whose ending we can see."""
+        verdict = ask(forked, topic) if forked else None
+        return verdict or (Verdict(topic) if is_over.is_set() else verify_apart(topic))
+
+    is_over, jobs = Event(), jobs or processes.usable_cores()
+    with temporary_folder() as scratch, ThreadPoolExecutor(jobs) as threads, ExitStack() as connections:
+        try:
+            forks: list[socket.socket] = []
+            # With a core for each topic, nobody gains by waiting for the others' libraries.
+            if processes.can_fork() and len(topics) > jobs:
+                leader, ends = processes.start_family("grader.authoring.forking", 1 + len(topics))
+                leaders.append(leader)
+                first, *forks = map(connections.enter_context, ends)
+                Channel(first).send(pack((str(course.root), list(topics))))
+            yield from threads.map(verify_topic, topics, forks or repeat(None))
+        finally:
+            is_over.set()
             threads.shutdown(wait=False, cancel_futures=True)
             for leader in list(leaders):
                 processes.end_family(leader)

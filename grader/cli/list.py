@@ -1,12 +1,19 @@
 """`grader list`"""
 
 import json
+import re
 from typing import Any
 
 import click
 
 from grader.cli.options import course_option, json_option
 from grader.course.folder import Course
+from grader.files import decode_text
+
+# Comments and strings are matched too, so that a label inside one is passed over.
+_LABEL = re.compile(
+    r"""\n(@(?:grader\.)?question\b)|#[^\n]*|"{3}.*?"{3}|'{3}.*?'{3}|"[^"\n]*"|'[^'\n]*'""", re.S
+)
 
 
 @click.command("list")
@@ -26,7 +33,7 @@ def command(course: Course, as_json: bool) -> None:
             "title": title,
             "unit": units.get(topic, ""),
             "tasks": tasks,
-            "questions": len(course.question_names(topic)),
+            "questions": _count_questions(course, topic),
         }
         for topic in course.topic_ids
         for title, tasks in [_outline(course, topic)]
@@ -60,3 +67,10 @@ def _outline(course: Course, topic_id: str) -> tuple[str, list[str]]:
 
     master = course.master(topic_id)
     return title_and_lesson(master)[0], [question.settings.name for question in master.questions]
+
+
+def _count_questions(course: Course, topic_id: str) -> int:
+    """By their labels. Parsing every quiz would take a quarter of the command's time."""
+    path = course.reference / topic_id / "quiz.py"
+    source = decode_text(path.read_bytes()) if path.is_file() else None
+    return sum(map(bool, _LABEL.findall(f"\n{source or ''}")))

@@ -5,26 +5,28 @@ import time
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from grader.course.folder import Course
 from grader.errors import GraderError, did_you_mean
 from grader.parts import PartPath
-from grader.practice.checker import Checker
-from grader.practice.hints import give_hints, mending
 from grader.practice.overview import nothing_due
 from grader.practice.progress import Progress, TaskState
 from grader.practice.schedule import PUT_OFF_SECONDS, Ask, Exercise, next_step
 from grader.practice.self_marking import self_marked_parts
 from grader.practice.terminal import Stop, Terminal
-from grader.practice.work import OwnWork, start_work, work_in
 from grader.quiz.bank import QuestionSource, topic_questions
 from grader.quiz.marking import mark_answer
 from grader.quiz.writing import num
 from grader.records import PartResult, Result
-from grader.report.terminal import show_result
 from grader.report.wording import count
+
+# What only exercises need is imported when one comes up, so that the first question does not wait for it.
+if TYPE_CHECKING:
+    from grader.practice.checker import Checker
+    from grader.practice.work import OwnWork
 
 _KEYS = "Type ? to see an answer, or quit to stop."
 
@@ -121,6 +123,10 @@ class PracticeSession(ExitStack):
         self._is_explaining = result.status != "passed"
 
     def _exercise(self, step: Exercise) -> None:
+        from grader.practice.checker import Checker
+        from grader.practice.hints import give_hints, mending
+        from grader.report.terminal import show_result
+
         say, key = self.terminal.say, (step.topic, step.task.name)
         self._is_explaining = False
         work = self._work(step.topic)
@@ -163,8 +169,10 @@ class PracticeSession(ExitStack):
         if step.task == tasks[-1] and self_marked_parts(self.course, step.topic):
             say(f"Write the remaining answers, and mark them with: grader check {step.topic} --mark", "bold")
 
-    def _work(self, topic_id: str) -> OwnWork:
+    def _work(self, topic_id: str) -> "OwnWork":
         """The topic's file in this folder, or where it was last seen, or else a new one."""
+        from grader.practice.work import OwnWork, start_work, work_in
+
         if work := work_in(self.course, Path.cwd(), topic_id):
             return work
         path = self.progress.history().files.get(topic_id)

@@ -25,7 +25,6 @@ from grader.quiz.bank import Variant
 from grader.quiz.base import LETTERS
 from grader.quiz.marking import mark_answer, self_marked
 from grader.records import PartResult
-from grader.report.quiz_paper import render_questions
 from grader.report.spelling import to_ascii
 from grader.report.terminal_markdown import TerminalMarkdown
 
@@ -198,6 +197,8 @@ class Terminal:
                 self.console.print(line, soft_wrap=True)
 
     def _chart(self, course: Course, variant: Variant, open_chart: bool) -> None:
+        from grader.report.quiz_paper import render_questions  # Most questions need no templates.
+
         source, chart = variant.source, variant.question.chart
         assert chart is not None
         path = (user_folder() / "charts" / f"{source.topic}-{source.line}.html").absolute()
