@@ -1,9 +1,9 @@
 """Grades one file on one topic: its points, then follow-through, then the feedback."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -21,7 +21,7 @@ from grader.judge.suite import Suite, TrialOutcomes
 from grader.records import Note, PartResult
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.parent.program import Program, prepare
-from grader.sandbox.parent.session import Session
+from grader.sandbox.parent.session import MAX_STOPPED_STATEMENTS, Session
 from grader.submission.picking import Candidate, Work
 from grader.submission.selection import reached_by
 
@@ -45,6 +45,20 @@ class _Run:
     result: PartResult
     staff_notes: list[Note]
     is_defined: bool
+    was_hurried: bool = False
+
+    @property
+    def has_overrun(self) -> bool:
+        return "time" in self._stops
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether it might have earned more with its full time. Such a run never costs a point."""
+        return self.was_hurried and not self._stops.isdisjoint(("time", "waiting", "memory"))
+
+    @property
+    def _stops(self) -> set[str]:
+        return {each.stopped.kind for each in self.by_trial.values() if each and each.stopped}
 
 
 class FileGrader:
@@ -68,13 +82,10 @@ class FileGrader:
     def grade(self, work: Work, candidate: Candidate) -> GradedFile:
         topic, self._sessions = self.suite.topic, []
         prepared = partial(prepare, work, candidate, topic, self._libraries, self._launcher.data)
-        program = prepared(may_skip=True)
-        stubs = {task.name: unanswered.untouched(topic, task, program) for task in topic.tasks}
-        runs, session = self._run_all([task for task in topic.tasks if not stubs[task.name]], program)
-        if not program.is_whole and (doubtful := [run.task for run in runs.values() if has_lost(run.result)]):
-            # Skipping statements may only confirm a pass.
-            again, session = self._run_all(doubtful, program := prepared())
-            runs |= again
+        short, whole = prepared(may_skip=True), cache(prepared)
+        stubs = {task.name: unanswered.untouched(topic, task, short) for task in topic.tasks}
+        runs, session = self._run_file([task for task in topic.tasks if not stubs[task.name]], short, whole)
+        program = session.program
         notes = [*program.notes, *load_notes(program, session.observed)]
 
         results = {name: stub or runs[name].result for name, stub in stubs.items()}
@@ -82,6 +93,11 @@ class FileGrader:
         lost = [run for name, run in runs.items() if name in failed]
         if self._follows_through:
             lost = [self._follow_through(program, run, failed) for run in lost]
+            for at, run in enumerate(lost):
+                name = run.task.name
+                if runs[name].is_cut_short and has_lost(run.result):
+                    own = self._run_file([run.task], short, whole, may_hurry=False)[0][name]
+                    lost[at] = self._follow_through(program, own, failed)
         results |= self._explain(program, lost, failed)
 
         sessions, self._sessions = self._sessions, []
@@ -92,14 +108,49 @@ class FileGrader:
             list(results.values()), notes, {run.task.name: run.staff_notes for run in lost}, used
         )
 
-    def _run_all(self, tasks: list[Task], program: Program) -> tuple[dict[str, _Run], Session]:
-        with self._session(program) as session:
-            return {task.name: self._run(task, session) for task in tasks}, session
+    def _run_file(
+        self, tasks: list[Task], short: Program, whole: Callable[[], Program], *, may_hurry: bool = True
+    ) -> tuple[dict[str, _Run], Session]:
+        """Skipping statements may only confirm a pass. So an endless loop is given its limit in the whole file."""
+        runs, session = self._run_all(tasks, short, may_hurry)
+        if short.is_whole or not (doubtful := [run.task for run in runs.values() if has_lost(run.result)]):
+            return runs, session
+        again, session = self._run_all(doubtful, whole(), may_hurry)
+        # A slow answer may have been spoilt by a skipped statement, so it is owed its full time without them.
+        gave_up = len(session.program.stops) >= MAX_STOPPED_STATEMENTS
+        owed = [
+            run.task
+            for name, run in again.items()
+            if runs[name].is_cut_short and has_lost(run.result) and (gave_up or not run.has_overrun)
+        ]
+        unhurried = self._run_all(owed, short, may_hurry=False)[0]
+        return runs | again | {
+            name: run for name, run in unhurried.items() if not has_lost(run.result)
+        }, session
 
-    def _run(self, task: Task, session: Session) -> _Run:
+    def _run_all(
+        self, tasks: list[Task], program: Program, may_hurry: bool
+    ) -> tuple[dict[str, _Run], Session]:
+        runs: dict[str, _Run] = {}
+        with self._session(program) as session:
+            for task in tasks:
+                hurried = may_hurry and (not program.is_whole or self._follows_a_loop(task, runs))
+                runs[task.name] = self._run(task, session, hurried=hurried)
+        return runs, session
+
+    def _follows_a_loop(self, task: Task, runs: dict[str, _Run]) -> bool:
+        """Whether follow-through will probably settle it. Not for a helper, whose failure bears on other tasks."""
+        topic = self.suite.topic
+        return (
+            self._follows_through
+            and any(runs[name].has_overrun for name in topic.helpers_of(task.name) if name in runs)
+            and not any(task.name in other.uses for other in topic.tasks)
+        )
+
+    def _run(self, task: Task, session: Session, *, hurried: bool = False) -> _Run:
         suite, program, observed = self.suite, session.program, session.observed
         observed.incidents = []
-        by_trial = suite.run(task, session)
+        by_trial = suite.run(task, session, hurried=hurried)
         result = task_result(suite, task, by_trial)
         if result.status == "passed":
             return _Run(task, by_trial, result, [], is_defined=True)
@@ -110,6 +161,7 @@ class FileGrader:
             absent or result,
             lost_points.staff_notes(task, by_trial, program, observed),
             not absent,
+            hurried,
         )
 
     def _follow_through(self, program: Program, run: _Run, failed: set[str]) -> _Run:

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.errors import GraderError
 from grader.gradebook.merging import NEW, merge, with_copied_times_corrected
-from grader.gradebook.people import person_for, student_of, team_for
+from grader.gradebook.people import ASSIGNMENT, ClassQuery, person_for, student_of, team_for
 from grader.gradebook.schema import assignments, attempts, changes, people, results, students, works
 from grader.gradebook.stored import Arrival, Attempt, ResultSummary, digest_of
 from grader.gradebook.team_rows import IS_PLACING, flip
@@ -28,11 +28,20 @@ _ATTEMPTS = (
     .join(people, people.c.id == attempts.c.person)
     .outerjoin(results, results.c.attempt == attempts.c.id)
     .where(NOT_WITHDRAWN)
+    .order_by(attempts.c.id)
 )
+_OF_CLASS = ClassQuery(_ATTEMPTS.where(students.c.assignment == ASSIGNMENT))
 
 
 def read_attempts(connection: Connection, *tests: ColumnElement[bool]) -> list[Attempt]:
-    rows = connection.execute(_ATTEMPTS.where(*tests).order_by(attempts.c.id)).all()
+    return _as_attempts(connection.execute(_ATTEMPTS.where(*tests)).all())
+
+
+def read_class_attempts(connection: Connection, assignment: str, student: str | None) -> list[Attempt]:
+    return _as_attempts(_OF_CLASS.rows(connection, assignment, student))
+
+
+def _as_attempts(rows: Sequence[Row[Any]]) -> list[Attempt]:
     return [
         Attempt(
             **dict(zip(_ATTEMPT_FIELDS, fields, strict=True)),

@@ -13,10 +13,12 @@ from grader.gradebook.attempt_rows import (
     ensure_assignment,
     move_attempts,
     read_attempts,
+    read_class_attempts,
     read_work,
     withdraw_from_former_members,
 )
 from grader.gradebook.log_rows import add_to_log, log_moves
+from grader.gradebook.people import student_of
 from grader.gradebook.releases import next_draw
 from grader.gradebook.roster_store import RosterStore
 from grader.gradebook.schema import assignments, attempts, outside_ids, results, students
@@ -106,9 +108,15 @@ class AttemptStore(RosterStore):
 
     def attempts(self, assignment: str, student: str | None = None) -> list[Attempt]:
         """In the order in which they were first stored."""
-        mine = [] if student is None else [students.c.student == student]
         with self.database.reading() as connection:
-            return read_attempts(connection, students.c.assignment == assignment, *mine)
+            return read_class_attempts(connection, assignment, student)
+
+    def students_with_work(self, assignment: str) -> set[str]:
+        query = select(students.c.student).where(
+            students.c.assignment == assignment, student_of(attempts), NOT_WITHDRAWN
+        )
+        with self.database.reading() as connection:
+            return set(connection.scalars(query))
 
     def attempt(self, attempt_id: int) -> Attempt | None:
         with self.database.reading() as connection:

@@ -7,9 +7,17 @@ from sqlalchemy import ColumnElement, or_, select
 
 from grader.gradebook.database import Database
 from grader.gradebook.log_rows import CHANGES, IN_FORCE, add_to_log, carried_out, log_disclosure
+from grader.gradebook.people import ASSIGNMENT, ClassQuery
 from grader.gradebook.releases import highest_draw, is_disclosed, shown_draw
 from grader.gradebook.schema import changes, students
 from grader.gradebook.stored import Change, Decision
+
+_DECISIONS = ClassQuery(
+    CHANGES.where(
+        changes.c.kind.in_(get_args(Decision)), IN_FORCE, changes.c.assignment == ASSIGNMENT
+    ).order_by(changes.c.id),
+    changes.c.person.is_(None),
+)
 
 
 class LogStore:
@@ -26,7 +34,8 @@ class LogStore:
 
     def decisions(self, assignment: str, student: str | None = None) -> list[Change]:
         """The lines of the log that policy follows, oldest first."""
-        return self._changes(assignment, student, changes.c.kind.in_(get_args(Decision)), IN_FORCE)
+        with self.database.reading() as connection:
+            return [Change(**row._asdict()) for row in _DECISIONS.rows(connection, assignment, student)]
 
     def unended_sittings(self, assignment: str) -> dict[str, datetime]:
         """When each student started, of those whose first sitting the server has not ended yet."""

@@ -1,6 +1,6 @@
 """People and teams. Tables refer to a person by number; users see the id that an assignment's roster gives."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -8,10 +8,12 @@ from sqlalchemy import (
     BindParameter,
     ColumnElement,
     Connection,
+    Select,
     Table,
     bindparam,
     delete,
     func,
+    or_,
     select,
     update,
 )
@@ -33,6 +35,8 @@ from grader.gradebook.stored import WHOLE_COURSE, Placement
 from grader.gradebook.tables import all_tables
 from grader.intake.roster import Student
 
+ASSIGNMENT: BindParameter[str] = bindparam("assignment")
+_OWNERS = sheets.alias()
 _NAMED = select(students.c.person).where(students.c.student == bindparam("student"))
 _NAMED_HERE = _NAMED.where(students.c.assignment == bindparam("assignment"))
 _OWN = students.alias()
@@ -48,28 +52,47 @@ def student_of(table: Table) -> ColumnElement[bool]:
     return (students.c.assignment == table.c.assignment) & (students.c.person == table.c.person)
 
 
-def roster_scope(assignment: str) -> ColumnElement[str]:
+def roster_scope(assignment: str | BindParameter[str]) -> ColumnElement[str]:
     """Whose roster an assignment has: its own, or else the whole course's."""
-    owners = sheets.alias()
-    mine = select(owners.c.assignment).where(owners.c.assignment.in_([assignment, WHOLE_COURSE]))
-    return mine.order_by(owners.c.assignment.desc()).limit(1).scalar_subquery()
+    mine = select(_OWNERS.c.assignment).where(_OWNERS.c.assignment.in_([assignment, WHOLE_COURSE]))
+    return mine.order_by(_OWNERS.c.assignment.desc()).limit(1).scalar_subquery()
+
+
+class ClassQuery:
+    """A statement about an assignment's class, which can be narrowed to one student.
+
+    It is built once, since a student's page asks it of every assignment, and building takes longer than running.
+    """
+
+    def __init__(self, query: Select[Any], *also: ColumnElement[bool]) -> None:
+        """`also` picks the rows that concern every student."""
+        self._whole = query
+        self._narrowed = query.where(or_(students.c.student == bindparam("student"), *also))
+
+    def rows(self, connection: Connection, assignment: str, student: str | None) -> Sequence[Any]:
+        query = self._whole if student is None else self._narrowed
+        return connection.execute(query, {"assignment": assignment, "student": student}).all()
+
+
+_IN_COURSE = students.alias()
+_PLACEMENTS = ClassQuery(
+    select(
+        students.c.student,
+        func.coalesce(students.c.section, _IN_COURSE.c.section, people.c.section, ""),
+        func.coalesce(students.c.group_name, _IN_COURSE.c.group_name, ""),
+    )
+    .join(people, people.c.id == students.c.person)
+    .outerjoin(
+        _IN_COURSE, (_IN_COURSE.c.assignment == WHOLE_COURSE) & (_IN_COURSE.c.person == students.c.person)
+    )
+    .where((students.c.assignment == ASSIGNMENT) | (students.c.assignment == roster_scope(ASSIGNMENT)))
+    .order_by(students.c.assignment)
+)
 
 
 def read_placements(connection: Connection, assignment: str, student: str | None) -> dict[str, Placement]:
     """What the assignment's own sheet does not say is taken from the course's roster."""
-    course = students.alias()
-    query = (
-        select(
-            students.c.student,
-            func.coalesce(students.c.section, course.c.section, people.c.section, ""),
-            func.coalesce(students.c.group_name, course.c.group_name, ""),
-        )
-        .join(people, people.c.id == students.c.person)
-        .outerjoin(course, (course.c.assignment == WHOLE_COURSE) & (course.c.person == students.c.person))
-        .where((students.c.assignment == assignment) | (students.c.assignment == roster_scope(assignment)))
-        .order_by(students.c.assignment)
-    )
-    rows = connection.execute(query if student is None else query.where(students.c.student == student))
+    rows = _PLACEMENTS.rows(connection, assignment, student)
     return {who: Placement(section, group) for who, section, group in rows if section or group}
 
 

@@ -2,17 +2,22 @@
 
 from typing import Literal
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from grader.gradebook.schema import attempts, changes
 
 # A release covers the server and LMS exports. A reveal covers the reports in the output folder.
 Disclosure = Literal["release", "reveal"]
+_LATEST = (
+    select(changes.c.disclosed)
+    .where(changes.c.assignment == bindparam("assignment"), changes.c.kind == bindparam("kind"))
+    .order_by(changes.c.id.desc())
+    .limit(1)
+)
 
 
 def is_disclosed(connection: Connection, assignment: str, kind: Disclosure) -> bool:
-    query = select(changes.c.disclosed).where(changes.c.assignment == assignment, changes.c.kind == kind)
-    return bool(connection.scalar(query.order_by(changes.c.id.desc()).limit(1)))
+    return bool(connection.scalar(_LATEST, {"assignment": assignment, "kind": kind}))
 
 
 def shown_draw(connection: Connection, assignment: str) -> int | None:

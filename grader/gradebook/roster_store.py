@@ -7,10 +7,24 @@ from sqlalchemy import select, update
 
 from grader.gradebook.database import Database
 from grader.gradebook.log_rows import add_to_log, log_moves
-from grader.gradebook.people import course_ids, enrol, read_placements, recognise, roster_scope
+from grader.gradebook.people import (
+    ASSIGNMENT,
+    ClassQuery,
+    course_ids,
+    enrol,
+    read_placements,
+    recognise,
+    roster_scope,
+)
 from grader.gradebook.schema import people, sheets, students
 from grader.gradebook.stored import WHOLE_COURSE, Change, Placement, Sheet
 from grader.intake.roster import Roster, parse_roster
+
+_ROSTER = ClassQuery(
+    select(students.c.student, students.c.name).where(
+        students.c.assignment == roster_scope(ASSIGNMENT), students.c.name.is_not(None)
+    )
+)
 
 
 class RosterStore:
@@ -75,14 +89,8 @@ class RosterStore:
 
     def roster(self, assignment: str = WHOLE_COURSE, student: str | None = None) -> dict[str, str]:
         """Names by id; empty without a roster."""
-        query = select(students.c.student, students.c.name).where(
-            students.c.assignment == roster_scope(assignment), students.c.name.is_not(None)
-        )
         with self.database.reading() as connection:
-            rows = connection.execute(
-                query if student is None else query.where(students.c.student == student)
-            )
-            return {row.student: row.name for row in rows}
+            return dict(_ROSTER.rows(connection, assignment, student))
 
     def placements(self, assignment: str = WHOLE_COURSE, student: str | None = None) -> dict[str, Placement]:
         """The section and group of each student who has either, by id."""

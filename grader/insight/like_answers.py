@@ -4,13 +4,14 @@ benchmarks/like_answers.py measures both, and chose `LIKE`.
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Hashable, Mapping
 from fractions import Fraction
 
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from grader.records import PartResult
 
@@ -90,9 +91,21 @@ class LikeAnswers:
 
 
 def _likeness(texts: list[str]) -> np.ndarray:
-    vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(3, 5), sublinear_tf=True, dtype=np.float32)
-    vectors = vectorizer.fit_transform(f" {text} " for text in texts)
-    return np.asarray((vectors @ vectors.T).toarray())
+    """Cosines of scikit-learn's sublinear tf-idf. Importing that would hold the first answer up for a second."""
+    counts = [Counter(_runs(f" {text} ")) for text in texts]
+    numbers: dict[str, int] = {}
+    columns = [numbers.setdefault(run, len(numbers)) for own in counts for run in own]
+    times = np.array([count for own in counts for count in own.values()])
+    rarity = 1 + np.log((1 + len(texts)) / (1 + np.bincount(columns)))
+    weights = ((1 + np.log(times)) * rarity[columns]).astype(np.float32)
+    vectors = csr_array((weights, columns, np.cumsum([0, *map(len, counts)])))
+    products = (vectors @ vectors.T).toarray()
+    lengths = np.sqrt(products.diagonal())
+    return np.asarray(products / np.outer(lengths, lengths))
+
+
+def _runs(text: str) -> list[str]:
+    return [text[start : start + size] for size in (3, 4, 5) for start in range(len(text) - size + 1)]
 
 
 def _in_order(likeness: np.ndarray) -> list[int]:

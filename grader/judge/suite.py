@@ -80,10 +80,10 @@ class Suite:
     def scored_trials(self) -> list[Trial]:
         return [trial for trials in self.scored.values() for trial in trials]
 
-    def run(self, task: Task, target: Target) -> TrialOutcomes:
-        """Puts a task's scored trials to a solution."""
+    def run(self, task: Task, target: Target, *, hurried: bool = False) -> TrialOutcomes:
+        """Puts a task's scored trials to a solution. `hurried` treats it as if it had timed out once already."""
         by_trial: TrialOutcomes = dict.fromkeys(self.scored[task.name])
-        overruns = 0
+        overruns = int(hurried)
         for trial in by_trial:
             if trial.fault:
                 by_trial[trial] = Outcome(grader_error=trial.fault)

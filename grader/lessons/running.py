@@ -52,10 +52,13 @@ def _answer(request: LessonRequest) -> LessonReply:
         return LessonReply(fault=described(error))
 
 
-def run_lesson(course: Course, topic_id: str) -> Lesson:
-    """The code runs in the course's folder, and may import the topic's `solution`."""
+def run_lesson(course: Course, topic_id: str, *, draws: bool = True) -> Lesson:
+    """The code runs in the course's folder, and may import the topic's `solution`.
+
+    Without `draws`, each figure is made but has no image.
+    """
     path = source_path(course, topic_id)
-    run = _Run(course, path)
+    run = _Run(course, path, draws)
     sys.path.append(str(path.parent))
     np.random.seed(0)
     plt.close("all")
@@ -77,8 +80,8 @@ def run_lesson(course: Course, topic_id: str) -> Lesson:
 
 
 class _Run:
-    def __init__(self, course: Course, path: Path) -> None:
-        self._course, self._path = course, path
+    def __init__(self, course: Course, path: Path, draws: bool) -> None:
+        self._course, self._path, self._draws = course, path, draws
         self._names: dict[str, Any] = {"__name__": "__main__"}
         self._figures = 0
 
@@ -94,7 +97,8 @@ class _Run:
         with self._located():
             with redirect_stdout(StringIO()) as printed:
                 value = self._evaluate(cell.code, cell.line)
-            pictures = [_png(number) for number in plt.get_fignums()]
+            pictures = [_png(number) if self._draws else b"" for number in plt.get_fignums()]
+            plt.close("all")
         if len(pictures) != bool(cell.options.fig_alt):
             raise CourseError(
                 self._path,
@@ -159,7 +163,6 @@ def _png(number: int) -> bytes:
     """With a palette, a chart takes a third of the room."""
     drawn, small = BytesIO(), BytesIO()
     plt.figure(number).savefig(drawn, format="png", dpi=170)
-    plt.close(number)
     Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
         small, "png", optimize=True
     )

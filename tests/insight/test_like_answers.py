@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from grader.insight.like_answers import LikeAnswers
+from grader.insight.like_answers import LikeAnswers, _likeness
 from grader.records import PartResult, Written
 
 TEXTS = {
@@ -62,3 +62,12 @@ def test_text_says_nothing_of_a_figure_or_of_what_may_be_elsewhere(written, like
         for key in "ab"
     }
     assert LikeAnswers.of(parts).suggest("b", {"a": 1}) == like
+
+
+def test_likeness_is_that_of_scikit_learn():
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    texts = ["a", "the mean of the mean", "the median", "mean mean mean mean", "größer als 2 * x"]
+    vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(3, 5), sublinear_tf=True)
+    vectors = vectorizer.fit_transform(f" {text} " for text in texts)
+    assert abs(_likeness(texts) - (vectors @ vectors.T).toarray()).max() < 1e-6
