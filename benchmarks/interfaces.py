@@ -1,6 +1,6 @@
 """Inputs and commands that the headline benchmark does not reach, each beside something to judge it by.
 
-Run it from the repository: python -m benchmarks.interfaces [commands|notebooks|frame|loops|outputs]...
+Run it from the repository: python -m benchmarks.interfaces [PART]...
 """
 
 import sys
@@ -8,11 +8,15 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from time import process_time
 from typing import Any, NamedTuple, TypeVar
 
 import click
 from msgspec.structs import replace
 
+from benchmarks.mixed_class import write_mixed_class
+from benchmarks.notebook_courses import write_source
+from benchmarks.peers.kernel import plain_run
 from benchmarks.timing import (
     GRADER,
     Command,
@@ -27,6 +31,7 @@ from benchmarks.timing import (
 )
 from benchmarks.workload import ASSIGNMENT, SIGNATURES, cells, copy_course, script, write_class
 from grader.course.folder import Course
+from grader.files import BUNDLE
 from grader.processes import usable_cores
 from grader.records import Result, Submission
 from grader.workflow.grading import GradingOptions, grade_class
@@ -34,6 +39,9 @@ from grader.workflow.grading import GradingOptions, grade_class
 COMMAND_RUNS = 9
 STUDENTS = 100
 LARGE_CLASS = 5000
+TRYING_OUT = b"print(np.arange(3).sum())\n"
+NOTEBOOK = "weather"
+VERIFIED = ("simple_regression", "knn", "trees", "pca")
 Key = TypeVar("Key")
 
 
@@ -86,12 +94,61 @@ def frame(folder: Path) -> Iterator[Row]:
 
 
 def loops(folder: Path) -> Iterator[Row]:
-    usual, endless = _grade(folder / "usual"), _grade(folder / "endless", endless_every=10)
+    """As in real files, a top-level statement tries something out, so a failure has the whole file run."""
+    usual = _grade(folder / "usual", ending=TRYING_OUT)
+    endless = _grade(folder / "endless", ending=TRYING_OUT, endless_every=10)
     limit = Course(folder / "usual" / "course").config.limits.cpu_seconds
     spent, beside = STUDENTS / 10 * limit, "none, plus one limit each"
     what = f"{STUDENTS} students, a tenth loop for ever"
     yield Row(what, endless.seconds, beside, usual.seconds + spent / usable_cores())
     yield Row("  CPU of all processes", endless.cpu_seconds, beside, usual.cpu_seconds + spent)
+
+
+def authoring(folder: Path) -> Iterator[Row]:
+    (folder / "plain").mkdir()
+    imported, course = timed(write_source(folder, NOTEBOOK)), Course(folder / "course")
+    verified = timed([*GRADER, "verify", "--write-stubs", "--course", course.root], expect="Problems: 0")
+    plain = plain_run(course, NOTEBOOK, folder / "plain", [folder / "solution.ipynb"])
+    yield from _with_cpu("Import of a notebook", imported, "one run in a kernel", plain)
+    yield from _with_cpu("verify of that notebook", verified, "one run in a kernel", plain)
+
+
+def verify(folder: Path) -> Iterator[Row]:
+    together = timed([*GRADER, "verify", *VERIFIED, "--course", BUNDLE], expect="Problems: 0")
+    yield from _with_cpu(f"verify of {len(VERIFIED)} built-in topics", together)
+
+
+def cluster(folder: Path) -> Iterator[Row]:
+    """One worker on this machine, so the difference is what the cluster itself costs."""
+    from distributed import LocalCluster
+
+    run(write_source(folder, NOTEBOOK))
+    write_mixed_class(folder / "students", STUDENTS, folder / "class")
+    grade: Command = [*GRADER, "grade", NOTEBOOK, folder / "class", "--course", folder / "course", "--out"]
+    graded = f"Students: {STUDENTS}"
+    local = timed([*grade, folder / "local"], expect=graded)
+    workers: Any = LocalCluster(  # type: ignore[no-untyped-call]
+        n_workers=1,
+        threads_per_worker=usable_cores(),
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        local_directory=str(folder / "dask"),
+    )
+    with workers:
+        before = process_time()
+        remote = timed([*grade, folder / "remote", "--scheduler", workers.scheduler_address], expect=graded)
+        remote.cpu_seconds += process_time() - before  # The scheduler and the worker are threads of ours.
+    if len({(folder / out / NOTEBOOK / "grades.csv").read_bytes() for out in ("local", "remote")}) > 1:
+        raise click.ClickException("The cluster gave other grades.")
+    yield from _with_cpu(f"{STUDENTS} notebooks on a cluster", remote, "without one", local)
+
+
+def _with_cpu(what: str, ours: Timing, beside: str = "", theirs: Timing | None = None) -> Iterator[Row]:
+    theirs = theirs or Timing()
+    yield Row(what, ours.seconds, beside, theirs.seconds)
+    yield Row("  CPU of all processes", ours.cpu_seconds, beside, theirs.cpu_seconds)
 
 
 def outputs(folder: Path) -> Iterator[Row]:
@@ -133,8 +190,9 @@ class _Replay(NamedTuple):
             yield key, replace(result, student=submission.student, files={ASSIGNMENT: min(submission.files)})
 
 
-def _grade(folder: Path, **kind: Any) -> Timing:
-    write_class(folder / "class", STUDENTS, **kind)
+def _grade(folder: Path, ending: bytes = b"", **kind: Any) -> Timing:
+    for path in write_class(folder / "class", STUDENTS, **kind):
+        path.write_bytes(path.read_bytes() + ending)
     where: Command = ["--course", copy_course(folder), "--out", folder / "graded"]
     return timed_grader(
         ["grade", ASSIGNMENT, folder / "class", *where], expect=f"Students: {STUDENTS} graded."
@@ -142,7 +200,7 @@ def _grade(folder: Path, **kind: Any) -> Timing:
 
 
 PARTS: dict[str, Callable[[Path], Iterator[Row]]] = {
-    part.__name__: part for part in (commands, notebooks, frame, loops, outputs)
+    part.__name__: part for part in (commands, notebooks, frame, loops, authoring, verify, cluster, outputs)
 }
 
 

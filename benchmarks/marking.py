@@ -72,7 +72,7 @@ def main(students: int, reading: float) -> None:
 
 
 def measure(page: Page, address: str, name: str, reading: float) -> None:
-    started = perf_counter()
+    started, before = perf_counter(), children_cpu()
     page.goto(address)
     first, waits = perf_counter() - started, list[float]()
     spent = children_cpu()
@@ -81,7 +81,8 @@ def measure(page: Page, address: str, name: str, reading: float) -> None:
         page.keyboard.press("12"[len(waits) % 2])
         waits.append(page.evaluate(TIMED_ENTER))
     click.echo(
-        f"{name}: first answer in {first:.1f} s; the next of {len(waits)} in {median(waits):.0f} ms (median), "
+        f"{name}: first answer in {first:.1f} s (CPU {spent - before:.1f} s); "
+        f"the next of {len(waits)} in {median(waits):.0f} ms (median), "
         f"{quantiles(waits, n=20)[-1]:.0f} ms (95th percentile); "
         f"{(children_cpu() - spent) / len(waits) * 1000:.0f} ms of CPU each, with the browser's; "
         f"load {os.getloadavg()[0]:.1f}"

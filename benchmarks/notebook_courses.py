@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from benchmarks.timing import GRADER, run
+from benchmarks.timing import GRADER, Command, run
 
 STUDENTS = 8
 
@@ -168,33 +168,26 @@ ASSIGNMENTS: dict[str, tuple[list[Cell], Callable[[np.random.Generator], pd.Data
 
 def write_assignments(root: Path) -> Iterator[Path]:
     """Each folder has the Otter assignment, the course that was imported from it, and a few students' notebooks."""
-    for name, (cells, table) in ASSIGNMENTS.items():
-        source, students = root / name / "source", root / name / "students"
-        (source / "tests").mkdir(parents=True)
-        students.mkdir()
-        rng = np.random.default_rng(0)
-        table(rng).to_csv(
-            source / "table.csv.gz", index=False, compression={"method": "gzip", "compresslevel": 1}
-        )
-        _write_tests(source, cells)
-        (source / f"{name}.ipynb").write_text(_notebook(name, cells, lambda cell: "..."))
-        (solution := root / name / "solution.ipynb").write_text(
-            _notebook(name, cells, lambda cell: cell.answers[0])
-        )
-        for student in range(STUDENTS):
-            (students / f"{student}.ipynb").write_text(_notebook(name, cells, partial(_answer, rng)))
-        run(
-            [
-                *GRADER,
-                "import",
-                source / f"{name}.ipynb",
-                "--solution",
-                solution,
-                "--into",
-                root / name / "course",
-            ]
-        )
+    for name in ASSIGNMENTS:
+        run(write_source(root / name, name))
         yield root / name
+
+
+def write_source(folder: Path, name: str) -> Command:
+    """Returns the command that imports it."""
+    (cells, table), source, students = ASSIGNMENTS[name], folder / "source", folder / "students"
+    (source / "tests").mkdir(parents=True)
+    students.mkdir()
+    rng = np.random.default_rng(0)
+    table(rng).to_csv(
+        source / "table.csv.gz", index=False, compression={"method": "gzip", "compresslevel": 1}
+    )
+    _write_tests(source, cells)
+    (source / f"{name}.ipynb").write_text(_notebook(name, cells, lambda cell: "..."))
+    (solution := folder / "solution.ipynb").write_text(_notebook(name, cells, lambda cell: cell.answers[0]))
+    for student in range(STUDENTS):
+        (students / f"{student}.ipynb").write_text(_notebook(name, cells, partial(_answer, rng)))
+    return [*GRADER, "import", source / f"{name}.ipynb", "--solution", solution, "--into", folder / "course"]
 
 
 def _answer(rng: np.random.Generator, cell: Question | Plot) -> str:

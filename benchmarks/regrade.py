@@ -11,6 +11,13 @@ import click
 from benchmarks.timing import print_table, timed_grader
 from benchmarks.workload import ASSIGNMENT, copy_course, write_class
 
+NEW_CHECK = """
+
+def test_z_scores_again(student, reference, rng):
+    drawn = arguments("z_scores", rng, SIZES[0])
+    assert student.z_scores(*drawn) == close_to(reference.z_scores(*drawn))
+"""
+
 
 @click.command()
 @click.option("--students", default=500, show_default=True, type=click.IntRange(min=5))
@@ -32,8 +39,8 @@ def main(students: int, notebook_kb: int) -> None:
             path.write_bytes(path.read_bytes() + b"\n")
         runs["Five new attempts"] = timed_grader(grade, expect="5 new work")
         with (course / "reference" / ASSIGNMENT / "checks.py").open("a") as checks:
-            checks.write("# Edited.\n")
-        runs["Checks edited"] = timed_grader(grade, expect=f"{students + 5:,} checks changed")
+            checks.write(NEW_CHECK)
+        runs["One check added"] = timed_grader(grade, expect=f"{students + 5:,} checks changed")
 
     print_table(
         [f"{students:,} students", "seconds", "of first", "main process: CPU ms a student", "peak MB"],

@@ -8,9 +8,11 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
+from grader.course.folder import Course
 from grader.course.secret import course_secret
 from grader.course.stubs import stub_script
 from grader.errors import CourseError
+from grader.files import BUNDLE
 from tests.engine.helpers import CHECKS, MISTAKES, SOLUTION, script, write_course
 
 
@@ -175,3 +177,25 @@ def test_an_assignments_limits_add_to_the_courses(tmp_path):
     )
     limits = write_course(tmp_path, config=config).assignment("slow").limits
     assert (limits.cpu_seconds, limits.memory_mb) == (30, 4096)
+
+
+def test_list_counts_the_questions_that_a_quiz_has(tmp_path):
+    run("new", tmp_path, "--topic", "sales")
+    (tmp_path / "reference" / "sales" / "quiz.py").write_text(
+        "@question\ndef a():\n    return '''It is \"\n@question\n'''  # It's\n"
+        "# @question\n@grader.question(points=2)\ndef b(): ...\n@questionable\ndef c(): ...\n"
+    )
+    for course in (Course(tmp_path), Course(BUNDLE)):
+        listed = json.loads(run("list", "--json", "--course", course.root))
+        assert [topic["questions"] for topic in listed] == [
+            len(course.question_names(topic)) for topic in course.topic_ids
+        ]
+
+
+def test_a_topic_whose_verifier_dies_leaves_the_others_verified(tmp_path):
+    for topic in ("costs", "sales"):
+        run("new", tmp_path, "--topic", topic)
+    (tmp_path / "reference" / "costs" / "checks.py").write_text("import os\nos._exit(7)\n")
+    said = run("--course", tmp_path, "verify", "--jobs", "1", "--seeds", "1", status=1)
+    assert "ended with status 7" in said
+    assert "ok   sales" in said
