@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import closing
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -17,6 +18,7 @@ from grader.engine.worker import make_launcher
 from grader.errors import GraderError
 from grader.files import decode_text, safe_name, write_file
 from grader.judge.reference_limits import UNLIMITED
+from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.parent.notebook_program import prepare_notebook, read_handout
 from grader.sandbox.parent.session import IMPORT_SECONDS, LOAD_REPLY_BYTES, Session
 from grader.sandbox.parent.supervision import Allowance, Stopped
@@ -38,11 +40,20 @@ def store_downloads(
     root: Path, topic_id: str, copies: Path | None = None, *, confined: bool = True
 ) -> StoredDownloads:
     """With `copies`, nothing is fetched: each file is taken from that folder, by the name that its URL ends in."""
+    course = Course(root.resolve())
+    with temporary_folder() as folder:
+        folder.chmod(0o711)
+        # One for all rounds, since importing the libraries often takes longer than the notebook.
+        with closing(make_launcher(course, course.assignment_of(topic_id), folder, confined)) as launcher:
+            return _store_all(course.root, topic_id, copies, launcher)
+
+
+def _store_all(root: Path, topic_id: str, copies: Path | None, launcher: Launcher) -> StoredDownloads:
     found = StoredDownloads({}, {})
     for _ in range(MAX_ROUNDS):
-        course = Course(root.resolve())
+        course = Course(root)
         path, new = course.solution_path(topic_id), {}
-        for url in sorted(_refused_urls(course, topic_id, confined) - found.missing.keys()):
+        for url in sorted(_refused_urls(course, topic_id, launcher) - found.missing.keys()):
             name = _free_name(path.parent, url)
             try:
                 write_file(path.parent / name, _copy(url, copies) if copies else _fetched(url))
@@ -59,21 +70,19 @@ def store_downloads(
     return found
 
 
-def _refused_urls(course: Course, topic_id: str, confined: bool) -> set[str]:
-    topic, assignment = course.topic(topic_id), course.assignment_of(topic_id)
+def _refused_urls(course: Course, topic_id: str, launcher: Launcher) -> set[str]:
+    topic = course.topic(topic_id)
     work = Work({f"{topic_id}.ipynb": solution_notebook(course, topic_id).encode()})
     handout = read_handout(topic, stub_notebook(course, topic_id))
-    with temporary_folder() as folder:
-        folder.chmod(0o711)
-        launcher = make_launcher(course, assignment, folder, confined)
-        program = prepare_notebook(work, work.candidates[0], topic, handout, topic.libraries, launcher.data)
-        try:
-            with Session(launcher, program, UNLIMITED) as session:
-                session.begin(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))
-        except Stopped as stop:
-            raise GraderError(f"The solution of {topic_id} could not be run. {stop.text}") from None
-        finally:
-            launcher.close()
+    program = prepare_notebook(work, work.candidates[0], topic, handout, topic.libraries, launcher.data)
+    # What was stored after the launcher started goes along as the notebook's own files.
+    stored = course.topic_files(topic_id)
+    program.files |= {name: stored[name].read_bytes() for name in stored.keys() - launcher.data.keys()}
+    try:
+        with Session(launcher, program, UNLIMITED) as session:
+            session.begin(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))
+    except Stopped as stop:
+        raise GraderError(f"The solution of {topic_id} could not be run. {stop.text}") from None
     return {url for url in session.observed.downloads if re.match("https?://", url)}
 
 
