@@ -42,7 +42,7 @@ def assignments() -> ResponseReturnValue:
     book = site().book
     rows = []
     for name, assignment in edition().assignments.items():
-        enrolled, with_work = book.roster(name), {attempt.student for attempt in book.attempts(name)}
+        enrolled, with_work = book.roster(name), book.students_with_work(name)
         others = with_work - enrolled.keys() if enrolled else set()
         rows.append(
             {
