@@ -11,6 +11,7 @@ from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.gradebook.store import Gradebook
 from grader.marking.index import questions_of
+from grader.marking.sharing import Sharing
 from grader.web.app import create_app
 from grader.web.local import LocalServer
 from grader.web.sign_in import User
@@ -50,7 +51,8 @@ def command(
     with Gradebook(out, create=False) as book:
         if rules.name not in book.assignment_names():
             raise GraderError(f"The gradebook in {out} has nothing for {rules.name}. Run grader grade first.")
-    local = Local(User("staff", (marker or "").strip() or current_user()), [rules.name])
+    who = (marker or "").strip() or current_user()
+    local = Local(User("staff", who), [rules.name])
     with (
         LocalServer(port) as server,
         Site(course, out, server.origin, sandbox=not no_sandbox, local=local) as site,
@@ -59,5 +61,6 @@ def command(
         click.secho(f"Marking {rules.title} at {server.address}", bold=True)
         click.echo("Keep that address to yourself. Ctrl-C stops.")
         server.serve(create_app(site), open_browser=not no_browser)
+        Sharing(site.book, rules.name, who).close_answers()
         course = Course(course.root)  # It may have been edited meanwhile.
         refresh_outputs(site.book, course, course.assignment(assignment))

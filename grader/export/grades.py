@@ -187,6 +187,7 @@ def _sheet(
     if options.checked_only:
         standings = [each.checked_only() for each in standings]
     early = [] if options.checked_only else _with_unreleased_total(ledger, standings)
+    now = datetime.now(UTC)
     upload = fill_sheet(
         roster,
         column,
@@ -194,6 +195,7 @@ def _sheet(
         scale=options.scale,
         zero_missing=options.zero_missing,
         unreleased=() if options.before_release else set(early),
+        extended={each for each in ledger.students() if ledger.policy(each).in_extension(now)},
     )
     path = folder / f"{lms}-grades{upload.suffix}"
     write_file(path, upload.content)

@@ -58,8 +58,12 @@ def fill_sheet(
     scale: bool = True,
     zero_missing: bool = False,
     unreleased: Collection[str] = (),
+    extended: Collection[str] = (),
 ) -> FilledSheet:
-    """With `scale`, a score keeps its share of the points where the column is worth another number."""
+    """With `scale`, a score keeps its share of the points where the column is worth another number.
+
+    `extended` are the students whose own time to hand in has not run out.
+    """
     table = roster.table
     remarks: dict[str, list[str]] = defaultdict(list)
     kept = _kept_columns(roster, column)
@@ -69,6 +73,9 @@ def fill_sheet(
     for student, standing in _pair(roster, standings, remarks):
         if standing.student in unreleased:
             remarks[_UNRELEASED].append(standing.student)
+            continue
+        if zero_missing and standing.status == "missing" and standing.student in extended:
+            remarks["Not given 0, since they still have time to hand in"].append(standing.student)
             continue
         row = table.rows[student.row]
         grade, remark = _grade(roster, column, row, standing, scale, zero_missing)

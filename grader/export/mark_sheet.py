@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 
 from grader.errors import GraderError
 from grader.export.grades_table import Cell, as_text, write_csv_rows
+from grader.export.sheet_points import FAULTS_LISTED, WORTH_HEADINGS, read_points
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.log_rows import add_to_log
@@ -21,17 +22,16 @@ from grader.gradebook.mark_rows import NewMark, StoredMark, add_marks, read_mark
 from grader.gradebook.marks import AppliedMark, Mark, MarkingRubric
 from grader.gradebook.stored import Change
 from grader.gradebook.tables.marking import marks
-from grader.intake.tables import Row, parse_table, read_bounded, squash, tidy
+from grader.intake.roster import list_some
+from grader.intake.tables import Row, parse_table, read_bounded, tidy
 from grader.marking.desk import Marking, replacing
 from grader.marking.index import Holder, Question
 from grader.marking.typed import as_meant, clean_text, parse_points
-from grader.records import format_points
 from grader.report.wording import count
 from grader.submission.written_key import BLANK
 
 COLUMNS = ("student", "question", "points", "comment")
 _HEADER = (*COLUMNS, "out_of", "name", "answer", "note", "version")
-FAULTS_LISTED = 20
 _IN_TABLES = ("unmarked", "")  # How other tables spell points that nobody has given.
 
 
@@ -146,9 +146,8 @@ class _Sheet:
         self._table = table = parse_table(name, content, COLUMNS)
         self._student, self._question, self._points = map(table.require, COLUMNS[:3])
         self._comment, self._version = table.column("comment", "comments"), table.column("version")
-        for heading in COLUMNS:
-            if list(map(squash, table.header)).count(heading) > 1:
-                raise table.fault(f"two columns are headed {heading}. Rename one of them.")
+        self._out_of = table.column(*WORTH_HEADINGS)
+        table.refuse_repeated(*COLUMNS)
         self._ledger = Ledger(marking.book, marking.course, marking.assignment)
         self._find_student = cache(Adjustments(self._ledger, marking.who).find_student)
         self._find_question = cache(marking.question_called)
@@ -175,7 +174,9 @@ class _Sheet:
         by_answer: dict[tuple[str, str], list[_Entry]] = {}
         for entry in self._entries.values():
             by_answer.setdefault((entry.question.id, entry.key), []).append(entry)
-        unnamed, unlike, moot = 0, [], []
+        unnamed = 0
+        unlike: list[str] = []
+        moot: list[str] = []
         for (part, key), entries in by_answer.items():
             holders = entries[0].question.holders[key]
             stored = in_force[part].get(key, {})
@@ -187,7 +188,7 @@ class _Sheet:
             if not wanted:
                 continue
             plan.rows += len(wanted)
-            moot += [entry.line for entry in entries if entry.holder in wanted and entry.holder.why_moot]
+            moot += [str(entry.line) for entry in entries if entry.holder in wanted and entry.holder.why_moot]
             if len({entry.points for entry in entries}) > 1:
                 unlike.append(
                     " and ".join(str(entry.line) for entry in {e.points: e for e in entries}.values())
@@ -214,8 +215,8 @@ class _Sheet:
         remarks = {
             f"Rows with no points were left as they were: {self._empty:,}.": self._empty,
             f"Answers that have no row, but are identical to one that has, got its mark: {unnamed:,}.": unnamed,
-            f"Identical answers got different points, each as its row says. Lines {_some(unlike)}.": unlike,
-            f"An override, an excuse or lateness decides the grade in place of the mark. Lines {_some(moot)}.": moot,
+            f"Identical answers got different points, each as its row says. Lines {list_some(unlike)}.": unlike,
+            f"An override, an excuse or lateness decides the grade in place of the mark. Lines {list_some(moot)}.": moot,
         }
         plan.remarks = [text for text, applies in remarks.items() if applies]
         return plan
@@ -235,10 +236,7 @@ class _Sheet:
             raise GraderError("it has points, but lacks its student or its question.")
         student = self._find_student(_unquoted(row.get(self._student)))
         question = self._find_question(row.get(self._question))
-        points = as_meant(points, question.worth)
-        if not 0 <= points <= question.worth:
-            worth = format_points(question.worth)
-            raise GraderError(f"{question.part.name} is worth {worth}. Give from 0 to that, not {typed}.")
+        points = read_points(typed, row.get(self._out_of), question.worth)
         if (question.id, student) not in self._answers:
             if points or comment:
                 raise GraderError(
@@ -309,7 +307,3 @@ def _checksum(points: Fraction, comment: str) -> str:
 def _unquoted(cell: str) -> str:
     """Without the mark that kept a spreadsheet from taking it for a formula."""
     return cell[1:] if as_text(cell[1:]) == cell else cell
-
-
-def _some(lines: list[int] | list[str]) -> str:
-    return ", ".join(map(str, lines[:10])) + " and others" * (len(lines) > 10)

@@ -5,18 +5,16 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.errors import GraderError
-from grader.export.mark_sheet import FAULTS_LISTED
+from grader.export.sheet_points import FAULTS_LISTED, WORTH_HEADINGS, read_points
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.stored import Change
 from grader.intake.roster import Roster, Student, list_some
 from grader.intake.tables import Table, squash
-from grader.marking.typed import as_meant, parse_points
 from grader.records import format_points
 from grader.report.wording import count
 
 _SCORE_HEADINGS = ("score", "total score", "points", "grade", "mark", "total")
-_WORTH_HEADINGS = ("max points", "maximum grade", "out of", "max score")
 _FROM_A_SHEET = "From the sheet "  # The log's reason begins so, which tells these from scores set by hand.
 
 
@@ -60,6 +58,7 @@ def _read_rows(ledger: Ledger, staff: Adjustments, sheet: Roster, column: str) -
     """By student. A row with no score is passed over."""
     table, worth = sheet.table, ledger.blank.max_score
     scores = table.require(column) if column else _score_column(table, ledger)
+    table.refuse_repeated(table.header[scores])
     found: dict[str, _Score] = {}
     faults = []
     for listed in sheet.students:
@@ -67,13 +66,7 @@ def _read_rows(ledger: Ledger, staff: Adjustments, sheet: Roster, column: str) -
         if not (typed := row.get(scores)):
             continue
         try:
-            points, out_of = as_meant(parse_points(typed), worth), row.get(table.column(*_WORTH_HEADINGS))
-            if out_of and as_meant(parse_points(out_of), worth) != worth:
-                raise GraderError(
-                    f"it is out of {out_of}, but course.toml has {format_points(worth)} points."
-                )
-            if not 0 <= points <= worth:
-                raise GraderError(f"give a score from 0 to {format_points(worth)}, not {typed}.")
+            points = read_points(typed, row.get(table.column(*WORTH_HEADINGS)), worth)
             student = _find_student(staff, listed)
             if (first := found.setdefault(student, _Score(row.line, points))).line != row.line:
                 raise GraderError(f"{student} is also on line {first.line}. Keep one.")

@@ -54,6 +54,12 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
             raise self.fault(f"no column is headed {headings[0]}. {self.list_headings()}")
         return column
 
+    def refuse_repeated(self, *headings: str) -> None:
+        """`column` takes the first of two that are headed alike, which is a guess where they hold points."""
+        for heading in headings:
+            if list(map(squash, self.header)).count(squash(heading)) > 1:
+                raise self.fault(f"two columns are headed {heading}. Rename one of them.")
+
     def list_headings(self) -> str:
         return f"The headings found are: {printable(', '.join(filter(None, map(tidy, self.header))), 300)}."
 

@@ -127,6 +127,11 @@ class Sharing:
         else:
             self._put(connection, claims, part=part, marker=self.who, answer=answer, at=datetime.now(UTC))
 
+    def close_answers(self) -> None:
+        """For a marker who stops: colleagues are given the answers that they had open, with no wait."""
+        with self.book.database.writing(durable=False) as connection:
+            self._delete(connection, claims, marker=self.who)
+
     def answer_flags(self, connection: Connection, part: str, answers: Iterable[str]) -> None:
         """A mark by anyone but the one who asked is the reply to a flag."""
         theirs = delete(flags).where(flags.c.answer.in_(list(answers)), flags.c.marker != self.who)

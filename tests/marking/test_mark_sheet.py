@@ -109,3 +109,12 @@ def test_an_old_export_undoes_nothing_and_marks_no_newer_answer(room):
 def test_a_sheet_as_a_european_spreadsheet_saves_it(room):
     room.sheet("cy;why;1,5;Très bien", header="\ufeffMarks\r\n\r\nStudent;Question;Points;Comment\r")
     assert room.ledger().standing("cy").marks[WHY].comment == "Très bien" and points(room)[2] == 1.5
+
+
+def test_points_out_of_what_the_question_was_worth_before_are_refused(room):
+    rows = exported(room)
+    room.set_rules("points = 20")
+    rows["cy"]["points"] = "4"
+    with pytest.raises(GraderError, match="it is out of 4, but the work is worth 8"):
+        read_back(room, rows)
+    assert points(room) == [None] * 3

@@ -51,6 +51,14 @@ def test_an_answer_that_is_left_open_goes_to_another_in_time(room, monkeypatch):
     assert room.marking("noa").next(WHY) == key_of("rain")
 
 
+def test_a_marker_who_stops_gives_up_their_own_open_answers(room):
+    room.hand_in("ann", "rain")
+    room.hand_in("bo", "wind")
+    mias, _ = (room.marking(who).next(WHY) for who in ("mia", "noa"))
+    room.marking("mia").sharing.close_answers()
+    assert [room.marking(who).next(WHY) for who in ("oli", "pia")] == [mias, None]
+
+
 def test_work_is_shared_by_question_or_section(room):
     room.enrol("id,name,section\nann,Ann,A\nbo,Bo,B\n")
     room.hand_in("ann", "rain", "walk")

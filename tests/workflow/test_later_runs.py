@@ -12,7 +12,7 @@ from grader.gradebook.store import Gradebook
 from grader.records import Note
 from grader.workflow.lms_extensions import record_extensions
 from tests.gradebook.helpers import LATE_RULES, write_course
-from tests.workflow.helpers import RIGHT, WRONG, ScriptedPool
+from tests.workflow.helpers import RIGHT, WRONG, Desk, ScriptedPool
 
 CANVAS = (
     "Student,ID,SIS User ID,SIS Login ID,Section,hw (77)\nPoints Possible,,,,,10\n"
@@ -180,3 +180,14 @@ def test_a_worksheets_extension_lifts_the_penalty(desk):
     desk.grade()
     assert desk.scores() == {"kim@x.edu": "10"}
     assert desk.run("adjust", "log", "hw").count("Moodle  extension") == 1
+
+
+def test_no_zero_goes_to_a_student_whose_extension_still_runs(tmp_path):
+    desk = Desk(tmp_path, "deadline = 2020-09-14T23:59:00")
+    desk.hand_in(ann=RIGHT)
+    sheet = "Student,ID,SIS Login ID,Section,hw (77)\nAnn,1,ann,A,\nBo,2,bo,A,\nCy,3,cy,A,\n"
+    desk.grade(roster=desk.sheet(sheet))
+    desk.run("adjust", "extend", "hw", "bo", "2999-01-01 12:00")
+    desk.run("adjust", "extend", "hw", "cy", "2020-09-20 12:00")
+    assert "still have time to hand in" in desk.run("export", "hw", "--zero-missing")
+    assert (desk.hw / "canvas-grades.csv").read_text().splitlines()[1:] == ["Ann,1,ann,A,10", "Cy,3,cy,A,0"]

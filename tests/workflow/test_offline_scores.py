@@ -65,7 +65,7 @@ def test_a_later_sheet_corrects_scores_but_undoes_no_appeal(desk):
 @pytest.mark.parametrize(
     ("sheet", "words"),
     [
-        ("id,score\nann,60\nbo,90\n", "line 3: give a score from 0 to 80, not 90"),
+        ("id,score\nann,60\nbo,90\n", "line 3: the work is worth 80. Give from 0 to that, not 90"),
         ("id,score\nann,60\nbo,75%\n", "line 3: “75%” is not a number"),
         ("id,score\nann,60\nboo,70\n", "line 3: final has no student boo. Did you mean bo"),
         ("id,score\nann,60\nann@u.example,70\n", "line 3: ann is also on line 2"),
@@ -79,6 +79,15 @@ def test_a_later_sheet_corrects_scores_but_undoes_no_appeal(desk):
 def test_a_doubtful_sheet_stores_nothing(desk, sheet, words):
     assert words in read_in(desk, sheet, exit_code=2)
     assert "override" not in desk.run("adjust", "log", "final").lower()
+
+
+def test_a_score_is_not_guessed_from_a_mark_for_thousands_or_a_repeated_heading(desk):
+    (desk.course / "course.toml").write_text(SYLLABUS.replace("points = 80", "points = 1200"))
+    said = read_in(desk, "id;score\nann;1,100\nbo;1.100\n", exit_code=2)
+    assert "line 2: 1,100 could mean 1100" in said and "line 3: 1.100 could mean 1100" in said
+    assert "two columns" in read_in(desk, "id,exam,exam\nann,1,2\n", "--column", "exam", exit_code=2)
+    read_in(desk, "id;score;out of\nann;1100;1,200\nbo;60,250;1200\n")
+    assert column(desk, "final/grades.csv", "score") == {"ann": "1100", "bo": "60.25", "cy": ""}
 
 
 def test_offline_and_graded_work_are_not_mixed_up(desk):
