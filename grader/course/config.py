@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-import unicodedata
 from collections.abc import Iterable
 from datetime import date, datetime
 from decimal import Decimal
@@ -14,8 +13,9 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict, replace
 
+from grader.course.toml_syntax import syntax_fault
 from grader.errors import CourseError, GraderError, did_you_mean
-from grader.files import decode_text, printable
+from grader.files import decode_text
 from grader.parts import PartPath
 
 COURSE_FORMAT = 1
@@ -209,7 +209,7 @@ class ConfigFile:
         try:
             tables = tomllib.loads(self._text, parse_float=float)
         except tomllib.TOMLDecodeError as error:
-            raise self._syntax_fault(error) from None
+            raise syntax_fault(self.path, self._text, error) from None
         version = tables.get("format", COURSE_FORMAT)
         if isinstance(version, int) and version != COURSE_FORMAT:
             raise self.fault(f"this grader reads format {COURSE_FORMAT}. Upgrade the grader.", "format")
@@ -241,20 +241,6 @@ class ConfigFile:
             position = found.start() if found else position
         line = None if position is None else self._text.count("\n", 0, position) + 1
         return CourseError(self.path, line, message)
-
-    def _syntax_fault(self, error: tomllib.TOMLDecodeError) -> CourseError:
-        place = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
-        remedy = 'Each setting is written name = value, with text in "straight quotes".'
-        if place is None:
-            return CourseError(self.path, None, f"{error}. {remedy}")
-        line = self._text.split("\n")[int(place[1]) - 1]
-        # Text pasted from a document or a web page looks right, so the character is named.
-        culprit = line[int(place[2]) - 1 :][:1]
-        if not culprit.isascii() and not culprit.isalpha():
-            name = unicodedata.name(culprit, "special character").lower()
-            remedy = f"Column {place[2]} is a {name}: type it again. {remedy}"
-        problem = str(error)[: place.start()]
-        return CourseError(self.path, int(place[1]), f"{problem} in `{printable(line, 80)}`. {remedy}")
 
     def _assignment(self, name: str, table: Any, course_limits: Any) -> Any:
         if not re.fullmatch(r"\w[\w.-]*", name):

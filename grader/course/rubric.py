@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from grader.course.toml_syntax import syntax_fault
 from grader.errors import CourseError, did_you_mean
 from grader.files import decode_text, write_file
 from grader.parts import MARKED, Part
@@ -76,11 +77,11 @@ def read_entry(course: "Course", part: Part) -> Entry:
 
 
 def read_entries(path: Path) -> dict[tuple[str, ...], Entry]:
+    text = _text(path)
     try:
-        document = tomllib.loads(_text(path))
+        document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        remedy = "Text with a backslash, as in a formula, goes in 'single quotes'."
-        raise CourseError(path, None, f"this is not TOML: {error}. {remedy}") from None
+        raise syntax_fault(path, text, error) from None
     tables: dict[tuple[str, ...], Any] = {}
     if isinstance(quiz := document.get(_QUIZ), dict):
         tables = {(_QUIZ, name): quiz.pop(name) for name in list(quiz) if isinstance(quiz[name], dict)}

@@ -15,6 +15,7 @@ from grader.files import printable, replacing
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.marks import AppliedMark
 from grader.gradebook.standing import Standing, shown_to_student, with_marks
+from grader.intake.layouts import CANVAS_FEEDBACK_ENDINGS
 from grader.records import PartResult, Result, format_points
 from grader.report.marked_answers import marked_answers
 from grader.report.student import render_report
@@ -22,7 +23,6 @@ from grader.report.terminal import plain_result
 from grader.report.wording import awaiting
 
 REPORT_NAME = "feedback.html"
-_CANVAS_ENDINGS = (".ipynb", ".py", ".zip", ".txt", ".md")
 
 
 def write_feedback(path: Path, ledger: Ledger, lms: str) -> tuple[int, list[str]]:
@@ -88,7 +88,7 @@ def _entry_name(address: str, lms: str) -> str | None:
         return f"{author}_{number}_assignsubmission_file_/{REPORT_NAME}"
     if lms == "brightspace":
         return f"{place}/{REPORT_NAME}"
-    if not place.lower().endswith(_CANVAS_ENDINGS):
+    if not place.lower().endswith(CANVAS_FEEDBACK_ENDINGS):
         return None
     # Canvas skips a file whose name starts with "link", which it takes for a submitted link.
     return re.sub(r"_(?=link[^_]*$)", "_re-", place)

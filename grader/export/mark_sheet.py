@@ -25,7 +25,7 @@ from grader.gradebook.tables.marking import marks
 from grader.intake.roster import list_some
 from grader.intake.tables import Row, parse_table, read_bounded, tidy
 from grader.marking.desk import Marking, replacing
-from grader.marking.index import Holder, Question
+from grader.marking.index import Holder, MarkedQuestion
 from grader.marking.typed import as_meant, clean_text, parse_points
 from grader.report.wording import count
 from grader.submission.written_key import BLANK
@@ -44,7 +44,7 @@ class _Entry(NamedTuple):
     """A row that has points."""
 
     line: int
-    question: Question
+    question: MarkedQuestion
     key: str
     holder: Holder
     points: Fraction
@@ -216,7 +216,7 @@ class _Sheet:
             f"Rows with no points were left as they were: {self._empty:,}.": self._empty,
             f"Answers that have no row, but are identical to one that has, got its mark: {unnamed:,}.": unnamed,
             f"Identical answers got different points, each as its row says. Lines {list_some(unlike)}.": unlike,
-            f"An override, an excuse or lateness decides the grade in place of the mark. Lines {list_some(moot)}.": moot,
+            f"An override, an excuse or lateness decides the grade, not the mark. Lines {list_some(moot)}.": moot,
         }
         plan.remarks = [text for text, applies in remarks.items() if applies]
         return plan

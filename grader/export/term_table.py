@@ -34,8 +34,7 @@ def points_out_of(totals: list[TermTotal]) -> dict[str, Fraction]:
     worth: dict[str, Fraction] = {}
     for total in totals:
         for name, each in total.standings.items():
-            if name not in worth or each.max_score != worth[name]:
-                worth[name] = min(worth.get(name, each.max_score), each.max_score)
+            worth[name] = min(worth.get(name, each.max_score), each.max_score)
     return worth
 
 

@@ -129,11 +129,11 @@ class AcrossAssignments(Generic[L]):
 
     @cached_property
     def _accommodations(self) -> dict[int | None, list[Change]]:
-        found = defaultdict(list)
+        found: dict[int | None, list[Change]] = {}
         for change in self.book.decisions(WHOLE_COURSE):
             if change.kind == "accommodation" and (person := self.person(WHOLE_COURSE, change.student or "")):
-                found[person].append(change)
-        return dict(found.items())
+                found.setdefault(person, []).append(change)
+        return found
 
     @cached_property
     def _rows(self) -> dict[str, dict[int, str]]:

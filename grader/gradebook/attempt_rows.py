@@ -13,7 +13,7 @@ from grader.gradebook.merging import NEW, merge, with_copied_times_corrected
 from grader.gradebook.people import ASSIGNMENT, ClassQuery, person_for, student_of, team_for
 from grader.gradebook.schema import assignments, attempts, changes, people, results, students, works
 from grader.gradebook.stored import Arrival, Attempt, ResultSummary, digest_of
-from grader.gradebook.team_rows import IS_PLACING, flip
+from grader.gradebook.team_rows import IS_PLACING, toggle_withdrawn
 from grader.records import Submission, pack, unpack
 
 _ATTEMPT_FIELDS = [name for name in Attempt.__struct_fields__ if name in attempts.c]
@@ -165,7 +165,7 @@ def withdraw_from_former_members(
         for each in stored
         if each.student in enrolled and each.student not in owners.get(each.label, [each.student])
     ]
-    flip(connection, [each.id for each in strays])
+    toggle_withdrawn(connection, [each.id for each in strays])
     return {each.student: each.label for each in strays}
 
 

@@ -9,14 +9,14 @@ from grader.records import PublicScore
 SHOWN_DIGITS = 5  # Scores that are shown alike share a rank.
 
 
-class Entry(NamedTuple):
+class Ranking(NamedTuple):
     rank: int
     students: list[str]  # Several for a team.
     score: float  # The best of their attempts.
     attempts: int
 
 
-def leaderboards(ledger: Ledger) -> dict[tuple[str, str], list[Entry]]:
+def leaderboards(ledger: Ledger) -> dict[tuple[str, str], list[Ranking]]:
     """Best first, by the part's id and the board's heading."""
     boards: dict[tuple[str, str], dict[int | str, dict[str, list[PublicScore]]]] = {}
     for student in ledger.students():
@@ -30,7 +30,7 @@ def leaderboards(ledger: Ledger) -> dict[tuple[str, str], list[Entry]]:
     return {board: list(_ranked(list(boards[board].values()))) for board in sorted(boards)}
 
 
-def _ranked(owners: list[dict[str, list[PublicScore]]]) -> Iterator[Entry]:
+def _ranked(owners: list[dict[str, list[PublicScore]]]) -> Iterator[Ranking]:
     """Each owner has its members' scores."""
 
     def cost(score: PublicScore) -> float:
@@ -39,7 +39,7 @@ def _ranked(owners: list[dict[str, list[PublicScore]]]) -> Iterator[Entry]:
     bests = [(min((each for own in owner.values() for each in own), key=cost), owner) for owner in owners]
     ranks: dict[float, int] = {}
     for place, (best, owner) in enumerate(sorted(bests, key=lambda pair: cost(pair[0])), 1):
-        yield Entry(
+        yield Ranking(
             ranks.setdefault(cost(best), place), list(owner), _shown(best), max(map(len, owner.values()))
         )
 

@@ -18,6 +18,7 @@ from grader.gradebook.standing import Standing
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Attempt, Change, DownloadRecord, Placement, StoredUnmatched
 from grader.intake.lms_facts import facts_of
+from grader.intake.roster import list_some
 from grader.records import Result
 
 _NOTHING = "Nothing was handed in."
@@ -97,9 +98,7 @@ class Ledger:
         everyone = sorted({*filter(None, self._decisions), *self.students()})
         if not (extended := [each for each in everyone if self.policy(each).in_extension(now)]):
             return []
-        who = ", ".join(extended[:_NAMES_SHOWN])
-        who += f" and {len(extended) - _NAMES_SHOWN} more" * (len(extended) > _NAMES_SHOWN)
-        warning = f"Answers have been shown while an extension runs for {who}."
+        warning = f"Answers have been shown while an extension runs for {list_some(extended, _NAMES_SHOWN)}."
         if self.assignment.topics:
             warning += " Their new work is graded on fresh inputs."
         if self.assignment.quizzes:
@@ -161,7 +160,7 @@ class Ledger:
         return self._placements.get(student, Placement()).section
 
     def _sections(self, place: Placement) -> list[str]:
-        """Those with times of their own. "Art and Design" is not "Art", if both have them."""
+        """Their sections that have times of their own. Where "Art and Design" is one, "Art" is not too."""
         found = [name for name in self.assignment.sections if place.is_in(name)]
         return [
             name for name in found if not any(each != name and Placement(each).is_in(name) for each in found)
@@ -197,7 +196,7 @@ class Ledger:
     def standing_with(
         self, student: str, slip_days: int, *, with_marks: bool, instead: int | None = None
     ) -> Standing:
-        """If they have so many slip days left for it, and if the attempt with the id `instead` counted."""
+        """`slip_days` are those that they have left. `instead` is the id of an attempt to count in any case."""
         attempts = list(self._own(student).values())
         outcomes = [each.outcome for each in attempts if each.outcome]
         blank = Standing(

@@ -136,7 +136,7 @@ class MarksInForce:
     def __init__(self, database: Database, assignment: str, needed_for: Sequence[Attempt]) -> None:
         answers = {pair for each in needed_for for pair in answers_of(each).items()}
         query = _IN_FORCE
-        if len(answers) < 500:  # One student's, which need not wait for the whole class's to be read.
+        if len(answers) < 500:  # For a few students, reading the whole class's marks would be slow.
             parts, keys = {part for part, _ in answers}, {key for _, key in answers}
             query = query.where(marks.c.part.in_(parts), marks.c.answer.in_(keys))
         self._contents: dict[tuple[str, str, str | None], bytes] = {}

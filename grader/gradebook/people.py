@@ -32,7 +32,6 @@ from grader.gradebook.schema import (
     teams,
 )
 from grader.gradebook.stored import WHOLE_COURSE, Placement
-from grader.gradebook.tables import all_tables
 from grader.intake.roster import Student
 
 ASSIGNMENT: BindParameter[str] = bindparam("assignment")
@@ -273,8 +272,7 @@ def _put_on_roster(rows: dict[int, dict[str, Any]], scope: str, enrolled: Mappin
 
 def _hand_over(connection: Connection, assignment: str, person: int, heir: int) -> None:
     """For what was filed under a bare id, once a roster says whose id that is."""
-    marked = [table for table in all_tables().tables.values() if table.info.get("follows_person")]
-    for table in (attempts, changes, drafts, *marked):
+    for table in (attempts, changes, drafts):
         theirs = update(table).where(table.c.assignment == assignment, table.c.person == person)
         connection.execute(theirs.prefix_with("OR IGNORE").values(person=heir))
 

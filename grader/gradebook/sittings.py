@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from grader.gradebook.stored import Change
 
-# A line's `part`. Its `score` is the minutes given, or for `another` the attempts that were used before.
+# A line of the log has the event as its `part`. Its `score` is the minutes given, or for `another` the
+# number of attempts that were used before.
 Event = Literal["start", "end", "outage", "more-time", "another"]
 
 
@@ -27,7 +28,8 @@ class Sitting(Struct, frozen=True, kw_only=True):
     is_collected: bool = False  # The server has handed in whatever was saved at the end.
     end_took_attempt: bool = False
     is_another: bool = False
-    # Those that earlier sittings used, and that an end used before more time came.
+    # Attempts that do not count towards the limit: those of earlier sittings, and any that the server
+    # handed in at an end which staff then put off.
     attempts_returned: int = 0
 
     @property

@@ -71,20 +71,20 @@ def move_to_team(
         connection.execute(update(attempts).where(theirs, attempts.c.team.is_(None)).values(team=team))
     elif _rows(connection, attempts.c.team == team, ~attempts.c.withdrawn):
         former = [row.id for row in _rows(connection, theirs) if row.team != team]
-        flip(connection, former)
+        toggle_withdrawn(connection, former)
     shared = share_hand_ins(connection, team, person)
     share_decisions(connection, team, [person])
     return former + shared
 
 
 def undo_move(connection: Connection, line: Row[Any]) -> None:
-    flip(connection, line.members)
+    toggle_withdrawn(connection, line.members)
     if line.attempt is not None:
         founders = update(attempts).where(attempts.c.person == line.person, attempts.c.team == line.team)
         connection.execute(founders.values(team=None))
 
 
-def flip(connection: Connection, ids: Collection[int]) -> None:
+def toggle_withdrawn(connection: Connection, ids: Collection[int]) -> None:
     """Withdraws the attempts that are in use, and brings back the others."""
     connection.execute(update(attempts).where(attempts.c.id.in_(ids)).values(withdrawn=~attempts.c.withdrawn))
 
@@ -95,7 +95,7 @@ def share_hand_ins(connection: Connection, team: int, person: int) -> list[int]:
     own = {_hand_in(row): row for row in rows if row.person == person}
     wanted = {_hand_in(row): row for row in rows if not row.withdrawn}
     given = [own[key].id for key in wanted if key in own and own[key].withdrawn]
-    flip(connection, given)
+    toggle_withdrawn(connection, given)
     for row in (row for key, row in wanted.items() if key not in own):
         theirs = (attempts.c.assignment == row.assignment) & (attempts.c.person == person)
         last = connection.scalar(select(func.max(attempts.c.arrival)).where(theirs)) or 0

@@ -9,11 +9,9 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.course.config import Category
-from grader.course.folder import Course
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.standing import Standing
-from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import WHOLE_COURSE
 from grader.gradebook.syllabus import (
     Score,
@@ -55,12 +53,6 @@ class TermTotal(Struct, frozen=True, kw_only=True):
     causes: list[str] = []  # Why, in words for staff.
 
 
-def term_totals(
-    book: Gradebook, course: Course, now: datetime | None = None, *, checked_only: bool = False
-) -> list[TermTotal]:
-    return Term(Ledgers(book, course), now, checked_only=checked_only).totals()
-
-
 class Term:
     """Over the assignments in the gradebook that the course still has. `standing_of` may hide what is unreleased."""
 
@@ -84,7 +76,8 @@ class Term:
             name: {person for each in ledger.students() if (person := ledgers.person(name, each))}
             for name, ledger in self.ledgers.items()
         }
-        # Whoever is in no class that shares anyone with an assignment's may be there under another kind of id.
+        # By assignment, the people whose ids are known to be of its kind, since a class of theirs overlaps its
+        # own. Anyone else may have work there under another id, and so is not given 0.
         self._known = {
             name: set().union(*(other for other in self._classes.values() if not other.isdisjoint(own)))
             for name, own in self._classes.items()

@@ -18,6 +18,8 @@ from grader.intake.tree import Node, Refused
 DownloadSource = Literal["canvas", "moodle", "blackboard", "brightspace", "gradescope", "nbgrader", "plain"]
 
 GRADESCOPE_METADATA = "submission_metadata.yml"
+# The kinds of upload as which a report can be written, best first.
+CANVAS_FEEDBACK_ENDINGS = (".ipynb", ".py", ".zip", ".txt", ".md")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 # An attachment's id is followed by the file's name; typed text and links have no attachment.
@@ -166,8 +168,8 @@ def _canvas(named: Named) -> Iterator[Piece]:
 
 def _feedback_rank(name: str) -> int:
     """Canvas shows feedback under the name of the upload that it answers, so the kind of file matters."""
-    endings = (".ipynb", ".py", ".zip", ".txt", ".md")
-    return next((rank for rank, ending in enumerate(endings) if name.lower().endswith(ending)), len(endings))
+    fits = [name.lower().endswith(ending) for ending in CANVAS_FEEDBACK_ENDINGS]
+    return fits.index(True) if any(fits) else len(fits)
 
 
 def _moodle(named: Named) -> Iterator[Piece]:

@@ -20,14 +20,14 @@ ROSTER_NAME = "the LMS"
 NEW_STUDENT = ""  # Staff's answer that an account is nobody on the roster.
 
 
-class Doubt(NamedTuple):
+class UnsureMatch(NamedTuple):
     """An account that may or may not be someone on the roster. A guess could hand over another's work."""
 
     account: Account
     candidates: list[Student]
 
 
-def enrol(book: Gradebook, members: Members, answers: Mapping[str, str]) -> list[Doubt]:
+def enrol(book: Gradebook, members: Members, answers: Mapping[str, str]) -> list[UnsureMatch]:
     """`answers` are staff's to earlier doubts: a student's id by account. Returns the doubts that remain."""
     roster, accounts, bound = book.read_roster(), members.accounts(), members.student_ids()
     before = {each.id: each for each in roster.students} if roster else {}
@@ -62,7 +62,7 @@ def enrol(book: Gradebook, members: Members, answers: Mapping[str, str]) -> list
 
 def _match(
     roster: Roster, unknown: Collection[Account], taken: Collection[str], answers: Mapping[str, str]
-) -> tuple[dict[str, str], list[Doubt]]:
+) -> tuple[dict[str, str], list[UnsureMatch]]:
     sure, possible = {}, {}
     for account in unknown:
         by_address = [each for each in roster.with_id(account.email) if "@" in account.email]
@@ -87,7 +87,7 @@ def _match(
             found.setdefault(key, min(own))
     given = {*found.values()}
     doubts = [
-        Doubt(account, [each for each in possible[account.key].values() if each.id not in given])
+        UnsureMatch(account, [each for each in possible[account.key].values() if each.id not in given])
         for account in unknown
         if account.key not in found
     ]

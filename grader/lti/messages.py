@@ -100,7 +100,7 @@ class LineItem(Struct, rename="camel"):
     resource_id: str | None = None
 
 
-class Result(Struct, rename="camel"):
+class LmsGrade(Struct, rename="camel"):
     user_id: str | int
     result_score: float | None = None
     result_maximum: float | None = None
@@ -119,10 +119,6 @@ class _GradeService(Struct):
 
 class _MemberService(Struct):
     context_memberships_url: str | None = None
-
-
-class _Presentation(Struct):
-    return_url: str | None = None
 
 
 class LinkingSettings(Struct):
@@ -144,7 +140,6 @@ class Launch(_Named, kw_only=True):
     activity: _Titled | None = field(name=CLAIM + "resource_link", default=None)
     custom: dict[str, Any] = field(name=CLAIM + "custom", default_factory=dict)
     lis: dict[str, Any] = field(name=CLAIM + "lis", default_factory=dict)
-    presentation: _Presentation = field(name=CLAIM + "launch_presentation", default_factory=_Presentation)
     linking: LinkingSettings | None = field(name=LINKING_CLAIM + "deep_linking_settings", default=None)
     grades: _GradeService = field(
         name="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint", default_factory=_GradeService

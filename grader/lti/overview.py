@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 from grader.gradebook.database import Database
 from grader.lti.members import Members
-from grader.lti.passback import Entry, entries
+from grader.lti.passback import QueuedGrade, entries
 from grader.lti.registry import Column, Registry
 
 
 class ColumnState(NamedTuple):
     column: Column
     arrived: int
-    missing: list[tuple[str, Entry]]  # With each student's id. Those with a problem come first.
+    missing: list[tuple[str, QueuedGrade]]  # With each student's id. Those with a problem come first.
 
 
 def column_states(database: Database) -> list[ColumnState]:

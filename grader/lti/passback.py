@@ -37,7 +37,7 @@ class Grade(NamedTuple):
 GradeSource = Callable[[str, list[str]], Mapping[str, Grade]]
 
 
-class Entry(NamedTuple):
+class QueuedGrade(NamedTuple):
     user: str
     score: Fraction | None
     maximum: Fraction
@@ -52,10 +52,10 @@ def delay_after(failures: int, longest: timedelta = LONGEST_DELAY) -> timedelta:
     return min(FIRST_DELAY * math.pow(2, min(failures - 1, 20)), longest)
 
 
-def entries(database: Database, column: Column) -> list[Entry]:
-    query = select(*(grades.c[name] for name in Entry._fields)).filter_by(column_id=column.id)
+def entries(database: Database, column: Column) -> list[QueuedGrade]:
+    query = select(*(grades.c[name] for name in QueuedGrade._fields)).filter_by(column_id=column.id)
     with database.reading() as connection:
-        return [Entry(*row) for row in connection.execute(query)]
+        return [QueuedGrade(*row) for row in connection.execute(query)]
 
 
 class Passback:

@@ -13,7 +13,7 @@ from msgspec import Struct
 from grader.lti import messages
 from grader.lti.calls import Caller, LtiError, RateLimited, Rejected, now, origin_of, read
 from grader.lti.keys import ToolKey
-from grader.lti.messages import LineItem, MembersPage, Profile, Result
+from grader.lti.messages import LineItem, LmsGrade, MembersPage, Profile
 from grader.lti.registry import Column, LmsCourse, Platform, Registry
 
 PAUSE = timedelta(seconds=10)  # After a rate limit that does not say for how long.
@@ -44,10 +44,10 @@ class Services:
         pages = self._pages(course.platform, messages.COLUMNS_SCOPE, url, kind, list[LineItem])
         return [item for page in pages for item in page]
 
-    def result(self, column: Column, user: str) -> Result | None:
+    def result(self, column: Column, user: str) -> LmsGrade | None:
         url = with_query(_below(column.url, "results"), user_id=user)
         kind = "application/vnd.ims.lis.v2.resultcontainer+json"
-        pages = self._pages(column.course.platform, messages.RESULTS_SCOPE, url, kind, list[Result])
+        pages = self._pages(column.course.platform, messages.RESULTS_SCOPE, url, kind, list[LmsGrade])
         return next((each for page in pages for each in page if str(each.user_id) == user), None)
 
     def post_score(self, column: Column, score: dict[str, Any]) -> None:

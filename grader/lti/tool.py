@@ -60,7 +60,7 @@ class Tool:
         self.launches = Launches(database, self.registry, self._caller, self.seals, self.addresses.launch)
         self._services = Services(self._caller, self.key, self.registry)
         self.passback = Passback(database, self.members, self._services)
-        self.doubts: list[enrolling.Doubt] = []
+        self.doubts: list[enrolling.UnsureMatch] = []
         self.fault = ""  # Why the thread's last round failed.
         self._enrolling = threading.RLock()
         self._next_read: dict[int, float] = {}

@@ -25,7 +25,7 @@ from grader.gradebook.mark_rows import (
 from grader.gradebook.marks import AppliedMark, Mark, MarkingRubric
 from grader.gradebook.store import Gradebook
 from grader.gradebook.tables.marking import marks
-from grader.marking.index import Holder, Question, index_of
+from grader.marking.index import Holder, MarkedQuestion, index_of
 from grader.marking.rubrics import RubricEditor
 from grader.marking.sharing import Flag, Share, Sharing
 from grader.marking.typed import Stale, as_meant, clean_text, within
@@ -70,7 +70,7 @@ class OpenAnswer(Struct, kw_only=True):
 class Progress(NamedTuple):
     """It counts only what can change a grade."""
 
-    question: Question
+    question: MarkedQuestion
     answers: int  # Distinct ones.
     answers_left: int
     students: int
@@ -88,16 +88,16 @@ class Marking:
         self._index = index_of(book, assignment.name)
 
     @cached_property
-    def questions(self) -> dict[str, Question]:
+    def questions(self) -> dict[str, MarkedQuestion]:
         """Those that a person marks, by id."""
         return self._index.questions(self.book, self.course, self.assignment)
 
-    def question(self, part: str) -> Question:
+    def question(self, part: str) -> MarkedQuestion:
         if part not in self.questions:
             raise NotFound(f"{self._name} has no question {part} for a person to mark.")
         return self.questions[part]
 
-    def question_called(self, typed: str) -> Question:
+    def question_called(self, typed: str) -> MarkedQuestion:
         questions, wanted = self.questions.values(), typed.casefold()
         found = [each for each in questions if each.id == typed]
         found = found or [each for each in questions if wanted in map(str.casefold, each.names)]
@@ -267,7 +267,7 @@ class Marking:
             self.questions = self._index.questions(self.book, self.course, self.assignment, afresh=True)
         return self.assignment.attempt == "best"
 
-    def _left(self, connection: Connection, question: Question) -> dict[str, int]:
+    def _left(self, connection: Connection, question: MarkedQuestion) -> dict[str, int]:
         """How many students wait for each unmarked answer."""
         shared = read_shared_marks(connection, self._name, question.id)
         left = {key: len(holders) for key, holders in question.needed.items() if key not in shared}
@@ -305,7 +305,7 @@ class Marking:
         return [key for key in (*order[start:], *order[:start]) if key in mine]
 
     def _free(
-        self, connection: Connection, question: Question, keys: list[str]
+        self, connection: Connection, question: MarkedQuestion, keys: list[str]
     ) -> tuple[list[str], dict[str, str]]:
         """Those that are unmarked and that no colleague has open, and who has which answer open."""
         left, open_by = self._left(connection, question), self.sharing.open_answers(connection, question.id)
@@ -321,7 +321,7 @@ class Marking:
             self.sharing.claim(connection, part, found)
         return found
 
-    def _suggestion(self, question: Question, key: str, rubric: MarkingRubric) -> Mark | None:
+    def _suggestion(self, question: MarkedQuestion, key: str, rubric: MarkingRubric) -> Mark | None:
         if key == BLANK:
             return as_form(Mark(total=Fraction(0), out_of=rubric.out_of), rubric)
         with self.book.database.reading() as connection:

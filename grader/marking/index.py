@@ -45,7 +45,7 @@ class Holder(NamedTuple):
 
 
 @dataclass
-class Question:
+class MarkedQuestion:
     part: Part  # With the points that its author gave it.
     worth: Fraction  # In this assignment.
     holders: dict[str, list[Holder]] = field(default_factory=dict)  # By the answer's key.
@@ -83,13 +83,13 @@ class Index:
         self._lock = Lock()
         self._stamp: object = None
         self._expires = 0.0
-        self._questions: dict[str, Question] = {}
+        self._questions: dict[str, MarkedQuestion] = {}
         self._results: dict[tuple[str, str], PartResult] = {}
         self._likeness: dict[str, tuple[set[str], LikeAnswers]] = {}
 
     def questions(
         self, book: Gradebook, course: Course, assignment: Assignment, *, afresh: bool = False
-    ) -> dict[str, Question]:
+    ) -> dict[str, MarkedQuestion]:
         """By id, in the assignment's order."""
         with self._lock:
             with book.database.reading() as connection:
@@ -99,7 +99,7 @@ class Index:
                 self._stamp, self._expires = stamp, monotonic() + _LIFE_SECONDS
             return self._questions
 
-    def likeness(self, book: Gradebook, question: Question) -> "LikeAnswers":
+    def likeness(self, book: Gradebook, question: MarkedQuestion) -> "LikeAnswers":
         from grader.insight.like_answers import LikeAnswers
 
         with self._lock:
@@ -109,7 +109,7 @@ class Index:
                 self._likeness[question.id] = (set(question.holders), found)
             return found
 
-    def result(self, book: Gradebook, question: Question, key: str) -> PartResult | None:
+    def result(self, book: Gradebook, question: MarkedQuestion, key: str) -> PartResult | None:
         """The answers to the other questions are kept too, so that each result is read once."""
         if (question.id, key) not in self._results and (result := book.result(question.attempts[key])):
             self._results |= {(part.id, part.written.key): part for part in result.parts if part.written}
@@ -123,18 +123,18 @@ def index_of(book: Gradebook, assignment: str) -> Index:
     return _indexes.setdefault(book, {}).setdefault(assignment, Index())
 
 
-def questions_of(course: Course, assignment: Assignment) -> dict[str, Question]:
+def questions_of(course: Course, assignment: Assignment) -> dict[str, MarkedQuestion]:
     """Those that a person marks, as yet with no answers."""
     parts = assignment_parts(course, assignment)
     total, authors_total = total_points(course, assignment), sum(each.max_score for each in parts)
     return {
-        part.id: Question(part, part.max_score * total / authors_total)
+        part.id: MarkedQuestion(part, part.max_score * total / authors_total)
         for part in parts
         if part.needs_a_person and part.max_score and total
     }
 
 
-def read_questions(ledger: Ledger) -> dict[str, Question]:
+def read_questions(ledger: Ledger) -> dict[str, MarkedQuestion]:
     questions = questions_of(ledger.course, ledger.assignment)
     placements = ledger.book.placements(ledger.assignment.name)
     for standing in ledger.standings() if questions else ():

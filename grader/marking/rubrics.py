@@ -22,7 +22,7 @@ from grader.gradebook.marks import Item, MarkingRubric
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
 from grader.gradebook.tables.marking import marks
-from grader.marking.index import Question, questions_of
+from grader.marking.index import MarkedQuestion, questions_of
 from grader.marking.typed import Stale, as_meant, clean_text, within
 from grader.records import format_points
 
@@ -54,7 +54,7 @@ class RubricEditor:
     book: Gradebook
     course: Course
     assignment: str
-    question: Question
+    question: MarkedQuestion
     who: str
 
     def current(self) -> MarkingRubric:

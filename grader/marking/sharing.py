@@ -13,7 +13,7 @@ from grader.gradebook.mark_rows import read_shared_marks
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
 from grader.gradebook.tables.marking import claims, flags, saved_comments, shares
-from grader.marking.index import Holder, Question
+from grader.marking.index import Holder, MarkedQuestion
 from grader.marking.typed import clean_text
 
 # An answer that a marker has left open for so long is given to another.
@@ -27,7 +27,7 @@ class Share(NamedTuple):
     parts: Sequence[str] = ()
     sections: Sequence[str] = ()
 
-    def of(self, question: Question) -> Iterable[str]:
+    def of(self, question: MarkedQuestion) -> Iterable[str]:
         """The keys of the answers. One that several sections gave goes to whoever reaches it first."""
         if self.parts and question.id not in self.parts:
             return ()

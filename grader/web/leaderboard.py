@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flask import Blueprint
 from flask.typing import ResponseReturnValue
 
-from grader.gradebook.leaderboard import Entry, leaderboards
+from grader.gradebook.leaderboard import Ranking, leaderboards
 from grader.gradebook.stored import WHOLE_COURSE
 from grader.web.context import ledger_of, own_admission, page, site
 
@@ -19,7 +19,7 @@ staff_routes = Blueprint("staff_leaderboard", __name__, url_prefix="/staff/assig
 
 
 class Row(NamedTuple):
-    entry: Entry
+    entry: Ranking
     alias: str
 
 
@@ -38,7 +38,7 @@ def _page(name: str, *, with_names: bool) -> str:
     ledger = ledger_of(name)
     first_ids = site().book.first_ids(WHOLE_COURSE)
 
-    def rows(entries: list[Entry]) -> list[Row]:
+    def rows(entries: list[Ranking]) -> list[Row]:
         found = (
             Row(each, _alias(name, min(first_ids.get(one, one) for one in each.students))) for each in entries
         )

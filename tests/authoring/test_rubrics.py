@@ -103,6 +103,7 @@ def test_a_rubric_is_written_where_there_was_none(course, rubric):
         (("Gives units", "Gives $\\beta$"), "single quotes"),
         (("Gives units", "Gives $\\sigma$"), "single quotes"),
         (("Gives units", "Gives $\\nu$"), "single quotes"),
+        (('"Gives units"', "“Gives units”"), "left double quotation mark"),
         (("items", "item"), "has no setting item"),
         (("[q7]", '[q7]\nstart = "full"'), "no item deducts"),
     ],

@@ -6,7 +6,9 @@ from fractions import Fraction
 from grader.course.folder import Course
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
+from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.stored import Arrival, DownloadRecord
+from grader.gradebook.term import Term
 from grader.records import PartResult, Result, Submission
 
 SOLUTION = '''"""Small sums
@@ -122,3 +124,7 @@ class Classroom:
     def decide(self, action, *arguments, assignment="hw", **options):
         change = getattr(Adjustments(self.ledger(assignment), "staff"), action)(*arguments, **options)
         return self.book.record(change)[0]
+
+
+def term_totals(book, course, now=None):
+    return Term(Ledgers(book, course), now).totals()

@@ -7,10 +7,9 @@ from msgspec.structs import replace
 
 from grader.errors import GraderError
 from grader.gradebook.stored import Arrival, Change, DownloadRecord
-from grader.gradebook.term import term_totals
 from grader.intake.roster import parse_roster
 from grader.records import Note, PartResult
-from tests.gradebook.helpers import CONDITIONS, LATE_RULES, at, download, marked, work
+from tests.gradebook.helpers import CONDITIONS, LATE_RULES, at, download, marked, term_totals, work
 
 ON_TIME = "2026-10-20T12:00Z"
 PLOTKIT = Note("missing_library", "plotkit")

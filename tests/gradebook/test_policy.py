@@ -4,10 +4,9 @@ import pytest
 
 from grader.errors import GraderError
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.term import term_totals
 from grader.intake.roster import parse_roster
 from grader.records import Result
-from tests.gradebook.helpers import CONDITIONS, LATE_RULES, at, marked, work
+from tests.gradebook.helpers import CONDITIONS, LATE_RULES, at, marked, term_totals, work
 
 # The deadline is 23:59:59 on 24 October in London, at +01:00. The clocks go back that night.
 ON_TIME = "2026-10-20T12:00Z"

@@ -12,10 +12,9 @@ from grader.gradebook.drafts import Drafts
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import GRADEBOOK_FILE, Arrival, DownloadRecord, Sheet
-from grader.gradebook.term import term_totals
 from grader.records import pack
 from grader.web.sign_in import Links, User
-from tests.gradebook.helpers import LATE_RULES, at, work, write_course
+from tests.gradebook.helpers import LATE_RULES, at, term_totals, work, write_course
 
 RIGHT = b"def double(x):\n    return 2 * x\n\n\ndef square(x):\n    return x * x\n"
 WRONG = b"def double(x):\n    return 2 * x\n\n\ndef square(x):\n    return x + x\n"

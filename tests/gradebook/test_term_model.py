@@ -18,9 +18,9 @@ from grader.gradebook.ledger import Ledger
 from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.stored import WHOLE_COURSE, Change
 from grader.gradebook.syllabus import Score, category_share, letter_for, rounded
-from grader.gradebook.term import Term, term_totals
+from grader.gradebook.term import Term
 from grader.intake.roster import parse_roster
-from tests.gradebook.helpers import CONDITIONS, marked, work, write_course
+from tests.gradebook.helpers import CONDITIONS, marked, term_totals, work, write_course
 
 START = datetime(2026, 1, 5, 12, tzinfo=UTC)
 NOW = START + timedelta(days=40)

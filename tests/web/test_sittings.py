@@ -13,10 +13,10 @@ from grader.gradebook.ledger import Ledger
 from grader.gradebook.sittings import sitting_line
 from grader.gradebook.store import Gradebook
 from grader.gradebook.teams import Teams
-from grader.gradebook.term import term_totals
 from grader.records import Submission
 from grader.web.admission import Admission
 from grader.web.sitting_clock import SittingClock
+from tests.gradebook.helpers import term_totals
 from tests.web.helpers import RIGHT, read_links, served, server_process, words, write_course
 from tests.web.term_helpers import ONE_NUMBER, from_now, sign_in, text
 
