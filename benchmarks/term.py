@@ -80,8 +80,6 @@ def fill(book: Gradebook, course: Course, students: int) -> None:
     rows = "".join(f"{each},Student {each},{random.choice('AB')}\n" for each in ids)
     book.set_roster(WHOLE_COURSE, parse_roster("class.csv", f"id,name,section\n{rows}".encode()), "staff")
     book.record(*(accommodation(None, each, "days", Fraction(2), "staff") for each in ids[5::25]))
-    # Only the last assignment's pages are timed, and finding its conditions runs its checks.
-    now = conditions(course, course.assignment(list(course.config.assignments)[-1]))
     for name in course.config.assignments:
         assignment = course.assignment(name)
         assert assignment.deadline
@@ -100,7 +98,7 @@ def fill(book: Gradebook, course: Course, students: int) -> None:
             if random.random() > 0.05
         ]
         book.add_download(name, DownloadRecord(), arrivals)
-        parts = assignment_parts(course, assignment)
+        now, parts = conditions(course, assignment), assignment_parts(course, assignment)
         for attempt in book.attempts(name):
             judged = [
                 PartResult(

@@ -18,7 +18,6 @@ from grader.records import Result, pack, unpack
 _RESULT = select(results.c.result, students.c.student).where(
     results.c.attempt == attempts.c.id, attempts.c.id == bindparam("id"), student_of(attempts)
 )
-_FINGERPRINT = select(results.c.fingerprint).where(results.c.attempt == bindparam("id"))
 
 
 class ResultStore:
@@ -71,10 +70,11 @@ class ResultStore:
             row = connection.execute(_RESULT, {"id": attempt_id}).first()
         return None if row is None else replace(unpack(row.result, Result), student=row.student)
 
-    def fingerprint(self, attempt_id: int | None) -> bytes | None:
+    def fingerprints(self, assignment: str) -> dict[int | None, bytes | None]:
+        """By the attempt's id."""
+        query = select(results.c.attempt, results.c.fingerprint).join(attempts)
         with self.database.reading() as connection:
-            stored: bytes | None = connection.scalar(_FINGERPRINT, {"id": attempt_id})
-        return stored
+            return dict(connection.execute(query.where(attempts.c.assignment == assignment)).all())
 
     def store_fingerprints(self, by_attempt: Mapping[int, bytes]) -> None:
         """Keeps them beside the results, for as long as those stand."""

@@ -41,8 +41,9 @@ class LiveOverview(Overview):
     def __init__(self, ledger: Ledger, readers: Readers) -> None:
         super().__init__(ledger.course, ledger.assignment, ledger.files, ledger.teams())
         self._read_sources = partial(read_sources, readers)
+        fingerprints = ledger.book.fingerprints(ledger.assignment.name)
         for standing, result in ledger.results():
-            stored = ledger.book.fingerprint(standing.attempt)
+            stored = fingerprints.get(standing.attempt)
             if stored is None or not is_current(stored):
                 stored = read_fingerprint(readers, result, ledger.files(standing) if result.files else {})
             self.add(standing, result, stored)

@@ -112,9 +112,9 @@ def _result_line(standing: Standing, result: Result, reveal: bool) -> bytes:
 def _class_page(ledger: Ledger, standings: list[Standing]) -> str:
     """Also stores any new fingerprints, so that the next run need not read that code again."""
     overview = Overview(ledger.course, ledger.assignment, ledger.files, ledger.teams())
-    new_fingerprints = {}
+    fingerprints, new_fingerprints = ledger.book.fingerprints(ledger.assignment.name), {}
     for standing in standings:
-        result, stored = ledger.result(standing), ledger.book.fingerprint(standing.attempt)
+        result, stored = ledger.result(standing), fingerprints.get(standing.attempt)
         fingerprint = overview.add(standing, result, stored)
         if standing.attempt is not None and result.files and fingerprint != stored:
             new_fingerprints[standing.attempt] = fingerprint

@@ -61,7 +61,7 @@ def test_each_result_is_stored_before_the_next_is_asked_for(desk):
 def test_fingerprints_are_kept(desk):
     desk.grade()
     with Gradebook(desk.out) as book:
-        stored = [book.fingerprint(each.id) for each in book.attempts("hw")]
+        stored = [book.fingerprints("hw")[each.id] for each in book.attempts("hw")]
     assert stored == [fingerprint_of([RIGHT]), fingerprint_of([WRONG])]
 
 
