@@ -11,7 +11,8 @@ from rich.console import Console
 from grader.cli.options import course_option, json_option
 from grader.course.folder import Course
 from grader.practice.checker import Checker, exit_code, saves, tried_first
-from grader.practice.self_marking import self_marked_parts
+from grader.practice.progress import Progress
+from grader.practice.self_marking import own_points, self_marked_parts
 from grader.practice.watching import Screen
 from grader.practice.work import find_work
 from grader.records import Result, documented_fields, for_student, to_json
@@ -65,6 +66,9 @@ def command(
 
         mark_own_answers(course, result)
     elif not (watch or as_json) and any(self_marked_parts(course, topic) for topic in result.files):
+        earned, out_of = own_points(course, Progress(course).history(), result.files)
+        if out_of:
+            click.echo(f"Your own latest marks give {earned:.3g} of {out_of:g}, which count towards mastery.")
         click.echo("Mark your written answers yourself, with: grader check --mark")
     ctx.exit(code)
 

@@ -133,8 +133,9 @@ class _File:
         if ids and len(left) > 1:  # An index that was shuffled with the rows has no heading.
             left = [each for each in left if each.has_heading]
         # Ids that are not ours say that the rows may be others, or in another order.
-        has_other_ids = not ids and any(each.could_be_ids for each in rest if each not in left)
-        if len(left) != 1 or has_other_ids:
+        if not ids and len(rest) > 1 and any(each.could_be_ids for each in rest if [each] != left):
+            fail(f"The ids in {self._name} are not those of the rows to predict, each once.")
+        if len(left) != 1:
             fail(f"It is not clear what the columns of {self._name} hold. Keep the ids and the predictions.")
         return ids, left[0]
 

@@ -1,6 +1,6 @@
 """A learner alone marks their own written answers, by the model answer and the rubric."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from grader.course.folder import Course
 from grader.course.rubric import Rubric, RubricItem, read_entry
 from grader.errors import GraderError
 from grader.parts import MARKED, Part
+from grader.practice.progress import History
 from grader.quiz.marking import self_marked
 from grader.records import PartResult, Result
 
@@ -35,6 +36,17 @@ def written_answers(course: Course, result: Result) -> list[PartResult]:
     """Those in checked work that the learner may mark, and has not left blank."""
     own = {part.id for topic in result.files for part in self_marked_parts(course, topic)}
     return [part for part in result.parts if part.id in own and part.written and not part.written.blank]
+
+
+def own_points(course: Course, history: History, topic_ids: Iterable[str]) -> tuple[float, float]:
+    """What the learner's latest marks give, and out of how much. Answers with no mark are in neither."""
+    marked = [
+        (marks[-1].credit, float(part.max_score))
+        for topic_id in topic_ids
+        for part in self_marked_parts(course, topic_id)
+        if (marks := history.answers.get((topic_id, recorded_name(part))))
+    ]
+    return sum(credit * worth for credit, worth in marked), sum(worth for _, worth in marked)
 
 
 def guide(course: Course, part: Part) -> Guide:

@@ -74,7 +74,7 @@ def tally(result: Result) -> str:
     if written := sum(task.needs_a_person for task in result.tasks):
         waiting = sum(task.status == "unmarked" for task in result.tasks)
         if waiting:
-            parts.append(f"{count(waiting, 'written answer')} for a person to mark")
+            parts.append(f"{count(waiting, 'written answer')} to be marked")
         else:
             parts.append(count(written, "written answer"))
     return ", ".join(parts)

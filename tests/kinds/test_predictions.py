@@ -53,7 +53,7 @@ def test_dates_are_ids_however_they_are_written(read):
         forecast.to_csv(date_format="%Y-%m-%dT%H:%M:%S"),
     ):
         assert read(labels, text) == [1.5, 2.5, 3.5]
-    assert "not clear" in read(labels, forecast.shift(1, freq="D").to_csv())
+    assert "are not those" in read(labels, forecast.shift(1, freq="D").to_csv())
 
 
 def test_numpys_files_and_truth_values(read):
@@ -70,7 +70,7 @@ def test_numpys_files_and_truth_values(read):
         ("y\n1\n0\n1\n", "too few"),
         ("1\n0\n1\n1\n0\n", "too many"),
         ("id,y\n12,1\n10,1\n11,1\n11,1\n", "ids"),
-        ("12,1\n10,1\n11,1\n99,1\n", "not clear"),
+        ("12,1\n10,1\n11,1\n99,1\n", "are not those"),
         ("id,y\n1,1\n2,1\n3,1\n4,1\n", "ids"),
         ("id,a,b\n12,1,0\n10,1,0\n11,1,0\n15,1,0\n", "not clear"),
         ("id,y\n12,1\n10,\n11,1\n15,1\n", "Line 3"),

@@ -13,7 +13,7 @@ from grader.errors import GraderError
 from grader.files import BUNDLE
 from grader.practice.progress import Progress
 from grader.practice.schedule import mastery
-from grader.practice.self_marking import guide, self_mark, self_marked_parts
+from grader.practice.self_marking import guide, own_points, self_mark, self_marked_parts
 from grader.practice.work import start_work
 from tests.practice.test_live_check import Jupyter
 
@@ -64,6 +64,8 @@ def test_the_terminal_asks_only_about_answers_that_are_written(notebook):
     assert "It fits badly" not in said
     (marks,) = Progress(COURSE).history().answers.values()
     assert marks[0].credit == pytest.approx(2 / 3)
+    assert "for a person" not in said
+    assert own_points(COURSE, Progress(COURSE).history(), [LAB]) == pytest.approx((2, 3))
 
 
 def test_a_model_answer_is_secret_unless_the_author_opens_it(tmp_path):
