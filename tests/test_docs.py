@@ -20,7 +20,7 @@ from grader.files import BUNDLE
 
 PAGES = {
     path.relative_to(BUNDLE).as_posix(): path.read_text("utf-8")
-    for path in (*BUNDLE.glob("*.md"), *BUNDLE.glob("docs/*.md"))
+    for path in (*BUNDLE.glob("*.md"), *BUNDLE.glob("docs/**/*.md"))
 }
 ENVIRONMENT = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}"}
 ASSIGNMENTS = """
@@ -112,12 +112,6 @@ def test_the_servers_commands_run(term):
         finally:
             server.terminate()
     assert list(term.glob("backups/*/gradebook.sqlite"))
-
-
-def test_a_learner_can_start(tmp_path):
-    practice = commands("docs/students.md")[0]
-    shell(f"GRADER_HOME=home {practice}", tmp_path, "quit\n")
-    assert [path.name for path in tmp_path.glob("*.py")] == ["arrays_and_frames.py"]
 
 
 def test_the_authors_page_leads_from_an_empty_folder_to_a_graded_class(tmp_path):

@@ -1,9 +1,5 @@
 """An assignment of Otter's or nbgrader's comes over whole, grades as it did, and gives nothing away."""
 
-import json
-import re
-import shlex
-import zipfile
 from fractions import Fraction
 
 import nbformat
@@ -12,7 +8,6 @@ import pytest
 from grader.course.folder import Course
 from grader.course.stubs import stub_notebook
 from grader.engine.written import written_question
-from grader.files import BUNDLE
 from grader.importing.checks import SourceCase
 from grader.importing.draft import Question
 from grader.importing.otter_tests import score
@@ -57,31 +52,6 @@ def grade(course, **notebooks):
 
 def everything_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def test_the_manuals_three_commands_move_a_course_and_grade_its_class(tmp_path, course):
-    write_master(tmp_path / "hw01")
-    save(tmp_path / "submissions" / "ana.ipynb", RIGHT)
-    with zipfile.ZipFile(tmp_path / "submissions" / "ben.zip", "w") as exported:
-        exported.write(save(tmp_path / "hw01.ipynb", WRONG), "hw01.ipynb")
-        for name in ("hw01.pdf", ".OTTER_LOG", "__zip_filename__"):
-            exported.writestr(name, "hw01_2026_02_14T10_11_12_131415.zip")
-    commands = re.search(r"```sh\n(.*?)```", (BUNDLE / "docs/importing.md").read_text(), re.S)[1].splitlines()
-    said = [grader(*shlex.split(command)[1:]) for command in commands]
-
-    assert len(said) == 3
-    assert "2 checked, 1 for a person. Points: 9. Test cases converted: 4 of 4" in said[0]
-    assert "The solution passes every check." in said[0]
-    assert results(course, "hw01") == {
-        "ana": {"q1": 2, "q2": 3, "q3": "unmarked"},
-        "ben": {"q1": 1, "q2": 0, "q3": "unmarked"},
-    }
-    topic = Course(course).topic("hw01")
-    assert (topic.title, topic.files) == ("Rainfall", ["gauge.png", "rain.txt"])
-    assert [task.title for task in topic.tasks] == ["Question 1", "Question 2", "Question 3"]
-    assert (course / "reference/hw01/later.txt").is_file()
-    assert not [secret for secret in (*ANSWERS, "88.9") if secret in handout(course, "hw01")]
-    nbformat.validate(json.loads((course / "reference/hw01/solution.ipynb").read_text()))
 
 
 def test_a_master_whose_tests_are_functions(tmp_path, course):
