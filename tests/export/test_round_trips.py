@@ -1,6 +1,7 @@
 """From each LMS's download to its upload, through the real `grader grade` and `grader export`."""
 
 import csv
+from contextlib import nullcontext
 from io import BytesIO, StringIO
 from zipfile import ZipFile
 
@@ -19,11 +20,12 @@ from tests.intake.helpers import (
     receipt,
     zipped,
 )
+from tests.workflow.helpers import ScriptedPool
 
 # double is worth 4 and square 6. Nadia is right and on time; Tomás gets 4, 80 minutes late; Lin is absent.
 RULES = 'title = "Homework 1"\ndeadline = 2026-09-14T23:59:59\nlate_percent_per_day = 10\n'
-RIGHT = "def double(x):\n    return x + x\n\ndef square(x):\n    return x ** 2\n"
-WRONG = RIGHT.replace("**", "*")
+RIGHT = "def double(x):\n    return 2 * x\n\ndef square(x):\n    return x ** 2\n"
+WRONG = RIGHT.replace("x ** 2", "x + x")
 NOTEBOOK = nbformat.writes(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(RIGHT)]))
 
 
@@ -59,6 +61,12 @@ class Desk:
 @pytest.fixture
 def desk(tmp_path):
     return Desk(tmp_path)
+
+
+@pytest.fixture
+def scripted(monkeypatch):
+    """For tests of the rules around a grade, which need no judge to be started."""
+    monkeypatch.setattr("grader.workflow.grading.Pool", lambda *_, **__: nullcontext(ScriptedPool()))
 
 
 @pytest.fixture(scope="module")
@@ -169,7 +177,7 @@ def with_status(status):
 LATE_IN_MOODLE = {"Tomás Ruiz-Peña_70413_assignsubmission_file/sums.py": RIGHT}
 
 
-def test_an_extension_in_moodle_counts_also_from_the_stored_worksheet(desk):
+def test_an_extension_in_moodle_counts_also_from_the_stored_worksheet(desk, scripted):
     desk.grade(LATE_IN_MOODLE, with_status("Extension granted until: Friday, 18 September 2026, 12:00 PM"))
     desk.grade(LATE_IN_MOODLE)
     desk.run("adjust", "comment", "hw", "truiz@example.edu", "a < b")
@@ -178,7 +186,7 @@ def test_an_extension_in_moodle_counts_also_from_the_stored_worksheet(desk):
     assert moodle_grades(desk, "moodle-comments.csv", "Feedback comments") == ["<p>a &lt; b</p>"]
 
 
-def test_a_worksheet_from_another_time_zone_gives_no_grade_until_it_is_replaced(desk):
+def test_a_worksheet_from_another_time_zone_gives_no_grade_until_it_is_replaced(desk, scripted):
     sheet = with_status("1 hour 21 mins late")
     west = sheet.replace(b"Tuesday, 15 September 2026, 1:20 AM", b"Monday, 14 September 2026, 8:20 PM")
     assert "time zone" in " ".join(desk.grade(LATE_IN_MOODLE, west).split())
@@ -251,7 +259,7 @@ def test_gradescope_into_canvas(desk):
     assert [(row[1], row[-1]) for row in rows[1:]] == [("48211", "10"), ("48307", "3.6"), ("48455", "10")]
 
 
-def test_a_groups_feedback_holds_no_members_own_comment(desk):
+def test_a_groups_feedback_holds_no_members_own_comment(desk, scripted):
     sheet = "Student,ID,Section,HW (7),Group\nOkafor,48211,A,,Team 3\nRuiz,48307,A,,Team 3\n"
     desk.grade({"team3_48211_9035001_project.zip": zipped({"sums.py": RIGHT})}, sheet.encode())
     desk.run("adjust", "comment", "hw", "48211", "Get well soon")
@@ -274,7 +282,7 @@ def test_a_quiz_bank_needs_no_gradebook(tmp_path, to, name, start):
     assert (tmp_path / "simple_regression" / name).read_bytes().startswith(start)
 
 
-def test_anonymous_work_is_graded_despite_a_roster_and_later_gets_its_names(desk):
+def test_anonymous_work_is_graded_despite_a_roster_and_later_gets_its_names(desk, scripted):
     assert "is anonymous" in desk.grade({"anon_k7Qp2_9036120_sums.py": WRONG}, CANVAS_SHEET.encode())
     desk.run("adjust", "override", "hw", "anon_k7Qp2", 5, "--reason", "Appeal")
     assert "Students: 1 graded." in desk.grade({"anon_k7Qp2_9036120_sums.py": WRONG})
