@@ -69,8 +69,8 @@ def test_q4_smoothed(student, reference):
 @pytest.mark.public
 @pytest.mark.weight(0)
 def test_q5_is_never_negative(student):
-    "There are 24 sums, and none is below 0"
-    assert np.size(student.cusum) == 24
+    "There are 36 sums, and none is below 0"
+    assert np.size(student.cusum) == 36
     assert np.min(student.cusum) >= 0
 
 

@@ -27,6 +27,13 @@ def squared(naive: np.ndarray, valid: pd.Series) -> dict[str, object]:
     says="You left out the allowance of 0.5, which keeps small rises from adding up to an alarm.",
 )
 def no_allowance(growth: pd.Series) -> dict[str, object]:
-    walk = (growth.iloc[-24:] - growth.iloc[-240:-24].mean()).cumsum()
+    walk = (growth.iloc[-36:] - growth.iloc[-240:-36].mean()).cumsum()
     cusum = walk - walk.clip(upper=0).cummin()
     return {"cusum": cusum, "alarm": cusum.index[cusum >= 3][0]}
+
+
+@mistake(
+    "q5", says="Your sum goes below 0, so a quiet year hides the rise after it. Put it back to 0 each time."
+)
+def no_floor(growth: pd.Series) -> dict[str, object]:
+    return {"cusum": (growth.iloc[-36:] - growth.iloc[-240:-36].mean() - 0.5).cumsum()}

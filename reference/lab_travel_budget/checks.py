@@ -77,8 +77,7 @@ def test_q5_price(student, reference):
 @pytest.mark.weight(0)
 def test_q6_when_time_is_free(student):
     "At a price of 0, everyone takes their cheapest mode"
-    total, _ = student.by_rule(student.dollars, student.hours, 0)
-    assert total == close_to(4045)
+    assert student.by_rule(student.dollars, student.hours, 0)[0] == close_to(4045)
 
 
 def test_q6_other_prices(student, reference):
@@ -86,6 +85,13 @@ def test_q6_other_prices(student, reference):
     tables = reference.dollars.tail(50), reference.hours.tail(50)
     for price in (7.31, 23.17):
         assert student.by_rule(*tables, price) == close_to(reference.by_rule(*tables, price))
+
+
+def test_q6_ties(student, reference):
+    "Of modes that tie, takes the first"
+    # At a price of 0 only dollars count, and those are whole numbers, so the ties are exact.
+    tables = reference.dollars, reference.hours
+    assert student.by_rule(*tables, 0) == close_to(reference.by_rule(*tables, 0))
 
 
 @pytest.mark.public
