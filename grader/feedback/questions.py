@@ -53,7 +53,11 @@ def with_cause(result: PartResult, task: Task, program: Program, observed: Obser
             place=place,
             behaviour=behaviour.of_error(found[2], place),
         )
-    setters = [each.line for each in statements if not task.answer_names.isdisjoint(each.binds | each.alters)]
+    setters = [
+        each.line
+        for each in statements
+        if not (each.is_import or task.answer_names.isdisjoint(each.binds | each.alters))
+    ]
     return replace(result, place=result.place or program.source.place(setters[-1] if setters else None))
 
 

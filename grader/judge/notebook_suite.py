@@ -133,7 +133,13 @@ class NotebookTrial(Trial):
                 f"<{name}>": partial(ask, reference, name) for name in ("plots", "query", "file")
             }
             if function := replaced.get(self.case.task):
-                wrong = function(*(names[name] for name in signature(function).parameters))
+                arguments = [names[name] for name in signature(function).parameters]
+                try:
+                    wrong = function(*arguments)
+                except Exception as error:
+                    raise GraderError(
+                        f"The mistake {function.__name__} raised {type(error).__name__}: {error}"
+                    ) from error
                 if not isinstance(wrong, dict):
                     raise GraderError(
                         f'The mistake {function.__name__} must return a dict, as in {{"total": 0}}.'

@@ -121,6 +121,13 @@ def test_weak_and_tight_checks_and_leaks_are_found(tmp_path):
     )
 
 
+def test_a_mistake_that_raises_is_named_and_not_blamed_on_the_grader(tmp_path):
+    cells = question("q1", "Half.", "half = 1 / 2 # SOLUTION")
+    mistakes = "from grader import mistake\n@mistake('q1', says='a')\ndef broken():\n    return {}['half']\n"
+    output = verified(tmp_path, cells, like_reference("q1", "half"), mistakes)
+    assert "The mistake broken raised KeyError" in output and "grader itself" not in output
+
+
 def test_an_alternative_may_answer_some_questions_and_must_pass_them(tmp_path):
     cells = [
         *question("q1", "Half.", "half = 1 / 2 # SOLUTION"),
