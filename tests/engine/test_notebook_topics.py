@@ -157,6 +157,20 @@ def test_the_statement_that_failed_is_shown(grade_cells, right):
     assert (found.place.code, found.feedback) == ("km = rides['miles']", "This line raised KeyError: 'miles'")
 
 
+def test_a_wrong_file_is_not_traced_to_an_import(tmp_path):
+    cells = [
+        "from math import pi",
+        *question("q1", "Write it.", "print(pi, file=open('a.csv', 'w')) # SOLUTION"),
+    ]
+    checks = "import math\ndef test_q1(predictions):\n    assert predictions('a.csv', [0.0])[0] == math.pi\n"
+    course = write_bikes(tmp_path, cells, checks, "")
+    work = changed(cells_of(course), q1="print(3.5, file=open('a.csv', 'w'))")
+    with grading(course, "bikes") as grade:
+        found = task(grade({"work.ipynb": notebook(*work)}), "q1")
+    assert found.status == "failed"
+    assert not (found.place and "import" in found.place.code)
+
+
 def test_a_public_check_shows_the_students_own_value_and_never_the_references(grade_cells, right):
     result = grade_cells(changed(right, q1="answer = -5"))
     example = task(result, "q1").example
