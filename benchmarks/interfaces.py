@@ -127,7 +127,7 @@ def cluster(folder: Path) -> Iterator[Row]:
     grade: Command = [*GRADER, "grade", NOTEBOOK, folder / "class", "--course", folder / "course", "--out"]
     graded = f"Students: {STUDENTS}"
     local = timed([*grade, folder / "local"], expect=graded)
-    workers: Any = LocalCluster(  # type: ignore[no-untyped-call]
+    workers: Any = LocalCluster(
         n_workers=1,
         threads_per_worker=usable_cores(),
         processes=False,

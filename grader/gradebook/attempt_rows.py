@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from grader.errors import GraderError
@@ -41,7 +41,7 @@ def read_class_attempts(connection: Connection, assignment: str, student: str | 
     return _as_attempts(_OF_CLASS.rows(connection, assignment, student))
 
 
-def _as_attempts(rows: Sequence[Row[Any]]) -> list[Attempt]:
+def _as_attempts(rows: Sequence[Any]) -> list[Attempt]:
     return [
         Attempt(
             **dict(zip(_ATTEMPT_FIELDS, fields, strict=True)),
