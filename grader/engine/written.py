@@ -20,6 +20,7 @@ from grader.parts import MARKED, Part
 from grader.records import PartResult
 from grader.submission.alignment import OTTER_MARK, PLACEHOLDER, Given
 from grader.submission.cells import pasted_images, saved_figures
+from grader.submission.page_files import page_files
 from grader.submission.written import Papers, image_file
 from grader.submission.written_cells import Found, Template, draws
 from grader.submission.written_script import definition, find_in_script
@@ -94,6 +95,7 @@ def with_answers(
 ) -> list[PartResult]:
     """Adds the written parts to the checked ones, in the topics' order. `graded` names each topic's file."""
     papers, checked = Papers(files), {result.id: result for result in results}
+    from_page = {topic: Papers({name: files[name]}) for topic, name in page_files(files).items()}
     parts = [
         part for topic in dict.fromkeys(each.topic for each in results) for part in course.topic(topic).parts
     ]
@@ -103,7 +105,9 @@ def with_answers(
             return PartResult.of(part, "unmarked")
         template, name = template_of(course, part.topic), part.name.removesuffix(MARKED)
         find = find_in_script if template.script else Papers.find
-        found: Found | None = find(papers, template, name, graded.get(part.topic, ""))
+        found: Found | None = find(
+            from_page.get(part.topic, papers), template, name, graded.get(part.topic, "")
+        )
         if found is None:
             feedback = f"No file answers any question of {part.topic}."
             return PartResult.of(part, "not_attempted", feedback=feedback)

@@ -17,6 +17,7 @@ from grader.course.topic import Topic
 from grader.files import decode_text
 from grader.records import Note, PartResult
 from grader.submission.jupyter import appends, magic_call, split_arguments
+from grader.submission.page_files import page_files
 from grader.submission.parsing import MAX_PARSED_CHARACTERS, TooBroken
 from grader.submission.selection import reached_by
 from grader.submission.source import MAX_CODE_CHARACTERS, Source, Unreadable, read_source
@@ -108,6 +109,13 @@ class Work:
                 code.append((path, content))
         return code
 
+    def candidates_for(self, topic: Topic) -> list[Candidate]:
+        """All of them, unless the topic was handed in from its exercise page."""
+        if name := page_files(self.files).get(topic.id):
+            # A cell of another file may write a second one with this name.
+            return [each for each in self.candidates if each.source.name == name][:1]
+        return self.candidates
+
     def attempted(self, candidate: Candidate, topic: Topic) -> set[str]:
         """The topic's tasks that a file attempts, itself or by importing the student's other files."""
         tasks = _answer_names(topic)
@@ -125,7 +133,7 @@ class Work:
         Without `grade` it is the first choice. `grade` may be asked twice about a file, so it should remember.
         """
         tasks = _answer_names(topic)
-        answers = {candidate: self.attempted(candidate, topic) for candidate in self.candidates}
+        answers = {candidate: self.attempted(candidate, topic) for candidate in self.candidates_for(topic)}
 
         def merit(candidate: Candidate) -> tuple[int, ...]:
             name, own = candidate.path.name, candidate.attempted & tasks
@@ -139,7 +147,7 @@ class Work:
                 only_topic and not own and _named_as_code(name),
             )
 
-        ranked = sorted(self.candidates, key=merit, reverse=True)
+        ranked = sorted(answers, key=merit, reverse=True)
         if not ranked or not any(merit(ranked[0])):
             return None, []
         versions = _versions(ranked[0], ranked[1:], answers)

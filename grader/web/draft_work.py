@@ -6,6 +6,7 @@ from grader.gradebook.drafts import CodeDrafts
 from grader.practice.worksheet import Answers, worksheet
 from grader.quiz.answer_file import ONLINE_ENDING
 from grader.records import Submission
+from grader.submission.page_files import page_files, page_list
 from grader.web.admission import Admission
 from grader.web.context import edition, site
 
@@ -22,23 +23,21 @@ def upload_of_drafts(admission: Admission, on_page: Mapping[str, Answers]) -> Su
     """Each topic is as it is `on_page`, or else as in an unsent draft, or else as in the latest attempt."""
     drafts, student = CodeDrafts(site().book, admission.assignment.name), admission.student
     new = {topic: drafts.cells(student, topic) for topic in unsent_topics(admission)} | dict(on_page)
-    files = _kept_files(admission, set(new))
+    topics = set(admission.assignment.topics)
+    files = _latest_files(admission) if topics - new.keys() else {}
+    written = page_files(files)
     for topic, answers in new.items():
-        files |= worksheet(edition().course, topic).files(answers)
-    return Submission(student=student, files=files)
+        sheet = worksheet(edition().course, topic)
+        files |= sheet.files(answers)
+        written[topic] = sheet.file_name
+    if topics <= written.keys():  # Nothing is left for an earlier upload to answer.
+        files = {name: files[name] for name in written.values()}
+    return Submission(
+        student=student, files=files | page_list(written.values()) if len(topics) > 1 else files
+    )
 
 
-def _kept_files(admission: Admission, new: set[str]) -> dict[str, bytes]:
-    """What the latest attempt holds for the other topics."""
-    book, others = site().book, set(admission.assignment.topics) - new
-    if not (others and admission.attempts):
-        return {}
-    latest = admission.attempts[-1]
-    result = book.result(latest.id) if latest.outcome else None
-    graded = result.files if result else {}
-    replaced = {
-        *(graded.get(topic) for topic in new),
-        *(f"{topic}{ending}" for topic in new for ending in (".py", ".ipynb")),
-    } - {graded.get(topic) for topic in others}
-    files = book.submission(latest).files
-    return {name: files[name] for name in files if name not in replaced and not name.endswith(ONLINE_ENDING)}
+def _latest_files(admission: Admission) -> dict[str, bytes]:
+    """Without the saved quiz answers, which are added anew."""
+    files = site().book.submission(admission.attempts[-1]).files if admission.attempts else {}
+    return {name: content for name, content in files.items() if not name.endswith(ONLINE_ENDING)}

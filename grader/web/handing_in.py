@@ -19,6 +19,7 @@ from grader.gradebook.teams import Teams
 from grader.quiz.answer_file import ONLINE_ENDING
 from grader.records import Submission
 from grader.report.wording import count, listed
+from grader.submission.page_files import page_files
 from grader.web.admission import Admission
 from grader.web.answer_form import answers_by_number, difficulty
 from grader.web.context import admission_of, assignment_named, edition, first_id, paper_of, received, site
@@ -161,7 +162,7 @@ def _put_together(
     found = _look_through(assignment, files if upload else saved)
     if found.no_code and not found.answer_files:
         raise HandInRefused(found.no_code if upload else "No question is answered.")
-    new_topics = {topic for topic, _ in found.tasks}
+    new_topics = {topic for topic, _ in found.tasks} | page_files(files).keys()
     uploaded_answers = {name: files[name] for name in found.answer_files if name in files}
     if saved and (overruled := sorted(uploaded_answers.keys() - saved.keys())):
         remarks.append(

@@ -13,6 +13,7 @@ from msgspec import Struct
 from grader.errors import GraderError
 from grader.files import printable
 from grader.records import Result
+from grader.submission.page_files import PAGE_LIST
 
 MAX_UPLOAD_MB = 25
 MEDIA_TYPE = "application/msgpack"
@@ -45,6 +46,7 @@ def items_of(files: Mapping[str, bytes]) -> list[ReceiptLine]:
     return [
         ReceiptLine(name, len(content), sha256(content).hexdigest())
         for name, content in sorted(files.items())
+        if name != PAGE_LIST
     ]
 
 

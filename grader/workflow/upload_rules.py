@@ -81,7 +81,7 @@ def look_through(files: Files, expected: Expected) -> Findings:
         for topic, stub in zip(expected.topics, expected.stubs, strict=True)
         if not any(
             is_started(each, topic, stub) if topic.is_notebook else work.attempted(each, topic)
-            for each in work.candidates
+            for each in work.candidates_for(topic)
         )
     ]
     answers = {name: _answers(name, content) for name, content in files.items() if expected.has_quiz}
@@ -93,7 +93,7 @@ def look_through(files: Files, expected: Expected) -> Findings:
         tasks={
             (topic.id, task)
             for topic in expected.topics
-            for each in work.candidates
+            for each in work.candidates_for(topic)
             for task in work.attempted(each, topic)
         },
         answer_files=[name for name, numbers in filled.items() if numbers],

@@ -18,6 +18,7 @@ from werkzeug.serving import make_server
 from grader.course.folder import Course
 from grader.practice.progress import Progress
 from grader.practice.worksheet import worksheet
+from grader.submission.page_files import PAGE_LIST
 from grader.web.rate_limits import RateLimit
 from grader.web.site import Site
 from tests.web.exercise_course import write_exercises
@@ -164,6 +165,32 @@ def test_a_notebook_keeps_its_given_cells_and_drafts_go_in_together(server):
     asked = student.post(f"{SCRIPT}/attempts", **{"cell:script": ENDLESS, "seen:script": RIGHT})
     assert asked.status_code == 409 and "no answer to variance" in words(asked)
     assert len(server.book.attempts("hw", student.id)) == 2
+
+
+@pytest.mark.parametrize("is_graded", [False, True])
+def test_an_earlier_upload_serves_the_other_topics_and_never_the_page(server, is_graded):
+    student, sheet = server.student(), worksheet(server.site.catalogue.edition().course, "sums")
+    both = sheet.text({server.code: f"total = 6\n{RIGHT}", server.prose: "The old reason."}, "ipynb")
+    student.upload("hw", both, "all.ipynb")
+    if is_graded:
+        server.settle("hw")
+
+    def graded():
+        server.settle("hw")
+        result = server.book.result(server.book.attempts("hw", student.id)[-1].id)
+        assert not [note for note in result.notes if note.kind == "attention"]
+        return result.files, [part.status == "passed" for part in result.parts[:3]], result.parts[3]
+
+    for _ in range(2):  # A double click uses one attempt.
+        receipt = student.post(f"{SCRIPT}/attempts", **{"cell:script": HALF})
+    assert len(server.book.attempts("hw", student.id)) == 2 and PAGE_LIST not in receipt.text
+    assert graded()[:2] == ({"spread": "spread.py", "sums": "all.ipynb"}, [True, False, True])
+
+    student.upload("hw", both, "all.ipynb")
+    student.post(f"{NOTEBOOK}/attempts", **{f"cell:{server.code}": "total = 5"}, despite_dropped="on")
+    files, passed, written = graded()
+    assert (files, passed) == ({"spread": "all.ipynb", "sums": "sums.ipynb"}, [True, True, False])
+    assert written.written.blank
 
 
 def test_practice_leads_through_tasks_to_questions_and_counts_an_answer_once(server):
