@@ -91,7 +91,7 @@ def parse_table(name: str, content: bytes, headings: Iterable[str]) -> Table:
     The expected `headings` tell the header from a title above it, and the right sheet from the others.
     """
     known = set(map(squash, headings))
-    rows, delimiter, encoding = parse_rows(name, content, known)
+    rows, delimiter, encoding = parse_rows(name, content, known, shows_percent=True)
     if not rows:
         raise GraderError(f"{name} is empty. It needs a row of headings, then a row for each student.")
     start = _header_index([row.cells for row in rows[:_TITLE_ROWS]], known)
@@ -108,11 +108,13 @@ def parse_table(name: str, content: bytes, headings: Iterable[str]) -> Table:
     return table
 
 
-def parse_rows(name: str, content: bytes, known: set[str]) -> tuple[list[Row], str, str]:
+def parse_rows(
+    name: str, content: bytes, known: set[str], *, shows_percent: bool = False
+) -> tuple[list[Row], str, str]:
     """All that are not empty, with the delimiter and the encoding. The `known` headings are squashed."""
     delimiter, encoding = ",", "utf-8"
     if content.startswith(_WORKBOOK_SIGNATURES):  # Not by its name: Blackboard's .xls is text.
-        rows = _workbook_rows(name, content, known)
+        rows = _workbook_rows(name, content, known, shows_percent)
     else:
         rows, delimiter = _text_rows(name, content, known)
         if content.startswith(codecs.BOM_UTF8):
@@ -162,9 +164,11 @@ def _delimiter(header: str) -> str:
     return (dialect and dialect.delimiter) or ","
 
 
-def _workbook_rows(name: str, content: bytes, known: set[str]) -> list[Row]:
+def _workbook_rows(name: str, content: bytes, known: set[str], shows_percent: bool) -> list[Row]:
     try:
-        sheets = [[Row(line, cells) for line, cells in sheet] for sheet in read_sheets(content)]
+        sheets = [
+            [Row(line, cells) for line, cells in sheet] for sheet in read_sheets(content, shows_percent)
+        ]
     except UnreadableWorkbook as cause:
         raise GraderError(f"{name} {cause}. Save the table as CSV (UTF-8).") from None
     headed = [

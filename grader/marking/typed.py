@@ -17,6 +17,10 @@ class Stale(GraderError):
 def parse_points(typed: str) -> Fraction:
     """With a sign, and a decimal point or comma. `2/3` is refused, since it may mean 2 out of 3."""
     text = typed.strip().replace("−", "-").replace(",", ".")
+    if "%" in text:
+        raise GraderError(
+            f"“{printable(typed, 40)}” is a percentage. Give points, in a sheet with the cell formatted as a number."
+        )
     if not re.fullmatch(r"[+-]?(\d{1,9}(\.\d{0,20})?|\.\d{1,20})([eE][+-]?\d{1,2})?", text):
         raise GraderError(f"“{printable(typed, 40)}” is not a number of points. Write it as in 2 or 1.5.")
     return Fraction(text)

@@ -7,6 +7,7 @@ from xlsxwriter import Workbook
 
 from grader.errors import GraderError
 from grader.intake.roster import parse_roster
+from grader.intake.tables import parse_rows, parse_table
 from tests.intake.helpers import CODE, read_class, roster_of, unpacked, zipped
 
 
@@ -70,3 +71,24 @@ def test_a_time_beyond_the_calendar_is_refused_with_its_line(tmp_path, time):
 def test_a_damaged_workbook_is_refused(content):
     with pytest.raises(GraderError, match="is damaged"):
         parse_roster("class", content)
+
+
+def test_a_cell_that_is_formatted_as_a_percentage_reads_as_it_is_shown():
+    content = BytesIO()
+    with Workbook(content) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write("A1", "score")
+        for row, shown in enumerate([9, "0.0%", '0.00"%"', "0.00"], 1):
+            sheet.write(row, 0, 0.75, workbook.add_format({"num_format": shown}))
+        percent = workbook.add_format({"num_format": 10})
+        sheet.write_blank("A6", None, percent)
+        sheet.write_formula("A7", "=7/100", percent, 0.07)
+        sheet.write("A8", "absent", percent)
+    cells = [row.get(0) for row in parse_table("a.xlsx", content.getvalue(), ["score"]).rows]
+    assert cells == ["75%", "75%", "0.75", "0.75", "7%", "absent"]
+    # A student's predictions are values, however they are shown.
+    assert parse_rows("a.xlsx", content.getvalue(), {"score"})[0][1].get(0) == "0.75"
+
+    cell = '<table:table-cell office:value-type="percentage" office:value="0.75"><text:p>75%</text:p>'
+    content = ods(f"{ods_row('score')}<table:table-row>{cell}</table:table-cell></table:table-row>")
+    assert parse_table("a.ods", content, ["score"]).rows[0].get(0) == "75%"

@@ -85,6 +85,7 @@ def test_a_score_is_not_guessed_from_a_mark_for_thousands_or_a_repeated_heading(
     (desk.course / "course.toml").write_text(SYLLABUS.replace("points = 80", "points = 1200"))
     said = read_in(desk, "id;score\nann;1,100\nbo;1.100\n", exit_code=2)
     assert "line 2: 1,100 could mean 1100" in said and "line 3: 1.100 could mean 1100" in said
+    assert "line 2: “75%” is a percentage" in read_in(desk, "id,score\nann,75%\n", exit_code=2)
     assert "two columns" in read_in(desk, "id,exam,exam\nann,1,2\n", "--column", "exam", exit_code=2)
     read_in(desk, "id;score;out of\nann;1100;1,200\nbo;60,250;1200\n")
     assert column(desk, "final/grades.csv", "score") == {"ann": "1100", "bo": "60.25", "cy": ""}
