@@ -29,11 +29,12 @@ _MEANINGS = [
     (
         r"could not be broadcast together with shapes (\(.*?\)) (\(.*?\))",
         "Arrays of shapes {0} and {1} cannot be combined element by element: their last axes are lined up, "
-        "and must be equal or 1. Look at each `axis`, `keepdims` and slice. A matrix product is `@`.",
+        "and must be equal or 1. Print the shapes, from the arguments on, to find the first that is not as meant.",
     ),
     (
         r"matmul: Input operand|shapes .* not aligned",
-        "In `A @ B`, A needs as many columns as B has rows. Print both shapes, and look at the order and at `.T`.",
+        "In `A @ B`, A needs as many columns as B has rows. "
+        "Print the shapes, from the arguments on, to find the first that is not as meant.",
     ),
     (
         r"AxisError: axis (-?\d+) is out of bounds for array of dimension (\d+)",

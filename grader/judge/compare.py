@@ -54,7 +54,7 @@ def difference(got: Any, expected: Any, tolerance: Tolerance) -> Difference | No
     """None when `got` is as good as `expected`."""
     got, expected = _unwrapped(got), _unwrapped(expected)
     if got is None and expected is not None:
-        return Difference("The answer is None where a value is expected. Is a return missing?")
+        return Difference("The answer is None where a value is expected.")
     if is_pandas(expected, "DataFrame"):
         return (
             _frames(got, expected, tolerance) if is_pandas(got, "DataFrame") else _wrong_type(got, expected)

@@ -153,7 +153,7 @@ def test_one_short_number_makes_no_pattern():
 @pytest.mark.parametrize(
     ("code", "said"),
     [
-        ("np.ones((3, 2)) - np.ones((3, 2)).mean(axis=1)", "`axis`"),
+        ("np.ones((3, 2)) - np.ones((3, 2)).mean(axis=1)", "(3,2) and (3,)"),
         ("np.ones((3, 2)).sum()[0]", "without `axis`"),
         ("np.ones(3) > 0.5 & np.ones(3) < 2", "brackets round each comparison"),
         ("[3, 1].sort()[0]", "A value here is None"),
