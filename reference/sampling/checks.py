@@ -45,7 +45,7 @@ def assert_equally_likely(samples, possible, N, rule):
 def awkward_allocation(rng, excess):
     """Sizes and n, without ties, for which rounding each share gives n + excess places in all.
 
-    Nor does it work to give the spare places to the first or the largest strata.
+    Nor does it work to give the spare places to the first, the largest or the smallest strata.
     """
     while True:
         sizes = rng.integers(2, rng.size(8, 25), 4)
@@ -54,7 +54,9 @@ def awkward_allocation(rng, excess):
         left_out = np.argsort(-remainders)[n - whole.sum() :]
         is_clear = len(set(remainders)) == 4 and sizes.sum() not in 2 * remainders
         is_off = np.round(n * sizes / sizes.sum()).sum() == n + excess
-        if is_clear and is_off and 0 in left_out and sizes.argmax() in left_out:
+        # Where rounding gives too many, small strata seldom allow all three to be passed over.
+        passed_over = {0, sizes.argmax(), *[sizes.argmin()] * (excess < 0)}
+        if is_clear and is_off and passed_over <= set(left_out):
             return sizes, n
 
 

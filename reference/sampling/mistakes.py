@@ -95,6 +95,24 @@ def spare_places_lost(strata: np.ndarray, n: int, rng: Generator) -> np.ndarray:
     return _draw(strata, np.floor(_shares(strata, n)), rng)
 
 
+def _places_by_size(strata: np.ndarray, n: int) -> np.ndarray:
+    places = np.floor(_shares(strata, n))
+    places[np.argsort(places, kind="stable")[: n - int(places.sum())]] += 1
+    return places
+
+
+@mistake(
+    "stratified_sample",
+    says="The spare places go to the smallest strata. They belong to the largest remainders.",
+    when=lambda sample, strata, n, rng: (
+        _is_misallocated(sample, strata, n, rng)
+        and np.array_equal(_counts(sample, strata), _places_by_size(strata, n))
+    ),
+)
+def spare_places_by_size(strata: np.ndarray, n: int, rng: Generator) -> np.ndarray:
+    return _draw(strata, _places_by_size(strata, n), rng)
+
+
 @mistake(
     "stratified_sample",
     says="The strata get the right numbers, but a unit can appear twice. Draw without replacement.",
