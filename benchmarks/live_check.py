@@ -41,7 +41,7 @@ def measure(path: Path) -> None:
     import nbclient
     import nbformat
 
-    notebook: Any = nbformat.read(path, 4)  # type: ignore[no-untyped-call]
+    notebook: Any = nbformat.read(path, 4)
     calls = [(cell, cell.source) for cell in notebook.cells if re.fullmatch(r'check\(".+"\)', cell.source)]
     for cell, call in calls:
         cell.source = TIMED.format(repeats=REPEATS, call=call)
