@@ -224,7 +224,10 @@ def _results(node: ast.stmt, is_last: bool) -> list[str]:
                 found.append(target)
             case ast.Expr(ast.Call(ast.Attribute(owner))):
                 found.append(owner)
-    return list(dict.fromkeys(root.id for root in map(root_of, found) if isinstance(root, ast.Name)))
+    # To put a value in place of a loop's own variable would make up for a later line that wrongly uses it.
+    counters = {each for part in walk(node) if isinstance(part, ast.For) for each in set_names(part.target)}
+    changed = (root.id for root in map(root_of, found) if isinstance(root, ast.Name))
+    return [each for each in dict.fromkeys(changed) if each not in counters]
 
 
 def _may_leave(node: ast.stmt) -> bool:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from grader.course.folder import Course
+from grader.files import BUNDLE
 from grader.records import for_student, to_json
 from tests.engine.bikes import cells_of, changed, write_bikes
 from tests.engine.helpers import notebook, task
@@ -54,6 +56,21 @@ SUMMED = """def spread(x):
 
 def test_a_loop_is_not_blamed_alone_for_a_step_that_is_missing_after_it(search):
     assert "return total" in lines(task(search(work(spread=SUMMED)), "spread"))
+
+
+def test_a_loop_is_not_blamed_for_a_later_use_of_its_variable():
+    last = "return best, np.mean((test[1] - model.predict(test[0])) ** 2)"
+    code = f"""import numpy as np
+def select_then_test(models, train, val, test):
+    best, least = None, np.inf
+    for name, model in models.items():
+        model.fit(*train)
+        error = np.mean((val[1] - model.predict(val[0])) ** 2)
+        if error < least:
+            best, least = name, error
+    {last}"""
+    with searching(Course(BUNDLE), "validation") as search:
+        assert lines(task(search({"validation.py": code.encode()}), "select_then_test")) == [last]
 
 
 def test_a_helper_that_passed_its_own_checks_is_named(search):
