@@ -5,6 +5,7 @@
   const [desk, results, summary, panel, hints] = ["exercise", "results", "summary", "panel", "hints"].map(byId);
   const fields = [...desk.querySelectorAll("[data-cell]")].map((element) => new Field(element));
   const WAITING = { check: "Checking…", run: "Running…", hint: "Finding a hint…" };
+  const UNREACHABLE = "The server cannot be reached.";
   let isBusy = false;
   let presses = 0;
 
@@ -14,11 +15,12 @@
     form.set("csrf_token", byId("download").elements.csrf_token.value);
     const options = { method: "POST", body: form, headers: { Accept: "application/json" }, keepalive };
     const reply = await fetch(address, { ...options, signal: AbortSignal.timeout(milliseconds) }).catch(() => null);
+    if (reply?.ok && summary.textContent === UNREACHABLE) say("");
     if (reply?.ok) return reply.json();
     if (reply?.status === 401) throw new Error("You are signed out. Sign in again in another tab.");
     // A proxy's error page is not for reading.
     const isOurs = reply?.headers.get("Content-Type")?.startsWith("text/plain");
-    throw new Error(isOurs ? await reply.text() : "The server cannot be reached.");
+    throw new Error(isOurs ? await reply.text() : UNREACHABLE);
   }
 
   function saySaved(state, reason) {
