@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from grader.gradebook.leaderboard import Ranking, leaderboards
 from grader.gradebook.stored import WHOLE_COURSE
+from grader.web.assignment_tabs import tabs_of
 from grader.web.context import ledger_of, own_admission, page, site
 
 _COLOURS = (
@@ -47,7 +48,8 @@ def _page(name: str, *, with_names: bool) -> str:
 
     boards = [(heading, rows(entries)) for (_, heading), entries in leaderboards(ledger).items()]
     name_of = ledger.name if with_names else None
-    return page("leaderboard", assignment=ledger.assignment, boards=boards, name_of=name_of)
+    tabs = tabs_of(ledger.assignment) if with_names else None
+    return page("leaderboard", assignment=ledger.assignment, boards=boards, name_of=name_of, tabs=tabs)
 
 
 def _alias(assignment: str, first_id: str) -> str:
