@@ -66,3 +66,7 @@ def test_an_offline_assignment_speaks_of_scores_and_not_of_work(term):
     offline = words(term.staff.get("/staff/assignments/talk"))
     assert "No score has been entered" in offline and "2 no score" in offline
     assert not [each for each in ("no work", "overridden", "handed in") if each in offline.lower()]
+
+
+def test_a_notebook_topic_is_not_called_a_script(term):
+    assert "2 questions in sums.ipynb" in words(term.visitors["student"].get("/assignments/lab"))
