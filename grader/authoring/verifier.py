@@ -1,8 +1,10 @@
 """The process that verifies one topic, apart from the command so that topics share neither cores nor state."""
 
+import ast
 import os
 import socket
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,8 +16,10 @@ from grader.authoring.proof import Proof
 from grader.authoring.rubric_review import review_rubrics
 from grader.course.config import Assignment
 from grader.course.folder import Course
+from grader.course.topic import find_decorator, parse_file
 from grader.engine.failures import described
-from grader.engine.worker import answer_once, make_launcher
+from grader.engine.one_request import answer_once
+from grader.engine.worker import make_launcher
 from grader.errors import CannotConfine
 from grader.judge.collection import Cases, with_checks
 from grader.lessons.reading import has_own_lesson
@@ -49,6 +53,7 @@ def _verify(request: VerifyRequest, verdict: Verdict) -> None:
     if course.topic(request.topic).is_notebook:
         verdict.findings += review(course, request.topic)
     verdict.findings += review_rubrics(course, request.topic)
+    verdict.findings += _replaced_mistakes(course.reference / request.topic / "mistakes.py")
     launcher = _launcher(course, alone, Path(request.scratch))
     os.chdir(course.root)
     warnings.simplefilter("ignore")
@@ -58,6 +63,20 @@ def _verify(request: VerifyRequest, verdict: Verdict) -> None:
         from grader.lessons.review import lesson_problems  # It imports matplotlib.
 
         verdict.findings += (Finding("problem", text) for text in lesson_problems(course, request.topic))
+
+
+def _replaced_mistakes(path: Path) -> Iterator[Finding]:
+    """Python keeps only the last definition of a name, so an earlier mistake would be lost without a word."""
+    lines: dict[str, int] = {}
+    for node in parse_file(path)[1].body if path.is_file() else ():
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and find_decorator(node, "mistake"):
+            if node.name in lines:
+                yield Finding(
+                    "advice",
+                    f"The mistake {node.name} on line {lines[node.name]} of mistakes.py is never used, since "
+                    f"the one on line {node.lineno} has the same name. Rename one.",
+                )
+            lines[node.name] = node.lineno
 
 
 def _launcher(course: Course, alone: Assignment, scratch: Path) -> Launcher:

@@ -13,11 +13,12 @@ from grader.authoring.findings import Finding, Verdict, VerifyRequest
 from grader.course.folder import Course
 from grader.course.stubs import stub_file
 from grader.engine.failures import ending, temporary_folder
+from grader.engine.one_request import ask
 from grader.files import write_file
 from grader.lessons.reading import has_own_lesson, run_apart
 from grader.lessons.stored import store
 from grader.quiz.tricks import gains
-from grader.records import pack, unpack
+from grader.records import pack
 from grader.sandbox.protocol.messages import Channel
 
 
@@ -52,18 +53,18 @@ def _verify_each(
 ) -> Iterator[Verdict]:
     leaders: list[subprocess.Popen[bytes]] = []
 
-    def ask(connection: socket.socket, topic: str) -> Verdict | None:
+    def verdict_on(connection: socket.socket, topic: str) -> Verdict | None:
         with connection, suppress(EOFError, ConnectionError):
-            channel = Channel(connection)
-            channel.send(pack(VerifyRequest(str(course.root), topic, seeds, mutate, str(scratch))))
-            return unpack(channel.receive(), Verdict)
+            request = VerifyRequest(str(course.root), topic, seeds, mutate, str(scratch))
+            return ask(connection, request, Verdict)
         return None
 
     def verify_apart(topic: str) -> Verdict:
+        """This runs in a thread, so the process is listed for the main thread to end on Ctrl-C."""
         leader, (connection,) = processes.start_family("grader.authoring.verifier", 1)
         leaders.append(leader)
         try:
-            return ask(connection, topic) or Verdict(
+            return verdict_on(connection, topic) or Verdict(
                 topic, [Finding("problem", f"The process that verifies it {ending(leader)}")]
             )
         finally:
@@ -72,7 +73,7 @@ def _verify_each(
 
     def verify_topic(topic: str, forked: socket.socket | None) -> Verdict:
         """A fork that dies is tried again as a process of our own, whose ending we can see."""
-        verdict = ask(forked, topic) if forked else None
+        verdict = verdict_on(forked, topic) if forked else None
         return verdict or (Verdict(topic) if is_over.is_set() else verify_apart(topic))
 
     is_over, jobs = Event(), jobs or processes.usable_cores()

@@ -10,17 +10,16 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader import processes
 from grader.course.config import Assignment, AssignmentSettings
 from grader.course.folder import Course
 from grader.course.rubric import RUBRIC_FILE
 from grader.course.secret import secret_path
 from grader.course.topic import LESSON_FILE
-from grader.engine.failures import ending, temporary_folder
+from grader.engine.failures import temporary_folder
+from grader.engine.one_request import NoAnswer, ask_once
 from grader.errors import CourseError, GraderError
 from grader.files import user_folder, write_file
 from grader.records import pack, unpack
-from grader.sandbox.protocol.messages import Channel
 
 # A copy of a course carries the answer, since it lacks the files that the answer left out.
 RECORD_FILE = ".grader/data-use"
@@ -181,16 +180,11 @@ def _has_other_files(course: Course, own: list[Path]) -> bool:
 
 def _survey(course: Course, assignment: Assignment) -> DataUse:
     with temporary_folder() as folder:
-        leader, (connection,) = processes.start_family("grader.engine.survey", 1)
+        request = SurveyRequest(str(course.root), assignment, str(folder))
         try:
-            channel = Channel(connection)
-            channel.send(pack(SurveyRequest(str(course.root), assignment, str(folder))))
-            return unpack(channel.receive(), DataUse)
-        except (EOFError, ConnectionError):
-            return DataUse(fault=f"The process that runs the checks on the reference {ending(leader)}")
-        finally:
-            processes.end_family(leader)
-            connection.close()
+            return ask_once("grader.engine.survey", request, DataUse)
+        except NoAnswer as how:
+            return DataUse(fault=f"The process that runs the checks on the reference {how}")
 
 
 def _names(course: Course, paths: Iterable[Path]) -> list[str]:

@@ -7,22 +7,21 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader import processes
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.course.stubs import stub_notebook
-from grader.engine.failures import described, ending, temporary_folder
-from grader.engine.worker import answer_once, make_launcher
+from grader.engine.failures import described, temporary_folder
+from grader.engine.one_request import NoAnswer, answer_once, ask_once
+from grader.engine.worker import make_launcher
 from grader.engine.written import template_of
 from grader.files import printable
 from grader.parts import MARKED
-from grader.records import PartResult, pack, unpack
+from grader.records import PartResult
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.parent.notebook_program import prepare_notebook, read_handout
 from grader.sandbox.parent.probe import probe
 from grader.sandbox.parent.session import Session
 from grader.sandbox.parent.supervision import Allowance, Stopped
-from grader.sandbox.protocol.messages import Channel
 from grader.submission.picking import Work
 from grader.submission.written import Papers
 
@@ -65,16 +64,10 @@ def draw_figures(
         request = _Request(
             str(course.root), str(course.origin), assignment, files, part, str(folder), sandbox, hidden
         )
-        leader, (connection,) = processes.start_family(__name__, 1)
         try:
-            channel = Channel(connection)
-            channel.send(pack(request))
-            return unpack(channel.receive(), Drawing)
-        except (EOFError, ConnectionError):
-            return Drawing(problem=f"The process that draws figures {ending(leader)}")
-        finally:
-            processes.end_family(leader)
-            connection.close()
+            return ask_once(__name__, request, Drawing)
+        except NoAnswer as how:
+            return Drawing(problem=f"The process that draws figures {how}")
 
 
 def main(connections: list[socket.socket]) -> None:

@@ -34,9 +34,10 @@ from grader.engine.data_use import (
     listed_data,
 )
 from grader.engine.failures import described
+from grader.engine.one_request import answer_once
 from grader.engine.snapshot import copy_course
 from grader.engine.watching import watch_opens
-from grader.engine.worker import answer_once, make_launcher
+from grader.engine.worker import make_launcher
 from grader.errors import CourseError, GraderError
 from grader.files import PACKAGE
 from grader.judge.collection import Cases, with_checks

@@ -5,10 +5,9 @@ import gc
 import os
 import socket
 import sys
-import threading
 import traceback
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
@@ -74,24 +73,6 @@ def main(connections: list[socket.socket]) -> None:
             for channel in channels:
                 with suppress(OSError):  # A forked judge has closed all but its own.
                     channel.send(_packed(response, settings))
-    os._exit(0)
-
-
-def answer_once(connection: socket.socket, kind: type[Value], answer: Callable[[Value], object]) -> NoReturn:
-    """The life of a process that runs the course's code for one request."""
-    faulthandler.enable()
-    channel = Channel(connection)
-
-    def leave_with_command() -> None:
-        """If the command is killed, a check that never ends must not run on."""
-        with suppress(EOFError, ConnectionError):
-            channel.receive()
-        os._exit(1)
-
-    with suppress(EOFError, ConnectionError):
-        request = unpack(channel.receive(), kind)
-        threading.Thread(target=leave_with_command, daemon=True).start()
-        channel.send(pack(answer(request)))
     os._exit(0)
 
 

@@ -6,15 +6,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from grader import processes
 from grader.course.folder import Course
 from grader.course.notebook_stubs import notebook_text
 from grader.course.stubs import stub_notebook
-from grader.engine.failures import ending
+from grader.engine.one_request import NoAnswer, ask_once
 from grader.errors import GraderError
 from grader.lessons.stored import Lesson, source_digest, source_path, stored_lesson
-from grader.records import pack, unpack
-from grader.sandbox.protocol.messages import Channel
 
 _MOST_SECONDS = 120
 
@@ -63,21 +60,15 @@ def _run_once(root: Path, topic_id: str, digest: str) -> Lesson:
 
 
 def run_apart(root: Path, topic_id: str) -> Lesson:
-    leader, (connection,) = processes.start_family("grader.lessons.running", 1)
+    request = LessonRequest(str(root), topic_id)
     try:
-        connection.settimeout(_MOST_SECONDS)
-        channel = Channel(connection)
-        channel.send(pack(LessonRequest(str(root), topic_id)))
-        reply = unpack(channel.receive(), LessonReply)
+        reply = ask_once("grader.lessons.running", request, LessonReply, _MOST_SECONDS)
     except TimeoutError:
         raise GraderError(
             f"The lesson of {topic_id} ran for over {_MOST_SECONDS} s. Shorten its code."
         ) from None
-    except (EOFError, ConnectionError):
-        raise GraderError(f"The process that runs the lesson of {topic_id} {ending(leader)}") from None
-    finally:
-        processes.end_family(leader)
-        connection.close()
+    except NoAnswer as how:
+        raise GraderError(f"The process that runs the lesson of {topic_id} {how}") from None
     if reply.lesson is None:
         raise GraderError(reply.fault)
     return reply.lesson

@@ -19,7 +19,7 @@ from PIL import Image
 
 from grader.course.folder import Course
 from grader.engine.failures import described
-from grader.engine.worker import answer_once
+from grader.engine.one_request import answer_once
 from grader.errors import CourseError
 from grader.lessons.reading import LessonReply, LessonRequest
 from grader.lessons.source import CodeCell, Prose, read_source

@@ -44,6 +44,7 @@ def test_verify_finds_each_kind_of_fault(tmp_path):
     )
     mistakes = MISTAKES + (
         '\n@mistake("mean", says="Twin")\ndef twin(x):\n    return sum(x) / (x.size - 1)\n'
+        '\n@mistake("centre", says="Lost")\ndef unseen(x):\n    return x + 2\n'
         '\n@mistake("centre", says="Unseen")\ndef unseen(x):\n    return x + 1\n'
     )
     course = write_course(
@@ -57,6 +58,7 @@ def test_verify_finds_each_kind_of_fault(tmp_path):
     for finding in (
         "alternatives.py fails test_ends_of_nothing",
         "unseen of centre loses no points",
+        "of mistakes.py is never used",
         "twin of mean is not diagnosed as itself",
         "A centre that returns its argument earns points",
         "numpy.avrage, which does not exist",
