@@ -3,9 +3,11 @@
 import json
 import re
 from contextlib import closing
+from http.client import HTTPException
 from pathlib import Path, PurePosixPath
+from string import punctuation
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 from urllib.request import urlopen
 
 import yaml
@@ -104,10 +106,17 @@ def _copy(url: str, copies: Path) -> bytes:
 
 
 def _fetched(url: str) -> bytes:
-    with urlopen(url, timeout=_SECONDS_TO_ANSWER) as response:
-        content: bytes = response.read(MAX_BYTES + 1)
+    try:
+        # Libraries such as requests accept spaces and accents in a URL, but urllib does not.
+        with urlopen(quote(url, safe=punctuation), timeout=_SECONDS_TO_ANSWER) as response:
+            content: bytes = response.read(MAX_BYTES + 1)
+            still_due = response.length
+    except (HTTPException, ValueError) as error:
+        raise GraderError(f"It could not be fetched ({error!r})") from None
     if len(content) > MAX_BYTES:
         raise GraderError(f"It is larger than {MAX_BYTES >> 20} MB")
+    if still_due:  # A read with a limit does not raise when the connection closes early.
+        raise GraderError("The server sent only a part of it")
     return content
 
 

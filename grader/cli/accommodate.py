@@ -22,17 +22,9 @@ from grader.gradebook.stored import WHOLE_COURSE, Change
 from grader.workflow.other_outputs import update_outputs
 from grader.workflow.staff import current_user
 
-assignment_argument = click.argument("assignment", shell_complete=options.complete_assignment)
-
 
 def _subcommand(function: Callable[..., None]) -> click.Command:
-    for add in (
-        click.option("--reason", default="", help="Why, for the log. Students do not see it."),
-        options.out_option("graded", "the gradebook"),
-        options.course_option,
-    ):
-        function = add(function)
-    return click.command()(function)
+    return click.command()(options.gradebook_options(options.reason_option(function)))
 
 
 def _factor(ctx: click.Context, param: click.Parameter, typed: str | None) -> Fraction | None:
@@ -80,7 +72,7 @@ def accommodate(
 
 
 @_subcommand
-@assignment_argument
+@options.assignment_argument
 @click.argument("words", nargs=-1, metavar="[STUDENT] MINUTES")
 @click.option("--everyone", is_flag=True, help="All who are sitting it now.")
 def more_time(
@@ -106,7 +98,7 @@ def more_time(
 
 
 @_subcommand
-@assignment_argument
+@options.assignment_argument
 @click.argument("student")
 def another_sitting(assignment: str, student: str, reason: str, out: Path, course: Course) -> None:
     """Let a student sit a timed assignment again.
@@ -116,10 +108,8 @@ def another_sitting(assignment: str, student: str, reason: str, out: Path, cours
       grader adjust another-sitting midterm nokafor --reason "Taken ill"
     """
     with Gradebook(out, create=False) as book:
-        ledger, student = (
-            Ledger(book, course, course.assignment(assignment)),
-            _find(book, course, assignment, student),
-        )
+        ledger = Ledger(book, course, course.assignment(assignment))
+        student = _find(book, course, assignment, student)
         line = sitting_decisions.another_sitting(ledger, student, current_user(), datetime.now(UTC), reason)
         _record(book, course, assignment, [line])
 

@@ -28,7 +28,6 @@ from grader.workflow.staff import current_user
 from grader.workflow.storing import course_zone
 
 student_argument = click.argument("student")
-reason_option = click.option("--reason", default="", help="Why, for the log. Students do not see it.")
 comment_option = click.option("--comment", default="", help="Words for the student's report.")
 task_option = click.option("--task", metavar="NAME", help="One task or question, not the whole assignment.")
 team_option = click.option("--team", is_flag=True, help="For every member of the student's team.")
@@ -55,13 +54,7 @@ for _each in (*COMMANDS, *adjust_marks.COMMANDS):
 
 def _subcommand(function: Callable[..., None]) -> click.Command:
     """Adds what they all take. Click puts the argument that is added last first."""
-    for add in (
-        click.argument("assignment", shell_complete=options.complete_assignment),
-        options.out_option("graded", "the gradebook"),
-        options.course_option,
-    ):
-        function = add(function)
-    return command.command()(function)
+    return command.command()(options.gradebook_options(options.assignment_argument(function)))
 
 
 def _points(ctx: click.Context, param: click.Parameter, typed: str) -> Fraction:
@@ -73,7 +66,7 @@ def _points(ctx: click.Context, param: click.Parameter, typed: str) -> Fraction:
 @_subcommand
 @student_argument
 @click.argument("until")
-@reason_option
+@options.reason_option
 @team_option
 def extend(student: str, until: str, reason: str, **where: Any) -> None:
     """Give a student a later deadline, before or after grading.
@@ -110,7 +103,7 @@ def override(
 
 @_subcommand
 @student_argument
-@reason_option
+@options.reason_option
 @comment_option
 @team_option
 def excuse(student: str, reason: str, comment: str, **where: Any) -> None:
@@ -154,7 +147,7 @@ def comment(words: tuple[str, ...], task: str | None, group: str | None, **where
 @student_argument
 @click.argument("when")
 @click.option("--attempt", type=int, metavar="N", help="Which attempt, from 1. [default: the latest]")
-@reason_option
+@options.reason_option
 @team_option
 def time(student: str, when: str, attempt: int | None, reason: str, **where: Any) -> None:
     """Say when work was handed in.
@@ -171,7 +164,7 @@ def time(student: str, when: str, attempt: int | None, reason: str, **where: Any
 @_subcommand
 @student_argument
 @click.argument("attempt", type=int)
-@reason_option
+@options.reason_option
 @team_option
 def count(student: str, attempt: int, reason: str, **where: Any) -> None:
     """Choose the attempt that counts, numbered from 1.
@@ -185,7 +178,7 @@ def count(student: str, attempt: int, reason: str, **where: Any) -> None:
 
 @_subcommand
 @student_argument
-@reason_option
+@options.reason_option
 def drop(student: str, reason: str, **where: Any) -> None:
     """Leave someone out of the assignment's grades and pages.
 
@@ -200,7 +193,7 @@ def drop(student: str, reason: str, **where: Any) -> None:
 @student_argument
 @click.argument("name", metavar="[TEAM]", required=False)
 @click.option("--alone", is_flag=True, help="Take them out of their team. They keep what it has handed in.")
-@reason_option
+@options.reason_option
 def move(student: str, name: str | None, alone: bool, reason: str, **where: Any) -> None:
     """Put a student in a team, whose work then takes the place of theirs.
 
@@ -216,7 +209,7 @@ def move(student: str, name: str | None, alone: bool, reason: str, **where: Any)
 @_subcommand
 @click.argument("heading")
 @click.argument("student", required=False)
-@reason_option
+@options.reason_option
 def settle(heading: str, student: str | None, reason: str, **where: Any) -> None:
     """Accept the grades under a heading of the summary as they are.
 
@@ -235,7 +228,7 @@ def settle(heading: str, student: str | None, reason: str, **where: Any) -> None
 @_subcommand
 @click.argument("work")
 @student_argument
-@reason_option
+@options.reason_option
 def give(work: str, student: str, reason: str, **where: Any) -> None:
     """Say whose unmatched work is. WORK is its name in the summary.
 
@@ -249,7 +242,7 @@ def give(work: str, student: str, reason: str, **where: Any) -> None:
 
 @_subcommand
 @click.argument("work")
-@reason_option
+@options.reason_option
 def dismiss(work: str, reason: str, **where: Any) -> None:
     """Say that unmatched work is no student's. WORK is its name in the summary.
 
@@ -262,7 +255,7 @@ def dismiss(work: str, reason: str, **where: Any) -> None:
 
 @_subcommand
 @click.argument("change", type=int)
-@reason_option
+@options.reason_option
 def undo(change: int, reason: str, **where: Any) -> None:
     """Withdraw a decision, by its number in the log.
 

@@ -27,13 +27,7 @@ COMMANDS: list[click.Command] = []
 
 
 def _command(function: Callable[..., None]) -> None:
-    for add in (
-        click.argument("assignment", shell_complete=options.complete_assignment),
-        options.out_option("graded", "the gradebook"),
-        options.course_option,
-    ):
-        function = add(function)
-    COMMANDS.append(click.command()(function))
+    COMMANDS.append(click.command()(options.gradebook_options(options.assignment_argument(function))))
 
 
 @_command

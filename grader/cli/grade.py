@@ -17,7 +17,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("assignment", shell_complete=options.complete_assignment)
+@options.assignment_argument
 @click.argument("submissions", type=click.Path(exists=True, path_type=Path))
 @options.out_option("graded", "the gradebook, grades and reports")
 @options.roster_option

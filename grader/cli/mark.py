@@ -20,7 +20,7 @@ from grader.workflow.staff import current_user
 
 
 @click.command("mark")
-@click.argument("assignment", shell_complete=options.complete_assignment)
+@options.assignment_argument
 @options.out_option("graded", "the gradebook")
 @click.option("--as", "marker", metavar="NAME", help="The marker's name in the log. [default: your login]")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: a free one]")

@@ -36,6 +36,7 @@ jobs_option = click.option(
 no_sandbox_option = click.option(
     "--no-sandbox", is_flag=True, help="Run students' code unconfined. This is recorded with the results."
 )
+reason_option = click.option("--reason", default="", help="Why, for the log. Students do not see it.")
 roster_option = click.option(
     "--roster",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -53,6 +54,11 @@ def out_option(default: str, holds: str) -> Callable[[Command], Command]:
     )
 
 
+def gradebook_options(function: Command) -> Command:
+    """What every command of `grader adjust` takes."""
+    return course_option(out_option("graded", "the gradebook")(function))
+
+
 def complete_topic(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
     course = ctx.params.get("course")
     return [name for name in course.topic_ids if name.startswith(typed)] if course else []
@@ -62,3 +68,6 @@ def complete_assignment(ctx: click.Context, param: click.Parameter, typed: str) 
     course = ctx.params.get("course")
     named = [name for name in course.config.assignments if name.startswith(typed)] if course else []
     return named + complete_topic(ctx, param, typed)
+
+
+assignment_argument = click.argument("assignment", shell_complete=complete_assignment)

@@ -10,7 +10,7 @@ from grader.course.folder import Course
 
 
 @click.command("release")
-@click.argument("assignment", shell_complete=options.complete_assignment)
+@options.assignment_argument
 @options.out_option("handout", "the handout")
 @options.roster_option
 @options.course_option

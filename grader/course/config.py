@@ -111,12 +111,13 @@ class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
 
     @property
     def takes_slip_days(self) -> bool:
-        """None are spent where lateness costs nothing."""
+        """No slip day is spent on an assignment where lateness costs nothing."""
         return bool(self.late_percent_per_day and self.late_percent_max) and self.max_slip_days != 0
 
     @property
     def hides_quiz_marks(self) -> bool:
-        """Endless attempts would find each key by elimination, and others sit a timed paper later."""
+        """True where marks shown before release would give the keys away: endless attempts find each by
+        elimination, and other students may sit a timed paper later."""
         return bool(self.quizzes) and (self.max_attempts is None or self.minutes is not None)
 
 
@@ -142,7 +143,7 @@ class Assignment(AssignmentSettings, frozen=True, kw_only=True):
         return {entry.topic for entry in self.quiz_entries}
 
     def require_work(self) -> None:
-        """For what hands out or grades students' work."""
+        """Raises for an offline assignment, which has no work to hand out or grade."""
         if self.offline:
             raise GraderError(
                 f"{self.name} is offline, so it has no work to hand out or grade. Read in its scores with: "

@@ -54,8 +54,8 @@ class Cell:
     number: int  # In the author's notebook, from 1, counting cells of every type.
     id: str
     type: Literal["code", "markdown", "raw"]
-    prompt: str | None  # None where the handout lacks the cell.
-    solution: str | None
+    prompt: str | None  # What students get. None where the handout lacks the cell.
+    solution: str | None  # What the reference runs. None for a cell that only the handout has.
     question: str = ""
     secret: frozenset[int] = frozenset()  # The lines of `solution`, from 1, that students must write.
     seed: int | None = None

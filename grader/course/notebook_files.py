@@ -7,9 +7,9 @@ from urllib.parse import unquote
 from grader.course.master import Master
 from grader.errors import CourseError, did_you_mean
 
-# No pattern hands these out, nor an editor's copies of them.
-_OWN = re.compile(
-    r"(solution|alternative)[^/]*\.ipynb[^/]*|(checks|mistakes|quiz|conftest)\.py[^/]*|rubric\.toml[^/]*"
+# A topic's own files, and an editor's copies of them. No pattern hands these out.
+OWN_FILE = re.compile(
+    r"((solution|alternative)[^/]*\.ipynb|(solution|checks|mistakes|quiz|conftest)\.py|rubric\.toml|lesson\.md)[^/]*"
 )
 _LITTER = re.compile(r"(.*/)?(\.|__pycache__).*")
 _IMAGE = re.compile(
@@ -24,10 +24,12 @@ def handed_out(master: Master) -> list[str]:
     folder, names = master.path.parent, set()
     for pattern in master.settings.files:
         matches = folder.glob(_within(master, pattern))
-        found = [name for path in matches for name in files_under(folder, path) if not _OWN.fullmatch(name)]
+        found = [
+            name for path in matches for name in files_under(folder, path) if not OWN_FILE.fullmatch(name)
+        ]
         if not found:
             remedy = did_you_mean(
-                pattern, [name for name in files_under(folder, folder) if not _OWN.fullmatch(name)]
+                pattern, [name for name in files_under(folder, folder) if not OWN_FILE.fullmatch(name)]
             )
             raise CourseError(
                 master.path,
@@ -53,7 +55,7 @@ def images(master: Master) -> list[tuple[int, str]]:
         if ":" not in str(path)
         and not path.is_absolute()
         and ".." not in path.parts
-        and not _OWN.fullmatch(str(path))
+        and not OWN_FILE.fullmatch(str(path))
     ]
 
 
@@ -63,7 +65,7 @@ def image_addresses(markdown: str) -> list[str]:
 
 def stored_downloads(master: Master) -> dict[str, str]:
     downloads = {url: _within(master, name) for url, name in master.settings.downloads.items()}
-    for name in filter(_OWN.fullmatch, downloads.values()):
+    for name in filter(OWN_FILE.fullmatch, downloads.values()):
         raise CourseError(master.path, None, f"downloads would give {name} to students. Name another file.")
     return downloads
 

@@ -26,10 +26,10 @@ _ASKED_FOR = re.compile(r"^(?:def +|class +)?(\w+)(?= *=[^=]| *\(.*:$|:$)", re.M
 
 @dataclass
 class _Flow:
-    """Of one question."""
+    """The names that one question sets, and the earlier questions that it uses."""
 
-    cells_set: dict[str, None] = field(default_factory=dict)  # In order of appearance.
-    sets: dict[str, None] = field(default_factory=dict)
+    cells_set: dict[str, None] = field(default_factory=dict)  # By any of its cells, in order.
+    sets: dict[str, None] = field(default_factory=dict)  # By its answer, or by given code that reads that.
     uses: set[str] = field(default_factory=set)
 
 

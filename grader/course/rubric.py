@@ -59,7 +59,7 @@ class Entry(Struct, forbid_unknown_fields=True):
 
 
 def rubric_path(course: "Course", topic_id: str) -> Path:
-    """It is no input to grading, so a private copy of the course lacks it."""
+    """In the author's own folder: grading does not read the rubric, so a private copy lacks it."""
     return course.origin / "reference" / topic_id / RUBRIC_FILE
 
 

@@ -3,6 +3,7 @@
 import hmac
 import os
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import mkstemp
 
@@ -65,8 +66,8 @@ def _create(path: Path) -> None:
         with suppress(FileExistsError):
             try:
                 os.link(draft, path)
-            except PermissionError:  # A file system without links.
-                with path.open("xb") as copy:
+            except OSError:  # Each file system without links, such as a shared drive, has its own error.
+                with open(path, "xb", opener=partial(os.open, mode=0o600)) as copy:
                     copy.write(Path(draft).read_bytes())
     finally:
         Path(draft).unlink()

@@ -23,7 +23,7 @@ _STRING_OR_BREAK = re.compile(r"(\"{3}|'{3}).*?(\1|\Z)|(?P<break>\n\n\n(?=\S))",
 
 
 def stub_script(course: Course, topic_id: str) -> str:
-    """Of a notebook topic, the code of its cells."""
+    """For a notebook topic, this is the code of its cells."""
     if course.topic(topic_id).is_notebook:
         return code_of(stub_notebook(course, topic_id))
     if course.handout:
@@ -39,7 +39,7 @@ def stub_script(course: Course, topic_id: str) -> str:
 
 
 def stub_notebook(course: Course, topic_id: str) -> str:
-    """Of a script topic, its blocks as cells, under the lesson and above a cell that checks them."""
+    """A script topic becomes the lesson, a cell for each block of its stub, and a cell that checks them."""
     topic = course.topic(topic_id)
     if topic.is_notebook:
         if course.handout:
@@ -73,7 +73,7 @@ def solution_notebook(course: Course, topic_id: str) -> str:
 
 
 def solution_script(course: Course, topic_id: str) -> str:
-    """Of a notebook topic, the code of its cells."""
+    """For a notebook topic, this is the code of its cells."""
     if course.topic(topic_id).is_notebook:
         return code_of(solution_notebook(course, topic_id))
     return parse_file(course.solution_path(topic_id))[0]
@@ -99,19 +99,21 @@ def _block(statement: ast.stmt, topic: Topic, lines: list[str]) -> str | None:
     task = next((task for task in topic.tasks if task.line == statement.lineno), None)
     if task is None:
         return None
-    total = task.points + task.marked_points
-    marked = (
-        f", {format_points(task.marked_points)} of them"
-        if task.marked_points
-        else "," * (task.kind == "written")
-    )
-    points = f"# {format_points(total)} point{'' if total == 1 else 's'}{marked and marked + ' marked by a person'}\n"
+    points = f"# {_worth(task)}\n"
     if isinstance(statement, ast.AnnAssign):
         match statement.annotation:
             case ast.Subscript(slice=ast.Tuple(elts=[kind, *_])):
                 return f"{points}{task.name}: {ast.unparse(kind)} = ...\n{_docstring(_rules(task), '')}"
     assert isinstance(statement, ast.FunctionDef | ast.ClassDef)
     return points + _hollow(statement, _rules(task), lines)
+
+
+def _worth(task: Task) -> str:
+    total = task.points + task.marked_points
+    points = f"{format_points(total)} point{'' if total == 1 else 's'}"
+    if task.marked_points:
+        return f"{points}, {format_points(task.marked_points)} of them marked by a person"
+    return f"{points}, marked by a person" if task.kind == "written" else points
 
 
 def _rules(task: Task) -> str:

@@ -267,9 +267,8 @@ class Rewriter(Expressions):
         if isinstance(got, ast.Attribute) and got.attr == "dtype":
             if OBJECT_DTYPE.fullmatch(ast.unparse(due)):
                 return code("dtype_of(A) == B", A=got.value, B=matcher)
-            return code(
-                "B == A", A=got, B=matcher
-            )  # On the left, pandas's dtypes would never ask the matcher.
+            # On the left, pandas's dtypes would never ask the matcher.
+            return code("B == A", A=got, B=matcher)
         return code("A == B", A=got, B=matcher)
 
     def _throughout(self, test: ast.expr) -> Any:
@@ -296,16 +295,14 @@ class Rewriter(Expressions):
                 and not got.keywords
                 and self._is_vector(due)
             ):
-                got.keywords = [
-                    ast.keyword("axis", code("0"))
-                ]  # Before pandas 2, a frame was reduced by column.
+                # Before pandas 2, a frame was reduced by column.
+                got.keywords = [ast.keyword("axis", code("0"))]
             matcher = code("all_close_to(A)", A=self.visit(due))
         elif path == "numpy.isclose":
             margins = {"rtol": code("1e-5"), "atol": code("1e-8")} | margins
             matcher = code("close_to(A)", A=self.visit(due))
-            if not is_strict and isinstance(
-                call.func, ast.Attribute
-            ):  # An array of one number counted as true.
+            # An array of one number counted as true.
+            if not is_strict and isinstance(call.func, ast.Attribute):
                 got = code("NUMPY.squeeze(A)", NUMPY=call.func.value, A=got)
         else:
             return None

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+from grader.course.notebook_files import OWN_FILE
 from grader.importing.draft import Draft
 
-_OURS = ("solution.ipynb", "solution.py", "checks.py", "mistakes.py", "cases.py", "conftest.py", "quiz.py")
 _STAFF = re.compile(
     r"(?:^|[/_. -])(?:solutions?|solns?|sol|answers|autograder|hidden|private)(?:$|[/_. -])", re.I
 )
@@ -22,11 +22,13 @@ def listed(draft: Draft, names: Iterable[str]) -> dict[str, Path]:
     found = {}
     for file in (file for name in names for file in _files(folder / name)):
         name = file.relative_to(folder).as_posix()
-        if name in _OURS:
+        if file == draft.source:
+            continue
+        if OWN_FILE.fullmatch(name):
             draft.notes.append(
                 f"{name} was left behind, since the grader uses that name. Rename it if it is needed."
             )
-        elif file != draft.source:
+        else:
             found[name] = file
     return found
 

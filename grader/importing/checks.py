@@ -76,9 +76,8 @@ def convert(questions: list[QuestionTests], imports: list[str], code: Sequence[s
                 function = _placeholder(name, case, str(reason))
             else:
                 needed.update(one for one in body.imports if at_top[one.name] == one)
-                marks += (
-                    [] if case.hidden or "reference" in body.fixtures else ["public"]
-                )  # No handout has that.
+                if not case.hidden and "reference" not in body.fixtures:  # A handout has no reference.
+                    marks.append("public")
             checks.append("".join(f"@pytest.mark.{laid_out(mark)}\n" for mark in marks) + function)
     converted.text = "\n\n\n".join([import_lines(needed), *checks]) + "\n"
     return converted

@@ -89,9 +89,8 @@ def bound_by(nodes: Iterable[ast.AST]) -> Iterator[str]:
         elif isinstance(node, COMPREHENSIONS):
             yield from (part.target.id for part in ast.walk(node) if isinstance(part, ast.NamedExpr))
         else:
-            if isinstance(
-                name := getattr(node, "name", None), str
-            ):  # A definition, `except … as`, or a pattern.
+            # A definition, `except … as` and a pattern each have a name.
+            if isinstance(name := getattr(node, "name", None), str):
                 yield name
             if not isinstance(node, (*FUNCTIONS, ast.ClassDef)):
                 yield from bound_by(ast.iter_child_nodes(node))
@@ -176,17 +175,11 @@ def derived_from(names: Iterable[str], body: list[ast.stmt]) -> set[str]:
             flows.append((set(bound_by([node])), node))
         elif isinstance(node, ast.arg):
             derived.add(node.arg)
-        elif isinstance(node, ast.Expr) and isinstance(
-            node.value, ast.Call
-        ):  # It may fill or alter any of them.
-            call = node.value
-            if isinstance(call.func, ast.Attribute) and call.func.attr in (
-                "append",
-                "extend",
-                "add",
-                "update",
-            ):
-                flows.append((names_in(call.func), node))
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            # A call such as `items.append(answer)` puts its arguments into its owner.
+            method = node.value.func
+            if isinstance(method, ast.Attribute) and method.attr in ("append", "extend", "add", "update"):
+                flows.append((names_in(method), node))
     while (
         more := {name for targets, source in flows if names_in(source) & derived for name in targets}
         - derived

@@ -1,32 +1,26 @@
 """Puts imported notebooks into a course: all of them, or nothing."""
 
 import json
-import keyword
 import re
-import secrets
 import shutil
-import sys
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from string import Template
 from tempfile import TemporaryDirectory
 
 from grader.authoring.downloads import store_downloads
+from grader.authoring.scaffold import LIBRARY_NAMES, SKELETON, filled_in, is_plain_id
 from grader.course.folder import Course
 from grader.course.rubric import RUBRIC_FILE
 from grader.course.stubs import stub_file
 from grader.errors import CourseError, GraderError
-from grader.files import BUNDLE, decode_text, write_file
+from grader.files import decode_text, write_file
 from grader.importing.draft import Draft, notebook_text
 from grader.importing.rubrics import rubric_text
 from grader.importing.sources import read_drafts
 from grader.importing.trial import failures, missing_libraries
 from grader.importing.whole_marks import convert_draft
-
-_SKELETON = BUNDLE / "templates" / "new"
-_LIBRARIES = {*sys.stdlib_module_names, "numpy", "pandas", "scipy", "sklearn", "matplotlib", "grader"}
 
 
 @dataclass
@@ -69,7 +63,7 @@ def _require_room(folder: Path, drafts: list[Draft]) -> None:
     topics = [draft.topic for draft in drafts]
     for draft in drafts:
         topic = draft.topic
-        if not re.fullmatch(r"[a-z][a-z0-9_]*", topic) or keyword.iskeyword(topic) or topic in _LIBRARIES:
+        if not is_plain_id(topic) or topic in LIBRARY_NAMES:
             raise GraderError(
                 f"{topic!r} cannot be a topic's id. Give one with --topic: lower-case letters, digits and _, "
                 "and not the name of a library."
@@ -93,9 +87,7 @@ def _require_room(folder: Path, drafts: list[Draft]) -> None:
 
 
 def _new_settings(folder: Path) -> str:
-    title = " ".join(re.findall(r"[^\W_]+", folder.resolve().name)).capitalize()
-    template = Template((_SKELETON / "course.toml").read_text("utf-8"))
-    return template.substitute(title=title, topic="hw1", id=secrets.token_hex(8))
+    return filled_in(SKELETON / "course.toml", folder.resolve().name, "hw1")
 
 
 def _settings(drafts: list[Draft]) -> str:
@@ -170,7 +162,7 @@ def _move(stage: Path, folder: Path, settings: str) -> None:
                 shutil.move(made, target / made.name)
         if not (folder / ".gitignore").exists():
             undo.callback(_remove, folder / ".gitignore")
-            shutil.copyfile(_SKELETON / "gitignore", folder / ".gitignore")
+            shutil.copyfile(SKELETON / "gitignore", folder / ".gitignore")
         config = folder / "course.toml"
         if not config.exists():
             write_file(config, _new_settings(folder) + settings)

@@ -2,9 +2,9 @@
 
 import keyword
 import re
-import sys
 from pathlib import Path
 
+from grader.authoring.scaffold import LIBRARY_NAMES
 from grader.errors import GraderError
 from grader.importing.draft import Cell, Draft, identifier, read_notebook
 from grader.importing.nbgrader import is_nbgraders, read_source
@@ -98,7 +98,7 @@ def _read_assignment(folder: Path, name: str | None) -> list[Draft]:
 
 def _topic_id(text: str) -> str:
     name = identifier(text, "topic_").lower()
-    return f"{name}_notebook" if keyword.iskeyword(name) or name in sys.stdlib_module_names else name
+    return f"{name}_notebook" if keyword.iskeyword(name) or name in LIBRARY_NAMES else name
 
 
 def _make_names_plain(draft: Draft) -> None:

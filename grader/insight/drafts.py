@@ -54,18 +54,15 @@ def mistake_draft(code: str, task: str, lent: Collection[str] = ()) -> str:
 
 
 def _written(others: list[ast.stmt], own: ast.FunctionDef | ast.ClassDef, borrowed: list[str]) -> str:
-    task, own.name, own.decorator_list = own.name, NAME, []
-    for node in (node for statement in (*others, own) for node in ast.walk(statement)):
-        if isinstance(node, ast.Name) and node.id == task:
-            node.id = NAME
+    """The student's helpers and imports stay inside the mistake, where they hide no name of `mistakes.py`."""
+    own.decorator_list = []
     if ast.get_docstring(own) and len(own.body) > 1:
         del own.body[0]
-    imports = [ast.unparse(node) for node in others if isinstance(node, ast.Import | ast.ImportFrom)]
-    imports += ["from grader import mistake", *(f"from .solution import {name}" for name in borrowed)]
-    helpers = [ast.unparse(node) for node in others if not isinstance(node, ast.Import | ast.ImportFrom)]
-    return "\n\n\n".join(
-        ["\n".join(imports), *helpers, f'@mistake("{task}", says="{SAYS}")\n{ast.unparse(own)}']
-    )
+    wrapper = ast.parse(f"def {NAME}(*args, **kwargs):\n return {own.name}(*args, **kwargs)").body[0]
+    assert isinstance(wrapper, ast.FunctionDef)
+    imports = [ast.ImportFrom("solution", [ast.alias(name)], 1) for name in borrowed]
+    wrapper.body[:0] = [*imports, *others, own]
+    return f'from grader import mistake\n\n\n@mistake("{own.name}", says="{SAYS}")\n{ast.unparse(wrapper)}'
 
 
 def _bound_by(node: ast.stmt) -> Iterator[str]:
@@ -87,6 +84,8 @@ def _only_calculates(statement: ast.stmt) -> bool:
         modules = [each.name for each in node.names] if isinstance(node, ast.Import) else []
         modules += [node.module or ""] if isinstance(node, ast.ImportFrom) else []
         if any(module.partition(".")[0] not in _MODULES for module in modules):
+            return False
+        if isinstance(node, ast.Global):
             return False
         if isinstance(node, ast.Attribute) and node.attr.startswith(("__", "read_", "load", "save", "eval")):
             return False

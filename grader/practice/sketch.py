@@ -50,7 +50,10 @@ def sketch(chart: Chart, width: int = 80) -> str:
         column = round(cell(value, 0)[0])
         axis[column] = "+"
         labels = f"{labels} ".ljust(_MARGIN + 2 + column - len(label) // 2) + label
-    legend = "   ".join(f"{sign} {label}" for (_, label), sign in signs.items() if label)
+    by_label: dict[str, str] = {}  # A line and its points may share a label.
+    for (_, label), sign in signs.items():
+        by_label[label] = by_label.get(label, "") + sign
+    legend = "   ".join(f"{shown} {label}" for label, shown in by_label.items() if label)
     lines = [f"{chart.y_label:>{_MARGIN + 2}}", *lines, " " * (_MARGIN + 2) + "".join(axis), labels]
     lines += [" " * (_MARGIN + 2) + text for text in (chart.x_label.center(columns), legend)]
     return "\n".join(line.rstrip() for line in lines if line.strip())

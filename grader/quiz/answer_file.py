@@ -9,9 +9,8 @@ from grader.files import printable
 # Ends the name of the file in which the server hands in the answers that were saved on its site.
 ONLINE_ENDING = "-online-answers.txt"
 ESSAY_INSTRUCTION = "Answer in your own words, on as many lines as you need."
-_GOES_ON = (
-    "│ "  # The site starts an essay's further lines so, and none can then pass for a line of the file's own.
-)
+# The site starts an essay's further lines with this, so that none can pass for a line of the file's own.
+_GOES_ON = "│ "
 _CODE_FIELD = re.compile(r"(fingerprint|paper)\s*[:：]\s*[0-9a-f ]{16,}", re.I)
 _FIELD = re.compile(r"(assignment|student|fingerprint|paper)\s*[:：]\s*(.*)", re.I)
 _ANSWER = re.compile(r"[*_>\s]*answer\s*(\d{1,4})\**(?:\s*[:：=)]\**|\.?(?=\s|$))\s*(.*)", re.I)

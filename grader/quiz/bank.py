@@ -159,5 +159,5 @@ def assignment_questions(course: Course, assignment: Assignment) -> list[Questio
 
 
 def question_parts(course: Course, assignment: Assignment) -> list[Part]:
-    """No quiz is run for this."""
+    """The parts are read from the source of `quiz.py`, without running it."""
     return [source.part(number) for number, source in enumerate(assignment_questions(course, assignment), 1)]

@@ -21,16 +21,6 @@ from grader.submission.written import Papers, image_file
 from grader.submission.written_cells import Template
 from grader.submission.written_script import find_in_script
 
-__all__ = [
-    "AnswerHtml",
-    "answer_html",
-    "answers_html",
-    "figures_html",
-    "handout_cells_html",
-    "markdown_html",
-    "notebook_html",
-]
-
 MOST_PRINTED = 20_000  # Characters of one output. Its two ends are shown.
 MOST_OTHER_FILES = 20
 _TEXT_FILES = (".py", ".txt", ".md", ".tex", ".sql")

@@ -22,9 +22,9 @@ from grader.report.answer import (
     answer_html,
     answers_html,
     figures_html,
-    markdown_html,
     notebook_html,
 )
+from grader.report.safe_html import markdown_html
 from grader.submission.written_cells import Template
 from grader.web.catalogue import Edition
 from grader.web.readers import Readers, TooCostly

@@ -14,8 +14,8 @@ from grader.practice.comparing import Piece, model_answers, notebook_answers, sc
 from grader.practice.progress import TaskState
 from grader.practice.self_marking import Guide, guide, recorded_name, self_mark, self_marked_parts
 from grader.practice.worksheet import SCRIPT
-from grader.report.answer import markdown_html
 from grader.report.markup import code_to_html
+from grader.report.safe_html import markdown_html
 from grader.web.context import edition, page, site
 from grader.web.exercises import Exercise, own_exercise
 from grader.web.open_practice import may_see_solution, own_progress

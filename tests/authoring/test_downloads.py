@@ -2,12 +2,13 @@
 
 import threading
 from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import BaseHTTPRequestHandler, HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from grader.authoring.downloads import store_downloads
+from grader.authoring.downloads import _fetched, store_downloads
 from grader.course.folder import open_course
+from grader.errors import GraderError
 from tests.engine.bikes import question, write_bikes
 from tests.engine.helpers import grading, notebook, scores
 from tests.engine.shop import for_staff
@@ -83,3 +84,24 @@ def test_settings_are_found_however_their_heading_was_typed(site, tmp_path):
     store_downloads(tmp_path, "bikes")
     topic = open_course(tmp_path).topic("bikes")
     assert (topic.title, list(topic.downloads.values())) == ("Rides", ["downloads/rides.csv"])
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [b"Content-Length: 9\r\n\r\nkm\n5\n", b"Transfer-Encoding: chunked\r\n\r\n9\r\nkm\n5\n"],
+    ids=["with a length", "in chunks"],
+)
+def test_a_download_that_breaks_off_is_refused(reply):
+    class BreaksOff(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.1 200 OK\r\n" + reply)
+
+    with HTTPServer(("127.0.0.1", 0), BreaksOff) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises(GraderError, match=r"only a part|IncompleteRead"):
+            _fetched(f"http://localhost:{server.server_port}/rides.csv")
+
+
+def test_a_url_may_have_spaces_and_accents(site):
+    (site[1] / "vélo rides.csv").write_text("km")
+    assert _fetched(f"{site[0]}/vélo rides.csv") == _fetched(f"{site[0]}/v%C3%A9lo%20rides.csv") == b"km"

@@ -173,7 +173,8 @@ def test_the_handout_holds_nothing_of_a_solution(tmp_path):
 
 def test_no_pattern_hands_out_the_topics_own_files(tmp_path):
     course = write_bikes(tmp_path, [("raw", "# ASSIGNMENT CONFIG\nfiles: ['*']")])
-    for name in ("solution-Copy1.ipynb", "checks.py~", ".ipynb_checkpoints/solution-checkpoint.ipynb"):
+    copies = ("solution-Copy1.ipynb", "checks.py~", ".ipynb_checkpoints/solution-checkpoint.ipynb")
+    for name in (*copies, "lesson.md", "solution.py.bak"):
         (path := course.reference / "bikes" / name).parent.mkdir(exist_ok=True)
         path.touch()
     assert course.topic("bikes").files == ["private.csv", "rides.csv", "tools.py"]

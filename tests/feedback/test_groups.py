@@ -67,7 +67,9 @@ def test_the_offered_mistake_names_the_group_next_time(club_course, club, tmp_pa
     codes = [work(position=helper + slip("position", "item < x", "below(item, x)")["position"])] * 2
     page = render_class_page(overview_of(club_course, club, codes))
     (draft,) = re.findall(r'<pre class="call">([^<]*@mistake[^<]*)</pre>', page)
-    with grading(write_club(tmp_path, html.unescape(draft))) as grade:
+    own = "def below(item, x):\n    return 1 / 0\n"  # The author has a helper of the same name.
+    mistakes = f"{own}kept = below\n{html.unescape(draft)}\nassert below is kept\n"
+    with grading(write_club(tmp_path, mistakes)) as grade:
         assert task(grade(work(**slip("position", "<", "<="))), "position").mistake == NAME
 
 

@@ -210,6 +210,17 @@ def test_nbgraders_source_and_submitted_folders(tmp_path, course):
     ]
 
 
+def test_the_graders_own_names_are_kept_free(tmp_path):
+    path = write_otter(tmp_path / "old", otter_notebook())
+    path = path.rename(path.with_name("pandas.ipynb"))
+    for name in ("lesson.md", "rubric.toml"):
+        path.with_name(name).touch()
+    (draft,) = read_drafts(path, None, None)
+    assert draft.topic == "pandas_notebook"
+    assert draft.files.keys().isdisjoint({"lesson.md", "rubric.toml"})
+    assert sum("the grader uses that name" in note for note in draft.notes) == 2
+
+
 def test_a_course_is_extended_and_never_overwritten(tmp_path, course):
     path = write_otter(tmp_path / "old", otter_notebook())
     grader("import", path, "--into", course)

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.charts import Chart, Layer
+from grader.practice.sketch import sketch
 from grader.report.axis import AxisRange
 from grader.report.templates import to_svg
 from tests.report.helpers import HOSTILE
@@ -101,3 +102,8 @@ def test_any_numbers_give_a_valid_picture(layers, equal_scales):
     for path in svg.iter(f"{SVG}path"):
         assert not re.search("nan|inf", path.get("d"))
         assert all(0 <= x <= 440 and 0 <= y <= 300 for x, y in positions(path))
+
+
+def test_a_sketch_lists_each_label_once():
+    layers = [Layer.of(style, [0, 1], [0, 1], "CUSUM") for style in ("line", "points")]
+    assert sketch(Chart("Sums.", layers)).splitlines()[-1].strip() == ".o CUSUM"
