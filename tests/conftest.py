@@ -8,6 +8,15 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# Chromium starts two hidden pages for each window's address bar, which doubles a window's cost. This list takes
+# the place of Playwright's own, so from AimEnabled on it repeats that.
+UNWANTED_FEATURES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,AimEnabled,LensOverlay,MediaRouter,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding,ThirdPartyStoragePartitioning,"
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,AvoidCorsURLLoaderRestartOnRedirect,"
+    "OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch"
+)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_user_folder(tmp_path_factory):
@@ -26,7 +35,9 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=program)
+        chromium = playwright.chromium.launch(
+            executable_path=program, args=[f"--disable-features={UNWANTED_FEATURES}"]
+        )
         yield chromium
         chromium.close()
 

@@ -1,5 +1,6 @@
 """No quiz answer is lost to a second device, a new sign-in, a closed tab or a lost connection."""
 
+import re
 from contextlib import ExitStack
 from itertools import count
 
@@ -32,11 +33,13 @@ class Student:
 
     def device(self, **options):
         context = self.stack.enter_context(self.browser.new_context(**options))
-        self.sign_in(context)
+        # The context's own requests share its cookies, and cost far less than pages do.
+        address = f"{self.live.address}/sign-in"
+        token = re.search(r'name="csrf_token" value="(.+?)"', context.request.get(address).text())[1]
+        assert context.request.post(address, form={"csrf_token": token, "link": self.live.links[self.id]}).ok
         return self.quiz(context)
 
     def sign_in(self, context, link=None):
-        """As a form, so that it works with no script too."""
         tab = context.new_page()
         tab.goto(f"{self.live.address}/sign-in")
         tab.get_by_label("Your personal link").fill(link or self.live.links[self.id])
@@ -80,6 +83,8 @@ def says(tab, text):
 @pytest.mark.parametrize("has_script", [True, False])
 def test_an_older_device_erases_nothing(student, has_script):
     older, newer = student.device(java_script_enabled=has_script), student.device()
+    if not has_script:
+        student.sign_in(older.context).close()  # The form needs no script either.
     for action, typed in (("Save", "41"), ("Enter", "42"), ("Hand in", "43")):
         number(newer).fill(typed)
         newer.get_by_label("False").check()
