@@ -66,7 +66,7 @@ def test_a_later_sheet_corrects_scores_but_undoes_no_appeal(desk):
     ("sheet", "words"),
     [
         ("id,score\nann,60\nbo,90\n", "line 3: the work is worth 80. Give from 0 to that, not 90"),
-        ("id,score\nann,60\nbo,75%\n", "line 3: “75%” is not a number"),
+        ("id,score\nann,60\nbo,75%\n", "line 3: “75%” is a percentage"),
         ("id,score\nann,60\nboo,70\n", "line 3: final has no student boo. Did you mean bo"),
         ("id,score\nann,60\nann@u.example,70\n", "line 3: ann is also on line 2"),
         ("id,email,score\nann,bo@u.example,60\n", "line 2: its ids are those of ann and bo"),
