@@ -282,8 +282,9 @@ def lost_digits(got: np.ndarray, expected: np.ndarray) -> str:
         )
     for decimals in range(1, 8):
         if np.allclose(got, expected.round(decimals), 1e-12, 1e-12):
-            # One short number may be near the right one by chance.
-            if is_evident or abs(got).max() * 10**decimals > 20:
+            # A short number or two may be near the right ones by chance. Those that are exact show nothing.
+            moved = np.unique(got[~np.isclose(got, expected, 1e-12, 1e-12)])
+            if len(moved) >= MIN_EVIDENCE or abs(moved).max(initial=0) * 10**decimals > 20:
                 return f"The answer is rounded to {decimals} decimal{'s' * (decimals != 1)}. Return it unrounded."
             break
     return ""
@@ -291,7 +292,7 @@ def lost_digits(got: np.ndarray, expected: np.ndarray) -> str:
 
 def _fitted(got: np.ndarray, expected: np.ndarray) -> str:
     factor = float(got @ expected / (expected @ expected))
-    if _equal(got, factor * expected):
+    if abs(factor) > 1e-9 and _equal(got, factor * expected):  # Zeros are a multiple of anything.
         return f"Here the answer is {factor:.6g} times the right one."
     offset = float(np.mean(got - expected))
     if _equal(got - expected, offset):

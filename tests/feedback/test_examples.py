@@ -221,3 +221,10 @@ def test_an_example_on_large_tables_is_short_and_runs():
     example = task(result, "nonpayer_probability").example
     assert len(example.call + example.got + example.expected) < 1500
     assert pasted(code, example.call) == example.got
+
+
+@pytest.mark.parametrize(
+    "pairs", [[(0.2, 0.25), (0.0, 0.0)], [(0.2, 0.25), (0.3, 1 / 3)], [(0, 0.5), (1e-30, 0.7), (2e-30, 0.9)]]
+)
+def test_what_may_be_chance_is_no_pattern(pairs):
+    assert pattern(pairs) is None
