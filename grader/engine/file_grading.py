@@ -21,7 +21,7 @@ from grader.judge.suite import Suite, TrialOutcomes
 from grader.records import Note, PartResult
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.parent.program import Program, prepare
-from grader.sandbox.parent.session import MAX_STOPPED_STATEMENTS, Session
+from grader.sandbox.parent.session import Session
 from grader.submission.picking import Candidate, Work
 from grader.submission.selection import reached_by
 
@@ -49,16 +49,7 @@ class _Run:
 
     @property
     def has_overrun(self) -> bool:
-        return "time" in self._stops
-
-    @property
-    def is_cut_short(self) -> bool:
-        """Whether it might have earned more with its full time. Such a run never costs a point."""
-        return self.was_hurried and not self._stops.isdisjoint(("time", "waiting", "memory"))
-
-    @property
-    def _stops(self) -> set[str]:
-        return {each.stopped.kind for each in self.by_trial.values() if each and each.stopped}
+        return any(each and each.stopped and each.stopped.kind == "time" for each in self.by_trial.values())
 
 
 class FileGrader:
@@ -95,7 +86,8 @@ class FileGrader:
             lost = [self._follow_through(program, run, failed) for run in lost]
             for at, run in enumerate(lost):
                 name = run.task.name
-                if runs[name].is_cut_short and has_lost(run.result):
+                # A hurried run never costs a point.
+                if runs[name].was_hurried and has_lost(run.result):
                     own = self._run_file([run.task], short, whole, may_hurry=False)[0][name]
                     lost[at] = self._follow_through(program, own, failed)
         results |= self._explain(program, lost, failed)
@@ -111,22 +103,14 @@ class FileGrader:
     def _run_file(
         self, tasks: list[Task], short: Program, whole: Callable[[], Program], *, may_hurry: bool = True
     ) -> tuple[dict[str, _Run], Session]:
-        """Skipping statements may only confirm a pass. So an endless loop is given its limit in the whole file."""
+        """Skipping statements may only confirm a pass. A task that loses points is checked on the whole file."""
         runs, session = self._run_all(tasks, short, may_hurry)
-        if short.is_whole or not (doubtful := [run.task for run in runs.values() if has_lost(run.result)]):
-            return runs, session
-        again, session = self._run_all(doubtful, whole(), may_hurry)
-        # A slow answer may have been spoilt by a skipped statement, so it is owed its full time without them.
-        gave_up = len(session.program.stops) >= MAX_STOPPED_STATEMENTS
-        owed = [
-            run.task
-            for name, run in again.items()
-            if runs[name].is_cut_short and has_lost(run.result) and (gave_up or not run.has_overrun)
-        ]
-        unhurried = self._run_all(owed, short, may_hurry=False)[0]
-        return runs | again | {
-            name: run for name, run in unhurried.items() if not has_lost(run.result)
-        }, session
+        if not short.is_whole and (doubtful := [run.task for run in runs.values() if has_lost(run.result)]):
+            again, session = self._run_all(doubtful, whole(), may_hurry)
+            for name, run in again.items():
+                run.was_hurried |= runs[name].was_hurried
+            runs |= again
+        return runs, session
 
     def _run_all(
         self, tasks: list[Task], program: Program, may_hurry: bool
@@ -134,7 +118,7 @@ class FileGrader:
         runs: dict[str, _Run] = {}
         with self._session(program) as session:
             for task in tasks:
-                hurried = may_hurry and (not program.is_whole or self._follows_a_loop(task, runs))
+                hurried = may_hurry and self._follows_a_loop(task, runs)
                 runs[task.name] = self._run(task, session, hurried=hurried)
         return runs, session
 

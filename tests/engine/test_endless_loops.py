@@ -1,4 +1,4 @@
-"""An endless loop pays its time limit once, and a slow answer loses nothing by that."""
+"""A task whose helper loops is hurried, and a slow answer loses nothing by that."""
 
 import pytest
 
@@ -10,16 +10,17 @@ SLOW = "burn(0.3)"
 UNNEEDED = "print(np.arange(3).sum())"
 
 
-def test_a_slow_answer_keeps_its_points_where_statements_are_skipped(grade):
-    result = grade(script(f"{BURN}\n{UNNEEDED}", mean=f"return {SLOW} or x.mean()"))
-    assert scores(result) == FULL
-
-
-def test_a_slow_answer_keeps_its_points_where_a_skipped_statement_would_spoil_it(grade):
+def test_a_slow_answer_keeps_its_points_where_a_skipped_statement_would_use_up_its_time(grade):
     # A child's first random number is 0.84, and its second 0.76.
-    centre = f"return {SLOW} or (x - x.mean()) * (random.random() > 0.8)"
+    centre = "return burn(0.3 if random.random() > 0.8 else 99) or x - x.mean()"
     result = grade(script(f"import random\n{BURN}\nprint(random.random())", centre=centre))
     assert scores(result) == FULL
+
+
+def test_a_slow_answer_after_a_loop_keeps_its_points_where_a_skipped_statement_would_spoil_it(grade):
+    centre = f"return {SLOW} or (x - x.mean()) * (random.random() > 0.8)"
+    before = f"import random\n{BURN}\nprint(random.random())"
+    assert scores(grade(script(before, mean="while True: pass", centre=centre))) == FULL | {"mean": 0}
 
 
 @pytest.mark.parametrize("before", ["", UNNEEDED])
