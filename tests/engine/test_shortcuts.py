@@ -30,23 +30,30 @@ rides = pd.read_csv('rides.csv')
 rides['km'] = tools.scaled(rides['km']) * options['scale']
 noise = np.random.normal(size=3)
 grid = np.arange(4.0)
+fixed = pd.Series([1.0, 2.0]).to_numpy()
+table = pd.Series([1 / 7]).to_string()
 has_extra = os.path.exists('extra.txt')"""
-# A copy of `part` would not follow a change to `whole`.
-VIEW = "tools.work()\nwhole = np.arange(3.0)\npart = whole[1:]"
+# A copy of any of these would behave otherwise than it does. Each is in a passage of its own.
+UNCOPYABLE = [
+    "whole = np.arange(3.0)\npart = whole[1:]",
+    "views = (lambda array: [array, array[1:]])(np.arange(3.0))",
+    "gapped = np.arange(6.0).reshape(2, 3)[:, 1:]",
+    "locked = pd.DataFrame({'k': ['a', 1]}).to_numpy()",
+]
 SUMMARISE = """summed_at = tools.work()
 far = rides[rides['km'] > options['cut']]
 level = float(far['km'].mean() + noise.sum() + grid.sum())"""
 DRAW = "plt.plot(rides['km'], [1, 2, 3, 4]);"
 STATE = (
     "state = repr([round(level, 4), int(rides['km'].sum()), int(part.sum()), len(set(rides['kind'])), has_extra,"
-    " round(np.random.rand(), 4), round(random.random(), 4), seen])"
+    " round(np.random.rand(), 4), round(random.random(), 4), len(table), seen])"
 )
 CELLS = [
     ("raw", "# ASSIGNMENT CONFIG\nfiles: [rides.csv, tools.py]"),
     "import os, random\nimport matplotlib.pyplot as plt\nimport numpy as np\nimport pandas as pd\nimport tools",
     "options = {'scale': 1, 'cut': 20}\nseen = []",
     LOAD,
-    VIEW,
+    *(f"spent = tools.work()\n{code}" for code in UNCOPYABLE),
     *question("q1", "## Question 1", "total = rides['km'].sum() # SOLUTION"),
     SUMMARISE,
     *question("q2", "## Question 2", f"{DRAW} # SOLUTION"),
@@ -70,11 +77,15 @@ def test_q3(student, reference):
 FULL = {"q1": 1, "q2": 1, "q3": 1}
 # A student's own cell goes above one of these.
 TOP, MIDDLE, END = "made_at =", "total =", "state ="
+SOLVER = "from scipy.integrate import RK45\nsolver = RK45(lambda t, y: -y, 0, [1.0], 9)"
 OWN_CELLS = [
     # Shared values are changed in place, or what they are made from is.
     (MIDDLE, "rides.loc[0, 'km'] = 500"),
     (MIDDLE, "rides.drop(0, inplace=True)"),
     (MIDDLE, "whole += 1"),
+    (MIDDLE, "views[0] += 1\nseen.append(views[1].tolist())"),
+    (MIDDLE, "gapped.ravel()[0] = 9\nseen.append(gapped.tolist())"),
+    (MIDDLE, "locked[0, 0] = 'z'\nfixed[0] = 9\nseen.append([locked.tolist(), fixed.tolist()])"),
     (MIDDLE, "np.sqrt(*[grid, grid])"),
     (MIDDLE, "other = grid[1:]\nother.fill(7)"),
     (MIDDLE, "def grow(x):\n    x[0] = 9\ngrow(grid)"),
@@ -89,6 +100,7 @@ OWN_CELLS = [
     (MIDDLE, "seen.append([np.random.rand(), random.random()])"),
     # The course's module, its files and the libraries are shadowed.
     (TOP, "tools.RATE = 5"),
+    (TOP, "pd.set_option('display.precision', 1)"),
     (TOP, "alias = tools\nalias.scaled = abs"),
     (TOP, "%%writefile rides.csv\nkm,kind\n1,a\n2,b\n30,c\n40,d"),
     (TOP, "pd.DataFrame({'km': [9, 8, 70, 6], 'kind': 'a'}).to_csv('rides.csv')"),
@@ -104,6 +116,8 @@ OWN_CELLS = [
     (MIDDLE, "plt.plot([3, 8])\nseen.append(float(plt.ylim()[1]))"),
     (MIDDLE, "plt.plot([3, 8])\nplt.savefig('own.svg')\nseen.append('line2d_1' in open('own.svg').read())"),
     (MIDDLE, "pairs = zip('ab', 'cd')\nprint(list(pairs))\nseen.append(list(pairs))"),
+    (MIDDLE, "rides['z'] = [zip('a')] * 4\nrides['z'].apply(list)\nseen.append(list(rides['z'][0]))"),
+    (MIDDLE, f"{SOLVER}\nsolver.step()\nseen.append(solver.t > 0)"),
     (MIDDLE, "edge = 3 * len(grid)\nseen.append(len(rides.query('km > @edge')))"),
     (MIDDLE, "kept = len(grid)\nkept = len(undefined)\nseen.append(kept)"),
     (MIDDLE, "hidden = len(grid)\nseen.append(globals()['hid' + 'den'])"),

@@ -85,7 +85,7 @@ def files_in(folder: Path) -> dict[str, bytes]:
 
 def settings(folder: Path) -> str:
     """Those that can change what is computed."""
-    sklearn = sys.modules.get("sklearn")
+    pandas, sklearn = sys.modules.get("pandas"), sys.modules.get("sklearn")
     return repr(
         (
             os.path.relpath(Path.cwd(), folder),
@@ -93,25 +93,21 @@ def settings(folder: Path) -> str:
             (type(sys.stdout), sys.getrecursionlimit()),
             [each for each in warnings.filters if each[0] == "error"],
             (np.geterr(), np.get_printoptions(), decimal.getcontext()),
-            {name: value for name, value in _pandas_options().items() if name != "display"},
+            # Those for display count too, since `to_string` follows them. One may be a function.
+            pandas and (digest(pandas.options.d) or pandas.options.d),
             sklearn and sklearn.get_config(),
         )
     )
 
 
 def looks() -> str:
-    """The settings that only change what is shown."""
+    """The settings that only change how figures look."""
     matplotlib = sys.modules.get("matplotlib")
-    return repr((_pandas_options().get("display"), matplotlib and list(dict.values(matplotlib.rcParams))))
+    return repr(matplotlib and list(dict.values(matplotlib.rcParams)))
 
 
 def random_state() -> tuple[Any, Any]:
     return random.getstate(), np.random.get_state()
-
-
-def _pandas_options() -> dict[str, Any]:
-    pandas = sys.modules.get("pandas")
-    return pandas.options.d if pandas else {}
 
 
 def _globals_of(value: object) -> list[tuple[str, Any]] | None:

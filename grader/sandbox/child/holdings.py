@@ -42,28 +42,40 @@ def holdings(value: Any) -> Holdings:
     pandas = sys.modules.get("pandas")
     fixed = (*_FIXED, pandas.Index, pandas.api.extensions.ExtensionDtype) if pandas else _FIXED
     frames = (pandas.DataFrame, pandas.Series) if pandas and not pandas.__version__.startswith("2.") else ()
-    found, seen, waiting = Holdings(), set(), [(value, False)]
+    # Each value comes with what it lies within: only lists and dicts, a frame, or another object such as a model.
+    found, seen, waiting = Holdings(), set(), [(value, "containers")]
     while waiting:
-        each, in_frame = waiting.pop()
-        kind = type(each)
+        each, within = waiting.pop()
+        kind, in_frame = type(each), within == "frame"
         if kind is Unset or is_own(kind.__module__) or kind is ModuleType:
             found.can_be_copied = False
-        elif each is None or isinstance(each, (*fixed, ReferenceType)) or (id(each), in_frame) in seen:
+        elif each is None or isinstance(each, (*fixed, ReferenceType)) or (id(each), within) in seen:
             continue
         elif isinstance(each, _CODE):
             is_local = "<" in getattr(each, "__qualname__", "")
             found.can_be_copied &= not (is_local or is_own(getattr(each, "__module__", None)))
         else:
-            seen.add((id(each), in_frame))
+            seen.add((id(each), within))
             found.objects |= set() if in_frame or kind is tuple else {id(each)}
             found.can_be_copied &= _is_copied_faithfully(each)
             if isinstance(each, np.ndarray):
-                (found.memory_of_frames if in_frame else found.memory).add(id(_owner(each)))
+                owner = id(_owner(each))
+                if within == "containers":
+                    found.can_be_copied &= owner not in found.memory and _keeps_its_layout(each)
+                (found.memory_of_frames if in_frame else found.memory).add(owner)
                 if each.dtype == object and not (pandas and pandas.api.types.infer_dtype(each) == "string"):
-                    waiting += [(item, False) for item in each.flat if not isinstance(item, fixed)]
+                    waiting += [(item, "containers") for item in each.flat if not isinstance(item, fixed)]
             elif not kind.__module__.startswith("numpy.random"):
-                waiting += [(part, in_frame or isinstance(each, frames)) for part in gc.get_referents(each)]
+                if not (in_frame or isinstance(each, _CONTAINERS)):
+                    within = "frame" if isinstance(each, frames) else "object"
+                waiting += [(part, within) for part in gc.get_referents(each)]
+    found.can_be_copied &= found.memory.isdisjoint(found.memory_of_frames)
     return found
+
+
+def _keeps_its_layout(array: np.ndarray[Any, Any]) -> bool:
+    """Pickle closes an array's gaps, after which `ravel` gives a view. And only numbers stay read-only."""
+    return array.flags.forc and (array.flags.writeable or array.dtype.kind in "biufc")
 
 
 def _is_copied_faithfully(value: object) -> bool:

@@ -14,10 +14,12 @@ import numpy as np
 
 from grader.sandbox.child.host import open_figures
 from grader.sandbox.protocol.messages import Skip, Step
+from grader.submission.harmless_words import METHODS
 
-MAX_ITEMS = 100_000  # That are looked through in lists and dicts. With more, the statements are run.
+MAX_ITEMS = 100_000  # That are looked through in lists, dicts and columns. With more, the statements are run.
 _SINGLE = (bool, int, float, complex, str, bytes, range, slice, type(None), type(...))
-_DATA_PACKAGES = ("numpy", "pandas", "scipy", "sklearn", "statsmodels")
+_DATA_PACKAGES = ("numpy", "pandas")
+_MODEL_PACKAGES = ("scipy", "sklearn", "statsmodels")
 # These draw random numbers or use files, as a splitter does in `split`.
 _NOT_DATA = ("numpy.random", "pandas.io", "sklearn.model_selection")
 _OPERATORS = "add sub mul matmul truediv floordiv mod divmod pow and or xor lshift rshift"
@@ -107,17 +109,33 @@ def _is_data(values: list[Any]) -> bool:
             values += value.items() if kind is dict else value
         elif not (kind in (date, timedelta) or _is_a_librarys_data(value)):
             return False
-        elif kind is np.ndarray and value.dtype == object:  # Such as the axes that `subplots` gives.
-            values.append(value.ravel()[:MAX_ITEMS].tolist())
-        elif isinstance(value, dict):  # Such as scipy's results.
-            values += value.values()
+        else:
+            values += _held_by(value)
     return True
 
 
 def _is_a_librarys_data(value: object) -> bool:
     module = type(value).__module__
-    return (
-        module.partition(".")[0] in _DATA_PACKAGES
-        and not module.startswith(_NOT_DATA)
-        and not (callable(value) or isinstance(value, Iterator))
-    )
+    package = module.partition(".")[0]
+    if module.startswith(_NOT_DATA) or callable(value) or isinstance(value, Iterator):
+        return False
+    if package in _MODEL_PACKAGES:
+        # A method that is harmless on a table or a plot may not be so here, as a solver's `step` is not.
+        return isinstance(value, dict | tuple) or METHODS.isdisjoint(dir(value))
+    return package in _DATA_PACKAGES
+
+
+def _held_by(value: Any) -> list[Any]:
+    """The parts of a library's value that may be any object, such as a column of iterators."""
+    if isinstance(value, dict | tuple):  # Such as scipy's results.
+        return [*(value.values() if isinstance(value, dict) else value)]
+    if isinstance(value, np.ndarray):  # Such as the axes that `subplots` gives.
+        return [value.ravel()[:MAX_ITEMS].tolist()] if value.dtype == object else []
+    if not (pandas := sys.modules.get("pandas")):
+        return []
+    if isinstance(value, pandas.DataFrame):
+        return [value.iloc[:, at] for at, dtype in enumerate(value.dtypes) if dtype == np.dtype(object)]
+    if isinstance(value, pandas.Series):
+        is_mixed = pandas.api.types.infer_dtype(value).startswith(("mixed", "unknown"))
+        return [value.to_numpy()] if is_mixed else []
+    return [value.obj] if isinstance(value, pandas.core.groupby.GroupBy) else []
