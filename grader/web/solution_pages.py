@@ -56,7 +56,9 @@ def compare(topic: str) -> ResponseReturnValue:
                     part.max_score * Fraction(marks[-1].credit) if part and marks else None,
                 )
             )
-    return page("solution", topic=sheet.topic, rows=rows, given_up=given_up)
+    return page(
+        "solution", topic=sheet.topic, rows=rows, given_up=given_up, ticked=request.args.getlist("ticked")
+    )
 
 
 @routes.post("")
@@ -64,12 +66,17 @@ def mark_own(topic: str) -> ResponseReturnValue:
     _opened(topic)
     name, given_up = request.form.get("task", ""), request.args.getlist("given_up")
     part = _to_mark(topic).get(name) or abort(404, "This answer is not for you to mark.")
+    items = request.form.getlist("item", int)
     try:
-        own_mark = self_mark(edition().course, part, request.form.getlist("item", int))
+        own_mark = self_mark(edition().course, part, items)
     except GraderError:
         abort(400, "The rubric has changed. Reload the page.")
     own_progress().record_answer(own_mark)
-    return redirect(url_for(".compare", topic=topic, given_up=given_up, _anchor=f"task-{name}"), 303)
+    # Progress keeps only the points, so the ticks go along in the address, each as "task:item".
+    ticked = [each for each in request.args.getlist("ticked") if each.rpartition(":")[0] != name]
+    ticked += [f"{name}:{item}" for item in items]
+    address = url_for(".compare", topic=topic, given_up=given_up, ticked=ticked, _anchor=f"task-{name}")
+    return redirect(address, 303)
 
 
 def _opened(topic: str) -> Exercise:

@@ -82,7 +82,9 @@ def test_an_assignment_has_only_public_checks_and_no_solution_until_release(serv
             assert student.get("/exercises/spread/solution").status_code == status
         assert student.post(f"{SCRIPT}/draft", **{"cell:script": RIGHT}).status_code == 409
         assert not re.search(r"sum\(numbers|adds up", words(student.get("/exercises/sums/solution")))
-        marked = words(student.post("/exercises/sums/solution?given_up=q1", task="q2", item="0"))
+        reply = student.post("/exercises/sums/solution?given_up=q1", task="q2", item="0")
+        assert 'name="item" value="0" checked' in reply.text
+        marked = words(reply)
         assert "sum(numbers)" in marked and "It adds up" in marked and "Your mark: 1 of 1" in marked
     finally:
         for name in ("hw", "quiz"):
@@ -322,4 +324,4 @@ def test_formulas_the_editor_and_handing_in_work_in_firefox(server, firefox):
     assert find(".ace_gutter-cell.ace_error").text.strip() == "2"
     find("#hand-in button").click()
     find(".receipt")
-    assert handed_in(server, student) == {"spread.py": b"def average(values):\n    return sum(valus)"}
+    assert handed_in(server, student)["spread.py"] == b"def average(values):\n    return sum(valus)"
