@@ -72,10 +72,10 @@ def _in_a_kernel(run: Callable[[Any], None]) -> None:
     try:
         run(shell)
     except GraderError as error:
-        _cool()
+        _close_warm()
         print(error, file=sys.stderr)
     except KeyboardInterrupt:
-        _cool()
+        _close_warm()
         raise
 
 
@@ -124,7 +124,7 @@ def _cells(shell: Any) -> "Cells":
 def _check_live(
     root: Path, topic: str, question: str | None, shell: Any, met: list[int] | None = None
 ) -> None:
-    from grader.course.folder import HANDOUT_FILE, MODULE_PREFIX, PUBLIC_CHECKS, Course
+    from grader.course.folder import HANDOUT_FILE, PUBLIC_CHECKS, Course, forget_course_modules
     from grader.practice.live import LiveTopic
     from grader.practice.live_display import show
 
@@ -136,8 +136,7 @@ def _check_live(
     state = [path.stat().st_mtime_ns for path in sources if path.is_file()]
     if (root, topic) in _live and _live[root, topic][0] != state:
         _live.pop((root, topic))[1].close()
-        for name in [name for name in sys.modules if name.startswith(MODULE_PREFIX)]:
-            del sys.modules[name]
+        forget_course_modules()
     if (root, topic) not in _live:
         _live[root, topic] = (state, LiveTopic(Course(root), topic, _cells(shell)))
     live = _live[root, topic][1]
@@ -175,7 +174,7 @@ def _warm_checker(course: "Course", topics: list[str]) -> "Checker":
     from grader.practice.checker import Checker
 
     if not (_warm and _warm[0].course.root == course.root and _warm[0].assignment.topics == topics):
-        _cool()
+        _close_warm()
         _warm.append(Checker(course, topics).__enter__())
     return _warm[0]
 
@@ -187,7 +186,7 @@ def _close_live() -> None:
 
 
 @atexit.register
-def _cool() -> None:
+def _close_warm() -> None:
     while _warm:
         _warm.pop().close()
 

@@ -54,6 +54,14 @@ def open_course(folder: Path | None = None) -> "Course":
     return Course(course_root(folder))
 
 
+def forget_course_modules() -> None:
+    """So that edited checks and quizzes are imported anew."""
+    for name in list(sys.modules):
+        if name.startswith(MODULE_PREFIX):
+            del sys.modules[name]
+    importlib.invalidate_caches()
+
+
 class Course:
     def __init__(self, root: Path, *, origin: Path | None = None) -> None:
         self.root = root

@@ -69,9 +69,8 @@ def demand_on(trial: Trial, at: int) -> Demand | None:
     remembered = trial.baseline.remembered
     if ("demand", at) not in remembered:
         remembered["demand", at] = None
-        with suppress(
-            TypeError, ValueError, OverflowError
-        ):  # The answer is of a kind that cannot be altered.
+        # These mean that the answer is of a kind that cannot be altered.
+        with suppress(TypeError, ValueError, OverflowError):
             if len(trial.baseline.calls[at].received) < MOST_BYTES:
                 remembered["demand", at] = _probed(trial, at)
     found: Demand | None = remembered["demand", at]

@@ -65,10 +65,8 @@ class LiveTopic:
                 self._reference = LiveReference(course, topic_id, self._cases)
         self._questions_by_id = _questions_by_id(stub_notebook(course, topic_id))
         self._passed: set[str] = set()  # When each was last checked by its name.
-        self._latest = (
-            -1,
-            0,
-        )  # The position of the question last checked by name, and the cells run by then.
+        # The position of the question that was last checked by name, and how many cells had run by then.
+        self._latest = (-1, 0)
 
     def close(self) -> None:
         self._closed.set()

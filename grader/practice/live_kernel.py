@@ -34,9 +34,8 @@ class KernelConversation(Conversation):
         value: Any = self._variables.get(str(target)) if is_plain_read else None
         if not _is_large_and_plain(value):
             return super().ask(action, target, *more, **options)
-        super().ask(
-            "call", "<table>", None, ((), {})
-        )  # It still counts as an answer, and may start the check.
+        # It still counts as an answer, and may start the check.
+        super().ask("call", "<table>", None, ((), {}))
         # From version 3, pandas copies a frame's data only when it is written to.
         return value.copy(deep=sys.modules["pandas"].__version__.startswith("2."))
 

@@ -4,14 +4,14 @@ from rich.text import Text
 
 from grader.course.folder import Course
 from grader.practice.progress import History
-from grader.practice.schedule import Ask, Exercise, Mastery, next_due, share_of
+from grader.practice.schedule import Ask, Mastery, Solve, next_due, share_of
 from grader.practice.terminal import Terminal
 from grader.report.wording import count
 
 _BAR = 10
 
 
-def show_mastery(terminal: Terminal, units: dict[str, list[Mastery]], step: Exercise | Ask | None) -> None:
+def show_mastery(terminal: Terminal, units: dict[str, list[Mastery]], step: Solve | Ask | None) -> None:
     rows = [row for unit in units.values() for row in unit]
     width = max([len(row.topic) + 2 for row in rows] + [len(title) for title in units], default=0)
     full, empty = "#." if terminal.console.options.ascii_only else "█·"
@@ -36,7 +36,7 @@ def show_mastery(terminal: Terminal, units: dict[str, list[Mastery]], step: Exer
             lines.append(line)
     terminal.console.print(*lines, sep="\n", soft_wrap=True)
     terminal.say()
-    if isinstance(step, Exercise):
+    if isinstance(step, Solve):
         what = f"the task {step.task.name} in {step.topic}"
     elif step:
         due = count(sum(row.due for row in rows), "question")

@@ -36,12 +36,16 @@ class Mastery(NamedTuple):
     tasks_not_checked: int = 0
 
 
-class Exercise(NamedTuple):
+class Solve(NamedTuple):
+    """The step of working on a task."""
+
     topic: str
     task: Task
 
 
 class Ask(NamedTuple):
+    """The step of answering a question."""
+
     source: QuestionSource
     is_review: bool
 
@@ -105,7 +109,7 @@ def share_of(unit: list[Mastery]) -> float:
 
 def next_step(
     course: Course, history: History, now: float, *, only: str | None = None, exercises: bool = True
-) -> Exercise | Ask | None:
+) -> Solve | Ask | None:
     """Questions that are due, missed ones first; then a topic's tasks, and then its new questions.
 
     The topic is the latest unfinished one that the learner chose, or else the first that they are ready for.
@@ -120,7 +124,7 @@ def next_step(
         return Ask(min(due)[-1], is_review=True)
     for topic in [only] if only else _open_topics(course, history, now, exercises):
         if exercises and (task := next_task(course, history, topic, now)):
-            return Exercise(topic, task)
+            return Solve(topic, task)
         for source in topic_questions(course, topic):
             if (topic, source.name) not in history.answers:
                 return Ask(source, is_review=False)

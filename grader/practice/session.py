@@ -14,7 +14,7 @@ from grader.errors import GraderError, did_you_mean
 from grader.parts import PartPath
 from grader.practice.overview import nothing_due
 from grader.practice.progress import Progress, TaskState
-from grader.practice.schedule import PUT_OFF_SECONDS, Ask, Exercise, next_step
+from grader.practice.schedule import PUT_OFF_SECONDS, Ask, Solve, next_step
 from grader.practice.self_marking import self_marked_parts
 from grader.practice.terminal import Stop, Terminal
 from grader.quiz.bank import QuestionSource, topic_questions
@@ -122,7 +122,7 @@ class PracticeSession(ExitStack):
         self.terminal.verdict(result)
         self._is_explaining = result.status != "passed"
 
-    def _exercise(self, step: Exercise) -> None:
+    def _exercise(self, step: Solve) -> None:
         from grader.practice.checker import Checker
         from grader.practice.hints import give_hints, mending
         from grader.report.terminal import show_result
@@ -157,9 +157,8 @@ class PracticeSession(ExitStack):
             elif typed == "q":
                 raise Stop
             elif typed in ("", "c", "check"):
-                work = self._work(
-                    step.topic
-                )  # A handout has a script and a notebook: take the one just saved.
+                # A handout has a script and a notebook, and the one that was saved last counts.
+                work = self._work(step.topic)
                 result = self._checker.submit(files := work.read()).result()
                 result = self._checker.explained(files, result, step.task.name)
                 show_result(self.terminal.console, _narrowed(result, step.task.name))

@@ -172,9 +172,9 @@ class Admission:
         if attempt.id != standing.attempt:
             standing = self.ledger.standing(self.student, with_marks=self._with_marks, instead=attempt.id)
             standing = standing.without_doubts()
-        return self._in_zone(standing)
+        return self.with_own_zone(standing)
 
-    def _in_zone(self, standing: Standing) -> Standing:
+    def with_own_zone(self, standing: Standing) -> Standing:
         due, came = (each and self.in_zone(each) for each in (standing.deadline, standing.submitted_at))
         return replace(standing, deadline=due, submitted_at=came)
 

@@ -1,7 +1,5 @@
 """The course as it now is on disk, so that a new deadline or a corrected check needs no restart."""
 
-import importlib
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -14,7 +12,7 @@ from secrets import token_hex
 from msgspec.structs import replace
 
 from grader.course.checks_file import ChecksFile
-from grader.course.folder import MODULE_PREFIX, Course
+from grader.course.folder import Course, forget_course_modules
 from grader.course.secret import Secret
 from grader.engine.conditions import conditions
 from grader.engine.data_use import graded_files
@@ -109,9 +107,7 @@ class Catalogue:
         except (GraderError, OSError) as error:
             self.fault = str(error)
             return
-        for name in [name for name in list(sys.modules) if name.startswith(MODULE_PREFIX)]:
-            del sys.modules[name]
-        importlib.invalidate_caches()
+        forget_course_modules()
         self._edition, self.fault = edition, ""
         if has_new_file:
             self.on_new_file()

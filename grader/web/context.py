@@ -1,9 +1,9 @@
 """The request in hand: who sent it and when, and how a page is made for it."""
 
 from datetime import UTC, datetime
-from typing import cast
+from typing import Literal, cast
 
-from flask import abort, current_app, g, get_flashed_messages, request, url_for
+from flask import abort, current_app, flash, g, get_flashed_messages, request, url_for
 from flask_wtf.csrf import generate_csrf
 
 from grader.course.config import Assignment
@@ -76,6 +76,11 @@ def when(moment: datetime, assignment: Assignment | None = None, *, seconds: boo
     text = wording.moment(moment, course_zone(edition().course, assignment or Assignment(name="")) or UTC)
     minutes, _, zone = text.rpartition(" ")
     return f"{minutes}:{moment:%S} {zone}" if seconds else text
+
+
+def tell(message: str, tone: Literal["passed", "partial", "failed"]) -> None:
+    """Shows it on the next page. It gets there in the cookie, which has little room."""
+    flash(message[:600], tone)
 
 
 def page(template: str, **values: object) -> str:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from fractions import Fraction
 
-from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import GraderError
@@ -20,7 +20,7 @@ from grader.intake.roster import parse_roster
 from grader.intake.times import parse_time
 from grader.report.wording import listed
 from grader.web.admission import Admission
-from grader.web.context import assignment_named, ledger_of, person, received, site
+from grader.web.context import assignment_named, ledger_of, person, received, site, tell
 from grader.workflow.storing import course_zone
 
 routes = Blueprint("decisions", __name__, url_prefix="/staff/assignments/<name>")
@@ -63,7 +63,7 @@ def undo(name: str) -> ResponseReturnValue:
     with reported():
         line = Adjustments(ledger, person().id).undo(form.get("number", 0, type=int), form.get("reason", ""))
         _record(ledger, line)
-        flash("That is undone.", "passed")
+        tell("That is undone.", "passed")
     return back(name, who) if who else redirect(url_for("staff.log", name=name), 303)
 
 
@@ -75,9 +75,9 @@ def scores(name: str) -> ResponseReturnValue:
             raise GraderError("Choose the sheet of scores.")
         sheet = parse_roster(printable(file.filename, 100), file.read())
         done, *remarks = read_scores(ledger, sheet, person().id, request.form.get("column", "").strip())
-        flash(done, "passed")
+        tell(done, "passed")
         for remark in remarks:
-            flash(remark[:600], "partial")
+            tell(remark, "partial")
     return back(name)
 
 
@@ -87,7 +87,7 @@ def comment_on_group(name: str) -> ResponseReturnValue:
     with reported():
         staff = Adjustments(ledger, person().id)
         _record(ledger, staff.comment_on_group(form["part"], form["behaviour"], form["comment"]))
-        flash("The comment is in the report of everyone in the group. The log can undo it.", "passed")
+        tell("The comment is in the report of everyone in the group. The log can undo it.", "passed")
     return back(name)
 
 
@@ -107,7 +107,7 @@ def settle(name: str) -> ResponseReturnValue:
         else:
             line = staff.settle(form.get("heading", ""), who)
         _record(ledger, line)
-        flash("That is undone." if "undo" in form else "That is settled.", "passed")
+        tell("That is undone." if "undo" in form else "That is settled.", "passed")
     return back(name, who)
 
 
@@ -115,7 +115,7 @@ def settle(name: str) -> ResponseReturnValue:
 def release(name: str) -> ResponseReturnValue:
     released = request.form["released"] == "yes"
     site().book.release(assignment_named(name).name, person().id, released=released)
-    flash(f"Full feedback is {'released' if released else 'withdrawn'}.", "passed")
+    tell(f"Full feedback is {'released' if released else 'withdrawn'}.", "passed")
     warn_of_extensions(name)
     return back(name)
 
@@ -123,15 +123,32 @@ def release(name: str) -> ResponseReturnValue:
 def admission_in_query(name: str) -> Admission:
     """An id may hold any character, so it travels in the query and not in the path."""
     student = request.args.get("student", "")
+    return Admission(ledger_with(name, student), student, received(), for_staff=True)
+
+
+def ledger_with(name: str, student: str) -> Ledger:
     ledger = ledger_of(name, student)
     if student not in ledger.students(dropped=True):
         abort(404, "This assignment has no such student.")
-    return Admission(ledger, student, received(), for_staff=True)
+    return ledger
+
+
+def record_and_tell(lines: Callable[[], list[Change]]) -> None:
+    """Logs staff's decisions, and tells them how it went."""
+    with reported():
+        decided = lines()
+        site().book.record(*decided)
+        students = len({each.student for each in decided})
+        tell(
+            f"That is recorded{f' for {students} students' * (students > 1)}, and is in force now.", "passed"
+        )
+        if decided[0].assignment:
+            warn_of_extensions(decided[0].assignment)
 
 
 def warn_of_extensions(name: str) -> None:
     for warning in ledger_of(name).release_warnings():
-        flash(warning[:600], "partial")
+        tell(warning, "partial")
 
 
 @contextmanager
@@ -139,7 +156,7 @@ def reported() -> Iterator[None]:
     try:
         yield
     except GraderError as error:
-        flash(f"Nothing was changed. {error}"[:600], "failed")
+        tell(f"Nothing was changed. {error}", "failed")
 
 
 def back(name: str, student: str | None = None) -> ResponseReturnValue:
@@ -163,13 +180,11 @@ def _tell_effect(admission: Admission, line: Change, number: int) -> None:
     lines = [each for each in book.decisions(name) if number in (each.id, each.together)]
     effects = {each.student: effect_of(each.id, book.decisions(name, each.student)) for each in lines}
     whom = f" for {listed(sorted(map(str, effects)))}" if len(lines) > 1 else ""
-    flash(
-        f"That is recorded{whom}{'' if any(effects.values()) else ', and is in force now'}."[:600], "passed"
-    )
+    tell(f"That is recorded{whom}{'' if any(effects.values()) else ', and is in force now'}.", "passed")
     for student, effect in [each for each in effects.items() if each[1]][:4]:
-        flash((f"For {student}: {effect}" if whom else effect)[:300], "partial")
+        tell((f"For {student}: {effect}" if whom else effect)[:300], "partial")
     if admission.quiz_marks_wait and _waits_with_the_quiz(admission, line):
-        flash(
+        tell(
             "The student sees it only with their quiz marks, once the assignment closes or is released.",
             "partial",
         )

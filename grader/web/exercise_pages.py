@@ -5,7 +5,7 @@ from functools import lru_cache
 from io import BytesIO
 from typing import Literal, TypeVar
 
-from flask import Blueprint, abort, flash, redirect, request, send_file, url_for
+from flask import Blueprint, abort, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
@@ -17,7 +17,7 @@ from grader.lessons.reading import has_own_lesson, lesson_of
 from grader.report.answer import handout_cells_html
 from grader.web import exercise_feedback
 from grader.web.admission import Admission
-from grader.web.context import edition, page, site
+from grader.web.context import edition, page, site, tell
 from grader.web.draft_work import unsent_topics, upload_of_drafts
 from grader.web.exercises import Exercise, assignment_that_takes, own_exercise
 from grader.web.handing_in import DropsTasks, HandInRefused, count_upload, hand_in
@@ -119,7 +119,7 @@ def hand_in_page(name: str, topic: str) -> ResponseReturnValue:
     except DropsTasks as doubt:
         return exercise_page(exercise, dropped=str(doubt)), 409
     except HandInRefused as refusal:
-        flash(f"Nothing was handed in. {refusal}"[:600], "failed")
+        tell(f"Nothing was handed in. {refusal}", "failed")
         return redirect(exercise.address("show"), 303)
     return to_receipt(taken)
 

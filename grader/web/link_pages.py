@@ -5,12 +5,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flask import Blueprint, abort, current_app, flash, redirect, request, session, url_for
+from flask import Blueprint, abort, current_app, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import GraderError
 from grader.web import invitations
-from grader.web.context import page, person, site
+from grader.web.context import page, person, site, tell
 from grader.web.sign_in import STAFF_ROLES, Role, StaffRole, new_token
 
 routes = Blueprint("people", __name__, url_prefix="/staff/people")
@@ -48,7 +48,7 @@ def reissue(role: Role) -> ResponseReturnValue:
 def revoke(role: Role) -> ResponseReturnValue:
     with _changing():
         owner = invitations.revoke(site().book, role, request.form["person"], person().id)
-    flash(f"The link of {owner} no longer works, and they are signed out everywhere.", "passed")
+    tell(f"The link of {owner} no longer works, and they are signed out everywhere.", "passed")
     return redirect(url_for(".people"), 303)
 
 
@@ -57,7 +57,7 @@ def change_role() -> ResponseReturnValue:
     role = _chosen_role()
     with _changing():
         name = invitations.change_role(site().book, request.form["person"], role, person().id)
-    flash(f"{name} is an {STAFF_ROLES[role]}.", "passed")
+    tell(f"{name} is an {STAFF_ROLES[role]}.", "passed")
     return redirect(url_for(".people"), 303)
 
 

@@ -100,9 +100,8 @@ def _allow_frames(response: Response) -> Response:
         "default-src 'none'; style-src 'self'; script-src 'self'; img-src data:; base-uri 'none'; "
         "form-action " + g.get("posts_to", "'self'")
     )
-    response.headers["Cross-Origin-Opener-Policy"] = (
-        "unsafe-none"  # A pop-up answers the page that opened it.
-    )
+    # A pop-up answers the page that opened it.
+    response.headers["Cross-Origin-Opener-Policy"] = "unsafe-none"
     return response
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
-from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.lti.calls import LtiError
@@ -11,7 +11,7 @@ from grader.lti.enrolling import NEW_STUDENT
 from grader.lti.overview import column_states
 from grader.lti.registration import CANVAS, INVITATION_LIFE, note
 from grader.lti.registry import Column, LmsCourse, Platform
-from grader.web.context import edition, page, person, site
+from grader.web.context import edition, page, person, site, tell
 
 routes = Blueprint("lms", __name__, url_prefix="/staff/lms")
 
@@ -86,7 +86,7 @@ def identify() -> ResponseReturnValue:
 @routes.post("/hurry")
 def hurry() -> ResponseReturnValue:
     site().lti.hurry()
-    flash("The roster is being read, and waiting grades are being sent. Reload in a moment.", "passed")
+    tell("The roster is being read, and waiting grades are being sent. Reload in a moment.", "passed")
     return redirect(url_for(".show"), 303)
 
 
@@ -111,5 +111,5 @@ def _named(known: Iterable[T]) -> T:
 
 def _done(what: str) -> ResponseReturnValue:
     note(site().book, person().id, what)
-    flash(f"You {what}.", "passed")
+    tell(f"You {what}.", "passed")
     return redirect(url_for(".show"), 303)

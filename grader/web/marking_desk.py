@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable
 from io import BytesIO
 from urllib.parse import quote
 
-from flask import Blueprint, abort, flash, redirect, request, send_file, session, url_for
+from flask import Blueprint, abort, redirect, request, send_file, session, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import GraderError
 from grader.marking.desk import UNMARKED, Given, Marking, NotFound, OpenAnswer
 from grader.records import PartResult, format_points
-from grader.web.context import edition, page, person, site
+from grader.web.context import edition, page, person, site, tell
 from grader.web.marking_forms import MarkForm, edit_rubric, marking_of, typed_in_rubric
 from grader.workflow.upload_protocol import zipped
 
@@ -61,9 +61,9 @@ def undo(name: str) -> ResponseReturnValue:
     try:
         key = marking.undo(part)
     except GraderError as error:
-        flash(str(error), "failed")
+        tell(str(error), "failed")
         return _to(".answer", marking, a=_key()) if _key() else _to(".finished", marking)
-    flash("Your last mark is taken back. This is its answer.", "partial")
+    tell("Your last mark is taken back. This is its answer.", "partial")
     return _to(".answer", marking, a=key)
 
 
@@ -114,13 +114,13 @@ def _save(marking: Marking, typed: MarkForm) -> ResponseReturnValue:
     if stored and stored.mark:
         points = stored.mark.applied(rubric, rubric.out_of).points
         several = f" for {len(seen)} answers" if len(seen) > 1 else ""
-        flash(f"Saved {format_points(points)} of {format_points(rubric.out_of)}{several}.", "passed")
+        tell(f"Saved {format_points(points)} of {format_points(rubric.out_of)}{several}.", "passed")
     return _to(".answer", marking, a=_key()) if _student() else _move_on(marking, _key())
 
 
 def _unmark(marking: Marking, typed: MarkForm) -> ResponseReturnValue:
     marking.save(_part(), {_key(): typed.version}, None, student=_student())
-    flash("The mark is taken away.", "partial")
+    tell("The mark is taken away.", "partial")
     return _to(".answer", marking, a=_key())
 
 
@@ -130,7 +130,7 @@ def _flag(marking: Marking, typed: MarkForm) -> ResponseReturnValue:
     if colleague and colleague not in _colleagues():
         raise GraderError("That colleague is no longer on the staff. Choose another.")
     marking.sharing.flag(_part(), _key(), request.form.get("note", ""), colleague)
-    flash(f"Flagged for {colleague or 'the instructor'}.", "partial")
+    tell(f"Flagged for {colleague or 'the instructor'}.", "partial")
     return _move_on(marking, _key())
 
 

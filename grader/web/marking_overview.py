@@ -4,7 +4,7 @@ import tempfile
 from io import BytesIO
 from pathlib import Path, PureWindowsPath
 
-from flask import Blueprint, flash, make_response, redirect, request, send_file, url_for
+from flask import Blueprint, make_response, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import GraderError
@@ -15,7 +15,8 @@ from grader.marking.index import questions_of
 from grader.marking.regrades import requests
 from grader.marking.sharing import Share
 from grader.web.assignment_tabs import tabs_of
-from grader.web.context import edition, ledger_of, page, person, site
+from grader.web.context import edition, page, person, site, tell
+from grader.web.decisions import warn_of_extensions
 from grader.web.marking_desk import prepare_answers
 from grader.web.marking_forms import edit_rubric, marking_of, typed_in_rubric
 
@@ -72,7 +73,7 @@ def question(name: str) -> ResponseReturnValue:
     if request.method == "POST":
         try:
             edit_rubric(editor)
-            flash("The rubric is saved, and every mark follows it.", "passed")
+            tell("The rubric is saved, and every mark follows it.", "passed")
             return redirect(url_for(".question", name=name, q=part), 303)
         except GraderError as error:
             problem = str(error)
@@ -110,8 +111,7 @@ def share(name: str) -> ResponseReturnValue:
 def release(name: str) -> ResponseReturnValue:
     released = request.form["released"] == "yes"
     site().book.release(marking_of(name).assignment.name, person().id, released=released)
-    for warning in ledger_of(name).release_warnings():
-        flash(warning[:600], "partial")
+    warn_of_extensions(name)
     return _done(name, f"Marks and full feedback are {'released' if released else 'withdrawn'}.")
 
 
@@ -171,7 +171,7 @@ def _open_requests(marking: Marking) -> int:
 
 
 def _done(name: str, message: str) -> ResponseReturnValue:
-    flash(message[:600], "passed")
+    tell(message, "passed")
     return redirect(url_for("marking.overview", name=name), 303)
 
 

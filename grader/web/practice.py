@@ -5,17 +5,17 @@ import time
 from fractions import Fraction
 from typing import Any
 
-from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.folder import Course
 from grader.practice import schedule
 from grader.practice.overview import nothing_due, percent
-from grader.practice.schedule import Ask, Exercise
+from grader.practice.schedule import Ask, Solve
 from grader.quiz.bank import QuestionSource, Variant, topic_questions
 from grader.quiz.marking import mark_answer, self_marked
 from grader.web.answer_form import controls, posted_answer
-from grader.web.context import edition, page
+from grader.web.context import edition, page, tell
 from grader.web.open_practice import open_part, own_progress
 
 routes = Blueprint("practice", __name__, url_prefix="/practice")
@@ -40,7 +40,7 @@ def overview() -> ResponseReturnValue:
         topic=course.topic,
         percent=percent,
         share_of=schedule.share_of,
-        exercise=step if isinstance(step, Exercise) else None,
+        exercise=step if isinstance(step, Solve) else None,
         ask=step if isinstance(step, Ask) else None,
         due=sum(row.due for rows in units.values() for row in rows),
         rest="" if step else nothing_due(course, history, now),
@@ -58,12 +58,12 @@ def next_step() -> ResponseReturnValue:
         progress.record_visit(only)
     history = progress.history()
     step = schedule.next_step(course, history, now, only=only, exercises=not questions)
-    if isinstance(step, Exercise):
+    if isinstance(step, Solve):
         return redirect(url_for("exercise.show", topic=step.topic))
     source = step.source if step else secrets.choice(sources) if sources and questions else None
     if source is None:
         done = f"{course.topic(only).title} has nothing more for now." if only else "Nothing is due now."
-        flash(done, "passed")
+        tell(done, "passed")
         return redirect(url_for(".overview"))
     if not only and not history.has_met(source.topic):
         return redirect(url_for("materials.lesson", topic=source.topic))
@@ -78,7 +78,7 @@ def skip(topic: str) -> ResponseReturnValue:
     _sources(course, topic)
     if task := schedule.next_task(course, progress.history(), topic, now):
         progress.put_off((topic, task.name), now + schedule.PUT_OFF_SECONDS)
-        flash(f"{task.title or task.name} will be back tomorrow.", "passed")
+        tell(f"{task.title or task.name} will be back tomorrow.", "passed")
     return redirect(url_for(".next_step", only=topic), 303)
 
 

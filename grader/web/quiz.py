@@ -5,7 +5,7 @@ With each answer, a page sends what it last saw there. So an older tab or device
 
 from hashlib import sha256
 
-from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 
@@ -15,7 +15,7 @@ from grader.quiz.answer_file import one_line
 from grader.quiz.bank import Variant
 from grader.web.admission import Admission
 from grader.web.answer_form import controls, difficulty, field_name, posted_answer
-from grader.web.context import edition, own_admission, page, paper_of, received, site
+from grader.web.context import edition, own_admission, page, paper_of, received, site, tell
 from grader.web.handing_in import HandInRefused, count_upload, hand_in, questions_named, unreadable_answers
 from grader.web.open_practice import unopened_topics
 from grader.web.students import own_admissions, to_receipt
@@ -69,9 +69,9 @@ def finish(name: str) -> ResponseReturnValue:
             count_upload(admission.student)
             return to_receipt(hand_in(name, admission.student, None))
         if not admission.refusal:  # Else the page says why.
-            flash("Your answers are saved. They count once you hand them in.", "passed")
+            tell("Your answers are saved. They count once you hand them in.", "passed")
     except HandInRefused as refusal:
-        flash(f"Nothing was handed in. {refusal}", "failed")
+        tell(f"Nothing was handed in. {refusal}", "failed")
     return redirect(url_for(".paper", name=name), 303)
 
 

@@ -1,12 +1,12 @@
 """Regrade requests: a student's own, and the queue of those who reply."""
 
-from flask import Blueprint, flash, redirect, request, session, url_for
+from flask import Blueprint, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import GraderError
 from grader.marking import regrades
 from grader.marking.typed import parse_points
-from grader.web.context import edition, own_admission, page, person, site
+from grader.web.context import edition, own_admission, page, person, site, tell
 from grader.web.marking_forms import MarkForm, marking_of
 
 student_routes = Blueprint("asking", __name__, url_prefix="/assignments/<name>/regrades")
@@ -20,7 +20,7 @@ def own(name: str) -> ResponseReturnValue:
     if request.method == "POST":
         try:
             regrades.ask(ledger, student, form.get("part", ""), form.get("reason", ""), admission.moment)
-            flash("Your request is sent. The reply will be on this page.", "passed")
+            tell("Your request is sent. The reply will be on this page.", "passed")
             return redirect(url_for(".own", name=name), 303)
         except GraderError as error:
             problem = str(error)
@@ -68,7 +68,7 @@ def one(name: str) -> ResponseReturnValue:
                 for_all="for_all" in form,
                 points=parse_points(form["points"]) if _is_changed("points") else None,
             )
-            flash("Your reply is sent.", "passed")
+            tell("Your reply is sent.", "passed")
             return redirect(url_for(".queue", name=name), 303)
         except GraderError as error:
             problem = str(error)

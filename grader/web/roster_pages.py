@@ -4,7 +4,7 @@ import re
 import threading
 from pathlib import Path, PureWindowsPath
 
-from flask import Blueprint, abort, flash, redirect, request, send_file, url_for
+from flask import Blueprint, abort, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import GraderError
@@ -13,7 +13,7 @@ from grader.gradebook.stored import WHOLE_COURSE
 from grader.intake.roster import Roster, parse_roster
 from grader.report.wording import count
 from grader.web import invitations
-from grader.web.context import assignment_named, edition, page, person, site
+from grader.web.context import assignment_named, edition, page, person, site, tell
 from grader.web.decisions import reported
 
 routes = Blueprint("rosters", __name__, url_prefix="/staff/rosters")
@@ -66,7 +66,7 @@ def review(key: str) -> ResponseReturnValue:
                 _confirm(key, scope, roster, changes)
                 return redirect(url_for(".show"), 303)
             if same_as or "digest" in request.form:
-                flash(
+                tell(
                     "Nothing is changed yet, since the changes are now these. Confirm them again.", "partial"
                 )
     title = assignment_named(scope).title if scope else ""
@@ -86,7 +86,7 @@ def review(key: str) -> ResponseReturnValue:
 def remove() -> ResponseReturnValue:
     assignment = assignment_named(request.form["name"])
     site().book.remove_sheet(assignment.name, person().id)
-    flash(f"{assignment.title} has the course's roster again.", "passed")
+    tell(f"{assignment.title} has the course's roster again.", "passed")
     return redirect(url_for(".show"), 303)
 
 
@@ -97,7 +97,7 @@ def links(file_name: str) -> ResponseReturnValue:
     if request.method != "POST":
         return send_file(path, as_attachment=True)
     path.unlink(missing_ok=True)
-    flash(f"{file_name} is deleted. The links go on working.", "passed")
+    tell(f"{file_name} is deleted. The links go on working.", "passed")
     return redirect(url_for(".show"), 303)
 
 
@@ -105,10 +105,10 @@ def _confirm(key: str, scope: str, roster: Roster, changes: rosters.RosterPrevie
     book, who = site().book, person().id
     book.set_roster(scope, roster, who, changes.told)
     rosters.forget_offer(book, key)
-    flash(f"{roster.file_name} is in force, with {count(len(roster.students), 'student')}."[:600], "passed")
+    tell(f"{roster.file_name} is in force, with {count(len(roster.students), 'student')}.", "passed")
     number, path = invitations.enrol(book, None, who) if scope == WHOLE_COURSE else (0, None)
     if path:
-        flash(f"Download {path.name} below, and send out its {count(number, 'new link')}.", "partial")
+        tell(f"Download {path.name} below, and send out its {count(number, 'new link')}.", "partial")
 
 
 def _link_files() -> dict[str, Path]:

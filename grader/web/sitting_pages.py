@@ -1,19 +1,16 @@
 """Timed sittings: a student starts theirs and asks for the time left, and staff watch and give more."""
 
-from collections.abc import Callable
 from datetime import timedelta
 
-from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.gradebook import sitting_decisions
-from grader.gradebook.ledger import Ledger
 from grader.gradebook.sittings import duration, sitting_line
-from grader.gradebook.stored import Change
 from grader.web.admission import Admission
 from grader.web.assignment_tabs import tabs_of
 from grader.web.context import admission_of, ledger_of, page, person, received, site
-from grader.web.decisions import reported, warn_of_extensions
+from grader.web.decisions import ledger_with, record_and_tell
 
 own = Blueprint("sitting", __name__, url_prefix="/assignments/<name>")
 staff = Blueprint("sittings", __name__, url_prefix="/staff/assignments/<name>/sittings")
@@ -79,34 +76,16 @@ def more_time(name: str) -> ResponseReturnValue:
     student, form = request.args.get("student"), request.form
     details = form.get("minutes", 0, type=int), person().id, received(), form.get("reason", "")
     if student is None:
-        record(lambda: sitting_decisions.more_time_for_all(ledger_of(name), *details))
+        record_and_tell(lambda: sitting_decisions.more_time_for_all(ledger_of(name), *details))
         return redirect(url_for(".overview", name=name), 303)
-    record(lambda: [sitting_decisions.more_time(ledger_with(name, student), student, *details)])
+    record_and_tell(lambda: [sitting_decisions.more_time(ledger_with(name, student), student, *details)])
     return redirect(url_for("staff.student", name=name, student=student), 303)
 
 
 @staff.post("/another")
 def another(name: str) -> ResponseReturnValue:
     student, details = request.args.get("student", ""), (person().id, received())
-    record(lambda: [sitting_decisions.another_sitting(ledger_with(name, student), student, *details)])
+    record_and_tell(
+        lambda: [sitting_decisions.another_sitting(ledger_with(name, student), student, *details)]
+    )
     return redirect(url_for("staff.student", name=name, student=student), 303)
-
-
-def ledger_with(name: str, student: str) -> Ledger:
-    ledger = ledger_of(name, student)
-    if student not in ledger.students(dropped=True):
-        abort(404, "This assignment has no such student.")
-    return ledger
-
-
-def record(lines: Callable[[], list[Change]]) -> None:
-    """Logs staff's decisions, and tells them how it went."""
-    with reported():
-        decided = lines()
-        site().book.record(*decided)
-        students = len({each.student for each in decided})
-        flash(
-            f"That is recorded{f' for {students} students' * (students > 1)}, and is in force now.", "passed"
-        )
-        if decided[0].assignment:
-            warn_of_extensions(decided[0].assignment)

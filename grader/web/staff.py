@@ -3,7 +3,7 @@
 import secrets
 from collections import Counter
 
-from flask import Blueprint, flash, request, url_for
+from flask import Blueprint, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 
@@ -21,7 +21,7 @@ from grader.report.student import render_fragment
 from grader.report.wording import count
 from grader.web.admission import Admission
 from grader.web.assignment_tabs import tabs_of
-from grader.web.context import assignment_named, edition, ledger_of, page, person, site
+from grader.web.context import assignment_named, edition, ledger_of, page, person, site, tell
 from grader.web.decisions import admission_in_query, back, reported
 from grader.web.exports import lms_of, needs_worksheet
 from grader.web.handing_in import hand_in
@@ -104,7 +104,7 @@ def state(name: str) -> ResponseReturnValue:
 def student(name: str) -> ResponseReturnValue:
     progress = _progress(name, request.args.get("student", ""))
     admission, book = admission_in_query(name), site().book
-    ledger, standing = admission.ledger, admission.standing
+    ledger, standing = admission.ledger, admission.with_own_zone(admission.standing)
     attempt = ledger.counted(standing)
     if (attempt_id := request.args.get("attempt", type=int)) is not None:
         attempt = find_attempt(admission, attempt_id)
@@ -173,7 +173,7 @@ def hand_in_answers(name: str) -> ResponseReturnValue:
         with reported():
             hand_in(name, who, None, by_staff_at=max([saved_at, *times]))
             _log(name, who, "handed in the saved quiz answers")
-            flash("The saved answers are handed in.", "passed")
+            tell("The saved answers are handed in.", "passed")
     return back(name, who)
 
 
@@ -185,16 +185,16 @@ def regrade(name: str) -> ResponseReturnValue:
     who = admission_in_query(name).student if "student" in request.args else None
     ledger = ledger_of(name, who)
     if catalogue.fault:
-        flash("Nothing is regraded until the course's fault is put right.", "failed")
+        tell("Nothing is regraded until the course's fault is put right.", "failed")
     elif due := (ledger.attempts(who) if who else [attempt for attempt, _ in _outdated(ledger)]):
         site().queue.add(due)
         _log(name, who, f"regrading {len(due)}")
-        flash(
+        tell(
             f"Regrading {count(len(due), 'attempt')}. Decisions stay, and the log says whose score moves.",
             "passed",
         )
     else:
-        flash("Every result is from the current checks already.", "passed")
+        tell("Every result is from the current checks already.", "passed")
     return back(name, who)
 
 

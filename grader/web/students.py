@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import PureWindowsPath
 
-from flask import Blueprint, abort, flash, make_response, redirect, request, session, url_for
+from flask import Blueprint, abort, make_response, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.course.config import Assignment
@@ -24,6 +24,7 @@ from grader.web.context import (
     person,
     received,
     site,
+    tell,
 )
 from grader.web.draft_work import unsent_topics
 from grader.web.handing_in import (
@@ -101,7 +102,7 @@ def upload(name: str) -> ResponseReturnValue:
     except DropsTasks as doubt:
         return make_response(assignment(name, str(doubt)), 409)
     except HandInRefused as refusal:
-        flash(f"Nothing was handed in. {refusal}"[:600], "failed")
+        tell(f"Nothing was handed in. {refusal}", "failed")
         return redirect(url_for(".assignment", name=name), 303)
 
 

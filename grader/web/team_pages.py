@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from flask import Blueprint, abort, flash, redirect, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.gradebook.team_forming import TeamForming
 from grader.gradebook.teams import Teams, uneven_teams
 from grader.web.admission import Admission
 from grader.web.assignment_tabs import tabs_of
-from grader.web.context import ledger_of, own_admission, page, site
+from grader.web.context import ledger_of, own_admission, page, site, tell
 from grader.web.decisions import reported
 
 own = Blueprint("team", __name__, url_prefix="/assignments/<name>/team")
@@ -53,7 +53,7 @@ def act(name: str, step: str) -> ResponseReturnValue:
     carry_out, message = actions.get(step) or abort(404)
     with reported():
         carry_out()
-        flash(message, "passed")
+        tell(message, "passed")
     site().queue.add(
         each for each in site().book.attempts(name, admission.student) if each.team and not each.outcome
     )

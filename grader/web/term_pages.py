@@ -19,7 +19,7 @@ from grader.gradebook.syllabus import letter_for
 from grader.gradebook.term import Term
 from grader.web.admission import Admission
 from grader.web.context import edition, page, person, received, site
-from grader.web.sitting_pages import ledger_with, record
+from grader.web.decisions import ledger_with, record_and_tell
 
 own = Blueprint("grades", __name__, url_prefix="/grades")
 staff = Blueprint("term", __name__, url_prefix="/staff/term")
@@ -86,7 +86,7 @@ def accommodate() -> ResponseReturnValue:
             for kind, text in typed.items()
         ]
 
-    record(lines)
+    record_and_tell(lines)
     return redirect(url_for("staff.student" if name else ".student", name=name, student=who), 303)
 
 
@@ -99,7 +99,7 @@ def undo() -> ResponseReturnValue:
             raise GraderError("That is no longer in force.")
         return [Change(kind="undo", assignment=WHOLE_COURSE, who=person().id, student=who, undoes=number)]
 
-    record(lines)
+    record_and_tell(lines)
     return redirect(url_for(".student", student=who), 303)
 
 

@@ -46,6 +46,7 @@ def test_the_page_says_which_decision_wins(server):
     decide(server, student, "extend", until="2100-03-01T09:00")
     page = decide(server, student, "extend", until="2100-02-01T09:00")
     assert re.search(r"1 Mar 2100, 09:00 GMT No effect while change \d+ \(extension\)", page)
+    assert "Handed in" in page and "UTC" not in page
 
 
 def test_what_staff_set_is_shown_while_quiz_marks_wait_or_they_are_told(server):
