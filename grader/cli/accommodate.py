@@ -19,7 +19,8 @@ from grader.gradebook.ledger import Ledger
 from grader.gradebook.ledgers import Ledgers
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import WHOLE_COURSE, Change
-from grader.workflow.other_outputs import update_outputs
+from grader.workflow.grade_changes import Grades
+from grader.workflow.other_outputs import grades_elsewhere, update_outputs
 from grader.workflow.staff import current_user
 
 
@@ -117,20 +118,23 @@ def another_sitting(assignment: str, student: str, reason: str, out: Path, cours
 COMMANDS = (accommodate, more_time, another_sitting)
 
 
-def update_other_assignments(course: Course, out: Path, after: str | None) -> None:
+def update_other_assignments(
+    course: Course, out: Path, after: str | None, before: dict[str, Grades] | None = None
+) -> None:
     """Brings the other assignments' files into line with a change, and says whose grade moved there."""
     with Gradebook(out, create=False) as book:
-        for name, changes in update_outputs(book, course, after, ProgressBar()).items():
+        for name, changes in update_outputs(book, course, after, ProgressBar(), before).items():
             click.secho(f"Grades moved in {name}. If they are in an LMS, export them again.", fg="yellow")
             show_grade_changes(changes)
 
 
 def _record(book: Gradebook, course: Course, scope: str, lines: Iterable[Change]) -> None:
+    before = grades_elsewhere(book, course, None)
     numbers = book.record(*lines)
     show_log([each for each in book.log(scope) if each.id in numbers])
     for warning in Ledger(book, course, course.assignment(scope)).release_warnings() if scope else ():
         click.secho(one_line(warning), fg="yellow")
-    update_other_assignments(course, book.folder, None)
+    update_other_assignments(course, book.folder, None, before)
 
 
 def _find(book: Gradebook, course: Course, assignment: str, typed: str) -> str:

@@ -23,6 +23,7 @@ from grader.intake.times import parse_time
 from grader.marking.log import full_log
 from grader.records import to_json
 from grader.workflow.adjusting import adjust
+from grader.workflow.other_outputs import grades_elsewhere
 from grader.workflow.refreshing import refresh
 from grader.workflow.staff import current_user
 from grader.workflow.storing import course_zone
@@ -331,6 +332,7 @@ def _record(
 
     rules = course.assignment(assignment)
     with Gradebook(out, create=early) as book:
+        elsewhere = grades_elsewhere(book, course, assignment)
         line, grade_changes = adjust(book, course, rules, decided, ProgressBar())
         show_log([each for each in book.log(assignment) if line.id in (each.id, each.together)])
         if line.student and (effect := effect_of(line.id, book.decisions(assignment, line.student))):
@@ -347,4 +349,4 @@ def _record(
         show_grade_changes(grade_changes)
     else:
         click.echo("No score moved.")
-    update_other_assignments(course, out, assignment)
+    update_other_assignments(course, out, assignment, elsewhere)

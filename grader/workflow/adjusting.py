@@ -9,7 +9,7 @@ from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
 from grader.gradebook.stored import Change
 from grader.gradebook.teams import Teams
-from grader.workflow.grade_changes import GradeChange
+from grader.workflow.grade_changes import GradeChange, reported_grades
 from grader.workflow.lock import exclusive
 from grader.workflow.refreshing import write_again
 from grader.workflow.staff import ProgressListener, current_user
@@ -25,7 +25,9 @@ def adjust(
     """Returns the new line of the log, and the grades that moved: None if nothing has been graded yet."""
     folder = book.folder / assignment.name
     with exclusive(folder, (progress or ProgressListener()).waiting):
-        staff = Adjustments(Ledger(book, course, assignment), current_user())
-        number = Teams(book, assignment).record(decide(staff))
+        ledger = Ledger(book, course, assignment)
+        decision = decide(Adjustments(ledger, current_user()))
+        before = reported_grades(ledger.standings())
+        number = Teams(book, assignment).record(decision)
         line = next(each for each in book.log(assignment.name) if each.id == number)
-        return line, write_again(book, course, assignment)
+        return line, write_again(book, course, assignment, before)

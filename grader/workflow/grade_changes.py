@@ -1,11 +1,16 @@
 """Whose grade has moved since it was last written out, and why."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.gradebook.standing import Standing
 from grader.gradebook.stored import changed_conditions
 from grader.records import format_points
 from grader.workflow.manifest import Manifest, ReportedGrade
+
+Grades = dict[str, ReportedGrade]  # By student.
 
 
 class GradeChange(Struct, frozen=True):
@@ -26,6 +31,24 @@ def reported_grade(standing: Standing) -> ReportedGrade:
         standing.late_percent,
         repr((standing.overridden and standing.score, scores)) if by_staff else "",
     )
+
+
+def reported_grades(standings: Iterable[Standing]) -> Grades:
+    return {each.student: reported_grade(each) for each in standings}
+
+
+def changes_by_decision(before: Grades, last: Manifest, standings: list[Standing]) -> list[GradeChange]:
+    """What a decision moved from the grades just `before` it, and then what else has moved since the `last` writing.
+
+    The two differ where the server has graded or marked, since it writes no outputs.
+    """
+    own = grade_changes(replace(last, grades=before), standings, last.conditions)
+    others = {each.student for each in standings} - {change.student for change in own}
+    return own + [
+        replace(change, reason=f"earlier: {change.reason}")
+        for change in grade_changes(last, standings, last.conditions)
+        if change.student in others
+    ]
 
 
 def grade_changes(last: Manifest, standings: list[Standing], conditions: dict[str, str]) -> list[GradeChange]:

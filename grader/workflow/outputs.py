@@ -15,7 +15,7 @@ from grader.records import Result, documented_fields, pack, to_json
 from grader.report.class_page import render_class_page
 from grader.report.marked_answers import marked_answers
 from grader.report.student import render_report
-from grader.workflow.grade_changes import reported_grade
+from grader.workflow.grade_changes import reported_grades
 from grader.workflow.manifest import MANIFEST_FILE, Manifest, WrittenFile
 from grader.workflow.staff import current_user
 
@@ -83,8 +83,7 @@ def write_outputs(
     for name in last.files.keys() - inputs.keys():
         (folder / name).unlink(missing_ok=True)
     files = {name: _written(folder / name, digest) for name, digest in inputs.items()}
-    grades = {each.student: reported_grade(each) for each in standings}
-    manifest = Manifest(conditions=conditions, files=files, grades=grades)
+    manifest = Manifest(conditions=conditions, files=files, grades=reported_grades(standings))
     if manifest != last:
         write_file(folder / MANIFEST_FILE, pack(manifest))
 
