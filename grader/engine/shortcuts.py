@@ -36,9 +36,9 @@ class Shortcuts:
         vocabulary = Vocabulary(program.statements)
         if is_plain(program, vocabulary):
             asked = {name: each for name, each in self._asked.items() if name in program.attempted}
-            mark_skips(program, vocabulary, asked)
             if mark_passages(program, self._recorded, set().union(*(each.names for each in asked.values()))):
                 program.shares = self._suite.topic.id
+            mark_skips(program, vocabulary, asked)
 
     def _asked_by(self, task: Task) -> Asked:
         """By their text, and by what they asked of the reference. The child notices if they ask for more."""

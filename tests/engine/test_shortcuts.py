@@ -33,13 +33,15 @@ grid = np.arange(4.0)
 fixed = pd.Series([1.0, 2.0]).to_numpy()
 table = pd.Series([1 / 7]).to_string()
 has_extra = os.path.exists('extra.txt')"""
-# A copy of any of these would behave otherwise than it does. Each is in a passage of its own.
-UNCOPYABLE = [
-    "whole = np.arange(3.0)\npart = whole[1:]",
-    "views = (lambda array: [array, array[1:]])(np.arange(3.0))",
-    "gapped = np.arange(6.0).reshape(2, 3)[:, 1:]",
-    "locked = pd.DataFrame({'k': ['a', 1]}).to_numpy()",
-]
+# A copy of `part` would not follow a change to `whole`.
+VIEW = "spent = tools.work()\nwhole = np.arange(3.0)\npart = whole[1:]"
+# A copy of any of these would behave otherwise than it does.
+UNCOPYABLE = """spent = tools.work()
+views = (lambda array: [array, array[1:]])(np.arange(3.0))
+gapped = np.arange(6.0).reshape(2, 3)[:, 1:]
+locked = pd.DataFrame({'k': ['a', 1]}).to_numpy()"""
+# This could be left out as well as shared.
+IDLE = "print('Adding up')\nbig = sum(range(4 * 10**6))"
 SUMMARISE = """summed_at = tools.work()
 far = rides[rides['km'] > options['cut']]
 level = float(far['km'].mean() + noise.sum() + grid.sum())"""
@@ -53,7 +55,9 @@ CELLS = [
     "import os, random\nimport matplotlib.pyplot as plt\nimport numpy as np\nimport pandas as pd\nimport tools",
     "options = {'scale': 1, 'cut': 20}\nseen = []",
     LOAD,
-    *(f"spent = tools.work()\n{code}" for code in UNCOPYABLE),
+    VIEW,
+    UNCOPYABLE,
+    IDLE,
     *question("q1", "## Question 1", "total = rides['km'].sum() # SOLUTION"),
     SUMMARISE,
     *question("q2", "## Question 2", f"{DRAW} # SOLUTION"),
@@ -117,6 +121,7 @@ OWN_CELLS = [
     (MIDDLE, "plt.plot([3, 8])\nplt.savefig('own.svg')\nseen.append('line2d_1' in open('own.svg').read())"),
     (MIDDLE, "pairs = zip('ab', 'cd')\nprint(list(pairs))\nseen.append(list(pairs))"),
     (MIDDLE, "rides['z'] = [zip('a')] * 4\nrides['z'].apply(list)\nseen.append(list(rides['z'][0]))"),
+    (MIDDLE, "groups = rides.groupby('kind')\ngroups.sum()\nrides['z'] = 1\nseen.append(groups.sum().shape)"),
     (MIDDLE, f"{SOLVER}\nsolver.step()\nseen.append(solver.t > 0)"),
     (MIDDLE, "edge = 3 * len(grid)\nseen.append(len(rides.query('km > @edge')))"),
     (MIDDLE, "kept = len(grid)\nkept = len(undefined)\nseen.append(kept)"),
@@ -200,6 +205,11 @@ def test_a_plot_that_no_check_needs_is_not_drawn(graders, right):
 def test_a_cell_that_matters_has_its_effect(graders, right, own):
     verdicts, state = assert_agree(graders, with_cells(right, own))
     assert (state or "").endswith(("]'", ']"')) or verdicts[1][0] == "failed"
+
+
+def test_a_shared_value_does_not_stand_for_a_later_one_that_was_left_out(graders, right):
+    cells = [(kind, text.replace(IDLE, f"{IDLE}\nbig = 1")) for kind, text in right]
+    assert_agree(graders, with_cells(cells, (MIDDLE, "seen.append(pd.eval('big'))")))
 
 
 def test_after_all_those_the_right_notebook_has_every_point(graders, right):

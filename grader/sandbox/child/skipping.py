@@ -22,6 +22,8 @@ _DATA_PACKAGES = ("numpy", "pandas")
 _MODEL_PACKAGES = ("scipy", "sklearn", "statsmodels")
 # These draw random numbers or use files, as a splitter does in `split`.
 _NOT_DATA = ("numpy.random", "pandas.io", "sklearn.model_selection")
+# These keep what they first work out from their frame, which may have changed by their next use.
+_REMEMBERING = ("pandas.api.typing", "pandas.core.groupby", "pandas.core.resample", "pandas.core.window")
 _OPERATORS = "add sub mul matmul truediv floordiv mod divmod pow and or xor lshift rshift"
 _USES = """
     getattribute setattr delattr call repr str format bool hash len iter next contains getitem setitem delitem
@@ -117,7 +119,7 @@ def _is_data(values: list[Any]) -> bool:
 def _is_a_librarys_data(value: object) -> bool:
     module = type(value).__module__
     package = module.partition(".")[0]
-    if module.startswith(_NOT_DATA) or callable(value) or isinstance(value, Iterator):
+    if module.startswith(_NOT_DATA + _REMEMBERING) or callable(value) or isinstance(value, Iterator):
         return False
     if package in _MODEL_PACKAGES:
         # A method that is harmless on a table or a plot may not be so here, as a solver's `step` is not.
@@ -135,7 +137,8 @@ def _held_by(value: Any) -> list[Any]:
         return []
     if isinstance(value, pandas.DataFrame):
         return [value.iloc[:, at] for at, dtype in enumerate(value.dtypes) if dtype == np.dtype(object)]
-    if isinstance(value, pandas.Series):
-        is_mixed = pandas.api.types.infer_dtype(value).startswith(("mixed", "unknown"))
-        return [value.to_numpy()] if is_mixed else []
-    return [value.obj] if isinstance(value, pandas.core.groupby.GroupBy) else []
+    if isinstance(value, pandas.Series) and pandas.api.types.infer_dtype(value).startswith(
+        ("mixed", "unknown")
+    ):
+        return [value.to_numpy()]
+    return []

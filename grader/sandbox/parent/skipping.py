@@ -74,7 +74,8 @@ def mark_skips(
     unset = {name for index in idle for name in statements[index].binds}
     stretches: list[list[int]] = []
     for index in sorted(idle):
-        if index - 1 in idle and not steps[index].starts_cell:
+        # A passage's results must not replace the stand-ins of a stretch that began above it.
+        if index - 1 in idle and not (steps[index].starts_cell or steps[index].passage):
             stretches[-1].append(index)
         else:
             stretches.append([index])

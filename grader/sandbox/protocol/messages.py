@@ -13,8 +13,8 @@ from msgspec import Struct
 
 HEADER_BYTES = 8
 LEND = "<lend>"  # The service that pickles one of the reference's values, for follow-through.
-SAVE_SHARED = "<save shared>"  # The service that writes what the handout's passages gave,
-SHARED_FILE = "shared.pickle"  # to this file in the scratch folder.
+SAVE_SHARED = "<save shared>"  # The service that saves what the handout's passages gave.
+SHARED_FILE = "shared.pickle"  # Where in the scratch folder it saves them.
 PROBE = "__probe__"  # By this name, edited code tells the judge a value, or asks it for one.
 # These stand in place of a step's index.
 BEFORE_ANY_STEP = -2  # The child is set up, and no code of the student's has run.
@@ -154,7 +154,7 @@ class Noticed(Message, frozen=True):
     """Something that the code did, which is told at once because an `except` might hide it."""
 
     # It opened one of the student's own files; opened a file by a wrong path; tried to reach a host; called
-    # a forbidden function while loading; or assigned to a copy of a part of a frame.
+    # a forbidden function while loading; assigned to a copy of a part of a frame; or needed a skipped statement.
     kind: NoticeKind
     name: str
     lines: list[int]  # Those of the graded file that were running, innermost first.
