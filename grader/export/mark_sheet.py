@@ -147,7 +147,7 @@ class _Sheet:
         self._student, self._question, self._points = map(table.require, COLUMNS[:3])
         self._comment, self._version = table.column("comment", "comments"), table.column("version")
         self._out_of = table.column(*WORTH_HEADINGS)
-        table.refuse_repeated(*COLUMNS)
+        table.refuse_doubtful_points(*COLUMNS)
         self._ledger = Ledger(marking.book, marking.course, marking.assignment)
         self._find_student = cache(Adjustments(self._ledger, marking.who).find_student)
         self._find_question = cache(marking.question_called)

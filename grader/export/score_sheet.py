@@ -58,7 +58,7 @@ def _read_rows(ledger: Ledger, staff: Adjustments, sheet: Roster, column: str) -
     """By student. A row with no score is passed over."""
     table, worth = sheet.table, ledger.blank.max_score
     scores = table.require(column) if column else _score_column(table, ledger)
-    table.refuse_repeated(table.header[scores])
+    table.refuse_doubtful_points(table.header[scores])
     found: dict[str, _Score] = {}
     faults = []
     for listed in sheet.students:

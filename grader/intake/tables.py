@@ -16,7 +16,8 @@ from grader.files import decode_text, printable
 from grader.intake.workbook import UnreadableWorkbook, read_sheets
 
 MAX_TABLE_BYTES = 50_000_000
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", _XLS_SIGNATURE)
 _DELIMITERS = ",;\t|"
 _TITLE_ROWS = 30  # How far down the headings are looked for.
 
@@ -39,6 +40,7 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
     rows: list[Row]  # Without empty rows and repeats of the header.
     delimiter: str = ","
     encoding: str = "utf-8"  # To write it back in.
+    is_xls: bool = False
 
     def column(self, *headings: str) -> int | None:
         """The column with the first of these headings that occurs, ignoring case, spaces and punctuation."""
@@ -54,8 +56,12 @@ class Table(Struct, frozen=True, kw_only=True, dict=True):
             raise self.fault(f"no column is headed {headings[0]}. {self.list_headings()}")
         return column
 
-    def refuse_repeated(self, *headings: str) -> None:
-        """`column` takes the first of two that are headed alike, which is a guess where they hold points."""
+    def refuse_doubtful_points(self, *headings: str) -> None:
+        """`column` takes the first of two that are headed alike, and the formats of an xls cannot be read."""
+        if self.is_xls:
+            raise self.fault(
+                "in an old xls file, 75% cannot be told from 0.75 points. Save it as xlsx or CSV."
+            )
         for heading in headings:
             if list(map(squash, self.header)).count(squash(heading)) > 1:
                 raise self.fault(f"two columns are headed {heading}. Rename one of them.")
@@ -97,7 +103,8 @@ def parse_table(name: str, content: bytes, headings: Iterable[str]) -> Table:
     start = _header_index([row.cells for row in rows[:_TITLE_ROWS]], known)
     header = rows[start].cells
     body = [row for row in rows[start + 1 :] if row.cells != header]
-    table = Table(name=name, header=header, rows=body, delimiter=delimiter, encoding=encoding)
+    is_xls = content.startswith(_XLS_SIGNATURE)
+    table = Table(name=name, header=header, rows=body, delimiter=delimiter, encoding=encoding, is_xls=is_xls)
     for row in body:
         if any(map(tidy, row.cells[len(header) :])):
             raise table.fault(

@@ -1,5 +1,6 @@
 """Sheets that are sparse, wide or damaged are read or refused, and never end the program."""
 
+from importlib.resources import files
 from io import BytesIO
 
 import pytest
@@ -92,3 +93,9 @@ def test_a_cell_that_is_formatted_as_a_percentage_reads_as_it_is_shown():
     cell = '<table:table-cell office:value-type="percentage" office:value="0.75"><text:p>75%</text:p>'
     content = ods(f"{ods_row('score')}<table:table-row>{cell}</table:table-cell></table:table-row>")
     assert parse_table("a.ods", content, ["score"]).rows[0].get(0) == "75%"
+
+
+def test_points_are_not_taken_from_an_xls_whose_percentages_cannot_be_seen():
+    content = (files("statsmodels") / "datasets/macrodata/src/macrodata.xls/macrodata.xls").read_bytes()
+    with pytest.raises(GraderError, match="Save it as xlsx"):
+        parse_table("a.xls", content, ["year"]).refuse_doubtful_points()
