@@ -45,7 +45,7 @@ class _Run:
     result: PartResult
     staff_notes: list[Note]
     is_defined: bool
-    was_hurried: bool = False
+    was_hurried: bool = False  # Whether it, or a run that it replaced, had less than its full time.
 
     @property
     def has_overrun(self) -> bool:

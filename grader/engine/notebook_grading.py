@@ -96,7 +96,7 @@ class NotebookGrader:
         by_trial = self.suite.run(task, session)
         # Code that has been given secret inputs could pass them on in any later value or error.
         session.knows_secrets |= any(
-            call.request.arguments
+            call.has_arguments
             for trial, outcome in by_trial.items()
             if outcome and not trial.case.is_public
             for call in outcome.calls

@@ -34,6 +34,8 @@ from grader.sandbox.protocol.messages import (
     encode,
 )
 
+_NO_ARGUMENTS = Packer(lambda value: None).pack(((), {}))
+
 
 class Target(Protocol):
     """A loaded solution: a `Session` for student code, or `Local` for the course's own."""
@@ -88,6 +90,10 @@ class Call:
         reply = decode_reply(self.received)
         assert isinstance(reply, Returned | Raised | Undefined)  # A target lets nothing else through.
         return reply
+
+    @property
+    def has_arguments(self) -> bool:
+        return self.request.arguments not in (b"", _NO_ARGUMENTS)
 
     def value(self) -> Any:
         """A fresh copy of what was returned; None if nothing was."""

@@ -70,7 +70,7 @@ import pytest
 def test_q1(student, reference):
     assert student.total == reference.total
 
-@pytest.mark.public
+# It is hidden, but passes nothing in, so the student's later values may still be shown.
 def test_q2(plots):
     assert len(plots.student) == 1
 

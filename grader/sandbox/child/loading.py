@@ -5,7 +5,6 @@ import errno
 import marshal
 import os
 import pickle
-import random
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -18,8 +17,7 @@ from pathlib import Path, PurePosixPath
 from types import CodeType, ModuleType
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from grader.sandbox.child import probes
 from grader.sandbox.child.host import Callback, Host
 from grader.sandbox.child.sharing import Recorder, Sharer
 from grader.sandbox.child.skipping import Skipper
@@ -85,8 +83,7 @@ class StudentLoader(Loader):
                 with suppress(Exception):  # It may be of a class that this notebook lacks.
                     namespace[name] = self._stand_in(name, value)
             if step.seed is not None:
-                random.seed(step.seed)
-                np.random.seed(step.seed)
+                probes.seed(step.seed)
             before_step(index, step)
             _call_each(self._host.after_place if step.follows_place else [])
             _call_each(self._host.before_cell if step.starts_cell else [])

@@ -1,15 +1,13 @@
 """Runs a cell for its author to watch. What it prints is passed on at once, so an endless loop does not lose it."""
 
 import marshal
-import random
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from typing import Any
 
-import numpy as np
-
+from grader.sandbox.child import probes
 from grader.sandbox.child.figures import Gallery
 from grader.sandbox.child.host import Printed
 from grader.sandbox.child.loading import execute
@@ -52,8 +50,7 @@ def run_shown(namespace: dict[str, Any], steps: list[tuple[bytes, int | None]], 
         with redirect_stdout(output), redirect_stderr(output):
             for code, seed in steps:
                 if seed is not None:
-                    random.seed(seed)
-                    np.random.seed(seed)
+                    probes.seed(seed)
                 if (value := execute(marshal.loads(code), namespace)) is not None:
                     print(repr(value), file=sys.stdout)
     finally:
