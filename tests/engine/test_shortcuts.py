@@ -1,5 +1,6 @@
 """A notebook gets the same verdicts, and shows the same values, with and without the shortcuts."""
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -79,6 +80,8 @@ def test_q3(student, reference):
     assert student.state == reference.state
 """
 FULL = {"q1": 1, "q2": 1, "q3": 1}
+# Before pandas 3, a frame shares parts with the one that it was taken from, so `SUMMARISE` is run by each student.
+SUMMARY_IS_SHARED = not pd.__version__.startswith("2.")
 # A student's own cell goes above one of these.
 TOP, MIDDLE, END = "made_at =", "total =", "state ="
 SOLVER = "from scipy.integrate import RK45\nsolver = RK45(lambda t, y: -y, 0, [1.0], 9)"
@@ -185,11 +188,12 @@ def assert_agree(graders, cells, files={}):  # noqa: B006
 
 
 def test_a_given_passage_runs_once_for_the_class(graders, right):
-    cells = changed(right, q3="state = str([made_at, summed_at])")
+    cells = changed(right, q3=f"state = str([made_at, summed_at * {SUMMARY_IS_SHARED}])")
     hurried, unhurried = ({shown(grade(cells))[1] for _ in range(2)} for grade in graders)
     assert (len(hurried), len(unhurried)) == (1, 2)
 
 
+@pytest.mark.skipif(not SUMMARY_IS_SHARED, reason="needs pandas 3")
 def test_a_passage_that_draws_nothing_is_shared_whatever_was_drawn_before(graders, right):
     cells = changed(right, q3="state = str(summed_at)")
     drawing = changed(cells, q1="total = rides['km'].sum()\nnp.random.rand()")
