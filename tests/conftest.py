@@ -1,4 +1,5 @@
 import shutil
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -7,6 +8,9 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# A shell starts a background job with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Chromium starts two hidden pages for each window's address bar, which doubles a window's cost. This list takes
 # the place of Playwright's own, so from AimEnabled on it repeats that.
