@@ -22,8 +22,19 @@ _DISTRIBUTIONS = {
 }
 
 
-def conditions(course: Course, assignment: Assignment, *, whole_topics: bool = False) -> dict[str, str]:
-    """`whole_topics` counts a topic's unused files too, as the results that 0.1.0 stored do."""
+def conditions(course: Course, assignment: Assignment) -> dict[str, str]:
+    return course_conditions(course, assignment) | {
+        "libraries": library_versions(course.libraries(assignment))
+    }
+
+
+def course_conditions(
+    course: Course, assignment: Assignment, *, whole_topics: bool = False
+) -> dict[str, str]:
+    """Those that are the same on any machine.
+
+    `whole_topics` counts a topic's unused files too, as the results that 0.1.0 stored do.
+    """
     settings = (assignment.topics, assignment.quizzes, assignment.points, assignment.follow_through)
     files = digests(course, graded_files(course, assignment))
     checks = {name: files.pop(name) for name in list(files) if name.startswith("reference/")}
@@ -33,7 +44,6 @@ def conditions(course: Course, assignment: Assignment, *, whole_topics: bool = F
         "checks": _digest(checks, msgspec.json.encode(settings)),
         "data": _digest(files),
         "limits": msgspec.json.encode(assignment.limits).decode(),
-        "libraries": library_versions(course.libraries(assignment)),
     }
 
 

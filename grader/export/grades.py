@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.course.config import Assignment
 from grader.course.folder import Course
-from grader.engine.conditions import conditions
+from grader.engine.conditions import course_conditions
 from grader.errors import GraderError
 from grader.export.feedback_zip import write_feedback
 from grader.export.grades_columns import choose_column
@@ -137,8 +138,8 @@ def _require_current_grades(ledger: Ledger) -> None:
 
 def why_out_of_date(ledger: Ledger) -> str:
     """Library versions are not compared, so that grades can be exported after an upgrade or on another machine."""
-    now = conditions(ledger.course, ledger.assignment)
-    if_from_0_1_0 = conditions(ledger.course, ledger.assignment, whole_topics=True)
+    now = course_conditions(ledger.course, ledger.assignment)
+    if_from_0_1_0 = cache(lambda: course_conditions(ledger.course, ledger.assignment, whole_topics=True))
     graded_under = [
         attempt.outcome.conditions
         for student in ledger.students()
@@ -149,7 +150,7 @@ def why_out_of_date(ledger: Ledger) -> str:
     changed = " and ".join(
         label
         for key, label in labels.items()
-        if any(then.get(key) not in (now[key], if_from_0_1_0[key]) for then in graded_under)
+        if any(then.get(key) != now[key] and then.get(key) != if_from_0_1_0()[key] for then in graded_under)
     )
     return changed and (
         f"The grades of {ledger.assignment.name} are out of date: its {changed} changed "

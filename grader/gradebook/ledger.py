@@ -58,6 +58,7 @@ class Ledger:
             self._decisions.setdefault(decision.student, []).append(decision)
         self._policies: dict[tuple[str | None, Placement | None], Policy] = {}
         self._policy_of: dict[str, Policy] = {}
+        self._is_late: dict[str, bool] = {}
         self._attempts: dict[str, dict[int, Attempt]] = {}
         for attempt in book.attempts(assignment.name, student):
             self._attempts.setdefault(attempt.student, {})[attempt.id] = attempt
@@ -179,8 +180,13 @@ class Ledger:
         return self.policy(student).in_order(list(self._own(student).values()))
 
     def has_late_work(self, student: str) -> bool:
-        days_late = self.policy(student).days_late
-        return any(each.submitted_at and days_late(each.submitted_at) for each in self.attempts(student))
+        if student not in self._is_late:
+            days_late, times = (
+                self.policy(student).days_late,
+                (each.submitted_at for each in self.attempts(student)),
+            )
+            self._is_late[student] = any(map(days_late, filter(None, times)))
+        return self._is_late[student]
 
     def standing(self, student: str, *, with_marks: bool = True, instead: int | None = None) -> Standing:
         """As staff see it. Whatever reaches a student is made from `shown_standing`."""

@@ -133,6 +133,8 @@ class Policy:
 
     def in_order(self, attempts: Sequence[Attempt]) -> list[Attempt]:
         """Earliest first, with the times that staff gave. One with no time keeps its place of arrival."""
+        if len(attempts) < 2 and not self._times:
+            return list(attempts)
         arrived = [
             replace(each, submitted_at=self._times[each.id]) if each.id in self._times else each
             for each in sorted(attempts, key=lambda each: each.arrival)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from heapq import nsmallest
 from math import ceil, floor
 from typing import NamedTuple
 
@@ -23,22 +24,24 @@ def category_share(scores: Sequence[Score], drop_lowest: int) -> tuple[Fraction 
     above the mean so far, by weight, until the mean stops rising. That is Dinkelbach's method, which ends at
     the best choice after a few rounds.
     """
-    kept = regular = [each for each in scores if not each.is_extra]
+    regular = [each for each in scores if not each.is_extra]
     if not regular:
         return None, set()
     earned = {each.assignment: each.weight * each.share for each in scores}
-    extra = sum((earned[each.assignment] for each in scores if each.is_extra), Fraction(0))
+    total, weight = sum(earned.values(), Fraction(0)), sum(each.weight for each in regular)
 
-    def mean_of(chosen: Sequence[Score]) -> Fraction:
-        return sum((earned[each.assignment] for each in chosen), extra) / sum(each.weight for each in chosen)
+    def mean_without(left_out: Sequence[Score]) -> Fraction:
+        lost = sum(earned[each.assignment] for each in left_out)
+        return (total - lost) / (weight - sum(each.weight for each in left_out))
 
-    mean, dropping = mean_of(regular), min(drop_lowest, len(regular) - 1)
+    mean, dropping = total / weight, min(drop_lowest, len(regular) - 1)
+    dropped: list[Score] = []
     while dropping:
         before = mean
-        kept = sorted(regular, key=lambda each: each.weight * (each.share - before))[dropping:]
-        if (mean := mean_of(kept)) == before:
+        dropped = nsmallest(dropping, regular, key=lambda each: each.weight * (each.share - before))
+        if (mean := mean_without(dropped)) == before:
             break
-    return mean, {each.assignment for each in regular} - {each.assignment for each in kept}
+    return mean, {each.assignment for each in dropped}
 
 
 def percentage_points(
