@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import msgspec
 from msgspec import Struct
@@ -36,8 +36,6 @@ if TYPE_CHECKING:
     from grader.judge.collection import Cases
 
 JUDGE_MEMORY_MB = 6144
-
-Value = TypeVar("Value")
 
 
 class JudgeSettings(Struct, frozen=True):

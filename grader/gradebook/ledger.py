@@ -181,11 +181,9 @@ class Ledger:
 
     def has_late_work(self, student: str) -> bool:
         if student not in self._is_late:
-            days_late, times = (
-                self.policy(student).days_late,
-                (each.submitted_at for each in self.attempts(student)),
-            )
-            self._is_late[student] = any(map(days_late, filter(None, times)))
+            days_late = self.policy(student).days_late
+            times = (each.submitted_at for each in self.attempts(student) if each.submitted_at)
+            self._is_late[student] = any(map(days_late, times))
         return self._is_late[student]
 
     def standing(self, student: str, *, with_marks: bool = True, instead: int | None = None) -> Standing:

@@ -24,8 +24,11 @@ def give_hints(terminal: Terminal, task: Task, requests: int, mend: Callable[[Ta
 def mending(checker: Checker, work: OwnWork, task: Task) -> Cause | None:
     """The cause of a task's failure, if an edit has shown it."""
     files = work.read()
-    parts = checker.explained(files, checker.submit(files).result(), task.name).tasks
-    return next((part.cause for part in parts if part.cause and part.cause.edit), None)
+    return cause_with_edit(checker.explained(files, checker.submit(files).result(), task.name))
+
+
+def cause_with_edit(result: Result) -> Cause | None:
+    return next((part.cause for part in result.tasks if part.cause and part.cause.edit), None)
 
 
 def task_in_need(course: Course, result: Result) -> tuple[str, Task] | None:

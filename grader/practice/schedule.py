@@ -13,7 +13,7 @@ from grader.course.folder import Course
 from grader.course.topic import Task
 from grader.errors import CourseError
 from grader.practice.progress import History, PastAnswer, TaskState
-from grader.practice.self_marking import recorded_name, self_marked_parts
+from grader.practice.self_marking import own_credit, self_marked_parts
 from grader.quiz.bank import QuestionSource, topic_questions
 
 READY = 0.6  # The mastery of a topic from which those that build on it are offered.
@@ -78,8 +78,7 @@ def mastery(course: Course, history: History, topic_id: str, now: float) -> Mast
     )
     possible = sum(task.points for task in topic.checked_tasks) + sum(source.points for source in sources)
     for part in self_marked_parts(course, topic_id):
-        marks = history.answers.get((topic_id, recorded_name(part)))
-        earned += part.max_score * marks[-1].credit if marks else 0
+        earned += part.max_score * (own_credit(history, part) or 0)
         possible += part.max_score
     return Mastery(
         topic_id,

@@ -38,13 +38,19 @@ def written_answers(course: Course, result: Result) -> list[PartResult]:
     return [part for part in result.parts if part.id in own and part.written and not part.written.blank]
 
 
+def own_credit(history: History, part: Part) -> float | None:
+    """The share of its points that the learner's latest mark gives. None if they have not marked it."""
+    marks = history.answers.get((part.topic, _recorded_name(part)))
+    return marks[-1].credit if marks else None
+
+
 def own_points(course: Course, history: History, topic_ids: Iterable[str]) -> tuple[float, float]:
     """What the learner's latest marks give, and out of how much. Answers with no mark are in neither."""
     marked = [
-        (marks[-1].credit, float(part.max_score))
+        (credit, float(part.max_score))
         for topic_id in topic_ids
         for part in self_marked_parts(course, topic_id)
-        if (marks := history.answers.get((topic_id, recorded_name(part))))
+        if (credit := own_credit(history, part)) is not None
     ]
     return sum(credit * worth for credit, worth in marked), sum(worth for _, worth in marked)
 
@@ -73,7 +79,7 @@ def self_mark(course: Course, part: Part, ticked: Collection[int]) -> PartResult
     score = shown.rubric.score((shown.items[at] for at in set(ticked)), shown.points)
     result = PartResult(
         topic=part.topic,
-        name=recorded_name(part),
+        name=_recorded_name(part),
         kind=part.kind,
         title=part.title,
         max_score=part.max_score,
@@ -82,6 +88,6 @@ def self_mark(course: Course, part: Part, ticked: Collection[int]) -> PartResult
     return self_marked(result, score / shown.points if shown.points else Fraction(1))
 
 
-def recorded_name(part: Part) -> str:
+def _recorded_name(part: Part) -> str:
     """Progress keeps these marks among the answers to quizzes, under a name that no question can have."""
     return part.name.removesuffix(MARKED) + MARKED

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from grader.gradebook.standing import shown_to_student
 from grader.practice.checker import exit_code, tried_first
-from grader.practice.hints import task_in_need
+from grader.practice.hints import cause_with_edit, task_in_need
 from grader.practice.terminal import no_more_hints
 from grader.records import Place, Result, Submission
 from grader.report import wording
@@ -71,8 +71,7 @@ def hint(exercise: Exercise, files: Files, name: str) -> Reply:
         return {"summary": "Every task passes, so you need no hint.", "hints": ""}
     requests, cause = own_progress().take_hint((topic.id, task.name)), None
     if requests > len(task.hints) and not exercise.checks.are_public:
-        parts = _explained(exercise, files, task.name).tasks
-        cause = next((part.cause for part in parts if part.cause and part.cause.edit), None)
+        cause = cause_with_edit(_explained(exercise, files, task.name))
     return {
         "summary": f"Hints for {task.title or task.name} are below.",
         "hints": _html(

@@ -12,7 +12,7 @@ from grader.errors import GraderError
 from grader.parts import MARKED, Part
 from grader.practice.comparing import Piece, model_answers, notebook_answers, script_answers
 from grader.practice.progress import TaskState
-from grader.practice.self_marking import Guide, guide, recorded_name, self_mark, self_marked_parts
+from grader.practice.self_marking import Guide, guide, own_credit, self_mark, self_marked_parts
 from grader.practice.worksheet import SCRIPT
 from grader.report.markup import code_to_html
 from grader.report.safe_html import markdown_html
@@ -42,8 +42,8 @@ def compare(topic: str) -> ResponseReturnValue:
     rows = []
     for task in sheet.topic.tasks:
         has_passed, part = history.tasks.get((topic, task.name), TaskState()).passed, to_mark.get(task.name)
-        marks = history.answers.get((topic, recorded_name(part))) if part else None
-        is_shown = has_passed or bool(marks) or task.name in given_up
+        credit = own_credit(history, part) if part else None
+        is_shown = has_passed or credit is not None or task.name in given_up
         if part or task.name in model:
             rows.append(
                 Comparison(
@@ -53,7 +53,7 @@ def compare(topic: str) -> ResponseReturnValue:
                     _html(own[task.name]),
                     _html(model.get(task.name, []) if is_shown else []),
                     guide(course, part) if part and is_shown else None,
-                    part.max_score * Fraction(marks[-1].credit) if part and marks else None,
+                    part.max_score * Fraction(credit) if part and credit is not None else None,
                 )
             )
     return page(

@@ -6,8 +6,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from grader.course.folder import Course
-from grader.course.notebook_stubs import written_out
-from grader.course.stubs import stub_script
+from grader.course.stubs import solution_notebook, stub_notebook, stub_script
 from grader.errors import GraderError
 from grader.files import BUNDLE, write_file
 
@@ -32,8 +31,8 @@ def claim_folder(out: Path) -> None:
 
 def write_notebooks(folder: Path) -> None:
     """Work on `LAB`, whose last question is for a person to mark."""
-    master = Course(BUNDLE).master(LAB)
-    right = written_out(master, LAB, solved=True)
+    course = Course(BUNDLE)
+    right = solution_notebook(course, LAB)
 
     def work(written: str, code: str = right) -> str:
         notebook = json.loads(code)
@@ -49,7 +48,7 @@ def write_notebooks(folder: Path) -> None:
         "forgets-the-root": work(wrong, _changed(right, "np.sqrt(np.mean(", "(np.mean(")),
         "answers-in-formulas": work(formula),
         "same-words": work(wrong),
-        "untouched": written_out(master, LAB, solved=False),
+        "untouched": stub_notebook(course, LAB),
     }
     for name, text in works.items():
         write_file(folder / f"{name}.ipynb", text)
