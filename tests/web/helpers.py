@@ -93,6 +93,13 @@ def until(condition, seconds=60):
     return found
 
 
+def close_while_offline(tab):
+    """Chromium stops playing offline as a tab closes, so its last request would sometimes get through."""
+    tab.evaluate("() => { window.fetch = () => Promise.reject(); }")
+    tab.close()
+    tab.context.set_offline(False)
+
+
 def words(response):
     """A page's text."""
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", response.text)).split())

@@ -22,7 +22,7 @@ from grader.submission.page_files import PAGE_LIST
 from grader.web.rate_limits import RateLimit
 from grader.web.site import Site
 from tests.web.exercise_course import write_exercises
-from tests.web.helpers import ENDLESS, HALF, RIGHT, Served, until, words
+from tests.web.helpers import ENDLESS, HALF, RIGHT, Served, close_while_offline, until, words
 from tests.web.test_browser import PHONE, inspect
 
 SCRIPT, NOTEBOOK = "/assignments/hw/exercises/spread", "/assignments/hw/exercises/sums"
@@ -260,9 +260,9 @@ def test_a_draft_survives_a_lost_connection_a_closed_tab_and_a_second_device(ser
     tab.get_by_label("Your answer").fill("Typed on a train.")
     tab.get_by_role("button", name="Run").click()
     expect(tab.locator("#unsaved")).to_contain_text("This browser keeps it")
-    tab.close()
-    context.set_offline(False)
-    save(student, NOTEBOOK, "Typed on a phone.", [], server.prose)
+    close_while_offline(tab)
+    saved = save(student, NOTEBOOK, "Typed on a phone.", [], server.prose)["saved"]
+    assert saved == {server.prose: "Typed on a phone."}
 
     page.set_viewport_size(PHONE)
     page.goto(server.address + NOTEBOOK)

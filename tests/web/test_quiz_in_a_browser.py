@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.store import Gradebook
 from grader.web.invitations import reissue
-from tests.web.helpers import RIGHT, read_links, server_process, until, write_course
+from tests.web.helpers import RIGHT, close_while_offline, read_links, server_process, until, write_course
 
 expect.set_options(timeout=30_000)
 
@@ -169,8 +169,7 @@ def test_answers_of_every_kind_outlast_a_lost_connection_and_the_tab(student):
     expect(number(tab)).to_have_value("41")
     entered = "[...new FormData(document.querySelector('[data-save]'))].filter(([name]) => name.length == 17)"
     before = tab.evaluate(entered)
-    tab.close()
-    context.set_offline(False)
+    close_while_offline(tab)
     context.unroute("**/quiz/answers")
     tab = student.quiz(context)
     press(tab, "Save")
@@ -190,9 +189,7 @@ def test_an_upload_waits_for_answers_that_the_browser_still_keeps(student):
     context.set_offline(True)
     number(tab).fill("41")
     says(tab, "Not saved")
-    tab.evaluate("() => { window.fetch = () => Promise.reject(); }")  # Its last try fails too.
-    tab.close()
-    context.set_offline(False)
+    close_while_offline(tab)
     context.unroute("**/quiz/answers")
     work = {"name": "spread.py", "mimeType": "text/plain", "buffer": RIGHT.encode()}
     upload.locator("#work").set_input_files(work)
