@@ -34,7 +34,8 @@ from grader.course.folder import Course
 from grader.files import BUNDLE
 from grader.processes import usable_cores
 from grader.records import Result, Submission
-from grader.workflow.grading import GradingOptions, grade_class
+from grader.workflow.grading import grade_class
+from grader.workflow.judges import GradingOptions
 
 COMMAND_RUNS = 9
 STUDENTS = 100

@@ -45,6 +45,11 @@ def printable(text: str, limit: int = 2000) -> str:
     return cleaned + " …" if len(text) > limit else cleaned
 
 
+def one_line(text: str) -> str:
+    """Text that may hold a student's, made unable to pass for another line of output."""
+    return printable(text, 600).replace("\n", " ")
+
+
 @lru_cache(maxsize=1024)
 def safe_name(identifier: str) -> str:
     """A file name for an opaque id. Distinct ids get distinct names, also where case is ignored."""

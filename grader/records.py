@@ -301,4 +301,6 @@ def documented_fields(result: Result) -> dict[str, Any]:
 
 def format_points(points: Fraction) -> str:
     """Points for people: at most two decimals, and no trailing zeros."""
+    if points == (whole := int(points)):  # Rounding a fraction is slow, and most points are whole.
+        return str(whole)
     return f"{float(round(points, 2)):.2f}".rstrip("0").rstrip(".")

@@ -9,9 +9,11 @@ from pathlib import Path
 import click
 
 from grader.cli import options
-from grader.cli.staff_view import ProgressBar, one_line, show_grade_changes, show_log
+from grader.cli.progress_bar import ProgressBar
+from grader.cli.staff_view import show_grade_changes, show_log
 from grader.course.folder import Course
 from grader.errors import GraderError
+from grader.files import one_line
 from grader.gradebook import sitting_decisions
 from grader.gradebook.accommodations import accommodation
 from grader.gradebook.adjustments import Adjustments

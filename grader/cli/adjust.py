@@ -11,9 +11,11 @@ import click
 
 from grader.cli import adjust_marks, options
 from grader.cli.accommodate import COMMANDS, update_other_assignments
-from grader.cli.staff_view import ProgressBar, one_line, show_attempts, show_grade_changes, show_log
+from grader.cli.progress_bar import ProgressBar
+from grader.cli.staff_view import show_attempts, show_grade_changes, show_log
 from grader.course.folder import Course
 from grader.export.grades import why_out_of_date
+from grader.files import one_line
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.precedence import effect_of

@@ -6,12 +6,14 @@ from pathlib import Path
 import click
 
 from grader.cli import options
-from grader.cli.staff_view import ProgressBar, one_line, show_log, show_refresh
+from grader.cli.progress_bar import ProgressBar
+from grader.cli.staff_view import show_log, show_refresh
 from grader.course.config import Assignment
 from grader.course.folder import Course
 from grader.errors import GraderError
 from grader.export.mark_sheet import read_sheet, undo_sheet
 from grader.export.score_sheet import read_scores
+from grader.files import one_line
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.store import Gradebook
 from grader.intake.roster import read_roster

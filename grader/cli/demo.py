@@ -7,12 +7,14 @@ from pathlib import Path
 import click
 
 from grader.cli import options
-from grader.cli.staff_view import ProgressBar, show_summary
+from grader.cli.progress_bar import ProgressBar
+from grader.cli.staff_view import show_summary
 from grader.course.folder import Course
 from grader.errors import CannotConfine
 from grader.files import BUNDLE
 from grader.workflow.demo import LAB, TOPIC, claim_folder, write_notebooks, write_scripts
-from grader.workflow.grading import GradingOptions, grade_class
+from grader.workflow.grading import grade_class
+from grader.workflow.judges import GradingOptions
 
 
 @click.command("demo")

@@ -7,11 +7,11 @@ import click
 from msgspec.structs import replace
 
 from grader.cli import options
-from grader.cli.accommodate import update_other_assignments
-from grader.cli.staff_view import ProgressBar, show_summary
+from grader.cli.progress_bar import ProgressBar
 from grader.cluster.connection import Scheduler
 from grader.course.folder import Course
-from grader.workflow.grading import GradingOptions, grade_class
+from grader.workflow.grading import grade_class
+from grader.workflow.judges import GradingOptions
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -61,6 +61,10 @@ def command(
         kept = "Nothing was stored." if settings["dry_run"] else "Run the same command to carry on from here."
         click.echo(f"\nStopped. {kept}", err=True)
         raise click.exceptions.Exit(130) from None
+    # These import the gradebook, which would have kept the judges from starting.
+    from grader.cli.accommodate import update_other_assignments
+    from grader.cli.staff_view import show_summary
+
     show_summary(summary)
     if not settings["dry_run"]:
         update_other_assignments(course, out, assignment)

@@ -1,54 +1,22 @@
-"""How `grade` and `adjust` show their progress and what came of it."""
+"""How `grade` and `adjust` show what came of their work."""
 
-import sys
-from contextlib import ExitStack
 from pathlib import Path
 from statistics import mean, median
-from typing import Self
 
 import click
 
-from grader.files import printable
+from grader.files import one_line
 from grader.gradebook.describing import details
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.stored import Change
 from grader.insight.concerns import LABELS
 from grader.records import format_points
 from grader.workflow.grade_changes import GradeChange
-from grader.workflow.staff import ProgressListener
 from grader.workflow.summary import Summary
 
 CONCERNS_OF_A_KIND = 10
 STUDENTS_NAMED = 5
 CHANGES_LISTED = 20
-
-
-class ProgressBar(ProgressListener):
-    """On standard error, and only on a terminal."""
-
-    def __enter__(self) -> Self:
-        self._shown = ExitStack()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._shown.close()
-
-    def waiting(self) -> None:
-        click.echo(
-            "Another grader command is working on this assignment. Waiting for it to finish.", err=True
-        )
-
-    def notice(self, text: str) -> None:
-        click.echo(("\n" if sys.stderr.isatty() else "") + one_line(text), err=True)  # Clear of the bar.
-
-    def start(self, total: int) -> None:
-        bar = click.progressbar(
-            length=total, label="Grading", show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()
-        )
-        self._bar = self._shown.enter_context(bar)
-
-    def advance(self) -> None:
-        self._bar.update(1)
 
 
 def show_summary(summary: Summary) -> None:
@@ -134,11 +102,6 @@ def show_attempts(ledger: Ledger, student: str) -> None:
             checked_max = outcome.max_score - sum(outcome.unmarked.values())
             verdict = f"{format_points(outcome.score)} of {format_points(checked_max)} from the checks"
         click.echo(f"Attempt {number}: {when}, {verdict}{' (counts)' if attempt.id == counted else ''}")
-
-
-def one_line(text: str) -> str:
-    """Text that may hold a student's, made unable to pass for another line of output."""
-    return printable(text, 600).replace("\n", " ")
 
 
 def _show_concerns(summary: Summary) -> None:

@@ -112,10 +112,12 @@ def _wrong_type(got: Any, expected: Any) -> Difference:
 
 
 def _wrong_value(got: Any, expected: Any) -> Difference:
-    digits = next((count for count in (6, 10) if as_code(got, count) != as_code(expected, count)), 17)
+    for digits in (6, 10, 17):
+        if (mine := as_code(got, digits)) != (right := as_code(expected, digits)):
+            break
     is_nan = isinstance(got, float | np.floating) and np.isnan(got)
     summary = "The answer holds NaN where a value is expected." if is_nan else WRONG_VALUES
-    return Difference(summary, f"got {as_code(got, digits)}, expected {as_code(expected, digits)}.")
+    return Difference(summary, f"got {mine}, expected {right}.")
 
 
 def _scalars(got: Any, expected: Any, tolerance: Tolerance) -> Difference | None:

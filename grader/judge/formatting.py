@@ -2,6 +2,7 @@
 
 import datetime as dt
 import sys
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -22,8 +23,12 @@ class Code(str):
 
 
 def is_pandas(value: Any, *kinds: str) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(value, tuple(getattr(pandas, kind) for kind in kinds))
+    return "pandas" in sys.modules and isinstance(value, _pandas_classes(kinds))
+
+
+@cache
+def _pandas_classes(names: tuple[str, ...]) -> tuple[type, ...]:
+    return tuple(getattr(sys.modules["pandas"], name) for name in names)
 
 
 def as_code(value: Any, digits: int = PASTED_DIGITS) -> str:

@@ -65,11 +65,13 @@ def environment(course_root: Path = BUNDLE) -> Environment:
     return jinja
 
 
-def compile_reports(course_root: Path) -> None:
-    """Does now what the first report would wait for. A fault in a template shows when it is rendered."""
-    for path in (BUNDLE / "templates" / "report").glob("*.html"):
-        with suppress(TemplateError):
-            environment(course_root).get_template(f"report/{path.name}")
+def compile_outputs(course_root: Path) -> None:
+    """Does now what the reports and the class page would wait for. A template's fault shows when it is rendered."""
+    for folder in ("report", "class", "shared"):
+        for path in (BUNDLE / "templates" / folder).iterdir():
+            if path.suffix in (".html", ".svg"):
+                with suppress(TemplateError):
+                    environment(course_root).get_template(f"{folder}/{path.name}")
 
 
 def _remembered(macro: Callable[..., Markup], *records: object) -> Markup:

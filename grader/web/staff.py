@@ -28,7 +28,7 @@ from grader.web.handing_in import hand_in
 from grader.web.reading import LiveOverview, read_sources
 from grader.web.regrading import latest_moves
 from grader.web.students import find_attempt
-from grader.workflow.grading import attempts_to_grade
+from grader.workflow.class_run import attempts_to_grade
 from grader.workflow.storing import course_zone
 from grader.workflow.upload_protocol import items_of
 

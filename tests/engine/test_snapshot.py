@@ -11,7 +11,8 @@ from grader.engine import failures
 from grader.engine.pool import Pool
 from grader.errors import GraderError
 from grader.files import write_file
-from grader.workflow.grading import GradingOptions, grade_class
+from grader.workflow.grading import grade_class
+from grader.workflow.judges import GradingOptions
 from grader.workflow.staff import ProgressListener
 from tests.engine.helpers import grading, scores, submission
 from tests.engine.test_data import make

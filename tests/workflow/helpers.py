@@ -10,7 +10,8 @@ from grader.cli import main
 from grader.course.folder import Course
 from grader.gradebook.store import Gradebook
 from grader.records import CheckResult, Example, Note
-from grader.workflow.grading import GradingOptions, grade_class
+from grader.workflow.grading import grade_class
+from grader.workflow.judges import GradingOptions
 from tests.gradebook.helpers import marked, write_course
 
 RIGHT = "def double(x):\n    return 2 * x\n\n\ndef square(x):\n    return x * x\n"

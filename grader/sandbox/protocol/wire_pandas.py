@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -82,9 +83,9 @@ def build_pandas(parts: list[Any]) -> Any:
         case ["intervals", pd.Index() as left, pd.Index() as right, closed]:
             return pd.arrays.IntervalArray.from_arrays(left, right, closed)
         case ["nullable", str(dtype), list(values)] if _NULLABLE.fullmatch(dtype):
-            return pd.Series(values, dtype=dtype).array
+            return pd.array(values, _dtype(dtype))
         case ["words", "str" | "string" as dtype, np.ndarray() as codes, list(words)] if _are_short(words):
-            return pd.Series(words, dtype=dtype).array.take(_vector(codes))
+            return pd.array(words, _dtype(dtype)).take(_vector(codes))
         case ["<NA>"]:
             return pd.NA
         case ["NaT"]:
@@ -99,6 +100,14 @@ def build_pandas(parts: list[Any]) -> Any:
         case ["period", int(ordinal), str(frequency)] if len(frequency) <= 12:
             return pd.Period(ordinal=ordinal, freq=frequency)
     raise ValueError("not a pandas object")
+
+
+@lru_cache
+def _dtype(name: str) -> Any:
+    """pandas finds one by trying each kind in turn, which takes longer than building a short column."""
+    import pandas as pd
+
+    return pd.api.types.pandas_dtype(name)
 
 
 def _coded(texts: Any) -> tuple[Any, list[str | None]] | None:
