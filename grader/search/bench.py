@@ -5,8 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 
-from msgspec.structs import replace
-
 from grader.judge.outcome import Outcome
 from grader.judge.trial import MemoryBudget, Trial
 from grader.sandbox.parent.session import OnCallBack, Session
@@ -71,7 +69,7 @@ class Bench:
 
     def failures(self) -> dict[Trial, Outcome]:
         """How the student's own code fails. It also sets the limits for edited code."""
-        failed, lines = {}, 0
+        failed = {}
         if not self.load():
             raise GiveUp
         for trial in self.trials:
@@ -81,11 +79,10 @@ class Bench:
             if not outcome.passed:
                 failed[trial] = outcome
             if outcome.stopped and self._max_lines == MOST_LINES:
-                lines = self._reload().lines % MOST_LINES  # An endless loop has used up the limit once.
-                self._max_lines = max(FEWEST_LINES, TIMES_THE_ORIGINAL * lines)
+                self._limit_lines()
                 self._reload()
         if self._max_lines == MOST_LINES and failed:
-            self._max_lines = max(FEWEST_LINES, TIMES_THE_ORIGINAL * self._reload().lines)
+            self._limit_lines()
         self._seconds = max(RUN_SECONDS, TIMES_THE_ORIGINAL * self._slowest)
         return failed
 
@@ -151,6 +148,10 @@ class Bench:
 
         return answer
 
+    def _limit_lines(self) -> None:
+        lines = min(self._reload().finished_lines, 2 * MOST_LINES)
+        self._max_lines = max(FEWEST_LINES, TIMES_THE_ORIGINAL * lines)
+
     def _reload(self) -> Reran:
         step = self.draft.step(self._session.program)
         with suppress(Stopped):
@@ -168,7 +169,7 @@ class Bench:
         reply = self._session.rerun(order, Allowance(self._seconds, _REPLY_BYTES), self._answering(None))
         # The child's word can only shorten its own search, as the messages alone use the budget up.
         self.budget.charge(PER_MESSAGE + PER_CALL * max(reply.calls, 0) + PER_LINE * max(reply.lines, 0))
-        return replace(reply, lines=min(max(reply.lines, 0), 2 * MOST_LINES))
+        return reply
 
     def _read_the_clock(self) -> None:
         assert self._session.child

@@ -30,6 +30,7 @@ class Statement:
     words: set[str] = field(default_factory=set)  # Every global and attribute name.
     imports: set[str] = field(default_factory=set)
     strings: list[tuple[int, str]] = field(default_factory=list)
+    loops: list[ast.While] = field(default_factory=list)
     runs: str = ""  # The module whose names it takes by `%run`.
     has_star_import: bool = False
     is_definition: bool = False
@@ -182,6 +183,8 @@ def _observe(part: ast.AST, statement: Statement) -> None:
                 root = root.value
             if isinstance(root, ast.Name):
                 statement.alters.add(root.id)
+    elif isinstance(part, ast.While):
+        statement.loops.append(part)
     elif isinstance(part, ast.stmt | ast.excepthandler | ast.pattern):
         _observe_binding(part, statement)
 

@@ -22,6 +22,7 @@ from grader.sandbox.child.file_access import FILES
 from grader.sandbox.child.forbidding import WATCH, chose_to_call
 from grader.sandbox.child.host import Host
 from grader.sandbox.child.loading import StudentLoader
+from grader.sandbox.child.loop_watch import LoopWatch
 from grader.sandbox.child.rerun import Rerunner
 from grader.sandbox.child.resources import ResourceLimits
 from grader.sandbox.child.skipping import Skipper
@@ -32,6 +33,7 @@ from grader.sandbox.protocol.messages import (
     Answer,
     CallBack,
     Channel,
+    Endless,
     Forbidden,
     Load,
     Loaded,
@@ -155,6 +157,8 @@ class Child:
         self._forbidden, self._own_files = load.forbidden, {load.file_name, *load.modules, "<string>"}
         for names in load.forbidden.values():
             WATCH.add(names)
+        if load.loops:
+            LoopWatch(load.file_name, load.loops, self._on_endless)
         self._undo = Undo(host.namespace) if load.undoes_checks else None
         self._loader = StudentLoader(host, load, self._folder, self._skipper)
         if failure := self._loader.lay_out():
@@ -183,6 +187,10 @@ class Child:
         # It is said at once, so that no `except` can hide it.
         self._send(Forbidden(name, self._host.innermost_line(walk_stack(caller))))
         os._exit(1)
+
+    def _on_endless(self) -> None:
+        self._send(Endless())
+        self._channel.receive()  # Nothing comes: the supervisor reads the line, and ends this process.
 
     def _is_students(self, frame: FrameType) -> bool:
         """The host counts too: it calls whatever the student has bound to a task's name."""

@@ -13,6 +13,8 @@ from grader.sandbox.child.undo import Undo
 from grader.sandbox.protocol.messages import Raised, Reran, Rerun, Run
 
 MAX_LINES_TOLD = 5000
+# A loop around library calls may take seconds to use up its lines, so it is cut short by its calls too.
+MOST_CALLS_IN_A_LOOP, FEW_TURNS = 100_000, 100
 
 
 class Rerunner(Undo):
@@ -21,12 +23,13 @@ class Rerunner(Undo):
     def __init__(self, namespace: dict[str, Any], file_name: str) -> None:
         super().__init__(namespace)
         self._file_name = file_name
-        self._calls = self._lines = self._limit = 0
+        self._calls = self._lines = self._finished_lines = self._limit = 0
         self._lines_run: set[int] = set()
 
     def rerun(self, order: Rerun, run: Callable[[Run], list[tuple[int, Raised]]]) -> Reran:
-        earlier = (self._calls, self._lines, sorted(self._lines_run)[:MAX_LINES_TOLD])
-        self._calls, self._lines, self._lines_run, self._limit = 0, 0, set(), order.max_lines
+        earlier = (self._calls, self._lines, self._finished_lines, sorted(self._lines_run)[:MAX_LINES_TOLD])
+        self._calls = self._lines = self._finished_lines = 0
+        self._lines_run, self._limit = set(), order.max_lines
         with self.counting():
             self.begin()
             for name in order.reads:
@@ -37,8 +40,9 @@ class Rerunner(Undo):
 
     @contextmanager
     def counting(self) -> Iterator[None]:
-        file_name, lines_run, left = self._file_name, self._lines_run, self._limit
-        calls = 0
+        file_name, left = self._file_name, self._limit
+        visits: dict[int, int] = {}  # By line.
+        calls, is_cut_short = 0, False
 
         def on_call(frame: FrameType, event: str, argument: object) -> Any:
             nonlocal calls
@@ -46,9 +50,12 @@ class Rerunner(Undo):
             return on_line if frame.f_code.co_filename == file_name else None
 
         def on_line(frame: FrameType, event: str, argument: object) -> Any:
-            nonlocal left
-            lines_run.add(frame.f_lineno or 0)
-            if (left := left - 1) < 0:
+            nonlocal left, is_cut_short
+            line = frame.f_lineno or 0
+            left -= 1
+            visits[line] = visits.get(line, 0) + 1
+            if left < 0 or (calls > MOST_CALLS_IN_A_LOOP and visits[line] > FEW_TURNS):
+                is_cut_short = True
                 raise KeyboardInterrupt  # `except Exception` does not catch it.
             return on_line
 
@@ -59,3 +66,5 @@ class Rerunner(Undo):
             sys.settrace(None)
             self._calls += calls
             self._lines += self._limit - left
+            self._finished_lines += 0 if is_cut_short else self._limit - left
+            self._lines_run.update(visits)

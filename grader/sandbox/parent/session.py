@@ -14,6 +14,7 @@ from grader.sandbox.parent import incidents
 from grader.sandbox.parent.incidents import Incident
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.parent.load_budget import LoadBudget
+from grader.sandbox.parent.loops import loops_in
 from grader.sandbox.parent.program import Program
 from grader.sandbox.parent.supervision import Allowance, Stopped, Supervisor, out_of_memory
 from grader.sandbox.protocol.messages import (
@@ -291,7 +292,8 @@ class Session(ExitStack):
             process = self._launcher.launch(self.program.imports, self.program.folder, self.program.shares)
         self._lacks_passed_files = self._is_scored and bool(self._launcher.passed)
         program, limits, observed = self.program, self._limits, self.observed
-        self.child = child = Supervisor(process, limits, program.source.name)
+        loops = loops_in(program.statements)
+        self.child = child = Supervisor(process, limits, program.source.name, has_loops=bool(loops))
         observed.failures, observed.showable_failures = [], []
         observed.load_incidents, observed.forbidden_calls = [], []
         self._budget, self._steps_run, self._step = LoadBudget(program, limits), 0, _NOT_STARTED
@@ -308,6 +310,7 @@ class Session(ExitStack):
             undoes_checks=program.topic.is_notebook,
             downloads=program.topic.downloads,
             records=program.records,
+            loops=loops,
         )
         child.allow(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))
         child.send(encode(load))

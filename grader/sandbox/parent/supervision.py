@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NoReturn, TypeVar
 
 import msgspec
@@ -15,9 +15,10 @@ import msgspec
 from grader.course.config import Limits
 from grader.sandbox.parent import background
 from grader.sandbox.parent.process import Process
-from grader.sandbox.protocol.messages import HEADER_BYTES, Reply, decode_reply, frame
+from grader.sandbox.protocol.messages import HEADER_BYTES, LOOK_SECONDS, Endless, Reply, decode_reply, frame
 
 POLL_SECONDS = 0.05
+LOOKS_AT_LOOPS = (0.03, 0.5)  # After so much processor time. A loop may need a while to settle.
 MIN_WAITING_SECONDS = 3.0
 MAX_SLOWDOWN = 50  # Wall-clock over CPU time, beyond which the machine is too busy to grade on.
 DYING_SECONDS = 5.0  # How long a process may take to end.
@@ -59,10 +60,14 @@ class Allowance:
 
 
 class Supervisor:
-    def __init__(self, process: Process, limits: Limits, file_name: str = "") -> None:
+    def __init__(
+        self, process: Process, limits: Limits, file_name: str = "", *, has_loops: bool = False
+    ) -> None:
         """`file_name` is that of the student's code, in which a stop is to be located."""
         self.process, self._limits, self._file_name = process, limits, file_name
         self._pending = bytearray()
+        self._has_loops = has_loops and sys.platform != "win32"
+        self._has_spoken = False  # Until then, a signal might find it without a handler.
         self.is_alive = True
         process.connection.settimeout(POLL_SECONDS)
 
@@ -72,6 +77,7 @@ class Supervisor:
         self._cpu_start = self._cpu_seen = self.process.cpu_seconds()
         self._wall_start = self._wall_seen = time.monotonic()
         self._waited = self._charged = self._blocked = 0.0
+        self._looks = list(LOOKS_AT_LOOPS) if self._has_loops else []
 
     @property
     def cpu_used(self) -> float:
@@ -101,6 +107,12 @@ class Supervisor:
             reply: Reply = decode_reply(content)
         except (msgspec.MsgspecError, UnicodeError, RecursionError):
             self.reject_reply()
+        self._has_spoken = True
+        if isinstance(reply, Endless):
+            self._interrupt(
+                "time",
+                "The code is in an endless loop: it keeps repeating the same steps on the same values.",
+            )
         self._check_cpu()
         return reply, content
 
@@ -155,6 +167,7 @@ class Supervisor:
 
     def _inspect(self) -> None:
         self._check_cpu()
+        self._have_loops_watched()
         cpu, now = self.process.cpu_seconds(), time.monotonic()
         if self.process.is_background and self.cpu_used > background.QUICK_SECONDS:
             background.use_spare_time(self.process.pid)
@@ -172,6 +185,14 @@ class Supervisor:
             self._interrupt("memory", out_of_memory(self._limits))
         if self.written_bytes() > scratch_bytes(self._limits):
             self._interrupt("size", "The code wrote too many or too large files.")
+
+    def _have_loops_watched(self) -> None:
+        if self._looks and self._has_spoken and self.cpu_used > self._looks[0]:
+            del self._looks[0]
+            # Watching slows the code, so that time is given back.
+            self._allowance = replace(self._allowance, cpu_seconds=self._allowance.cpu_seconds + LOOK_SECONDS)
+            with suppress(OSError):
+                os.kill(self.process.pid, signal.SIGUSR2)
 
     def _check_cpu(self) -> None:
         if self.cpu_used > self._allowance.cpu_seconds:

@@ -16,6 +16,7 @@ LEND = "<lend>"  # The service that pickles one of the reference's values, for f
 SAVE_SHARED = "<save shared>"  # The service that saves what the handout's passages gave.
 SHARED_FILE = "shared.pickle"  # Where in the scratch folder it saves them.
 PROBE = "__probe__"  # By this name, edited code tells the judge a value, or asks it for one.
+LOOK_SECONDS = 0.05  # Of processor time, for which a child watches its loops when it is asked to.
 # These stand in place of a step's index.
 BEFORE_ANY_STEP = -2  # The child is set up, and no code of the student's has run.
 IN_A_MODULE = -1  # For a step of an imported file.
@@ -44,6 +45,16 @@ class Passage(Struct, array_like=True, frozen=True):
     reads: list[str]
     binds: list[str]
     defines: list[str]  # By imports and definitions.
+
+
+class Loop(Struct, array_like=True, frozen=True):
+    """A `while` statement without its `else`, by its lines."""
+
+    first: int
+    body: int
+    last: int
+    names: tuple[str, ...]  # The variables and attributes that it reads or sets.
+    tallies: tuple[str, ...]  # Variables that it adds or appends to, which is no reading.
 
 
 class Step(Struct, array_like=True, frozen=True):
@@ -79,6 +90,7 @@ class Load(Message, frozen=True):
     undoes_checks: bool = False  # Whether each check's effects are undone.
     downloads: dict[str, str] = msgspec.field(default_factory=dict)  # The file that answers each URL.
     records: bool = False  # Whether it is the handout, whose passages are to be recorded.
+    loops: list[Loop] = []
 
 
 class Run(Message, frozen=True):
@@ -147,6 +159,10 @@ class Forbidden(Message, frozen=True):
     line: int | None
 
 
+class Endless(Message, frozen=True):
+    """A loop has come back to a state that it was in before. The child waits at its line."""
+
+
 NoticeKind = Literal["opened", "wrong_path", "download", "forbidden", "chained", "skipped"]
 
 
@@ -174,9 +190,10 @@ class Loaded(Message, frozen=True):
 
 
 class Reran(Message, frozen=True):
-    # The first three are of the `Rerun` before this one, with the requests that followed it.
+    # The first four are of the `Rerun` before this one, with the requests that followed it.
     calls: int
     lines: int
+    finished_lines: int  # Without those of code that was cut short.
     lines_run: list[int]
     failure: Raised | None
 
@@ -185,7 +202,19 @@ class Opened(Message, frozen=True):
     paths: list[bytes]
 
 
-Reply = Returned | Raised | Undefined | Forbidden | Noticed | CallBack | StepStarted | Loaded | Reran | Opened
+Reply = (
+    Returned
+    | Raised
+    | Undefined
+    | Forbidden
+    | Endless
+    | Noticed
+    | CallBack
+    | StepStarted
+    | Loaded
+    | Reran
+    | Opened
+)
 
 _ENCODER = msgspec.msgpack.Encoder()
 encode = _ENCODER.encode
