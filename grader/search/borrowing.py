@@ -63,7 +63,7 @@ class Borrower:
             # A step of which the student's code has every word already is seldom the missing one.
             if len(scope.words(step)) > 2 * SMALL or scope.gain([], step) < 0:
                 continue
-            for site in scope.values:
+            for site in self._open_sites:
                 if not isinstance(site.node, ast.Constant | ast.Slice):
                     yield Edit("step", 2, [site.node], [(site.slot, _plugged(step, site.node))])
 
@@ -73,7 +73,7 @@ class Borrower:
         offers = [(new, self._makings(new), self._sources(new)) for new in pieces.values()]
         found: list[tuple[int, Site, ast.expr]] = []
         uses = Counter(site.node.id for site in scope.values if isinstance(site.node, ast.Name))
-        for site in scope.values:
+        for site in self._open_sites:
             makings, sources = self._makings(site.node), self._sources(site.node)
             is_used_elsewhere = isinstance(site.node, ast.Name) and uses[site.node.id] > 1
             for new, its_makings, its_sources in offers:
@@ -122,6 +122,18 @@ class Borrower:
                 earlier.add(each.node.id)
         needed = {node.id for node in walk(new) if isinstance(node, ast.Name)}
         return needed.intersection(self._scope.computed) <= {*earlier, *self._scope.parameters}
+
+    @cached_property
+    def _open_sites(self) -> list[Site]:
+        """Not in a variable that the reference works out too. A formula there would make up for a later slip."""
+        assignments = (node for node in self._scope.model_nodes if isinstance(node, ast.Assign))
+        values = (node.value for node in assignments if isinstance(node.value, ast.Call | ast.BinOp))
+        theirs = {ast.dump(each) for value in values for each in self._readings(value)[:1]}
+        return [
+            site
+            for site in self._scope.values
+            if not (isinstance(site.statement, ast.Assign) and ast.dump(site.statement.value) in theirs)
+        ]
 
     @cached_property
     def _variables(self) -> list[str]:

@@ -73,6 +73,17 @@ def select_then_test(models, train, val, test):
         assert lines(task(search({"validation.py": code.encode()}), "select_then_test")) == [last]
 
 
+def test_a_variable_that_the_reference_has_too_is_not_bent_to_suit_a_later_slip():
+    code = """import numpy as np
+def design_matrix(X):
+    return np.column_stack([np.ones(len(X)), X])
+def hat_matrix(X):
+    D = design_matrix(X)
+    return D @ D.T"""
+    with searching(Course(BUNDLE), "ols_geometry") as search:
+        assert lines(task(search({"ols_geometry.py": code.encode()}), "hat_matrix")) == ["return D @ D.T"]
+
+
 def test_a_helper_that_passed_its_own_checks_is_named(search):
     result = search(work(is_large="def is_large(x):\n    return x > 10"))
     assert task(result, "is_large").status == "passed"
