@@ -10,13 +10,16 @@ from typing import NamedTuple
 from grader.judge.trial import Trial
 from grader.search.bench import Bench, GiveUp
 from grader.search.candidates import candidates, tier
+from grader.search.later_use import later_use
 from grader.search.trees import Edit, line_of
 
 PER_CANDIDATE = 5e-5  # What it costs to make one.
 MOST_RIVALS = 30  # Edits that are tried after one has worked, to see whether another line serves as well.
+RESERVE = 0.2  # Of the budget. A search that runs out while it looks for rivals says nothing.
 MOST_EDITS = 3
 MOST_STEPS_FOLLOWED = 3
 LAST_TIER = 6
+LAST_RIVAL_TIER = 2  # Of an edit that is a worse sign than the first, but lies where its result is used.
 
 
 class Mend(NamedTuple):
@@ -40,40 +43,65 @@ class Mender:
     def mend(self, failing: list[Trial], keeping: float) -> Mend | None:
         """`keeping` is the budget that it leaves for other means."""
         with suppress(GiveUp):
-            found, steps = self._round(failing, (self._bench.budget.left + keeping) * 0.4, MOST_RIVALS)
+            edits = self._candidates(failing)
+            found, steps = self._round(edits, failing, (self._bench.budget.left + keeping) * 0.4)
             if found:
-                return Mend(found, False, self._changed_lines(found[:1]))
+                return Mend(self._with_rivals(found, edits, failing), False, self._changed_lines([found]))
             if chain := self._onwards(steps, keeping, MOST_EDITS - 1):
                 chain = self._needed(chain)
                 return Mend(chain, len(chain) > 1, self._changed_lines(chain))
         return None
 
     def _round(
-        self, failing: list[Trial], keeping: float, rivals: int = 0, last_tier: int = LAST_TIER
-    ) -> tuple[list[Edit], list[_Step]]:
-        """Edits of which each mends the code; and, while there is none, those that are a step on the way."""
-        bench, passing = self._bench, [trial for trial in self._bench.trials if trial not in failing]
-        found: list[Edit] = []
+        self, edits: Iterator[Edit], failing: list[Trial], keeping: float, last_tier: int = LAST_TIER
+    ) -> tuple[Edit | None, list[_Step]]:
+        """The first edit that mends the code; and, before it, those that are a step on the way."""
+        bench, passing = self._bench, self._passing(failing)
         steps: list[_Step] = []
-        lines_run, was_an_error = bench.lines_run(failing[0]), not bench.has_answered
-        for edit in self._candidates(lines_run):
-            if tier(edit) > last_tier or (bench.budget.left < keeping and not found):
+        was_an_error = not bench.has_answered
+        for edit in edits:
+            if tier(edit) > last_tier or bench.budget.left < keeping:
                 break
-            if found:
-                if tier(edit) > tier(found[0]) or edit.gain < found[0].gain or not rivals:
-                    break
-                if any(_lines(edit) & _lines(other) for other in found):
-                    continue
-                rivals -= 1
             with edit.applied():
                 still = self._still_failing(failing, passing)
             if still == []:
-                found.append(edit)
+                if not self._does_the_later_work(edit):
+                    return edit, steps
             elif still:
                 steps.append(_Step(edit, still, True))
             elif bench.has_answered and tier(edit) <= was_an_error:
                 steps.append(_Step(edit, failing, False))
-        return found, steps
+        return None, steps
+
+    def _with_rivals(self, first: Edit, others: Iterator[Edit], failing: list[Trial]) -> list[Edit]:
+        """Edits to other lines that serve as well. Where its result is used, a less likely one counts too."""
+        found, passing, tries = [first], self._passing(failing), MOST_RIVALS
+        use = later_use(self._bench.draft.tree, first)
+        for edit in others:
+            is_as_likely = tries > 0 and tier(edit) == tier(first) and edit.gain >= first.gain
+            if not is_as_likely:
+                if found[1:] or not use or tier(edit) > LAST_RIVAL_TIER or self._bench.budget.left < RESERVE:
+                    break
+                if not _lines(edit) <= use.lines:
+                    continue
+            if any(_lines(edit) & _lines(other) for other in found):
+                continue
+            tries -= 1
+            with edit.applied():
+                if self._still_failing(failing, passing) == []:
+                    found.append(edit)
+        return found
+
+    def _does_the_later_work(self, edit: Edit) -> bool:
+        """Whether a borrowed formula gives the whole answer, so that the lines after it merely do no harm."""
+        use = later_use(self._bench.draft.tree, edit) if edit.kind in ("formula", "step") else None
+        if not (shortcut := use and use.without_the_rest()):
+            return False
+        with _all_applied([edit, shortcut]):
+            return self._bench.load() and self._bench.passes(self._bench.trials)
+
+    def _passing(self, failing: list[Trial]) -> list[Trial]:
+        return [trial for trial in self._bench.trials if trial not in failing]
 
     def _onwards(self, steps: list[_Step], keeping: float, more: int) -> list[Edit]:
         """One of the steps, and up to `more` edits after it. What only looks right must be followed by the like."""
@@ -81,11 +109,10 @@ class Mender:
         for edit, failing, is_proven in steps[: MOST_STEPS_FOLLOWED * more]:
             floor = (self._bench.budget.left + keeping) / 2
             with edit.applied():
-                found, onward = self._round(
-                    failing, floor, 0, LAST_TIER if is_proven and more > 1 else 4 if is_proven else 1
-                )
+                last_tier = LAST_TIER if is_proven and more > 1 else 4 if is_proven else 1
+                found, onward = self._round(self._candidates(failing), failing, floor, last_tier)
                 onward = [step for step in onward if step.is_proven and step.edit.rank < 3 and more > 1]
-                rest = found or self._onwards(onward, (floor + keeping) / 2, more - 1)
+                rest = [found] if found else self._onwards(onward, (floor + keeping) / 2, more - 1)
             if rest:
                 return [edit, *rest]
         return []
@@ -104,11 +131,16 @@ class Mender:
                         chain = rest
         return chain
 
-    def _candidates(self, lines_run: set[int]) -> Iterator[Edit]:
+    def _candidates(self, failing: list[Trial]) -> Iterator[Edit]:
+        """Runs the code at once, and makes the edits as they are needed."""
         bench = self._bench
-        for batch in candidates(bench.draft.scopes(), lines_run):
+
+        def charged(batch: list[Edit]) -> list[Edit]:
             bench.budget.charge(PER_CANDIDATE * len(batch))
-            yield from batch
+            return batch
+
+        batches = candidates(bench.draft.scopes(), bench.lines_run(failing[0]))
+        return (edit for batch in batches for edit in charged(batch))
 
     def _still_failing(self, failing: list[Trial], passing: list[Trial]) -> list[Trial] | None:
         """None if the code, as it stands, is no better than before."""

@@ -84,6 +84,26 @@ def hat_matrix(X):
         assert lines(task(search({"ols_geometry.py": code.encode()}), "hat_matrix")) == ["return D @ D.T"]
 
 
+def test_a_formula_that_leaves_the_later_lines_idle_is_not_believed():
+    last = "return X if np.ndim(X) == 2 and (X[:, 0] == 1).all() else X[..., None]"
+    code = f"import numpy as np\ndef design_matrix(X):\n    X = np.asarray(X)\n    {last}"
+    with searching(Course(BUNDLE), "ols_geometry") as search:
+        found = task(search({"ols_geometry.py": code.encode()}), "design_matrix")
+    assert not found.cause or last in lines(found)
+
+
+def test_a_line_that_uses_the_edited_variable_is_shown_too_where_it_can_be_mended():
+    code = """import numpy as np
+from scipy import stats
+def confidence_intervals(coef, se, df, level):
+    alpha = 1 - level
+    t = stats.t.ppf(alpha / 2, df)
+    return np.column_stack([coef - t * se, coef + t * se])"""
+    with searching(Course(BUNDLE), "regression_inference") as search:
+        found = task(search({"regression_inference.py": code.encode()}), "confidence_intervals")
+    assert "t = stats.t.ppf(alpha / 2, df)" in lines(found)
+
+
 def test_a_helper_that_passed_its_own_checks_is_named(search):
     result = search(work(is_large="def is_large(x):\n    return x > 10"))
     assert task(result, "is_large").status == "passed"
