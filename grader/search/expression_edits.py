@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import Any
 
 from grader.search.scope import Scope, Site
@@ -126,6 +127,8 @@ def changes_to(site: Site, scope: Scope) -> Iterator[Change]:
             yield "order", 2, changed(node, values=[values[-1], *values[:-1]])
         case ast.UnaryOp(op, operand):
             yield "logic" if isinstance(op, ast.Not | ast.Invert) else "sign", 1, operand
+            if isinstance(op, ast.Not):
+                yield "condition", 2, filled("it is None", operand)
         case ast.IfExp(_, body, orelse):
             yield "order", 1, changed(node, body=orelse, orelse=body)
         case ast.Constant():
@@ -264,7 +267,8 @@ def _is_another_generator(node: ast.expr) -> bool:
 def _like_its_fellows(node: ast.Call, scope: Scope) -> Iterator[Change]:
     """What is done to one argument, or in one of two calls, is often forgotten in the other."""
     calls = (site.node for site in scope.values if isinstance(site.node, ast.Call))
-    twins = [each for each in calls if each is not node and called_name(each) == called_name(node)]
+    # An argument of a call around this one would put the call inside itself.
+    twins = [each for each in calls if called_name(each) == called_name(node) and node not in walk(each)]
     for at, argument in enumerate(node.args):
         if isinstance(argument, ast.Name):
             fellows: list[ast.expr] = [
@@ -325,6 +329,8 @@ def _additions(site: Site, scope: Scope) -> Iterator[Change]:
     is_whole = parent is site.statement and field == "value"
     if field in ("test", "ifs") or isinstance(parent, ast.BoolOp) or isinstance(node, ast.Compare):
         yield "logic", 2, ast.UnaryOp(ast.Not(), node)
+        if isinstance(node, ast.Name | ast.Subscript | ast.Call):  # 0 counts as false too.
+            yield "condition", 2, filled("it is not None", node)
     elif not isinstance(node, ast.Constant | ast.List | ast.Dict | ast.ListComp | ast.GeneratorExp):
         if not isinstance(parent, ast.Attribute) and not (
             isinstance(parent, ast.Subscript) and field == "value"
@@ -334,6 +340,9 @@ def _additions(site: Site, scope: Scope) -> Iterator[Change]:
             yield from ((kind, 3, filled(text, node)) for kind, text in _FINISHES)
             for each in scope.parameters[:1]:  # A total for a mean.
                 yield "step", 3, ast.BinOp(node, ast.Div(), filled("len(it)", name(each)))
+        if is_whole and isinstance(node, ast.BinOp):  # A term that is left out.
+            for each, op in product(scope.parameters, (ast.Add, ast.Sub, ast.Mult, ast.Div)):
+                yield "step", 4, ast.BinOp(node, op(), name(each))
         if is_whole and not isinstance(node, ast.BinOp):
             yield "copy", 1, filled("it.copy()", node)
             yield "type", 2, filled("np.array(it, dtype=float)", node)
@@ -343,6 +352,12 @@ def _additions(site: Site, scope: Scope) -> Iterator[Change]:
     if isinstance(node, ast.Name) and node.id in scope.computed and not isinstance(parent, ast.Attribute):
         for each in scope.parameters:  # An item for its position, or the other way round.
             yield "index", 3, ast.Subscript(name(each), node, ast.Load())
+    if isinstance(node, ast.Call) and called_name(node) in ("argmax", "argmin"):
+        yield from (("index", 2, ast.Subscript(name(each), node, ast.Load())) for each in scope.names)
+    if isinstance(parent, ast.Compare) and isinstance(node, ast.BinOp | ast.Name):
+        yield "step", 2, filled("abs(it)", node)
+    if isinstance(parent, ast.Subscript) and field == "value" and getattr(node, "id", "") in scope.parameters:
+        yield "step", 3, filled("sorted(it)", node)
     if field == "iter":
         yield "loop", 2, filled("range(len(it))", node)
         yield "loop", 2, filled("enumerate(it)", node)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader.judge.trial import Trial
 from grader.search.bench import Bench, GiveUp
 from grader.search.candidates import candidates, tier
-from grader.search.later_use import later_use
+from grader.search.data_flow import linked_lines, returning_at_once
 from grader.search.trees import Edit, line_of
 
 PER_CANDIDATE = 5e-5  # What it costs to make one.
@@ -19,7 +19,7 @@ RESERVE = 0.2  # Of the budget. A search that runs out while it looks for rivals
 MOST_EDITS = 3
 MOST_STEPS_FOLLOWED = 3
 LAST_TIER = 6
-LAST_RIVAL_TIER = 2  # Of an edit that is a worse sign than the first, but lies where its result is used.
+LAST_RIVAL_TIER = 2  # Beside a small edit that leads towards the reference, which is seldom a false sign.
 
 
 class Mend(NamedTuple):
@@ -74,28 +74,29 @@ class Mender:
         return None, steps
 
     def _with_rivals(self, first: Edit, others: Iterator[Edit], failing: list[Trial]) -> list[Edit]:
-        """Edits to other lines that serve as well. Where its result is used, a less likely one counts too."""
+        """Edits to other lines that serve as well. On a line linked to its own, a less likely one counts too."""
         found, passing, tries = [first], self._passing(failing), MOST_RIVALS
-        use = later_use(self._bench.draft.tree, first)
+        linked = linked_lines(self._bench.draft.tree, first) - _lines(first)
+        last_tier = LAST_RIVAL_TIER if tier(first) == 0 else LAST_TIER
         for edit in others:
-            is_as_likely = tries > 0 and tier(edit) == tier(first) and edit.gain >= first.gain
-            if not is_as_likely:
-                if found[1:] or not use or tier(edit) > LAST_RIVAL_TIER or self._bench.budget.left < RESERVE:
+            if not (tries > 0 and tier(edit) == tier(first) and edit.gain >= first.gain):
+                if found[1:] or not linked or tier(edit) > last_tier or self._bench.budget.left < RESERVE:
                     break
-                if not _lines(edit) <= use.lines:
+                if not _lines(edit) <= linked:
                     continue
             if any(_lines(edit) & _lines(other) for other in found):
                 continue
             tries -= 1
             with edit.applied():
-                if self._still_failing(failing, passing) == []:
-                    found.append(edit)
+                is_mended = self._still_failing(failing, passing) == []
+            if is_mended and not self._does_the_later_work(edit):
+                found.append(edit)
         return found
 
     def _does_the_later_work(self, edit: Edit) -> bool:
         """Whether a borrowed formula gives the whole answer, so that the lines after it merely do no harm."""
-        use = later_use(self._bench.draft.tree, edit) if edit.kind in ("formula", "step") else None
-        if not (shortcut := use and use.without_the_rest()):
+        shortcut = edit.kind in ("formula", "step") and returning_at_once(self._bench.draft.tree, edit)
+        if not shortcut:
             return False
         with _all_applied([edit, shortcut]):
             return self._bench.load() and self._bench.passes(self._bench.trials)

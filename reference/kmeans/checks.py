@@ -104,6 +104,13 @@ def test_kmeans_with_an_empty_cluster(student, reference, rng):
 
 
 @pytest.mark.weight(0.5)
+def test_kmeans_when_one_centre_takes_every_point(student, reference, rng):
+    """Moves the centres even if the first round puts all the points in one cluster"""
+    X, _ = blobs(rng, 2)
+    assert_clusters_alike(student, reference, X, np.array([X[0], rng.uniform(200, 300, 2)]))
+
+
+@pytest.mark.weight(0.5)
 def test_kmeans_with_a_cluster_that_empties(student, reference, rng):
     """Leaves a centre where it last was when it loses all its points"""
     # The middle centre takes the two inner points and moves between them. Then its neighbours take both.

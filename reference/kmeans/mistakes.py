@@ -41,6 +41,15 @@ def single_pass(X: np.ndarray, init: np.ndarray) -> Clustering:
     return solution.update_centers(X, labels, init), labels
 
 
+@mistake(
+    "kmeans",
+    says="You stop before any update when every point first goes to centre 0. Do not start the old labels at 0.",
+)
+def old_labels_start_at_zero(X: np.ndarray, init: np.ndarray) -> Clustering:
+    labels = solution.assign(X, init)
+    return solution.kmeans(X, init) if labels.any() else (init, labels)
+
+
 def rounds(X: np.ndarray, init: np.ndarray) -> Iterator[np.ndarray]:
     """The centres after each round, but for the final ones."""
     centers, final = init, solution.kmeans(X, init)[0]

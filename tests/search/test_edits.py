@@ -30,10 +30,17 @@ def edits_of(code):
         ("return f(x[0], k - 1) + f(x[1], k)", "f(x[1], k - 1)"),
         ("return default_rng(0).choice(x)", "k.choice(x)"),
         ("s = zeros(k)\n    return s", "s[0] = x[0]"),
+        ("return min(2 * min(x, k), 1)", "max(x, k)"),
+        ("return x + 1", "x + 1 - k"),
+        ("return x - 1 < k", "abs(x - 1) < k"),
+        ("return 1 if k else x", "if k is not None"),
+        ("return argmax(k)", "x[argmax(k)]"),
+        ("return x[k // 2]", "sorted(x)[k // 2]"),
     ],
 )
 def test_common_slips_have_an_edit(wrong, mended):
-    assert any(mended in text for _, _, text in edits_of(f"def f(x, k):\n    {wrong}"))
+    texts = [text for _, _, text in edits_of(f"def f(x, k):\n    {wrong}")]
+    assert any(mended in text for text in texts)
 
 
 def test_no_edit_passes_over_the_line_that_sets_a_variable():

@@ -104,6 +104,17 @@ def confidence_intervals(coef, se, df, level):
     assert "t = stats.t.ppf(alpha / 2, df)" in lines(found)
 
 
+def test_a_line_that_feeds_the_edited_one_is_shown_too_where_it_can_be_mended():
+    code = """def shrink_rates(successes, trials, a, b):
+    post_a = a + successes
+    post_b = b + trials
+    return post_a / (post_a + post_b)"""
+    with searching(Course(BUNDLE), "empirical_bayes") as search:
+        assert "post_b = b + trials" in lines(
+            task(search({"empirical_bayes.py": code.encode()}), "shrink_rates")
+        )
+
+
 def test_a_helper_that_passed_its_own_checks_is_named(search):
     result = search(work(is_large="def is_large(x):\n    return x > 10"))
     assert task(result, "is_large").status == "passed"
