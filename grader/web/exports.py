@@ -36,10 +36,10 @@ def lms_of(name: str) -> str | None:
     return roster.kind if roster and roster.kind != "plain" else None
 
 
-def needs_worksheet(name: str) -> bool:
+def needs_worksheet(name: str, lms: str | None) -> bool:
     """A Moodle worksheet is one assignment's, and does not say which. So the course's roster will not do."""
     book = site().book
-    return len(edition().assignments) > 1 and book.sheet(name) == book.sheet() and lms_of(name) == "moodle"
+    return lms == "moodle" and len(edition().assignments) > 1 and book.sheet(name) == book.sheet()
 
 
 @routes.get("/term.<any(csv, xlsx):to>")
@@ -73,7 +73,7 @@ def fill_sheet(name: str) -> ResponseReturnValue:
     assignment = assignment_named(name)
     lms = lms_of(name) or abort(404, "The roster is not an LMS's own sheet.")
     roster = _uploaded_sheet()
-    if roster is None and needs_worksheet(name):
+    if roster is None and needs_worksheet(name, lms):
         abort(
             422,
             f"A Moodle worksheet fits one assignment only. Download the grading worksheet of {assignment.title} "

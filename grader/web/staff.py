@@ -61,7 +61,7 @@ def class_page(name: str) -> ResponseReturnValue:
     progress = _progress(name)  # First, so that whatever comes in while the page is made is noticed.
     ledger, book = ledger_of(name), site().book
     teams = Teams(book, ledger.assignment).by_student()
-    overview = LiveOverview(ledger, site().readers)
+    overview, lms = LiveOverview(ledger, site().readers), lms_of(name)
     body = render_class_fragment(
         overview,
         link=lambda student: url_for(".student", name=name, student=student),
@@ -81,8 +81,8 @@ def class_page(name: str) -> ResponseReturnValue:
         outdated=Counter(reason for _, reason in _outdated(ledger)),
         released=book.is_released(name),
         unsent=sorted(Drafts(book, name).not_handed_in()),
-        lms=lms_of(name),
-        needs_worksheet=needs_worksheet(name),
+        lms=lms,
+        needs_worksheet=needs_worksheet(name, lms),
         headings=_open_headings(overview.concerns.listed()),
         has_written=any(row.standing.checked_max is not None for row in overview.rows),
         held=sum(row.standing.held for row in overview.rows),
