@@ -60,6 +60,17 @@ def test_group_errors_in_each_district(student, reference, rng, column, group):
     )
 
 
+@pytest.mark.weight(0.5)
+def test_group_errors_where_no_home_is_over(student, reference, rng):
+    """Gives a share of 0 to a group in which no home is assessed too high"""
+    df = county_sales(rng.size(6, 60), rng)
+    rows = df["district"] == df["district"].iloc[0]
+    df.loc[rows, "assessed"] = df.loc[rows, "price"] - 9000
+    assert student.group_errors(df, "district").filter(["share_over"]) == close_to(
+        reference.group_errors(df, "district")[["share_over"]]
+    )
+
+
 @pytest.mark.weight(0.25)
 def test_effective_rates_leaves_its_arguments_alone(student, rng):
     """Leaves its arguments unchanged"""

@@ -78,11 +78,12 @@ def test_solve_zero_sum_2x2_by_mixing(student, reference, rng, flip):
 def test_solve_zero_sum_2x2_at_a_saddle(student, reference, rng, flip):
     """Plays one row when there is a saddle point"""
     saddle = rng.integers(2, 30)
-    # The other row holds the largest entry, and the mixing formula gives a number that looks like a probability.
+    # The other row holds the largest entry, and the mixing formula gives a number just over 1.
     tempting = saddle + rng.integers([[0, 1], [-9, 5]], [[1, 4], [-4, 12]])
     parallel = saddle + np.array([[0, 2], [-3, -1]])  # Here that formula divides by 0.
     repeated = saddle + np.array([[0, 1], [-2, 0]])  # The value stands in the wrong row too.
-    for A in (tempting, parallel, repeated, np.full((2, 2), saddle)):
+    dominated = saddle + np.array([[0, 2], [-1, -5]])  # Here it gives 2/3, though one row always wins.
+    for A in (tempting, parallel, repeated, dominated, np.full((2, 2), saddle)):
         # The saddle stands on the diagonal and then off it, where its row and its column differ.
         assert_solved(student, reference, A[::flip, ::flip].copy())
         assert_solved(student, reference, A[::flip, ::-flip].copy())

@@ -87,6 +87,14 @@ def test_solve_binary_when_every_choice_costs(student, reference, rng):
     assert_best_binary(student, reference, c, A, np.array([-7]))
 
 
+@pytest.mark.weight(0.5)
+def test_solve_binary_at_the_extremes(student, reference, rng):
+    """Takes everything when all of it fits and pays, and nothing when nothing pays"""
+    c, A = rng.integers(2, 20, n := rng.size(3, 8)), rng.integers(3, 7, (1, n))
+    assert_best_binary(student, reference, c, A, A.sum(axis=1))
+    assert_best_binary(student, reference, -c, A, A.sum(axis=1))
+
+
 @pytest.mark.weight(3)
 @pytest.mark.parametrize("rows", [1, 2])
 def test_solve_qp_with_equalities(student, reference, rng, rows):
