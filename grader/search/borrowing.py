@@ -104,9 +104,9 @@ class Borrower:
                 case _:
                     continue
             for new in self._readings(node):
-                for site in places:
-                    if self._is_ready(new, site):
-                        yield spliced(kind, 3, site.node, site.slot, [new], 0)
+                ready = [site for site in places if self._is_ready(new, site)]
+                for site in _places_of_a_guard(new, ready) if _is_a_plain_guard(new) else ready:
+                    yield spliced(kind, 3, site.node, site.slot, [new], 0)
                 last = scope.editable[-1]
                 if not isinstance(last, ast.Return):
                     end = Slot(scope.owner, "body", scope.owner.body.index(last) + 1)
@@ -216,6 +216,20 @@ def _returns_the_answer(branch: ast.If, scope: Scope) -> bool:
     """A branch that does the task's main work would pass over the student's code, and show nothing about it."""
     is_a_guard = branch in scope.model and len(scope.words(branch.body[0])) <= SMALL
     return isinstance(branch.body[0], ast.Return) and not is_a_guard
+
+
+def _is_a_plain_guard(node: ast.stmt) -> bool:
+    match node:
+        case ast.If(body=[ast.Raise() | ast.Return(ast.Constant())]):
+            return True
+    return False
+
+
+def _places_of_a_guard(guard: ast.If, places: list[Site]) -> list[Site]:
+    """It would serve almost anywhere. So it goes where the student has tried to make one, or else first."""
+    ending = type(guard.body[0])
+    attempts = [site for site in places if _is_a_plain_guard(site.node) and type(site.node.body[0]) is ending]
+    return [*attempts, *places[:1]] if attempts[1:] else attempts or places[:1]
 
 
 def _definitions(body: list[ast.stmt], variable: str) -> list[ast.AST]:

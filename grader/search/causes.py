@@ -11,6 +11,7 @@ from grader.records import Cause, Finding, PartResult, Result
 SLIPS = {
     "argument": "the arguments of a call",
     "axis": "which axis is used",
+    "best": "a best value so far that is compared here, but not brought up to date",
     "branch": "the choice between `if`, `elif` and `while`",
     "brackets": "where the brackets stand",
     "call": "a method that is named but not called",

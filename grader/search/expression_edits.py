@@ -127,6 +127,8 @@ def changes_to(site: Site, scope: Scope) -> Iterator[Change]:
             yield "order", 2, changed(node, values=[values[-1], *values[:-1]])
         case ast.UnaryOp(op, operand):
             yield "logic" if isinstance(op, ast.Not | ast.Invert) else "sign", 1, operand
+            if isinstance(op, ast.Invert):  # Of integers, it flips every bit.
+                yield "logic", 1, filled("1 - it", operand)
             if isinstance(op, ast.Not):
                 yield "condition", 2, filled("it is None", operand)
         case ast.IfExp(_, body, orelse):
@@ -304,6 +306,7 @@ def _alike(word: str, scope: Scope) -> list[str]:
 def _subscripts(node: ast.Subscript, scope: Scope) -> Iterator[Change]:
     yield "index", 2, node.value
     yield "index", 2, node.slice
+    yield from (("name", 2, name(each)) for each in scope.computed)
     if isinstance(node.value, ast.Attribute) and node.value.attr == "shape":
         return
     if isinstance(node.slice, ast.Constant) and node.slice.value == 0:
@@ -363,6 +366,8 @@ def _additions(site: Site, scope: Scope) -> Iterator[Change]:
         yield "loop", 2, filled("enumerate(it)", node)
         yield "loop", 2, filled("range(it)", node)
         yield "copy", 2, filled("list(it)", node)
+        yield "order", 1, filled("sorted(it)", node)
+        yield "order", 2, filled("list(it)[::-1]", node)
     if is_whole and isinstance(parent, ast.AugAssign):
         yield "type", 2, filled("(it,)", node)
     if is_whole and isinstance(parent, ast.Return) and is_empty(node):

@@ -19,6 +19,7 @@ def statement_edits(scope: Scope) -> Iterator[Edit]:
                 yield spliced(kind, rank, site.node, site.slot, new)
             yield from _with_neighbours(site, scope)
             yield from _out_of_block(site)
+            yield from _new_best(site)
         elif isinstance(site.node, ast.Tuple) and isinstance(site.node.ctx, ast.Store):
             yield Edit("order", 1, [site.node], [(site.slot, changed(site.node, elts=site.node.elts[::-1]))])
         elif isinstance(site.node, ast.Name) and isinstance(site.node.ctx, ast.Store):
@@ -134,6 +135,18 @@ def _out_of_block(site: Site) -> Iterator[Edit]:
             test = last.value if found else ast.UnaryOp(ast.Not(), last.value)
             loop = changed(node, body=[*node.body[:-1], ast.If(test, [ast.Return(ast.Constant(found))], [])])
             yield spliced("early_return", 2, last, site.slot, [loop, ast.Return(ast.Constant(not found))])
+
+
+def _new_best(site: Site) -> Iterator[Edit]:
+    """A value is compared with the best so far, which is then not brought up to date."""
+    match site.node:
+        case ast.If(ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]), body) as node:
+            for best, value in ((left, right), (right, left)):
+                if isinstance(best, ast.Name):
+                    update = ast.Assign([changed(best, ctx=ast.Store())], value)
+                    leaves = isinstance(body[-1], ast.Break | ast.Continue | ast.Return)
+                    new = [node, update] if leaves else [changed(node, body=[update, *body])]
+                    yield spliced("best", 1, node, site.slot, new)
 
 
 def _results(scope: Scope) -> list[ast.expr]:

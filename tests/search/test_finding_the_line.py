@@ -115,6 +115,18 @@ def test_a_line_that_feeds_the_edited_one_is_shown_too_where_it_can_be_mended():
         )
 
 
+def test_a_guard_that_would_serve_anywhere_is_shown_at_the_attempt_to_make_it():
+    code = """import numpy as np
+def fit_line(x, y):
+    spread = x.std()
+    if spread == 0:
+        raise ValueError("constant")
+    slope = np.mean((x - x.mean()) * (y - y.mean())) / spread**2
+    return y.mean() - slope * x.mean(), slope"""
+    with searching(Course(BUNDLE), "simple_regression") as search:
+        assert lines(task(search({"simple_regression.py": code.encode()}), "fit_line")) == ["if spread == 0:"]
+
+
 def test_a_helper_that_passed_its_own_checks_is_named(search):
     result = search(work(is_large="def is_large(x):\n    return x > 10"))
     assert task(result, "is_large").status == "passed"
