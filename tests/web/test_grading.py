@@ -177,7 +177,9 @@ def test_a_killed_server_grades_what_was_waiting_once_and_a_backup_serves(tmp_pa
         with pytest.raises(OSError, match="422"):
             urlopen(request)
         with socket.create_connection(("127.0.0.1", int(port))) as connection:
-            connection.sendall(b"POST /api/hw/attempts HTTP/1.1\r\nContent-Length: 900000000\r\n\r\n")
+            connection.sendall(
+                b"POST /api/hw/attempts HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 900000000\r\n\r\n"
+            )
             assert b" 413 " in connection.recv(100)
 
         link = CliRunner().invoke(main, ["serve", "link", "Ann Example", "--out", "copy"]).output.strip()
