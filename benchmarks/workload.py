@@ -77,7 +77,8 @@ WRONG = {
         "Ridge(alpha=alpha).fit(X, y).coef_",
     ],
 }
-ENDLESS = "$ = 0\nwhile $ < len(df):\n    $ = $ * 2\n$"
+# This loop never repeats a state, so only the time limit stops it: the dearest kind.
+ENDLESS = "$ = 0\nwhile $ < len(df):\n    $ = $ - 1\n$"
 _NAMES = ["tmp", "part", "step", "work", "aux", "first", "inner", "piece", "helper", "value", "stuff", "mid"]
 
 
