@@ -43,7 +43,7 @@ class Budget:
 
 
 class Bench:
-    """To a trial, it is the student. `fresh` gives inputs that no grade rests on, to confirm an edit."""
+    """To a trial, it is the student. `fresh` gives other trials, to confirm an edit."""
 
     def __init__(
         self,

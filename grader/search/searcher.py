@@ -86,7 +86,7 @@ class Searcher:
 
         def passes_with(*stand_ins: Task) -> bool:
             names = [*followed, *(each.name for each in stand_ins)]
-            with self._bench(suspect, task, names, budget) as bench:
+            with self._bench(suspect, task, names, failed, budget) as bench:
                 return bench.load() and bench.passes(bench.trials)
 
         # Earlier tasks come first, as a later helper may only pass on their fault.
@@ -94,7 +94,7 @@ class Searcher:
             if helpers[1:] and not passes_with(helper):
                 continue
             line = None
-            with suppress(GiveUp), self._bench(suspect, helper, followed, budget) as bench:
+            with suppress(GiveUp), self._bench(suspect, helper, followed, failed, budget) as bench:
                 line = self._in_the_code(bench, helper)
             definitions = [
                 each.node for each in suspect.statements.values() if each.binds & helper.answer_names
@@ -102,7 +102,7 @@ class Searcher:
             nodes = [suspect.number_of(node) for node in definitions[-1:] if node]
             finding, edit = line or (Finding(kind="helper", key=_key(helper.name), nodes=nodes), "")
             return replace(finding, helper=self._topic.part(helper).title), edit
-        with self._bench(suspect, task, [*followed, *wrong], budget) as bench:
+        with self._bench(suspect, task, [*followed, *wrong], failed, budget) as bench:
             found = self._in_the_code(bench, task)
         titles = [self._topic.part(each).title for each in helpers if each.name in wrong]
         return found and (replace(found[0], mended_first=titles), found[1])
@@ -137,22 +137,39 @@ class Searcher:
         return None
 
     @contextmanager
-    def _bench(self, suspect: Suspect, edited: Task, stand_ins: list[str], budget: Budget) -> Iterator[Bench]:
-        """An edit to a helper must also pass the helper's own checks."""
+    def _bench(
+        self, suspect: Suspect, edited: Task, stand_ins: list[str], failed: set[str], budget: Budget
+    ) -> Iterator[Bench]:
+        """An edit to a helper must also pass the helper's own checks, and break no task that shares its code."""
         task, others = suspect.task, (each for each in self._topic.tasks if each is not edited)
         beyond = {name for each in others for name in each.answer_names} - edited.answer_names
         draft = Draft(suspect, self._model(task.name, edited.name), edited.answer_names, beyond)
         names = dict.fromkeys([task.name] if self._topic.is_notebook else [task.name, edited.name])
         trials = [trial for name in names for trial in self._suite.scored[name]]
-        with self._session(suspect, stand_ins) as session:
-            yield Bench(
-                session, draft, trials, lambda: [each for name in names for each in self._fresh(name)], budget
-            )
+        sharers = [each for each in self._sharers(suspect, draft, edited) if each.task.name not in failed]
+        kept = [trial for each in sharers for trial in self._suite.scored[each.task.name]]
+
+        def confirming() -> list[Trial]:
+            return [*kept, *(each for name in names for each in self._fresh(name))]
+
+        with self._session(suspect, stand_ins, sharers) as session:
+            yield Bench(session, draft, trials, confirming, budget)
+
+    def _sharers(self, suspect: Suspect, draft: Draft, edited: Task) -> Iterator[Suspect]:
+        """A script's other functions that use some of the code which may be edited, but not the task itself."""
+        for other in () if self._topic.is_notebook else self._topic.checked_tasks:
+            if other.kind == "function":
+                theirs = Suspect(suspect.program, other, self._asked[other.name], ())
+                used = theirs.statements.values()
+                if any(each.is_definition and each.node in draft.tree.body for each in used) and not any(
+                    each.binds & (edited.answer_names | suspect.task.answer_names) for each in used
+                ):
+                    yield theirs
 
     @contextmanager
-    def _session(self, suspect: Suspect, stand_ins: list[str]) -> Iterator[Session]:
+    def _session(self, suspect: Suspect, stand_ins: list[str], sharers: list[Suspect]) -> Iterator[Session]:
         """Nothing that its child says is shown to anyone."""
-        program, suite = suspect.alone(), self._suite
+        program, suite = suspect.alone(*sharers), self._suite
         with ExitStack() as stack:
             reference = stack.enter_context(Session(self._launcher, self._reference.copy(), self._limits))
             answers, helpers = ReferenceHelpers(reference, self._topic, self._limits), None

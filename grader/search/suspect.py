@@ -103,11 +103,11 @@ class Suspect:
                 digest.update(f"{name!a}:{len(content)}:".encode() + content)
         return digest.hexdigest()
 
-    def alone(self) -> Program:
-        """A program that runs these statements, and nothing else."""
+    def alone(self, *others: "Suspect") -> Program:
+        """A program that runs these statements and those of the others, and nothing else."""
         program = self.program.copy()
         for step, each in enumerate(program.steps):
-            if step not in self.statements:
+            if not any(step in suspect.statements for suspect in (self, *others)):
                 program.steps[step] = replace(each, code=b"", replaces=[], restores=[], is_quick=True)
         return program
 

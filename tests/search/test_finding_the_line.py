@@ -134,6 +134,14 @@ def test_a_helper_that_passed_its_own_checks_is_named(search):
     assert lines(task(result, "count_large")) == ["return x > 10"]
 
 
+def test_an_edit_that_breaks_another_task_is_not_believed(search):
+    shared = "def before(a, b):\n    return a < b\ndef is_large(x):\n    return not before(x, 10)"
+    position = "def position(x, items):\n    return sum(before(x, item) for item in items)"
+    count = "def count_large(items):\n    return len([item for item in items if not before(item, 10)])"
+    result = search(work(is_large=shared, count_large=count, position=position))
+    assert lines(task(result, "position")) == ["return sum(before(x, item) for item in items)"]
+
+
 def test_where_no_edit_mends_it_the_first_wrong_value_is_found(search):
     code = """def spread(x):
     n = len(x)
