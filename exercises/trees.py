@@ -105,7 +105,7 @@ def prune(tree: dict[str, Any], X_val: np.ndarray, y_val: np.ndarray) -> dict[st
 
     >>> tree = {"value": 6.0, "feature": 0, "threshold": 3.0}
     >>> tree |= {"left": {"value": 4.0}, "right": {"value": 10.0}}
-    >>> prune(tree, np.array([[1.0], [5.0]]), np.array([5.0, 7.0]))  # The SSE falls from 10 to 2.
+    >>> prune(tree, np.array([[1.0], [5.0]]), np.array([5.0, 7.0]))  # SSE: split 10, leaf 2.
     {'value': 6.0}
     """
     raise NotImplementedError

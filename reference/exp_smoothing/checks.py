@@ -83,7 +83,9 @@ def test_best_alpha_on_wandering_levels(student, reference, rng, noise):
     def is_telling(x, grid):
         best = solution.best_alpha(x, grid)
         wrong = mistakes.absolute_errors(x, grid), mistakes.first_error_wraps(x, grid)
-        return grid.min() < best < grid.max() and best not in wrong
+        # Most wrong methods drift to the largest alpha, where they could not be told apart.
+        is_apart = noise == 1 or mistakes.sum_squared(x, grid) not in (best, grid.max())
+        return grid.min() < best < grid.max() and best not in wrong and is_apart
 
     arguments = redrawn(draw, is_telling)
     assert student.best_alpha(*arguments) == close_to(reference.best_alpha(*arguments))

@@ -70,6 +70,11 @@ def absolute_errors(x: np.ndarray, grid: np.ndarray) -> float:
     return min(grid, key=lambda alpha: np.abs(x[1:] - solution.ses(x, alpha)[:-1]).sum())
 
 
+@mistake("best_alpha", says="You square the sum of the errors, in which they cancel. Square each one first.")
+def sum_squared(x: np.ndarray, grid: np.ndarray) -> float:
+    return min(grid, key=lambda alpha: np.sum(x[1:] - solution.ses(x, alpha)[:-1]) ** 2)
+
+
 @mistake("best_alpha", says="You return the position in the grid. Return the alpha that stands there.")
 def position_in_grid(x: np.ndarray, grid: np.ndarray) -> int:
     return list(grid).index(solution.best_alpha(x, grid))

@@ -73,7 +73,7 @@ def standardize(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.nda
     (array([[-1.0, 0.0], [1.0, 0.0]]), array([[3.0, 2.0]]))
     """
     means, sds = train.mean(axis=0), train.std(axis=0)
-    sds[sds == 0] = 1
+    sds[np.ptp(train, axis=0) == 0] = 1  # Rounding can leave a constant column's SD just above 0.
     return (train - means) / sds, (test - means) / sds
 
 
