@@ -19,6 +19,7 @@ from grader.judge.trial import Trial
 from grader.sandbox.parent.supervision import Stopped
 from grader.sandbox.protocol.messages import PROBE, Answer, CallBack
 from grader.search.bench import RUN_SECONDS, Bench
+from grader.search.data_flow import only_convert
 from grader.search.scope import Scope
 from grader.search.trees import Edit, Function, Slot, name, read_names, root_of, set_names, statement, walk
 
@@ -61,7 +62,7 @@ def first_astray(
             later == variable and hasattr(block, "body") for block, later in stages[number + 1 :]
         )
         model = seen[0][1] if seen and not is_a_start else {}
-        answers = [key for key in model if _is_same(model[key], model.get(ANSWER))]
+        answers = [key for key in model if _is_the_answer(model[key], model.get(ANSWER))]
         keys = [
             key
             for key in ([ANSWER] * (ANSWER in model) if variable == ANSWER else model)
@@ -80,9 +81,9 @@ def first_astray(
                 # The answer itself would also make up for a way out that was wrongly not taken.
                 if swaps[stage] in answers:
                     blamed.update(filter(_may_leave, body[: body.index(node)]))
-                    # Or, after a loop that is right, for a last step that was left out or done wrongly.
-                    later = body[body.index(node) + 1 :] if hasattr(node, "body") else []
-                    blamed.update(each for each in later if variable in read_names(each))
+                    # Or for later steps that are wrong, or for one that was left out after a loop.
+                    readers = [each for each in body[body.index(node) + 1 :] if variable in read_names(each)]
+                    blamed.update(readers if hasattr(node, "body") or not only_convert(readers) else ())
                 is_narrow = len(blamed) <= MOST_LINES_BLAMED + len(swaps) - 1 and len(blamed) < len(body)
                 return Astray([each for each in body if each in blamed], swaps[stage]) if is_narrow else None
         is_fixed = isinstance(node, ast.Assign) and not set(read_names(node)) & set(scope.names)
@@ -241,6 +242,12 @@ def _probe(*arguments: ast.expr) -> ast.expr:
 def _noted(key: int | str, variable: str) -> ast.stmt:
     """The variable may be one that a branch or loop has not set."""
     return statement(f"try: {PROBE}({key!r}, {variable})\nexcept Exception: pass")
+
+
+def _is_the_answer(value: Any, answer: Any) -> bool:
+    with suppress(Exception):
+        return set(value) == answer if isinstance(answer, set) else _is_same(value, answer)
+    return False
 
 
 def _is_same(own: Any, theirs: Any) -> bool:

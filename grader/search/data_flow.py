@@ -26,10 +26,15 @@ def returning_at_once(tree: ast.Module, edit: Edit) -> Edit | None:
             match node:
                 case ast.Assign([ast.Name(variable)], value) if edit.blames[0] in walk(value):
                     readers = [each for each in function.body[end:] if variable in read_names(each)]
-                    if not _CONVERSIONS.issuperset(words_in(readers)):
+                    if not only_convert(readers):
                         body = [*function.body[:end], ast.Return(name(variable))]
                         return Edit("", 0, [node], [(Slot(function, "body"), body)])
     return None
+
+
+def only_convert(statements: list[ast.stmt]) -> bool:
+    """Whether they do no more than pass a value on, perhaps as another type."""
+    return _CONVERSIONS.issuperset(words_in(statements))
 
 
 def _head(node: ast.AST) -> Iterator[ast.AST]:

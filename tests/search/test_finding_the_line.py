@@ -151,6 +151,26 @@ def test_where_no_edit_mends_it_the_first_wrong_value_is_found(search):
     assert lines(task(search(work(spread=code)), "spread")) == ["middle = (x.max() + x.min()) / 2"]
 
 
+def test_a_right_line_is_not_blamed_because_the_answer_would_serve_in_its_place():
+    code = """import numpy as np
+from scipy import stats
+def tests(X, y):
+    design = np.ones((len(y), X.shape[1] + 1))
+    design[:, 1:] = X
+    inverse = np.linalg.inv(design.T @ design)
+    theta, left = inverse @ design.T @ y, len(y) - design.shape[1]
+    errors = np.sqrt(inverse.diagonal() * np.sum((y - design @ theta) ** 2) / left)
+    return 2 * stats.t.sf(abs(theta / errors), left)
+def significant_features(df, target, alpha):
+    names = [name for name in df if name != target]
+    X = df[names].to_numpy()
+    y = df[target].to_numpy()
+    return {name for name, p in zip(names, tests(X, y)) if p < alpha}"""
+    with searching(Course(BUNDLE), "regression_inference") as search:
+        part = task(search({"regression_inference.py": code}), "significant_features")
+    assert code.splitlines()[-1].strip() in lines(part)
+
+
 def test_an_edit_that_fits_only_the_checks_is_not_believed(search):
     code = "def position(x, items):\n    answers = {5: 1, 7: 2, 42: 4, 0: 0}\n    return answers.get(x, 0)"
     assert "small change" not in getattr(task(search(work(position=code)), "position").cause, "text", "")
