@@ -31,7 +31,7 @@ from grader.search.draft import Draft
 from grader.search.mending import Mend, Mender
 from grader.search.scope import words_in
 from grader.search.suspect import Suspect
-from grader.search.trees import Edit, line_of
+from grader.search.trees import Edit, line_of, read_names
 
 MOST_NODES = 3000  # More code than this has too many edits to try.
 MOST_VARIED = 100
@@ -121,7 +121,7 @@ class Searcher:
                 if mend.needs_all or len(mend.edits) <= MOST_EITHER
                 else None
             )
-        for scope in bench.draft.scopes():
+        for scope in (scopes := bench.draft.scopes()):
             values_for: Callable[[bytes], Values]
             if isinstance(scope.owner, ast.Module) and task.kind != "function":
                 values_for = lambda request: self._variables(task.name)  # noqa: E731
@@ -130,8 +130,15 @@ class Searcher:
             else:
                 continue
             if task is suspect.task and (astray := first_astray(bench, scope, failing, values_for)):
-                nodes = [suspect.number_of(node) for node in astray.statements]
-                kind = "block" if any(hasattr(node, "body") for node in astray.statements) else "astray"
+                # The slip may as well be in a function of the student's own that those statements call.
+                called = read_names(*astray.statements)
+                helpers = (each.owner for each in scopes if each is not scope)
+                blamed = [
+                    *(each for each in helpers if getattr(each, "name", "") in called),
+                    *astray.statements,
+                ]
+                nodes = sorted({suspect.number_of(node) for node in blamed})
+                kind = "block" if any(hasattr(node, "body") for node in blamed) else "astray"
                 key = _key("astray", astray.value)
                 return Finding(kind=kind, key=key, relation="among" if nodes[1:] else "one", nodes=nodes), ""
         return None

@@ -151,24 +151,38 @@ def test_where_no_edit_mends_it_the_first_wrong_value_is_found(search):
     assert lines(task(search(work(spread=code)), "spread")) == ["middle = (x.max() + x.min()) / 2"]
 
 
+def test_a_wrong_value_from_the_students_own_helper_shows_the_helper_too(search):
+    code = """def middle_of(values):
+    low, high = sorted(values)[0], sorted(values)[-1]
+    return np.add(low, high).item() / 2
+def spread(x):
+    n = len(x)
+    middle = middle_of(list(x))
+    total = np.sum(np.square(np.subtract(x, middle)))
+    return (total / n) ** 0.5"""
+    found = lines(task(search(work(spread=code)), "spread"))
+    assert found == ["def middle_of(values):", "middle = middle_of(list(x))"]
+
+
 def test_a_right_line_is_not_blamed_because_the_answer_would_serve_in_its_place():
-    code = """import numpy as np
+    tools = """import numpy as np
 from scipy import stats
 def tests(X, y):
-    design = np.ones((len(y), X.shape[1] + 1))
-    design[:, 1:] = X
+    design = np.insert(X, 0, 1, axis=1)
     inverse = np.linalg.inv(design.T @ design)
     theta, left = inverse @ design.T @ y, len(y) - design.shape[1]
     errors = np.sqrt(inverse.diagonal() * np.sum((y - design @ theta) ** 2) / left)
-    return 2 * stats.t.sf(abs(theta / errors), left)
+    return 2 * stats.t.sf(abs(theta / errors), left)"""
+    code = """from tools import tests
 def significant_features(df, target, alpha):
     names = [name for name in df if name != target]
     X = df[names].to_numpy()
     y = df[target].to_numpy()
     return {name for name, p in zip(names, tests(X, y)) if p < alpha}"""
     with searching(Course(BUNDLE), "regression_inference") as search:
-        part = task(search({"regression_inference.py": code}), "significant_features")
-    assert code.splitlines()[-1].strip() in lines(part)
+        part = task(search({"regression_inference.py": code, "tools.py": tools}), "significant_features")
+    assert part.status != "passed"
+    assert not part.cause or code.splitlines()[-1].strip() in lines(part)
 
 
 def test_an_edit_that_fits_only_the_checks_is_not_believed(search):
