@@ -65,6 +65,11 @@ def test_fit_logistic_on_overlapping_classes(student, reference, rng, columns):
         is_sharp = np.linalg.eigvalsh(design.T * (p * (1 - p)) @ design / len(y)).min() > 0.04
         if is_sharp and np.abs(theta[1:]).max() > 0.7:
             break
+    if columns == 1:
+        # With no coefficient above 0, a test for convergence that forgets `abs` stops at the first step.
+        if theta[0] > 0:
+            y, theta = 1 - y, -theta
+        X, theta = X * -np.sign(theta[1]), -np.abs(theta)
     assert student.fit_logistic(X, y) == close_to(theta, rtol=0, atol=0.01)
 
 
