@@ -15,7 +15,7 @@ from grader.feedback.explaining import explained, task_result
 from grader.feedback.finding import Failure, find_example
 from grader.feedback.load_notes import load_notes, why_undefined
 from grader.feedback.other_rows import Failed, OtherRows
-from grader.feedback.variables import set_again
+from grader.feedback.variables import about_its_statements
 from grader.judge.follow_through import ReferenceHelpers
 from grader.judge.suite import Suite, TrialOutcomes
 from grader.records import Note, PartResult
@@ -192,8 +192,8 @@ class FileGrader:
                     if exposed and not result.mistake:
                         advice = f"An example would give away the answer to {' and '.join(exposed)}. Mend that first."
                         result = replace(result, feedback=f"{result.feedback} {advice}".strip())
-                    if not result.mistake and (again := set_again(task, program)):
-                        result = replace(result, feedback=f"{result.feedback} {again}".strip())
+                    if not result.mistake and (why := about_its_statements(task, program)):
+                        result = replace(result, feedback=f"{result.feedback} {why}".strip())
                     if result.place is None and task.name in program.defined:
                         result = replace(result, place=program.source.place(program.defined[task.name]))
                 results[task.name] = result

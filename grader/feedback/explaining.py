@@ -95,8 +95,9 @@ def explained(
         advice = f"Mend {helpers} first: until then this call may give you something else."
         example = replace(example, explanation=f"{example.explanation} {advice}")
     # Where the code stopped says more than a wrong value does.
-    line = next((outcome.line for _, outcome in (*open_failures, *failures) if outcome.line), None)
     stop = next((outcome.stopped for _, outcome in failures if outcome.stopped), None)
+    lines = (stop.line if stop else None, *(outcome.line for _, outcome in (*open_failures, *failures)))
+    line = next(filter(None, lines), None)
     feedback = mistake.says if mistake else stop.text if stop else ""
     if not feedback and task.kind in ("variable", "cells") and suite.reference is not None:
         feedback = safely(lambda: about_the_value(task, by_trial)) or ""

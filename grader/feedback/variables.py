@@ -21,6 +21,7 @@ from grader.judge.suite import TrialOutcomes
 from grader.judge.trial import Trial
 from grader.sandbox.parent.program import Program
 from grader.sandbox.protocol.messages import Returned
+from grader.submission.statements import Statement
 
 MOST_COLUMNS = 8
 MOST_BYTES = 100_000  # No pattern is sought in a larger answer.
@@ -67,16 +68,35 @@ def about_the_value(task: Task, by_trial: TrialOutcomes) -> str:
     return " ".join(dict.fromkeys(filter(None, told)))
 
 
-def set_again(task: Task, program: Program) -> str:
-    """In a script only the last value counts, which surprises a student who has used the name again."""
+def about_its_statements(task: Task, program: Program) -> str:
+    """Why a script's variable may not hold the value that the student expects: only the last one counts."""
+    if task.kind != "variable":
+        return ""
+    for step, stop in program.stops:
+        if task.name in (statement := program.statements[step]).binds | statement.alters:
+            place = program.source.place(statement.line)
+            return (
+                f"`{task.name}` lacks the work of the statement at {place}, which was left out. {stop.text}"
+            )
     setters = [each for each in program.statements if task.name in each.binds and not each.is_stub]
-    if task.kind != "variable" or len(setters) < 2:
+    if len(setters) < 2 or _builds_up(task.name, setters[-1]):
         return ""
     first, last = (program.source.place(each.line) for each in (setters[-2], setters[-1]))
     return (
         f"`{task.name}` is set at {first} and again at {last}. Only its last value is graded, "
         "so if the earlier one is your answer, use another name further down."
     )
+
+
+def _builds_up(name: str, statement: Statement) -> bool:
+    """Whether it is a loop that goes on from the earlier value, which is no second use of the name."""
+    match statement.node:
+        case ast.For(target=ast.Name(counter)) if counter == name:
+            return False
+        case ast.For() | ast.While() as loop:
+            updated = (node.target for node in ast.walk(loop) if isinstance(node, ast.AugAssign))
+            return name in statement.reads or name in map(ast.unparse, updated)
+    return False
 
 
 def _what_differs(got: Any, expected: Any, *, is_small: bool) -> str:

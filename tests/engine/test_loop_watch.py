@@ -4,7 +4,7 @@ import pytest
 
 from tests.engine.helpers import CONFIG, FULL, grading, scores, script, task, told, write_course
 
-PROVED = "keeps repeating the same steps"
+PROVED = "keep repeating"
 # Whatever ends these loops changes out of sight, and not before the loop has been watched.
 SOON = "0.15"
 HIDDEN = {
@@ -39,6 +39,8 @@ HIDDEN = {
         "n = 0\ndone = lambda: n > 2_000_000\nwhile not done():\n    n += 1",
     ),
     "a tally by another name": ("", "seen = same = []\nwhile len(same) < 3_000_000:\n    seen.append(0)"),
+    "a count that the condition reads": ("", "n = 0\nwhile n < 3_000_000:\n    n = n + 1"),
+    "a sum of another variable": ("", "n = m = 0\nwhile n < 3_000_000:\n    m += 1\n    n = m + 1"),
     "an outer for": ("", "for i in [0] * 3000:\n    while i < 1:\n        i += sum(range(5000))"),
     "an inner for": ("", "while x is not None:\n    for i in [0] * 6_000_000:\n        pass\n    break"),
     "a generator's consumer": (
@@ -64,6 +66,10 @@ def grade(tmp_path_factory):
     ("before", "body"),
     [
         ("", "at = total = 0\nwhile at < len(x):\n    total += x[at]"),
+        (
+            "",
+            "at, turns, found = 0, 0, []\nwhile at < len(x):\n    turns = turns + 1\n    found.insert(0, at)",
+        ),
         ("", "found = []\nwhile True:\n    found.append(x[0])\n    print(x)"),
         (
             "def flip(x):\n    return -np.sort(x)[::-1]",
@@ -80,6 +86,15 @@ def test_a_loop_that_repeats_itself_is_stopped_at_its_line(grade, before, body):
     assert scores(result) == FULL | {"mean": 0}
     assert PROVED in told(result, "mean")
     assert task(result, "mean").place.code.startswith("while ")
+    assert not [note for note in result.notes if note.kind == "limit"]
+
+
+def test_a_loop_that_runs_to_the_limit_is_shown_and_not_the_helper_that_it_calls(tmp_path):
+    helper, body = "def busy():\n    return sum(range(50_000))", "n = 1\nwhile n > 0:\n    n += busy()"
+    with grading(write_course(tmp_path)) as grade:
+        result = grade(script(helper, mean=body))
+    assert task(result, "mean").place.code == "while n > 0:"
+    assert [note for note in result.notes if note.kind == "limit"]
 
 
 @pytest.mark.parametrize("cause", HIDDEN)

@@ -43,6 +43,18 @@ def test_a_name_that_is_used_again_is_pointed_out(club):
     assert part.place.code == "mean_price = sales.head()"
 
 
+def test_a_loop_that_adds_up_is_no_second_use_of_the_name(club):
+    code = "mean_price = 0\nfor price in sales.price:\n    mean_price += price"
+    part = task(club(work(mean_price=code)), "mean_price")
+    assert part.status == "failed" and "again" not in part.feedback
+
+
+def test_a_loop_that_was_left_out_is_named_as_the_cause(club):
+    code = "mean_price = at = 0\nwhile at < 3:\n    mean_price += 1"
+    feedback = task(club(work(mean_price=code)), "mean_price").feedback
+    assert "line 4, which was left out" in feedback and "endless loop" in feedback
+
+
 @pytest.mark.skipif(pd.__version__ < "3", reason="Before pandas 3 such a line may work.")
 @pytest.mark.parametrize("line", ['sales["price"][0] = 9', 'sales["price"].fillna(0, inplace=True)'])
 def test_a_chained_assignment_is_pointed_out(club, line):

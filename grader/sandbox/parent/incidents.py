@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from grader.course.config import Limits
 from grader.files import printable
-from grader.sandbox.parent.supervision import Stopped, out_of_memory, scratch_bytes
+from grader.sandbox.parent.supervision import PROVED_ENDLESS, Stopped, out_of_memory, scratch_bytes
 from grader.sandbox.protocol.messages import Raised
 
 DISK_IS_FULL = "The disk that holds temporary files is full. Make room on it, or name another in TMPDIR."
@@ -31,6 +31,8 @@ class Incident(NamedTuple):
 def of_stop(stop: Stopped) -> Incident | None:
     if stop.kind == "machine":
         return Incident("machine", stop.text)
+    if stop.text == PROVED_ENDLESS:  # It is a wrong answer, which no higher limit would help.
+        return None
     if stop.kind in ("time", "waiting", "memory", "size", "crash"):
         return Incident("limit", _LIMITS.get(stop.kind, stop.text))
     return None

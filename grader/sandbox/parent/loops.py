@@ -22,9 +22,11 @@ def _described(loop: ast.While) -> Loop:
     for part in ast.walk(loop):  # A statement comes before its parts.
         match part:
             case ast.AugAssign(ast.Name() as target, ast.Add() | ast.Sub()) | ast.Expr(
-                ast.Call(ast.Attribute(ast.Name() as target, "append"))
+                ast.Call(ast.Attribute(ast.Name() as target, "append" | "insert"))
             ):
                 tallies[target] = target.id
+            case ast.Assign([ast.Name(name) as target], ast.BinOp(ast.Name() as old, ast.Add() | ast.Sub())):
+                tallies |= {target: name, old: name} if old.id == name else {}
             case ast.Name(name) | ast.Attribute(attr=name) if part not in tallies:
                 names.add(name)
     first, last = loop.body[0].lineno, loop.body[-1].end_lineno or 0

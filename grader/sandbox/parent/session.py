@@ -293,7 +293,7 @@ class Session(ExitStack):
         self._lacks_passed_files = self._is_scored and bool(self._launcher.passed)
         program, limits, observed = self.program, self._limits, self.observed
         loops = loops_in(program.statements)
-        self.child = child = Supervisor(process, limits, program.source.name, has_loops=bool(loops))
+        self.child = child = Supervisor(process, limits, program.source.name, loops=loops)
         observed.failures, observed.showable_failures = [], []
         observed.load_incidents, observed.forbidden_calls = [], []
         self._budget, self._steps_run, self._step = LoadBudget(program, limits), 0, _NOT_STARTED

@@ -15,7 +15,15 @@ import msgspec
 from grader.course.config import Limits
 from grader.sandbox.parent import background
 from grader.sandbox.parent.process import Process
-from grader.sandbox.protocol.messages import HEADER_BYTES, LOOK_SECONDS, Endless, Reply, decode_reply, frame
+from grader.sandbox.protocol.messages import (
+    HEADER_BYTES,
+    LOOK_SECONDS,
+    Endless,
+    Loop,
+    Reply,
+    decode_reply,
+    frame,
+)
 
 POLL_SECONDS = 0.05
 LOOKS_AT_LOOPS = (0.03, 0.5)  # After so much processor time. A loop may need a while to settle.
@@ -26,6 +34,7 @@ MAX_TRACEBACK_BYTES = 1 << 16
 MAX_SCRATCH_ENTRIES = 5000
 SCRATCH_FILES = 4  # The scratch folder holds this many files of the largest size.
 RESIDENT_LIBRARY_MB = 400
+PROVED_ENDLESS = "The code is in an endless loop: the values that decide whether it ends keep repeating."
 
 # The child's own loop lies under all of a student's frames, unless there are too many to list.
 _END_OF_TRACEBACK = re.compile(rb" in serve\n|\n  \.\.\.\n")
@@ -61,12 +70,12 @@ class Allowance:
 
 class Supervisor:
     def __init__(
-        self, process: Process, limits: Limits, file_name: str = "", *, has_loops: bool = False
+        self, process: Process, limits: Limits, file_name: str = "", *, loops: Sequence[Loop] = ()
     ) -> None:
         """`file_name` is that of the student's code, in which a stop is to be located."""
         self.process, self._limits, self._file_name = process, limits, file_name
         self._pending = bytearray()
-        self._has_loops = has_loops and sys.platform != "win32"
+        self._loops = loops
         self._has_spoken = False  # Until then, a signal might find it without a handler.
         self.is_alive = True
         process.connection.settimeout(POLL_SECONDS)
@@ -77,7 +86,7 @@ class Supervisor:
         self._cpu_start = self._cpu_seen = self.process.cpu_seconds()
         self._wall_start = self._wall_seen = time.monotonic()
         self._waited = self._charged = self._blocked = 0.0
-        self._looks = list(LOOKS_AT_LOOPS) if self._has_loops else []
+        self._looks = list(LOOKS_AT_LOOPS) if self._loops and sys.platform != "win32" else []
 
     @property
     def cpu_used(self) -> float:
@@ -109,10 +118,7 @@ class Supervisor:
             self.reject_reply()
         self._has_spoken = True
         if isinstance(reply, Endless):
-            self._interrupt(
-                "time",
-                "The code is in an endless loop: it keeps repeating the same steps on the same values.",
-            )
+            self._interrupt("time", PROVED_ENDLESS)
         self._check_cpu()
         return reply, content
 
@@ -206,10 +212,17 @@ class Supervisor:
             )
 
     def _interrupt(self, kind: Cause, text: str) -> NoReturn:
-        lines = self._running_lines() or [None]
-        self.stop(Stopped(kind, text, lines[0], top_line=lines[-1]))
+        lines = self._running_lines()
+        innermost, outermost = (lines[0], lines[-1]) if lines else (None, None)
+        # Which line of a loop, or of a helper that it calls, was running is chance. The nearest `while` is not.
+        loops = (
+            each.first for line in lines for each in self._loops[::-1] if each.first <= line <= each.last
+        )
+        self.stop(
+            Stopped(kind, text, next(loops, innermost) if kind == "time" else innermost, top_line=outermost)
+        )
 
-    def _running_lines(self) -> Sequence[int | None]:
+    def _running_lines(self) -> list[int]:
         """Innermost first. On this signal `faulthandler` writes them, even from inside compiled code."""
         written, deadline = b"", time.monotonic() + DYING_SECONDS
         if sys.platform != "win32":
