@@ -35,7 +35,9 @@ def test_pure_nash_of_random_games(student, reference, rng, ties):
     def is_telling(A, B):
         right = solution.pure_nash(A, B)
         slips = [mistakes.ties_missed] if ties else [mistakes.wrong_axis, mistakes.axes_exchanged]
-        return right and all(slip(A, B) != right for slip in slips)
+        # With ties, two equilibria share a row and two share a column, so neither player's first choice will do.
+        is_shared = all(len({cell[axis] for cell in right}) < len(right) for axis in (0, 1))
+        return right and (is_shared or not ties) and all(slip(A, B) != right for slip in slips)
 
     A, B = redrawn(draw, is_telling)
     assert student.pure_nash(A, B) == close_to(reference.pure_nash(A, B))
