@@ -265,11 +265,11 @@ def _is_only_written_down(suspect: Suspect) -> bool:
 
 
 def _finding(mend: Mend, suspect: Suspect) -> Finding:
-    first, *others = mend.edits
+    first, *others = sorted(mend.edits, key=lambda edit: min(map(line_of, edit.blames)))  # As they are shown.
     blamed = {line_of(node): node for edit in mend.edits for node in edit.blames}
     return Finding(
         kind=first.kind,
-        key=_key(*sorted(_gist(edit) for edit in (mend.edits if mend.needs_all else [first]))),
+        key=_key(*sorted(_gist(edit) for edit in (mend.edits if mend.needs_all else mend.edits[:1]))),
         relation="all" if mend.needs_all else "either" if mend.edits[1:] else "one",
         nodes=[suspect.number_of(blamed[line]) for line in sorted(blamed)],
         other_kinds=[edit.kind for edit in others],

@@ -151,6 +151,19 @@ def test_where_no_edit_mends_it_the_first_wrong_value_is_found(search):
     assert lines(task(search(work(spread=code)), "spread")) == ["middle = (x.max() + x.min()) / 2"]
 
 
+def test_two_slips_are_named_in_the_order_of_their_lines(search):
+    code = """def position(x, items):
+    found = 0
+    for at in range(len(items)):
+        if items[at] > x:
+            found = at
+            break
+    return found"""
+    part = task(search(work(position=code)), "position")
+    assert lines(part) == ["found = 0", "if items[at] > x:"]
+    assert part.cause.text.endswith(", and at the comparison.")
+
+
 def test_a_wrong_value_from_the_students_own_helper_shows_the_helper_too(search):
     code = """def middle_of(values):
     low, high = sorted(values)[0], sorted(values)[-1]
