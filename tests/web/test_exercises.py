@@ -128,8 +128,11 @@ def test_an_endless_loop_gives_way_and_a_student_has_one_run_at_a_time(server):
         assert press(other, FREE, "check", RIGHT).json["passed"]
         os.kill(looper, signal.SIGABRT)  # Beside other tests, it might wait long for its share of spare time.
         assert "begun" in looping.result().json["panel"]
-    reply = press(student, FREE, "check", ENDLESS).json
+    counting = "def average(values):\n    n = 1\n    while n:\n        n += 1\n"
+    reply = press(student, FREE, "check", counting).json
     assert "endless loop" in reply["panel"] and reply["search"] is None
+    # One that is proved endless has reached no limit, so a search of it is quick.
+    assert press(student, FREE, "check", ENDLESS).json["search"] == "average"
 
 
 def test_each_student_has_a_rate_limit_which_leaves_drafts_alone(server, monkeypatch):
