@@ -153,7 +153,7 @@ class Searcher:
         draft = Draft(suspect, self._model(task.name, edited.name), edited.answer_names, beyond)
         names = dict.fromkeys([task.name] if self._topic.is_notebook else [task.name, edited.name])
         trials = [trial for name in names for trial in self._suite.scored[name]]
-        sharers = [each for each in self._sharers(suspect, draft, edited) if each.task.name not in failed]
+        sharers = list(self._sharers(draft, edited, failed))
         kept = [trial for each in sharers for trial in self._suite.scored[each.task.name]]
 
         def confirming() -> list[Trial]:
@@ -162,16 +162,17 @@ class Searcher:
         with self._session(suspect, stand_ins, sharers) as session:
             yield Bench(session, draft, trials, confirming, budget)
 
-    def _sharers(self, suspect: Suspect, draft: Draft, edited: Task) -> Iterator[Suspect]:
-        """A script's other functions that use some of the code which may be edited, but not the task itself."""
+    def _sharers(self, draft: Draft, edited: Task, failed: set[str]) -> Iterator[Suspect]:
+        """A script's functions that passed, and use some of the code which may be edited, but not the task itself."""
+        own_names = edited.answer_names | draft.suspect.task.answer_names
         for other in () if self._topic.is_notebook else self._topic.checked_tasks:
-            if other.kind == "function":
-                theirs = Suspect(suspect.program, other, self._asked[other.name], ())
-                used = theirs.statements.values()
-                if any(each.is_definition and each.node in draft.tree.body for each in used) and not any(
-                    each.binds & (edited.answer_names | suspect.task.answer_names) for each in used
-                ):
-                    yield theirs
+            if other.kind != "function" or other.name in failed:
+                continue
+            theirs = Suspect(draft.suspect.program, other, self._asked[other.name], ())
+            used = theirs.statements.values()
+            shares_code = any(each.is_definition and each.node in draft.tree.body for each in used)
+            if shares_code and all(own_names.isdisjoint(each.binds) for each in used):
+                yield theirs
 
     @contextmanager
     def _session(self, suspect: Suspect, stand_ins: list[str], sharers: list[Suspect]) -> Iterator[Session]:
