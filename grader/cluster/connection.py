@@ -67,6 +67,16 @@ class Scheduler:
             ) from None
 
 
+def disconnect(client: "Client") -> None:
+    """Never raises, since an error here would hide the run's own outcome."""
+    try:
+        client.close()
+    except Exception:
+        # Closing raises again whatever ended Dask's attempt to reconnect to a lost scheduler.
+        # Without this status, it would do so once more when the client is collected.
+        client.status = "closed"
+
+
 def is_private(address: str) -> bool:
     """Whether what is sent to an address is encrypted, or else never leaves the machine."""
     scheme, host = _parts(address)

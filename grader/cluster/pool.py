@@ -11,7 +11,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Generic, Self, TypeVar
 
-from grader.cluster.connection import Scheduler
+from grader.cluster.connection import Scheduler, disconnect
 from grader.cluster.on_worker import CourseBundle, benchmark_seconds, grade_remotely
 from grader.cluster.workers import LOOK_SECONDS, LOST_SCHEDULER, Workers
 from grader.course.config import Assignment
@@ -77,7 +77,7 @@ class Cluster:
     def __enter__(self) -> Self:
         with ExitStack() as resources:
             self._client = self._scheduler.connect()
-            resources.callback(self._client.close)
+            resources.callback(disconnect, self._client)
             modules = [*self._course.libraries(self._assignment), *_ALWAYS_INSTALLED]
             modules.append("distributed")  # A worker with another Dask may die at its first task.
             self._workers = Workers(self._client, self._bundle, modules, self._tell)

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from grader.cluster.connection import Scheduler
+from grader.cluster.connection import Scheduler, disconnect
 from grader.cluster.pool import Cluster
 from grader.course.secret import course_secret
 
@@ -82,7 +82,7 @@ class Machines:
         return (self.folder / "log").read_text()
 
     def close(self):
-        self.client.close()
+        disconnect(self.client)
         for process in self.processes:
             process.kill()
             process.wait()

@@ -2,12 +2,13 @@
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psutil
 import pytest
 
 from grader.errors import GraderError
-from tests.cluster.helpers import wait_until
+from tests.cluster.helpers import Machines, wait_until
 from tests.engine.helpers import FULL, scores, script, submission
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs confinement")
@@ -71,3 +72,20 @@ def test_each_submission_is_graded_once_and_by_a_fit_worker(machines, course, tm
         machines.head.kill()
         with pytest.raises(GraderError, match="connection to the scheduler was lost"):
             list(results)
+
+
+def test_a_lost_scheduler_is_named_however_reconnecting_fails(course, tmp_path, monkeypatch):
+    """Tornado raises this if a dying scheduler accepts a connection and then drops it."""
+    pytest.importorskip("distributed")
+
+    async def refuse(*_, **__):
+        raise ValueError("IOStream is not idle; cannot convert to SSL")
+
+    with (
+        closing(Machines(tmp_path / "machines")) as machines,
+        pytest.raises(GraderError, match="connection to the scheduler was lost"),
+        machines.cluster(course) as remote,
+    ):
+        monkeypatch.setattr("tornado.tcpclient.TCPClient.connect", refuse)
+        machines.head.kill()
+        list(remote.grade([(0, submission(script()))]))
