@@ -93,9 +93,8 @@ def _builds_up(name: str, statement: Statement) -> bool:
     match statement.node:
         case ast.For(target=ast.Name(counter)) if counter == name:
             return False
-        case ast.For() | ast.While() as loop:
-            updated = (node.target for node in ast.walk(loop) if isinstance(node, ast.AugAssign))
-            return name in statement.reads or name in map(ast.unparse, updated)
+        case ast.For() | ast.While():
+            return name in statement.reads
     return False
 
 

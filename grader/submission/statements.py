@@ -192,6 +192,8 @@ def _observe(part: ast.AST, statement: Statement) -> None:
 def _observe_binding(part: ast.AST, statement: Statement) -> None:
     if isinstance(part, ast.Global):
         statement.alters.update(part.names)
+    elif isinstance(part, ast.AugAssign) and isinstance(part.target, ast.Name):
+        statement.reads.add(part.target.id)
     elif isinstance(part, ast.Import | ast.ImportFrom):
         for alias in part.names:
             statement.binds.add(alias.asname or alias.name.partition(".")[0])

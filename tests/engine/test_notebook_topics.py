@@ -306,3 +306,14 @@ def test_a_change_in_place_below_its_check_counts_after_a_written_question(tmp_p
     assert index_of(work, "rides['n']") > index_of(work, 'check("q3")')
     with grading(course, "bikes") as grade:
         assert scores(grade({"bikes.ipynb": notebook(*work)})) == {"q1": 1, "q2": 0, "q3": 1}
+
+
+def test_the_seed_is_set_before_the_draws_that_a_later_cell_adds_to(tmp_path):
+    answer = "total = np.random.rand() + 1 # SOLUTION"
+    cells = ["import numpy as np", *question("q1", "## Question 1", answer, seed=7)]
+    checks = "def test_q1(student, reference):\n    assert student.total == reference.total\n"
+    course = write_bikes(tmp_path, cells, checks, "")
+    cells = changed(cells_of(course), q1="total = np.random.rand()")
+    cells.insert(index_of(cells, 'check("q1")'), ("code", "total += 1"))
+    with grading(course, "bikes") as grade:
+        assert scores(grade({"bikes.ipynb": notebook(*cells)})) == {"q1": 1}
