@@ -22,7 +22,7 @@ from grader.files import decode_text, safe_name, write_file
 from grader.judge.reference_limits import UNLIMITED
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.parent.notebook_program import prepare_notebook, read_handout
-from grader.sandbox.parent.session import IMPORT_SECONDS, LOAD_REPLY_BYTES, Session
+from grader.sandbox.parent.session import IMPORT_SECONDS, LOAD_REPLY_BYTES, Observed, Session
 from grader.sandbox.parent.supervision import Allowance, Stopped
 from grader.submission.picking import Work
 
@@ -36,6 +36,7 @@ _SETTINGS = "ASSIGNMENT CONFIG"
 class StoredDownloads(NamedTuple):
     stored: dict[str, str]  # The file beside the notebook, by URL.
     missing: dict[str, str]  # What to do, by URL.
+    libraries: set[str]  # Those that the run lacked, so that it may not have come to every download.
 
 
 def store_downloads(
@@ -51,11 +52,16 @@ def store_downloads(
 
 
 def _store_all(root: Path, topic_id: str, copies: Path | None, launcher: Launcher) -> StoredDownloads:
-    found = StoredDownloads({}, {})
+    found = StoredDownloads({}, {}, set())
     for _ in range(MAX_ROUNDS):
         course = Course(root)
         path, new = course.solution_path(topic_id), {}
-        for url in sorted(_refused_urls(course, topic_id, launcher) - found.missing.keys()):
+        observed = _run_solution(course, topic_id, launcher)
+        found.libraries.update(
+            each.text for _, each in observed.load_incidents if each.kind == "missing_library"
+        )
+        refused = {url for url in observed.downloads if re.match("https?://", url)}
+        for url in sorted(refused - found.missing.keys()):
             name = _free_name(path.parent, url)
             try:
                 write_file(path.parent / name, _copy(url, copies) if copies else _fetched(url))
@@ -72,7 +78,7 @@ def _store_all(root: Path, topic_id: str, copies: Path | None, launcher: Launche
     return found
 
 
-def _refused_urls(course: Course, topic_id: str, launcher: Launcher) -> set[str]:
+def _run_solution(course: Course, topic_id: str, launcher: Launcher) -> Observed:
     topic = course.topic(topic_id)
     work = Work({f"{topic_id}.ipynb": solution_notebook(course, topic_id).encode()})
     handout = read_handout(topic, stub_notebook(course, topic_id))
@@ -85,7 +91,7 @@ def _refused_urls(course: Course, topic_id: str, launcher: Launcher) -> set[str]
             session.begin(Allowance(IMPORT_SECONDS, LOAD_REPLY_BYTES))
     except Stopped as stop:
         raise GraderError(f"The solution of {topic_id} could not be run. {stop.text}") from None
-    return {url for url in session.observed.downloads if re.match("https?://", url)}
+    return session.observed
 
 
 def _file_name(url: str) -> str:

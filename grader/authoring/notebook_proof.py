@@ -49,6 +49,7 @@ from grader.submission.statements import examine
 
 _DISTURBING = "_disturbing"  # The name under which a child imports that module.
 _NOWHERE = "Put it beside the notebook, and add it to `files` in # ASSIGNMENT CONFIG."
+_INSTALL = "Install it beside the grader."
 _STORE = "Run: grader verify --store-downloads"
 _SHORT_DIGITS = 10  # A number with no more was typed or rounded, so every right method gives it exactly.
 
@@ -147,7 +148,7 @@ class NotebookProof:
                     is_unsure = remedy == _NOWHERE and not self._topic.has_solution
                     yield _Found(f"Cell {cell.number} {what}", remedy, "advice" if is_unsure else "problem")
                 told.add(lacks[step])
-                lacks_a_download |= remedy == _STORE
+                lacks_a_download |= remedy in (_STORE, _INSTALL)
             # A name that is missing after a failure is the same accident.
             elif self._topic.has_solution and not (has_failed and "NameError" in causes[step]):
                 remedy = "Correct it, or tag the cell raises-exception if it is meant to fail."
@@ -175,6 +176,7 @@ class NotebookProof:
                     f"imports {name}, which students do not get",
                     "Add it to `files` in # ASSIGNMENT CONFIG.",
                 )
+            return f"needs the library {incident.text}, which this machine lacks", _INSTALL
         if incident.kind == "missing_download":
             return (
                 f"makes a{incident.text[1:].rstrip('.')}, of which there is no stored copy",

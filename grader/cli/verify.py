@@ -72,10 +72,10 @@ def _store_downloads(course: Course, topics: list[str]) -> None:
     course.require_reference()
     for topic in (topic for topic in topics if course.topic(topic).is_notebook):
         try:
-            stored, missing = store_downloads(course.root, topic)
+            found = store_downloads(course.root, topic)
         except CannotConfine:  # The code is the author's own.
-            stored, missing = store_downloads(course.root, topic, confined=False)
-        for url, name in stored.items():
+            found = store_downloads(course.root, topic, confined=False)
+        for url, name in found.stored.items():
             click.echo(f"Stored {url} as reference/{topic}/{name}")
-        for url, remedy in missing.items():
+        for url, remedy in found.missing.items():
             click.echo(f"Could not store {url}: {remedy}")

@@ -124,8 +124,11 @@ def _try(stage: Path, imported: Imported, copies: Path | None, sandbox: bool) ->
     imported.libraries = missing_libraries(stage, draft.topic)
     if imported.libraries or all(question.is_manual for question in draft.questions):
         return
-    draft.downloads, imported.downloads = store_downloads(stage, draft.topic, copies, confined=sandbox)
-    if draft.has_solution:
+    draft.downloads, imported.downloads, lacked = store_downloads(
+        stage, draft.topic, copies, confined=sandbox
+    )
+    imported.libraries = sorted(lacked)  # The text does not show which of a helper's functions are called.
+    if draft.has_solution and not lacked:
         failed = failures(stage, draft.topic, sandbox=sandbox)
         imported.is_tried = not (failed and imported.downloads)
         for question in draft.questions if imported.is_tried else ():

@@ -72,7 +72,7 @@ def test_copies_can_come_from_a_folder_and_one_that_is_lacking_gets_a_remedy(sit
     (tmp_path / "copies").mkdir()
     (tmp_path / "copies/which.txt").write_text("absent.csv")
     write_topic(tmp_path / "course", site[0])
-    stored, missing = store_downloads(tmp_path / "course", "bikes", tmp_path / "copies")
+    stored, missing, _ = store_downloads(tmp_path / "course", "bikes", tmp_path / "copies")
     assert stored == {f"{site[0]}/which.txt": "downloads/which.txt"}
     assert "Save it as reference/bikes/downloads/absent.csv" in missing[f"{site[0]}/absent.csv"]
 

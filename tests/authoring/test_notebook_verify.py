@@ -4,6 +4,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
+from grader.authoring.downloads import store_downloads
 from tests.authoring.test_authoring import run
 from tests.engine.bikes import cells_of, changed, question, write_bikes
 from tests.engine.helpers import notebook
@@ -46,6 +47,20 @@ def test_files_that_students_would_lack_are_named(tmp_path):
         "Cell 3 opens absent.csv, which students do not get. Put it beside the notebook",
         "Problems: 3.",
     )
+
+
+def test_a_library_that_only_a_function_imports_is_named_and_not_the_file_that_it_would_fetch(tmp_path):
+    cells = [
+        ("raw", "# ASSIGNMENT CONFIG\nsolution: false"),
+        "def fetch(name):\n    import absent_fetcher\n    absent_fetcher.get(name)",
+        "fetch('fares.csv')",
+        "fares = open('fares.csv').read()",
+        *question("q1", "Count.", ("raw", "# PROMPT\nsize = ...")),
+    ]
+    output = verified(tmp_path, cells, "def test_q1(student):\n    assert student.size == 3\n")
+    assert_each_once(output, "Cell 3 needs the library absent_fetcher", "Problems: 1.")
+    assert "fares.csv" not in output
+    assert store_downloads(tmp_path, "bikes").libraries == {"absent_fetcher"}
 
 
 def test_a_stored_download_needs_its_server_no_more(tmp_path, monkeypatch):
