@@ -20,6 +20,8 @@ from grader.report.templates import to_svg
 
 # An LMS has none of our style sheet, and its own lets table cells touch.
 _CELL_STYLE = "border: 1px solid #999; padding: 0.25em 0.75em"
+# Moodle reads only the first number of an answer, so it takes 6/7 for 6. Canvas refuses a fraction.
+_DIGITS_ONLY = "Type it as a whole number or a decimal, not as a fraction."
 
 
 class Pairing(NamedTuple):
@@ -71,8 +73,11 @@ def lms_html(markdown: str, *, inline: bool = False) -> str:
 def prompt_html(question: Question, chart_address: str) -> str:
     html = lms_html(question.prompt)
     if question.chart:
-        html += f'<p><img src="{escape(chart_address)}" alt="{escape(question.chart.description)}"></p>'
-    if isinstance(question, Numeric | Text):
+        description = escape(question.chart.description)
+        html += f'<p><img src="{escape(chart_address)}" alt="{description}"></p><p>{description}</p>'
+    if isinstance(question, Numeric):
+        html += f"<p>{escape(question.instruction)} {_DIGITS_ONLY}</p>"
+    if isinstance(question, Text):
         html += f"<p>{escape(question.instruction)}</p>"
     if isinstance(question, Match | Order):
         html += pairing(question).legend

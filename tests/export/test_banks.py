@@ -71,6 +71,7 @@ def test_moodle_numbers_are_keyed_and_diagnosed(moodle):
             return None
 
         assert (node.get("type"), node.findtext("defaultgrade")) == ("numerical", "2")
+        assert "or a decimal, not as a fraction." in node.findtext("questiontext/text")
         assert first_match(round(pvariance(values), 2)) == ("100", "")
         assert first_match(variance(values)) == ("0", "<p>You divided by n - 1.</p>")
 
@@ -98,6 +99,7 @@ def test_moodle_other_types(moodle):
 def test_moodle_carries_its_charts(moodle):
     text = moodle["mean_from_chart 1"].find("questiontext")
     assert f'src="@@PLUGINFILE@@/{text.find("file").get("name")}"' in text.findtext("text")
+    assert re.search(r'alt="(.+)"></p><p>\1</p>', text.findtext("text"))
     assert parseString(base64.b64decode(text.findtext("file"))).documentElement.tagName == "svg"
 
 
