@@ -15,6 +15,7 @@ from sqlalchemy import Connection
 from grader.errors import GraderError
 from grader.export.grades_table import Cell, as_text, write_csv_rows
 from grader.export.sheet_points import FAULTS_LISTED, WORTH_HEADINGS, read_points
+from grader.files import printable
 from grader.gradebook.adjustments import Adjustments
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.log_rows import add_to_log
@@ -43,7 +44,7 @@ class Imported(NamedTuple):
 class _Entry(NamedTuple):
     """A row that has points."""
 
-    line: int
+    row: int
     question: MarkedQuestion
     key: str
     holder: Holder
@@ -157,14 +158,14 @@ class _Sheet:
             for key, holders in question.holders.items()
             for holder in holders
         }
-        self._faults: dict[int, str] = {}  # By line.
+        self._faults: dict[int, str] = {}  # By row.
         self._empty = 0
         self._entries: dict[tuple[str, str], _Entry] = {}
         for row in table.rows:
             try:
                 self._read(row)
             except GraderError as fault:
-                self._faults[row.line] = str(fault)
+                self._faults[row.number] = str(fault)
                 if len(self._faults) > FAULTS_LISTED:
                     raise self._refusal() from None
         self.parts = list(dict.fromkeys(part for part, _ in self._entries))
@@ -188,10 +189,10 @@ class _Sheet:
             if not wanted:
                 continue
             plan.rows += len(wanted)
-            moot += [str(entry.line) for entry in entries if entry.holder in wanted and entry.holder.why_moot]
+            moot += [str(entry.row) for entry in entries if entry.holder in wanted and entry.holder.why_moot]
             if len({entry.points for entry in entries}) > 1:
                 unlike.append(
-                    " and ".join(str(entry.line) for entry in {e.points: e for e in entries}.values())
+                    " and ".join(str(entry.row) for entry in {e.points: e for e in entries}.values())
                 )
             # A row is about the student whom it names, and the members of their team who have no row.
             named = {entry.holder for entry in entries}
@@ -215,8 +216,8 @@ class _Sheet:
         remarks = {
             f"Rows with no points were left as they were: {self._empty:,}.": self._empty,
             f"Answers that have no row, but are identical to one that has, got its mark: {unnamed:,}.": unnamed,
-            f"Identical answers got different points, each as its row says. Lines {list_some(unlike)}.": unlike,
-            f"An override, an excuse or lateness decides the grade, not the mark. Lines {list_some(moot)}.": moot,
+            f"Identical answers got different points, each as its row says. Rows {list_some(unlike)}.": unlike,
+            f"An override, an excuse or lateness decides the grade, not the mark. Rows {list_some(moot)}.": moot,
         }
         plan.remarks = [text for text, applies in remarks.items() if applies]
         return plan
@@ -244,11 +245,11 @@ class _Sheet:
                     "Empty the points, or use: grader adjust override"
                 )
             return
-        entry = _Entry(row.line, question, *self._answers[question.id, student], points, comment, version)
+        entry = _Entry(row.number, question, *self._answers[question.id, student], points, comment, version)
         first = self._entries.setdefault((question.id, student), entry)
         if (first.points, first.comment) != (points, comment):
             raise GraderError(
-                f"line {first.line} gives {student} another mark for {question.part.name}. Keep one."
+                f"row {first.row} gives {student} another mark for {question.part.name}. Keep one."
             )
 
     def _change(self, entry: _Entry, stored: StoredMark | None, rubric: MarkingRubric) -> Mark | None:
@@ -261,7 +262,7 @@ class _Sheet:
         if entry.version and entry.version != _version(entry.key, now):
             is_same_answer = entry.version.startswith(_answer_tag(entry.key))
             what = "its mark has changed" if is_same_answer else "the student's answer has changed"
-            self._faults[entry.line] = (
+            self._faults[entry.row] = (
                 f"{what} since the sheet was exported. To overrule that, empty its version."
             )
         if stored and stored.mark and same_points:
@@ -270,9 +271,15 @@ class _Sheet:
 
     def _refusal(self) -> GraderError:
         name, faults = self._table.name, sorted(self._faults.items())
-        lines = [f"{name}, line {line}: {text}" for line, text in faults[:FAULTS_LISTED]]
+        rows = {row.number: row for row in self._table.rows}
+        lines = [f"{name}, {self._label(rows[number])}: {text}" for number, text in faults[:FAULTS_LISTED]]
         more = ["There are more faults further down."] * (len(faults) > FAULTS_LISTED)
         return GraderError("\n".join(["No mark was stored.", *lines, *more]))
+
+    def _label(self, row: Row) -> str:
+        """Answers have several lines, so a row is numbered as a spreadsheet does it."""
+        about = ", ".join(filter(None, (_unquoted(row.get(self._student)), row.get(self._question))))
+        return f"row {row.number} ({printable(about, 80)})" if about else f"row {row.number}"
 
 
 def _in_force(connection: Connection, marking: Marking, part: str) -> dict[str, dict[str | None, StoredMark]]:

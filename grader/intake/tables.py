@@ -23,7 +23,8 @@ _TITLE_ROWS = 30  # How far down the headings are looked for.
 
 
 class Row(Struct, frozen=True):
-    line: int  # As an editor or spreadsheet numbers it.
+    line: int  # As an editor numbers it.
+    number: int  # As a spreadsheet does, where a cell with several lines counts once.
     cells: list[str]  # As saved. There may be fewer than there are headings.
 
     def get(self, column: int | None) -> str:
@@ -151,9 +152,9 @@ def _text_rows(name: str, content: bytes, known: set[str]) -> tuple[list[Row], s
     rows: list[Row] = []
     line = 1
     try:
-        for cells in reader:
+        for number, cells in enumerate(reader, 1):
             if any(cells):
-                rows.append(Row(line, cells))
+                rows.append(Row(line, number, cells))
             line = reader.line_num + 1
     except csv.Error:
         raise GraderError(
@@ -174,7 +175,8 @@ def _delimiter(header: str) -> str:
 def _workbook_rows(name: str, content: bytes, known: set[str], shows_percent: bool) -> list[Row]:
     try:
         sheets = [
-            [Row(line, cells) for line, cells in sheet] for sheet in read_sheets(content, shows_percent)
+            [Row(number, number, cells) for number, cells in sheet]
+            for sheet in read_sheets(content, shows_percent)
         ]
     except UnreadableWorkbook as cause:
         raise GraderError(f"{name} {cause}. Save the table as CSV (UTF-8).") from None

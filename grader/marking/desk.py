@@ -370,7 +370,7 @@ def checked_mark(mark: Mark, rubric: MarkingRubric, old: Given | None) -> Mark:
     adjustment = as_meant(mark.adjustment, old.mark.adjustment if old else Fraction(0))
     return Mark(
         items=frozenset(mark.items),
-        adjustment=within(adjustment, rubric.out_of, "an adjustment"),
+        adjustment=within(adjustment, rubric.out_of, "the points that you type"),
         comment=clean_text(mark.comment, "comment"),
         out_of=rubric.out_of,
     )

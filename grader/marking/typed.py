@@ -35,7 +35,7 @@ def within(points: Fraction, worth: Fraction, what: str) -> Fraction:
     points = as_meant(points, worth, -worth)
     if abs(points) > worth:
         raise GraderError(
-            f"The question is worth {format_points(worth)}, so {what} cannot be more than that."
+            f"The question is worth {format_points(worth)}, so {what} cannot be {format_points(points)}."
         )
     return points
 

@@ -21,7 +21,8 @@
       (sum, item) => sum + Number(item.dataset.points),
       Number(total.dataset.start) + Number(typed),
     );
-    const isChosen = (typed || one(".items [data-key]:checked")) && !Number.isNaN(points);
+    const isAllowed = Math.abs(Number(typed)) <= Number(total.dataset.most) + 0.005;
+    const isChosen = (typed || one(".items [data-key]:checked")) && isAllowed;
     total.textContent = isChosen ? +Math.min(Math.max(points, 0), total.dataset.most).toFixed(2) : "–";
   }
 

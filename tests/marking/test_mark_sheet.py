@@ -52,7 +52,7 @@ def test_a_row_moves_no_mark_that_another_student_has(room):
 
 def test_identical_answers_get_what_their_rows_say(room):
     _, [remark] = room.sheet("ann,why,1,", "bo,why,2.00E+00,")
-    assert points(room) == [1, 2, None] and "Lines 2 and 3" in remark
+    assert points(room) == [1, 2, None] and "Rows 2 and 3" in remark
 
 
 def test_points_for_one_blank_answer_go_to_no_other(room):
@@ -70,13 +70,13 @@ def test_points_for_one_blank_answer_go_to_no_other(room):
         ("cy,sum,1,", "no question that a person marks"),
         ("zed,why,1,", "zed"),
         ("di,why,1,", "no graded answer"),
-        ("ann,why,2,", "line 2 gives ann another mark"),
+        ("ann,why,2,", "row 2 gives ann another mark"),
         (",why,2,", "lacks its student"),
     ],
 )
 def test_a_faulty_row_is_named_and_nothing_is_stored(room, row, cause):
-    with pytest.raises(GraderError, match=f"line 3: .*{cause}"):
-        room.sheet("ann,why,1,", row)
+    with pytest.raises(GraderError, match=rf"row 3 \(\w*,? ?(why|sum)\): .*{cause}"):
+        room.sheet('ann,why,1,"Two\nlines"', row)
     assert points(room) == [None] * 3
 
 
