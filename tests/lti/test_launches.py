@@ -146,10 +146,10 @@ def test_a_launch_works_once_in_the_browser_that_began_it(lms, monkeypatch):
     assert "This launch was used already." in words(replay.post("/lti/launch", data=form))
     assert (lms.signed_in(other), lms.signed_in(replay)) == (None, None)
 
-    monkeypatch.setattr(launching, "LOGIN_SECONDS", 1)
     client, form = lms.begin("ann")
-    time.sleep(2)
-    assert "out of date" in words(client.post("/lti/launch", data=form))
+    with monkeypatch.context() as later:
+        later.setattr(time, "time", lambda now=time.time: now() + launching.LOGIN_SECONDS + 2)
+        assert "This page is out of date" in words(client.post("/lti/launch", data=form))
 
 
 def test_only_the_pages_for_an_lms_may_be_framed(lms, peer):
