@@ -4,6 +4,7 @@ Set GRADER_SCREENSHOTS to a folder to keep a picture of each page.
 """
 
 import os
+import re
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -38,6 +39,7 @@ def live(tmp_path_factory):
 def reach(page, target):
     """Moves to a control with the Tab key alone."""
     element = target.element_handle()
+    page.wait_for_load_state()  # A control is there before the page's scripts are.
     for _ in range(150):
         if element.evaluate("element => element === document.activeElement"):
             return
@@ -46,8 +48,17 @@ def reach(page, target):
 
 
 def press(page, role, name):
+    """Returns once the next page has loaded, so that no later step acts on this one."""
     reach(page, page.get_by_role(role, name=name).first)
-    page.keyboard.press("Enter")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+
+
+def download(page, name):
+    reach(page, page.get_by_role("link", name=name).first)
+    with page.expect_download() as started:
+        page.keyboard.press("Enter")
+    return started.value.path()
 
 
 def unfold(page, name):
@@ -111,9 +122,7 @@ def test_a_students_path(live, page):
     press(page, "link", "Read the lesson")
     inspect(page, "lesson", "How far numbers lie")
     page.go_back()
-    with page.expect_download() as download:
-        press(page, "link", "Download the handout")
-    with ZipFile(download.value.path()) as handout:
+    with ZipFile(download(page, "Download the handout")) as handout:
         stub = handout.read("hw/spread.py").decode()
         assert live.address in handout.read("hw/course.toml").decode()
     hand_in(page, stub)
@@ -164,11 +173,12 @@ def test_an_instructors_path(live, page, browser):
         press(student, "link", "Homework 1")
         hand_in(student, HALF + "# <img src=x onerror=alert(1)>\n")
         expect(page.locator(".roll tr", has_text="Bob")).to_contain_text("variance")  # It came by itself.
+        # Until a key is pressed, a page in view reloads itself as grading moves on, and would under a step.
+        expect(page.locator("[data-watch]")).to_have_attribute("data-state", re.compile(" 0$"))
+        page.add_init_script("Object.defineProperty(document, 'hidden', { value: true })")
         unfold(page, "Download")
         inspect(page, "staff-class", "Bob <script>")
-        with page.expect_download() as download:
-            press(page, "link", "CSV")
-        assert "bob,Bob <script>alert(1)</script>,graded,1,3" in Path(download.value.path()).read_text()
+        assert "bob,Bob <script>alert(1)</script>,graded,1,3" in download(page, "CSV").read_text()
 
         press(page, "link", "bob")
         unfold(page, "Comment")
