@@ -7,6 +7,8 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -118,29 +120,41 @@ def test_a_full_disk_gives_no_grade_until_there_is_room(course, small_disk, writ
         assert scores(grade(code)) == helpers.FULL
 
 
+# One line of a student's code. It says that it is running, and sleeps until `let_go`.
+WAIT = "open('running', 'w'); import os, time; [time.sleep(0.01) for _ in iter(lambda: os.path.exists('go'), True)]"
+
+
+def let_go(child):
+    with suppress(FileNotFoundError, ProcessLookupError):  # It has ended.
+        Path(f"/proc/{child.pid}/cwd/go").touch()
+
+
 def busy_children():
     """Those that have said, by a file in their scratch folder, that the student's code is running."""
     for process in psutil.Process().children(recursive=True):
-        if os.path.exists(f"/proc/{process.pid}/cwd/running") and process.status() != psutil.STATUS_ZOMBIE:  # noqa: PTH110
+        if os.path.exists(f"/proc/{process.pid}/cwd/running"):  # noqa: PTH110
             yield process
 
 
 @pytest.mark.parametrize("at_top_level", [False, True])
 @pytest.mark.parametrize(("kills", "status"), [(1, "graded"), (99, "grader_error")])
-def test_a_child_killed_from_outside_is_tried_again(course, kills, status, at_top_level):
-    wait = "open('running', 'w'); import time; time.sleep(0.6)"
+def test_a_child_killed_from_outside_is_tried_again(tmp_path, kills, status, at_top_level):
+    course = write_course(tmp_path, config=helpers.CONFIG.replace("seconds = 0.5", "seconds = 60"))
     code = (
-        script(f"K = [1]\n{wait}; K = [1]", mean="return x.mean() * K[0]")
+        script(f"K = [1]\n{WAIT}; K = [1]", mean="return x.mean() * K[0]")
         if at_top_level
-        else script(mean=f"{wait}\nreturn x.mean()")
+        else script(mean=f"{WAIT}\nreturn x.mean()")
     )
     killed = set()
     with Pool(course, course.assignment("basics"), course_secret(course), jobs=1) as pool:
         future = pool.submit(submission(code))
         while not future.done():
-            for child in busy_children() if len(killed) < kills else ():
-                child.send_signal(signal.SIGKILL)
-                killed.add(child.pid)
+            for child in set(busy_children()) - killed:
+                if len(killed) < kills:
+                    child.send_signal(signal.SIGKILL)
+                    killed.add(child)
+                else:
+                    let_go(child)
             time.sleep(0.02)
     result = future.result()
     assert killed
@@ -150,9 +164,7 @@ def test_a_child_killed_from_outside_is_tried_again(course, kills, status, at_to
 
 def test_waiting_for_the_processor_is_not_sleep(course):
     """The child gets next to no processor for longer than it may sleep."""
-    code = script(
-        mean="open('running', 'w')\nimport time\nwhile time.process_time() < 0.25: pass\nreturn x.mean()"
-    )
+    code = script(mean=f"{WAIT}\nwhile time.process_time() < 0.25: pass\nreturn x.mean()")
     with Pool(course, course.assignment("basics"), course_secret(course), jobs=1) as pool:
         future = pool.submit(submission(code))
         while not (children := list(busy_children())):
@@ -162,6 +174,7 @@ def test_waiting_for_the_processor_is_not_sleep(course):
             for process in (hog, *children):
                 process.cpu_affinity([min(os.sched_getaffinity(0))])
             os.sched_setscheduler(children[0].pid, os.SCHED_IDLE, os.sched_param(0))
+            let_go(children[0])
             threading.Event().wait(4.5)
         finally:
             hog.kill()

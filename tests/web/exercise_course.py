@@ -13,7 +13,7 @@ libraries = ["numpy", "matplotlib"]
 
 [limits]
 cpu_seconds = 0.2
-load_seconds = 3
+load_seconds = 60  # An endless Run lasts until its test ends it.
 
 [assignments.hw]
 title = "Homework 1"

@@ -30,6 +30,7 @@ from tests.web.helpers import (
     write_course,
 )
 
+PATIENT = SETTINGS + "\n[limits]\ncpu_seconds = 60\n"  # Code may sleep for as long, too.
 # It holds a judge as an endless loop does, but leaves the processor to other tests.
 STUCK = "import time\n\n\ndef average(values):\n    while True:\n        time.sleep(1)\n"
 
@@ -42,7 +43,7 @@ def edit(path, old, new):
 
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
-    with served(tmp_path_factory.mktemp("own"), SETTINGS + "\n[limits]\ncpu_seconds = 60\n") as server:
+    with served(tmp_path_factory.mktemp("own"), PATIENT) as server:
         yield server
 
 
@@ -141,9 +142,11 @@ def test_one_students_endless_loops_hold_up_nobody(own):
 
 
 def test_a_killed_server_grades_what_was_waiting_once_and_a_backup_serves(tmp_path, monkeypatch):
-    course = write_course(tmp_path)
+    course, hold = write_course(tmp_path, PATIENT), tmp_path / "hold"
+    hold.touch()
     # The later attempts wait behind the first, which is still asleep when the server is killed.
-    slow = RIGHT.replace("    return sum", "    __import__('time').sleep(0.2)\n    return sum", 1)
+    wait = f"    while os.path.exists({str(hold)!r}):\n        time.sleep(0.02)\n"
+    slow = "import os, time\n" + RIGHT.replace("    return sum", f"{wait}    return sum", 1)
     with server_process(tmp_path) as process, Gradebook(tmp_path / "graded") as book:
         links, client = read_links(tmp_path / "graded/links.csv"), Server(process.address)
         client.use(links["ann"])
@@ -152,6 +155,7 @@ def test_a_killed_server_grades_what_was_waiting_once_and_a_backup_serves(tmp_pa
         sent = [client.send("hw", {"spread.py": code.encode()}).attempt for code in (slow, HALF, RIGHT)]
         process.kill()
         process.wait()
+        hold.unlink()
         assert sent[-1] in [attempt.id for attempt in book.waiting()]
         before = graded_times(book)
 

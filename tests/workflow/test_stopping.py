@@ -16,7 +16,7 @@ from tests.workflow.helpers import RIGHT, WRONG, Desk
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Needs confinement, signals and rlimits")
 
-# Sleeping keeps the run going long enough to stop it, at no cost in CPU.
+# Sleeping has the run stopped in the middle of its work, at no cost in CPU.
 SLOW = "import time\n" + RIGHT.replace("return 2 * x", "time.sleep(0.1)\n    return 2 * x")
 
 
@@ -26,6 +26,17 @@ def fill(desk, size, right=RIGHT):
         **{student: f"# {student}\n{right if good else WRONG}" for student, good in students.items()}
     )
     return {student: "10" if good else "4" for student, good in students.items()}
+
+
+def hold(desk, first):
+    """The slow work of ten students sleeps until the file that this returns is removed."""
+    file = desk.folder / f"hold-{first}"
+    file.touch()
+    wait = f"while os.path.exists({str(file)!r}): time.sleep(0.02)\n    time.sleep"
+    for number in range(first, first + 10):
+        work = desk.work / f"s{number:03}.py"
+        work.write_text("import os\n" + work.read_text().replace("time.sleep", wait))
+    return file
 
 
 def start(desk):
@@ -57,8 +68,9 @@ def reports(desk):
 
 
 def test_after_ctrl_c_and_kill_9_two_runs_at_once_finish_the_class(tmp_path):
-    desk = Desk(tmp_path)
+    desk = Desk(tmp_path, "limits = { cpu_seconds = 60 }\n")  # Code may sleep for as long, too.
     expected = fill(desk, 40, SLOW)
+    first_hold, second_hold = hold(desk, 20), hold(desk, 30)  # No run can finish before it is stopped.
 
     run = start(desk)
     wait_until(lambda: (desk.out / GRADEBOOK_FILE).exists() and graded(desk) >= 3)
@@ -71,10 +83,12 @@ def test_after_ctrl_c_and_kill_9_two_runs_at_once_finish_the_class(tmp_path):
     assert not any(attempt.error for attempt in desk.attempts())
 
     stored = graded(desk)
+    first_hold.unlink()
     run = start(desk)
     wait_until(lambda: graded(desk) >= stored + 3)
     family = run.children(recursive=True)
     run.kill()
+    second_hold.unlink()
     run.communicate()
     wait_until(lambda: not any(map(is_running, family)))
     left = 40 - graded(desk)
