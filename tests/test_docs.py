@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import shutil
-import socket
 import subprocess
 import sys
 import time
@@ -96,9 +95,7 @@ def test_the_instructors_commands_run(term):
 
 def test_the_servers_commands_run(term):
     serve, backup, _ = commands("docs/server.md")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [*shlex.split(serve), "--port", str(port)]
+    command = [*shlex.split(serve), "--port", "0"]
     with subprocess.Popen(
         command, cwd=term, env=os.environ | ENVIRONMENT, stdout=subprocess.DEVNULL
     ) as server:

@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from grader.authoring.release import release
 from grader.cli import main
 from grader.course.stubs import solution_notebook
+from grader.files import write_file
 from tests.engine.bikes import CHECKS, write_bikes
 
 RIGHT, WRONG = "rides['km'].sum()", "-len(rides)"
@@ -34,7 +35,8 @@ def run(*words):
 
 
 def answer(course, folder, first=RIGHT):
-    (folder / "bikes.ipynb").write_text(solution_notebook(course, "bikes").replace(RIGHT, first))
+    """In one step, so that a watcher never finds the file empty."""
+    write_file(folder / "bikes.ipynb", solution_notebook(course, "bikes").replace(RIGHT, first))
 
 
 def statuses(checked):

@@ -86,10 +86,12 @@ def read_links(path):
 
 
 def until(condition, seconds=60):
-    end = time.monotonic() + seconds
+    """It asks ever less often, since a condition that fetches a page counts against the site's rate limit."""
+    start = time.monotonic()
     while not (found := condition()):
-        assert time.monotonic() < end, "it never happened"
-        time.sleep(0.02)
+        waited = time.monotonic() - start
+        assert waited < seconds, "it never happened"
+        time.sleep(max(0.02, waited / 50))
     return found
 
 
