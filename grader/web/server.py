@@ -42,6 +42,7 @@ class RequestDispatcher:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         peer = environ.get("REMOTE_ADDR", ""), environ.get("REMOTE_PORT", "")
+        # The clock is read first, so that a pause between the two readings cannot make a request late.
         environ[RECEIVED_KEY] = time.time() - self._listener.seconds_since_data(*peer)
         if environ["PATH_INFO"].endswith("/try"):
             # It changes no work, so the end of a sitting need not wait for it.

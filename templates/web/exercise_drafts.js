@@ -20,6 +20,8 @@ class Draft {
     }
     this.#recover();
     if ("locked" in desk.dataset) return;
+    // On a slow line, the page can be typed in before this script arrives.
+    for (const field of this.#unsaved) this.#changed(field);
     addEventListener("online", () => this.save());
     addEventListener("focus", () => this.save());
     addEventListener("pageshow", ({ persisted }) => persisted && ((this.#isLeaving = false), this.save()));

@@ -35,6 +35,11 @@
     return (isOrder(controls(name)[0]) && all.some(Boolean) ? all : all.filter(Boolean)).join(", ");
   }
 
+  function isEdited(control) {
+    if (isTicked(control)) return control.checked !== control.defaultChecked;
+    return control.value !== (control.defaultValue ?? control.querySelector("[selected]")?.value ?? "");
+  }
+
   function write(name, answer) {
     const chosen = answer.split(", ");
     controls(name).forEach((control, place) => {
@@ -173,6 +178,8 @@
     }
   }
   if (isLocked) return;
+  // On a slow line, the page can be answered before this script arrives.
+  names.filter((name) => controls(name).some(isEdited)).forEach(noteChange);
 
   form.addEventListener("input", ({ target }) => noteChange(target.name));
   form.addEventListener("click", ({ target }) => {

@@ -102,6 +102,18 @@ def close_while_offline(tab):
     tab.context.set_offline(False)
 
 
+@contextmanager
+def before_its_scripts(tab, address):
+    """Opens a page as on a slow line: its scripts arrive only when the block ends."""
+    held = []
+    tab.route("**/site.js*", lambda route: held.append(route), times=1)  # The others run after this one.
+    with tab.expect_request("**/site.js*"):
+        tab.goto(address, wait_until="commit")
+    yield
+    until(lambda: tab.evaluate("true") and held)[0].continue_()  # A call lets Playwright run the handler.
+    tab.wait_for_load_state()
+
+
 def words(response):
     """A page's text."""
     return " ".join(html.unescape(re.sub(r"<[^>]*>", "", response.text)).split())

@@ -22,7 +22,16 @@ from grader.submission.page_files import PAGE_LIST
 from grader.web.rate_limits import RateLimit
 from grader.web.site import Site
 from tests.web.exercise_course import write_exercises
-from tests.web.helpers import ENDLESS, HALF, RIGHT, Served, close_while_offline, until, words
+from tests.web.helpers import (
+    ENDLESS,
+    HALF,
+    RIGHT,
+    Served,
+    before_its_scripts,
+    close_while_offline,
+    until,
+    words,
+)
 from tests.web.test_browser import PHONE, inspect
 
 SCRIPT, NOTEBOOK = "/assignments/hw/exercises/spread", "/assignments/hw/exercises/sums"
@@ -286,6 +295,14 @@ def test_a_draft_survives_a_lost_connection_a_closed_tab_and_a_second_device(ser
     page.get_by_role("button", name="Hand in").click()
     page.wait_for_url("**/attempts/*")
     assert b"total = 8" in handed_in(server, student)["sums.ipynb"]
+
+
+def test_what_is_typed_before_the_script_arrives_is_saved(server, page):
+    student = server.student()
+    open_page(page, server, student, "/assignments")
+    with before_its_scripts(page, server.address + NOTEBOOK):
+        page.get_by_label("Your answer").fill("Typed at once.")
+    until(lambda: student.post(f"{NOTEBOOK}/draft").json["saved"] == {server.prose: "Typed at once."})
 
 
 @pytest.fixture

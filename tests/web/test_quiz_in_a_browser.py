@@ -10,7 +10,15 @@ from playwright.sync_api import expect
 from grader.gradebook.drafts import Drafts
 from grader.gradebook.store import Gradebook
 from grader.web.invitations import reissue
-from tests.web.helpers import RIGHT, close_while_offline, read_links, server_process, until, write_course
+from tests.web.helpers import (
+    RIGHT,
+    before_its_scripts,
+    close_while_offline,
+    read_links,
+    server_process,
+    until,
+    write_course,
+)
 
 expect.set_options(timeout=30_000)
 
@@ -78,6 +86,18 @@ def press(tab, name):
 
 def says(tab, text):
     expect(tab.locator(".saved")).to_contain_text(text)
+
+
+def test_answers_given_before_the_script_arrives_are_saved(student):
+    tab = student.device()
+    with before_its_scripts(tab, tab.url):
+        number(tab).fill("41")
+        tab.get_by_label("False").check()
+    says(tab, "Saved.")
+    assert len(student.saved()) == 2 and "41" in student.saved()
+    tab.reload()
+    says(tab, "Answers count once")
+    assert "Sav" not in tab.inner_text(".saved")
 
 
 @pytest.mark.parametrize("has_script", [True, False])

@@ -228,7 +228,6 @@ def test_a_crash_costs_neither_time_nor_answers(page, tmp_path):
         page.get_by_role("link", name="exam").click()
         page.get_by_role("button", name="Start the clock").click()
         expect(page.get_by_role("timer")).to_have_text(re.compile(r"49:\d\d|50:00"))
-        page.wait_for_load_state()  # What is typed before the page's script has run is not saved.
         page.get_by_label("Give a number").fill("41")
         expect(page.locator(".saved")).to_contain_text("Saved.")
         first.kill()

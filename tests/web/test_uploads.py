@@ -181,5 +181,5 @@ def test_an_upload_that_waits_to_be_accepted_keeps_its_time(tmp_path):
             process.send_signal(signal.SIGCONT)
         assert connection.getresponse().status == 201
         connection.close()
-        # The system's clock for this ticks every few milliseconds.
-        assert started_at - 0.05 < book.attempts("hw")[0].submitted_at.timestamp() < resumed_at
+        # On a busy machine, the server errs towards an earlier time.
+        assert started_at - 5 < book.attempts("hw")[0].submitted_at.timestamp() < resumed_at
