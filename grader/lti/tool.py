@@ -126,7 +126,8 @@ class Tool:
             raise NotConnected(is_listed=False)
         token = deep_linking.response(self.key, course, choosing.settings, self.addresses.launch, chosen)
         self._eager_until = time.monotonic() + SECONDS_BETWEEN_READS
-        self._next_read[course.id] = time.monotonic() + _SECONDS_BETWEEN_EAGER_READS
+        soon = time.monotonic() + _SECONDS_BETWEEN_EAGER_READS
+        self._next_read[course.id] = min(soon, self._next_read.get(course.id, 0))
         return choosing.settings.deep_link_return_url, token
 
     # What staff do.

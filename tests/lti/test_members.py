@@ -3,10 +3,18 @@
 from flask import request
 
 from grader.intake.roster import parse_roster
+from grader.lti import tool
 from grader.web import invitations
 from tests.lti.helpers import PAGE
 from tests.lti.peer import ASSISTANT, CLAIM, INSTRUCTOR, LEARNER
 from tests.web.helpers import Visitor, read_links, until, words
+
+
+def test_choosing_an_assignment_at_once_does_not_put_off_the_first_roster(unregistered, monkeypatch):
+    monkeypatch.setattr(tool, "SECONDS_BETWEEN_LOOKS", 1)
+    monkeypatch.setattr(tool, "_SECONDS_BETWEEN_EAGER_READS", 1000)
+    unregistered.connect("hw")
+    assert "ann@lms.example" in unregistered.book.roster()
 
 
 def test_the_roster_follows_every_page_of_the_list_and_never_part_of_it(lms, peer):
