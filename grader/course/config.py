@@ -72,7 +72,7 @@ class AssignmentSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
     points: Decimal | None = None  # Scales all tasks and questions to this total.
     data: list[str] = []  # Patterns under `data/`, besides the files that the reference opens.
     follow_through: bool = True
-    shortcuts: bool = True  # Whether notebooks are spared what no check needs, and share the given cells.
+    shortcuts: bool = True  # Whether to leave out and share notebooks' cells, and batch scripts' calls.
     limits: Limits | None = None
     # A time without an offset is in the course's time zone.
     opens: datetime | None = None

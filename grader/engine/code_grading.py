@@ -180,6 +180,7 @@ class CodeGrader:
             limits,
             reference,
             follow_through=self._assignment.follow_through,
+            batches=self._assignment.shortcuts,
         )
 
 

@@ -19,6 +19,7 @@ from grader.feedback.variables import about_its_statements
 from grader.judge.follow_through import ReferenceHelpers
 from grader.judge.suite import Suite, TrialOutcomes
 from grader.records import Note, PartResult
+from grader.sandbox.parent.batching import BatchingSession
 from grader.sandbox.parent.launcher import Launcher
 from grader.sandbox.parent.program import Program, prepare
 from grader.sandbox.parent.session import Session
@@ -64,9 +65,10 @@ class FileGrader:
         reference: Program | None,
         *,
         follow_through: bool = False,
+        batches: bool = False,
     ) -> None:
         self.suite, self._launcher, self.limits, self._reference = suite, launcher, limits, reference
-        self._libraries, self._follows_through = libraries, follow_through
+        self._libraries, self._follows_through, self._batches = libraries, follow_through, batches
         self._other_rows = reference and OtherRows(suite, launcher, limits, reference)
         self._sessions: list[Session] = []  # Those of the file that is being graded.
 
@@ -115,11 +117,17 @@ class FileGrader:
     def _run_all(
         self, tasks: list[Task], program: Program, may_hurry: bool
     ) -> tuple[dict[str, _Run], Session]:
-        runs: dict[str, _Run] = {}
-        with self._session(program) as session:
-            for task in tasks:
-                hurried = may_hurry and self._follows_a_loop(task, runs)
-                runs[task.name] = self._run(task, session, hurried=hurried)
+        for batches in (self._batches, False):
+            runs: dict[str, _Run] = {}
+            with BatchingSession(self._launcher, program, self.limits) as session:
+                for task in tasks:
+                    if batches:
+                        session.expect(self.suite.only_requests(task))
+                    hurried = may_hurry and self._follows_a_loop(task, runs)
+                    runs[task.name] = self._run(task, session, hurried=hurried)
+            if not session.is_in_doubt:
+                break
+        self._sessions.append(session)
         return runs, session
 
     def _follows_a_loop(self, task: Task, runs: dict[str, _Run]) -> bool:

@@ -95,6 +95,10 @@ class Suite:
                 )
         return by_trial
 
+    def only_requests(self, task: Task) -> list[bytes | None]:
+        """The `only_request` of each trial that `run` puts to a solution."""
+        return [trial.only_request for trial in self.scored[task.name] if not trial.fault]
+
     def open_draws(self, scored: Trial) -> list[Trial]:
         """The same case on small, public draws."""
         if scored not in self._open:

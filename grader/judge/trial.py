@@ -33,6 +33,7 @@ SECONDS_PER_REPEAT = 0.005
 HURRIED_SECONDS = 0.25
 MIN_REPLY_BYTES = 4 << 20
 REFERENCE_SECONDS = 120.0
+QUICK_SECONDS = 0.02  # For the reference's run of a check.
 OUTCOME_BYTES = 4000  # Roughly what an outcome and its explanation take, besides the messages.
 
 
@@ -126,6 +127,13 @@ class Trial:
     def has_drawn(self) -> bool:
         """Whether the check took any of its inputs from `rng`."""
         return self.baseline.passed and self._has_drawn
+
+    @property
+    def only_request(self) -> bytes | None:
+        """Its request, if it made just one of the reference, and that was quickly answered."""
+        calls = self.baseline.calls
+        is_plain = len(calls) == 1 and not calls[0].callbacks and self.reference_seconds < QUICK_SECONDS
+        return calls[0].sent if is_plain else None
 
     def put_to(self, target: Target, *, hurried: bool = False) -> Outcome:
         """`hurried` is for a task that has timed out already: it does not pay the whole limit again."""

@@ -10,6 +10,7 @@ import threading
 import warnings
 from functools import partial
 from pathlib import Path
+from time import process_time
 from traceback import walk_stack
 from types import FrameType, FunctionType, ModuleType
 from typing import Any, NoReturn
@@ -28,9 +29,12 @@ from grader.sandbox.child.resources import ResourceLimits
 from grader.sandbox.child.skipping import Skipper
 from grader.sandbox.child.undo import Undo
 from grader.sandbox.protocol.messages import (
+    BATCH_BYTES,
+    BATCHES_UNTIL,
     BEFORE_ANY_STEP,
     LEND,
     Answer,
+    Batch,
     CallBack,
     Channel,
     Endless,
@@ -42,12 +46,16 @@ from grader.sandbox.protocol.messages import (
     NoticeKind,
     Opened,
     Probe,
+    Raised,
+    Replies,
     Request,
     Reran,
     Rerun,
+    Returned,
     Run,
     Step,
     StepStarted,
+    Undefined,
     decode_order,
 )
 
@@ -90,6 +98,8 @@ class Child:
                 self._told.clear()
                 if isinstance(order, Request):
                     self._send(self._answer(order))
+                elif isinstance(order, Batch):
+                    self._send(self._answer_batch(order))
                 elif isinstance(order, Run):
                     self._send(self._run(order))
                 elif isinstance(order, Rerun):
@@ -111,7 +121,7 @@ class Child:
         if sys.platform != "win32":  # The supervisor asks by this signal where the code is.
             faulthandler.register(signal.SIGUSR1, self._channel.connection.fileno(), all_threads=False)
 
-    def _answer(self, request: Request) -> Message:
+    def _answer(self, request: Request) -> Returned | Raised | Undefined:
         self._task, FILES.arguments = request.task, request.arguments
         if self._undo and request.first:
             self._undo.begin()
@@ -122,6 +132,16 @@ class Child:
             return self._host.answer(request)
         with self._rerunner.counting():
             return self._host.answer(request)
+
+    def _answer_batch(self, batch: Batch) -> Replies:
+        replies, size = [], 0
+        for request in batch.requests:
+            self._told.clear()
+            replies.append(reply := self._answer(request))
+            size += len(reply.value) if isinstance(reply, Returned) else 0
+            if size > BATCH_BYTES or process_time() > BATCHES_UNTIL:
+                break
+        return Replies(replies)
 
     def _run(self, run: Run) -> Loaded:
         def before_step(index: int, step: Step) -> None:

@@ -148,8 +148,7 @@ class Session(ExitStack):
             self._lacks_passed_files = False
             with _laying_out():
                 self._launcher.add_passed_files(child.process)
-        child.send(request)
-        reply, content = self._next_reply(child, on_call_back)
+        reply, content = self._exchange(child, request, on_call_back)
         if isinstance(reply, Raised) and reply.builtin == "MemoryError":
             child.stop(Stopped("memory", out_of_memory(self._limits), reply.line))
         elif isinstance(reply, Raised):
@@ -161,6 +160,12 @@ class Session(ExitStack):
         elif not isinstance(reply, Returned | Undefined):
             child.reject_reply()
         return content
+
+    def _exchange(
+        self, child: Supervisor, request: bytes, on_call_back: OnCallBack | None
+    ) -> tuple[Reply, bytes]:
+        child.send(request)
+        return self._next_reply(child, on_call_back)
 
     def _may_pass_a_file(self, request: bytes) -> bool:
         """Until a call names one, or a folder of one, the code sees only the files that its author saw."""

@@ -1,8 +1,9 @@
 """The messages between a judge and a child.
 
-Each is msgpack behind its length. The judge sends `Load` once, and then `Run`s and `Request`s, which each get one final
-reply. Before that reply the child may send `StepStarted` (while loading), `Noticed`, or `CallBack`, which is answered.
-Pickles travel only towards the child; whatever comes back is untrusted, and is read as typed, plain data.
+Each is msgpack behind its length. The judge sends `Load` once, and then `Run`s, `Request`s and `Batch`es, which
+each get one final reply. Before that reply the child may send `StepStarted` (while loading), `Noticed`, or `CallBack`,
+which is answered. Pickles travel only towards the child; whatever comes back is untrusted, and is read as typed,
+plain data.
 """
 
 import socket
@@ -17,6 +18,8 @@ SAVE_SHARED = "<save shared>"  # The service that saves what the handout's passa
 SHARED_FILE = "shared.pickle"  # Where in the scratch folder it saves them.
 PROBE = "__probe__"  # By this name, edited code tells the judge a value, or asks it for one.
 LOOK_SECONDS = 0.05  # Of processor time, for which a child watches its loops when it is asked to.
+BATCHES_UNTIL = 0.1  # Once a child has used so much processor time, batches would save it little.
+BATCH_BYTES = 1 << 18  # Roughly the most that a batch holds, each way.
 # These stand in place of a step's index.
 BEFORE_ANY_STEP = -2  # The child is set up, and no code of the student's has run.
 IN_A_MODULE = -1  # For a step of an imported file.
@@ -121,6 +124,12 @@ class Request(Message, frozen=True):
     exact: bool = False  # Whether values keep types such as np.int64.
 
 
+class Batch(Message, frozen=True):
+    """Requests of one task, to be answered in turn. It is answered with `Replies`."""
+
+    requests: list[Request]
+
+
 class Probe(Message, frozen=True):
     paths: list[bytes]  # Not every name is text.
 
@@ -152,6 +161,12 @@ class Raised(Message, frozen=True):
 
 class Undefined(Message, frozen=True):
     pass
+
+
+class Replies(Message, frozen=True):
+    """To the first requests of a `Batch`. The child leaves off once it has used much time or has much to send."""
+
+    replies: list[Returned | Raised | Undefined]
 
 
 class Forbidden(Message, frozen=True):
@@ -206,6 +221,7 @@ Reply = (
     Returned
     | Raised
     | Undefined
+    | Replies
     | Forbidden
     | Endless
     | Noticed
@@ -218,7 +234,7 @@ Reply = (
 
 _ENCODER = msgspec.msgpack.Encoder()
 encode = _ENCODER.encode
-decode_order = msgspec.msgpack.Decoder(Load | Run | Rerun | Request | Probe | Answer).decode
+decode_order = msgspec.msgpack.Decoder(Load | Run | Rerun | Request | Batch | Probe | Answer).decode
 decode_reply = msgspec.msgpack.Decoder(Reply).decode
 
 
