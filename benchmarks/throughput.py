@@ -86,21 +86,30 @@ def compare(
     def figures(timing: Timing) -> list[str]:
         return [f"{timing.seconds:.1f}", f"{1000 * timing.cpu_seconds / len(files):.1f}"]
 
-    runs = [ours(grader, scratch, files) for _ in range(repeat)]
-    our_timing, our_verdicts = typical(timing for timing, _ in runs), runs[0][1]
-    yield ["grader", *figures(our_timing), "", "", ""]
-    for name, python in pythons.items():
-        peer = PEERS[name]
-        if files[0].suffix not in peer.SUFFIXES:
-            continue
-        timing, verdicts = theirs(peer, python, scratch, files, sample)
-        for student, passed in verdicts.items():
-            if disputed := passed ^ our_verdicts[student]:
-                raise click.ClickException(f"{name} and grader disagree on {student}: {sorted(disputed)}")
+    our_timings: list[Timing] = []
+    their_timings: dict[str, list[Timing]] = {
+        name: [] for name in pythons if files[0].suffix in PEERS[name].SUFFIXES
+    }
+    # The tools take turns, because a shared machine's speed drifts from one minute to the next.
+    for _ in range(repeat):
+        timing, our_verdicts = ours(grader, scratch, files)
+        our_timings.append(timing)
+        for name, timings in their_timings.items():
+            timing, verdicts = theirs(PEERS[name], pythons[name], scratch, files, sample)
+            timings.append(timing)
+            for student, passed in verdicts.items():
+                if disputed := passed ^ our_verdicts[student]:
+                    raise click.ClickException(f"{name} and grader disagree on {student}: {sorted(disputed)}")
+    our_timing = typical(our_timings)
+    yield ["grader", *figures(our_timing), "", "", "", ""]
+    for name, timings in their_timings.items():
+        timing, distribution = typical(timings), PEERS[name].DISTRIBUTION
+        ratios = [other.seconds / own.seconds for other, own in zip(timings, our_timings, strict=True)]
         yield [
-            f"{peer.DISTRIBUTION} {version_in(python, peer.DISTRIBUTION)}",
+            f"{distribution} {version_in(pythons[name], distribution)}",
             *figures(timing),
             f"{timing.seconds / our_timing.seconds:.1f}x",
+            f"{min(ratios):.1f} to {max(ratios):.1f}",
             f"{timing.cpu_seconds / our_timing.cpu_seconds:.1f}x",
             f"{len(verdicts)} timed, all agree",
         ]
@@ -112,7 +121,11 @@ def compare(
 @click.option("--peer", "peers", multiple=True, default=list(PEERS), type=click.Choice([*PEERS, "none"]))
 @click.option("--sample", default=30, show_default=True, help="Peers are timed on this many submissions.")
 @click.option(
-    "--repeat", default=3, show_default=True, type=click.IntRange(min=1), help="Our runs; the median."
+    "--repeat",
+    default=3,
+    show_default=True,
+    type=click.IntRange(min=1),
+    help="Rounds; the median of each tool.",
 )
 @click.option("--unique-answers", is_flag=True, help="No two students' results agree to the last digit.")
 @click.option("--wheel", is_flag=True, help="Time the built wheel in a clean environment, not this checkout.")
@@ -146,7 +159,15 @@ def main(
                 )
                 click.echo()
                 print_table(
-                    [f"{size} {form}", "seconds", "CPU ms each", "against ours", "by CPU", "verdicts"],
+                    [
+                        f"{size} {form}",
+                        "seconds",
+                        "CPU ms each",
+                        "against ours",
+                        "by round",
+                        "by CPU",
+                        "verdicts",
+                    ],
                     compare(grader, pythons, scratch, files, sample, repeat),
                 )
 
