@@ -286,6 +286,7 @@ def release(course: Course, assignment: str, out: Path, withdraw: bool) -> None:
         show_log(book.log(assignment)[-1:])
         refresh(book, course, course.assignment(assignment), ProgressBar())
         if not withdraw:
+            adjust_marks.show_marking_left(book, course, course.assignment(assignment))
             _warn_of_release(book, course, assignment)
 
 

@@ -154,6 +154,10 @@ def refresh_outputs(book: Gradebook, course: Course, assignment: Assignment) -> 
             f"The gradebook in {book.folder} has nothing for {assignment.name}. Run grader grade first."
         )
     show_refresh(grade_changes, book.folder / assignment.name)
+    show_marking_left(book, course, assignment)
+
+
+def show_marking_left(book: Gradebook, course: Course, assignment: Assignment) -> None:
     overview = Marking(book, course, assignment, current_user()).overview()
     if left := {each.question.part.name: each.answers_left for each in overview if each.answers_left}:
         click.echo(f"Still to mark: {count(sum(left.values()), 'answer')}, in {', '.join(left)}.")

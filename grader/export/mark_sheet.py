@@ -204,7 +204,8 @@ class _Sheet:
             is_shared = not others and len(wanted) == (
                 len(holders) if None in stored else len(named) + len(mates)
             )
-            if is_shared and not (key == BLANK and entries[0].points):
+            # Blank answers are alike, but what one of them is given says nothing of the others.
+            if is_shared and not (key == BLANK and (entries[0].points or len(wanted) < len(holders))):
                 unnamed += sum(each not in wanted and each.student not in stored for each in holders)
                 plan.new += replacing(stored, NewMark(part, key, mark))
                 plan.new += replacing(stored, NewMark(part, key, None), wanted)
@@ -215,7 +216,7 @@ class _Sheet:
             raise self._refusal()
         remarks = {
             f"Rows with no points were left as they were: {self._empty:,}.": self._empty,
-            f"Answers that have no row, but are identical to one that has, got its mark: {unnamed:,}.": unnamed,
+            f"Answers given no points, but identical to one that was, got its mark: {unnamed:,}.": unnamed,
             f"Identical answers got different points, each as its row says. Rows {list_some(unlike)}.": unlike,
             f"An override, an excuse or lateness decides the grade, not the mark. Rows {list_some(moot)}.": moot,
         }

@@ -55,9 +55,10 @@ def test_identical_answers_get_what_their_rows_say(room):
     assert points(room) == [1, 2, None] and "Rows 2 and 3" in remark
 
 
-def test_points_for_one_blank_answer_go_to_no_other(room):
-    room.sheet("ann,how,2,Handed in on paper")
-    assert list(room.points("essay/how").values()) == [2, None, None, None]
+@pytest.mark.parametrize("given", [0, 2])
+def test_points_for_one_blank_answer_go_to_no_other(room, given):
+    room.sheet(f"ann,how,{given},Handed in on paper")
+    assert list(room.points("essay/how").values()) == [given, None, None, None]
 
 
 @pytest.mark.parametrize(

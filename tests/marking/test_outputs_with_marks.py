@@ -64,7 +64,7 @@ def test_students_get_their_marks_at_release_and_not_before(tmp_path):
     desk.run("export", "--term")
     assert [list(row.values())[2] for row in rows(desk.out / "term.csv")] == ["9.25", "8", "missing"]
 
-    desk.run("adjust", "release", "bikes")
+    assert "Everything is marked" in desk.run("adjust", "release", "bikes")
     assert sent() == {"1001": "9.25", "1002": "8"}
     report, feedback = for_ann()
     assert all(words in text for words in ("It rained.", *MARK_OF_ANN) for text in (report, feedback))
