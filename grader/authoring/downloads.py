@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import closing
 from http.client import HTTPException
 from pathlib import Path, PurePosixPath
@@ -62,14 +63,17 @@ def _store_all(root: Path, topic_id: str, copies: Path | None, launcher: Launche
         )
         refused = {url for url in observed.downloads if re.match("https?://", url)}
         for url in sorted(refused - found.missing.keys()):
-            name = _free_name(path.parent, url)
+            name = next(each for each in _names_for(url) if not (path.parent / each).exists())
             try:
                 write_file(path.parent / name, _copy(url, copies) if copies else _fetched(url))
                 new[url] = name
             except (OSError, GraderError) as error:
+                # The author may have saved it already, and only not listed it.
+                listed = [*course.topic(topic_id).downloads.values(), *new.values()]
+                name = next(each for each in _names_for(url) if each not in listed)
                 found.missing[url] = (
                     f"{str(getattr(error, 'reason', error)).rstrip('.')}. Save it as reference/{topic_id}/{name}, and "
-                    f"add it to `downloads` in the notebook's first cell."
+                    f"list it under # {_SETTINGS} in the notebook, as in: downloads: {json.dumps({url: name})}"
                 )
         if not new:
             break
@@ -98,10 +102,9 @@ def _file_name(url: str) -> str:
     return PurePosixPath(unquote(urlsplit(url).path)).name or "index.html"
 
 
-def _free_name(folder: Path, url: str) -> str:
+def _names_for(url: str) -> Iterator[str]:
     name = _file_name(url) if re.fullmatch(r"\w[\w. -]*", _file_name(url)) else safe_name(_file_name(url))
-    options = (f"{FOLDER}/{f'{number}/' if number > 1 else ''}{name}" for number in range(1, 1000))
-    return next(option for option in options if not (folder / option).exists())
+    return (f"{FOLDER}/{f'{number}/' if number > 1 else ''}{name}" for number in range(1, 1000))
 
 
 def _copy(url: str, copies: Path) -> bytes:

@@ -117,7 +117,10 @@ class NotebookGrader:
             and statements[step].shape in self.suite.handout.shapes
             for step, incident in session.observed.load_incidents
         )
-        text = f"The handout's own code lacks {note.text}. If the course should supply it, add it to `files`."
+        remedy = "If the course should supply it, add it to `files`."
+        if session.observed.downloads:
+            remedy += " If it comes from a download, run: grader verify --store-downloads"
+        text = f"The handout's own code lacks {note.text}. {remedy}"
         return replace(note, kind="attention", text=text) if is_given else None
 
     def _follow_through(self, program: Program, lost: dict[str, _Run], failed: set[str]) -> dict[str, _Run]:

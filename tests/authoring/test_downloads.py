@@ -74,7 +74,11 @@ def test_copies_can_come_from_a_folder_and_one_that_is_lacking_gets_a_remedy(sit
     write_topic(tmp_path / "course", site[0])
     stored, missing, _ = store_downloads(tmp_path / "course", "bikes", tmp_path / "copies")
     assert stored == {f"{site[0]}/which.txt": "downloads/which.txt"}
-    assert "Save it as reference/bikes/downloads/absent.csv" in missing[f"{site[0]}/absent.csv"]
+    remedy = missing[url := f"{site[0]}/absent.csv"]
+    assert "Save it as reference/bikes/downloads/absent.csv" in remedy
+    assert remedy.endswith(f'downloads: {{"{url}": "downloads/absent.csv"}}')
+    (tmp_path / "course/reference/bikes/downloads/absent.csv").write_text("Saved, but not listed.")
+    assert store_downloads(tmp_path / "course", "bikes", tmp_path / "copies").missing == {url: remedy}
 
 
 def test_settings_are_found_however_their_heading_was_typed(site, tmp_path):
