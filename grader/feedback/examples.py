@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from contextlib import suppress
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -63,7 +64,7 @@ def illustrate(suite: Suite, failures: list[tuple[Trial, Outcome]]) -> Example:
         if not is_pasteable(example.call):
             example = replace(example, call="", got="", expected="")
         explanation = example.explanation
-        if changes := _changes(outcome):
+        if changes := _changes(trial, outcome):
             explanation = f"{explanation.replace(LACKS_PROPERTY, '')} {changes}".strip()
         chart = _chart(suite, *pairs[0]) if pairs else None
         outcome.remembered[key] = replace(example, explanation=explanation, chart=chart)
@@ -219,11 +220,23 @@ def _answer(call: Call, digits: int = 6) -> str:
     return as_answer(call.value(), digits) if isinstance(reply, Returned) else ""
 
 
-def _changes(outcome: Outcome) -> str:
+def _changes(trial: Trial, outcome: Outcome) -> str:
     with suppress(Exception):
         if changed := outcome.calls and outcome.calls[-1].changed_arguments():
-            return f"The code changes its argument number {changed[0] + 1}; work on a copy."
+            name = _argument_name(trial, outcome.calls[-1], changed[0])
+            return f"The code changes its argument {name}; work on a copy."
     return ""
+
+
+def _argument_name(trial: Trial, call: Call, position: int) -> str:
+    """As the task names it. A handout has no reference to ask, and a method is known only by its handle."""
+    function = (trial.reference or {}).get(str(call.request.target))
+    if isinstance(function, FunctionType) and call.request.attribute is None:
+        args, kwargs = call.arguments()
+        names = [*function.__code__.co_varnames[: min(function.__code__.co_argcount, len(args))], *kwargs]
+        if len(names) == len(args) + len(kwargs):
+            return f"`{names[position]}`"
+    return f"number {position + 1}"
 
 
 def _chart(suite: Suite, mine: Call | None, right: Call | None) -> Chart | None:

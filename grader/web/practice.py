@@ -60,7 +60,10 @@ def next_step() -> ResponseReturnValue:
     step = schedule.next_step(course, history, now, only=only, exercises=not questions)
     if isinstance(step, Solve):
         return redirect(url_for("exercise.show", topic=step.topic))
-    source = step.source if step else secrets.choice(sources) if sources and questions else None
+    source = step.source if step else None
+    if source is None and sources and questions:
+        source = min(sources, key=lambda each: history.answers[each.topic, each.name][-1].at)
+        tell("You have answered every question of this topic, so this one is a repeat.", "passed")
     if source is None:
         done = f"{course.topic(only).title} has nothing more for now." if only else "Nothing is due now."
         tell(done, "passed")

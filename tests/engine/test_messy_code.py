@@ -162,7 +162,7 @@ def test_other_forms_of_the_right_value_pass(grade, bodies):
         ("mean", "return np.mean(x) + 1", "1 too high"),
         ("mean", "return round(np.mean(x), 1)", "rounded to 1 decimal"),
         ("centre", "return np.sort(x - x.mean())", "another order"),
-        ("centre", "x -= x.mean()", "changes its argument"),
+        ("centre", "x -= x.mean()", "changes its argument `x`"),
         ("mean", "return x.meen()", "no attribute 'meen'"),
     ],
 )

@@ -228,6 +228,17 @@ def test_practice_leads_through_tasks_to_questions_and_counts_an_answer_once(ser
     assert "Practise the questions" not in student.get("/lessons/spread").text
 
 
+def test_a_topics_questions_come_round_in_turn_and_say_so(server):
+    student, names, told = server.student(), [], []
+    while sum(told) < 2 * len(set(names)) or not told:
+        asked = student.get("/practice/next", only="free", questions="1")
+        names.append(asked.request.path.split("/")[-2])
+        told.append("is a repeat" in asked.text)
+        student.post(asked.request.path, show="")
+        assert len(names) < 50
+    assert names == 3 * names[: told.index(True)]
+
+
 def open_page(page, server, student, address):
     page.goto(link_for(server, student))
     page.wait_for_url("**/assignments")
