@@ -75,7 +75,12 @@ TROUBLES = [
 @pytest.fixture(scope="module")
 def graders(tmp_path_factory):
     folder = tmp_path_factory.mktemp("batches")
-    course = write_course(folder, config=CONFIG + ASSIGNMENTS, solution=SOLUTION, checks=CHECKS)
+    course = write_course(
+        folder,
+        config=CONFIG.replace("matplotlib.pyplot", "sqlite3") + ASSIGNMENTS,
+        solution=SOLUTION,
+        checks=CHECKS,
+    )
     with grading(course, "batched") as batched, grading(course, "plain") as plain:
         yield batched, plain
 
@@ -113,3 +118,13 @@ def test_a_batch_holds_the_calls_of_one_task_only(graders):
     assert totals("!= {'double', 'triple'}") == [9, 9]
     batched, plain = totals("== set()")
     assert batched < plain == 9
+
+
+def test_code_has_the_same_depth_of_stack_however_it_is_run(graders):
+    def scores_by_remainder(grade, imports):
+        code = "import inspect{}\ndef triple(n):\n    return [n] * 3 * (len(inspect.stack(0)) % 3 == {})\n"
+        return tuple(grade(code.format(imports, remainder)).score for remainder in range(3))
+
+    # A student who names another library gets a clone of the fork server, as each further judge does.
+    (scores,) = {scores_by_remainder(grade, imports) for grade in graders for imports in ("", ", sqlite3")}
+    assert sorted(scores) == [0, 0, 3]

@@ -97,9 +97,9 @@ class Child:
                 order = decode_order(channel.receive())
                 self._told.clear()
                 if isinstance(order, Request):
-                    self._send(self._answer(order))
+                    self._send(self._answer_each([order])[0])
                 elif isinstance(order, Batch):
-                    self._send(self._answer_batch(order))
+                    self._send(Replies(self._answer_each(order.requests)))
                 elif isinstance(order, Run):
                     self._send(self._run(order))
                 elif isinstance(order, Rerun):
@@ -133,15 +133,16 @@ class Child:
         with self._rerunner.counting():
             return self._host.answer(request)
 
-    def _answer_batch(self, batch: Batch) -> Replies:
+    def _answer_each(self, requests: list[Request]) -> list[Returned | Raised | Undefined]:
+        """A lone request comes this way too, so that code can recurse just as deep in a batch."""
         replies, size = [], 0
-        for request in batch.requests:
+        for request in requests:
             self._told.clear()
             replies.append(reply := self._answer(request))
             size += len(reply.value) if isinstance(reply, Returned) else 0
             if size > BATCH_BYTES or process_time() > BATCHES_UNTIL:
                 break
-        return Replies(replies)
+        return replies
 
     def _run(self, run: Run) -> Loaded:
         def before_step(index: int, step: Step) -> None:

@@ -48,7 +48,9 @@ def main(connections: list[socket.socket]) -> None:
         fork_server = ForkServer(setup, confinement)
         stop_reporting_errors()
         control.send(encode(Ready(confinement.kind if confinement else "none")))
-        fork_server.serve(control)
+        # A clone starts again from here, so that code can recurse just as deep whichever one forks it.
+        while clone := fork_server.serve(control):
+            control = clone
     os._exit(0)
 
 
@@ -88,8 +90,8 @@ class ForkServer:
         self._shared_bytes = 0
         os.umask(0o077)
 
-    def serve(self, control: Channel) -> None:
-        """Takes orders until its judge is gone."""
+    def serve(self, control: Channel) -> Channel | None:
+        """Takes orders until its judge is gone. In a new clone, it returns the clone's own channel."""
         limits = ResourceLimits(self._shared_bytes)
         receive, reply = control.connection.recvmsg, control.connection.send
         room_for_a_socket = socket.CMSG_SPACE(DESCRIPTOR_BYTES)
@@ -97,7 +99,7 @@ class ForkServer:
             # The judge awaits the answer to each order, so they arrive one by one.
             message, attached, _, _ = receive(MAX_ORDER_BYTES, room_for_a_socket)
             if not message:
-                return
+                return None
             order = _decode_order(message)
             if isinstance(order, Reap):
                 os.kill(order.pid, signal.SIGKILL)
@@ -105,7 +107,9 @@ class ForkServer:
                 continue
             descriptor = int.from_bytes(attached[0][2], sys.byteorder)
             if isinstance(order, Clone):
-                pid = self._clone(control, descriptor, order)
+                if (pid := os.fork()) == 0:
+                    return self._become_clone(control, descriptor, order)
+                os.waitpid(pid, 0)
             elif (pid := os.fork()) == 0:
                 self._become_child(control.connection.fileno(), descriptor, order.scratch, limits)
             os.close(descriptor)
@@ -123,23 +127,18 @@ class ForkServer:
         finally:
             os._exit(1)
 
-    def _clone(self, control: Channel, descriptor: int, order: Clone) -> int:
-        if pid := os.fork():
-            os.waitpid(pid, 0)
-            return pid
-        try:
-            control.connection.close()
-            # Orphaned, so that it needs no reaping and outlives the judge that asked for it.
-            if not os.fork():
-                if order.modules:
-                    preload(self._setup, order.modules)
-                channel = _channel(descriptor)
-                if order.shared:
-                    self._load_shared(order.shared)
-                    channel.send(b"")
-                self.serve(channel)
-        finally:
-            os._exit(1)
+    def _become_clone(self, control: Channel, descriptor: int, order: Clone) -> Channel:
+        control.connection.close()
+        # Orphaned, so that it needs no reaping and outlives the judge that asked for it.
+        if os.fork():
+            os._exit(0)
+        if order.modules:
+            preload(self._setup, order.modules)
+        channel = _channel(descriptor)
+        if order.shared:
+            self._load_shared(order.shared)
+            channel.send(b"")
+        return channel
 
     def _load_shared(self, path: str) -> None:
         from grader.sandbox.child import sharing
