@@ -17,6 +17,7 @@ from grader.practice.submit_remote import Server
 from grader.web import invitations
 from grader.web.sign_in import Links
 from grader.web.site import Site
+from grader.workflow.explaining import waiting_for_causes
 from grader.workflow.upload_protocol import zipped
 from tests.web.helpers import (
     HALF,
@@ -52,6 +53,8 @@ def test_edited_checks_count_on_regrading_and_decisions_stay(own):
     for student in (first, second):
         student.upload("hw", HALF)
     own.settle("hw")
+    # While only one of the two has its cause, they are in different groups.
+    until(lambda: not waiting_for_causes(own.book.attempts("hw")))
     page = own.staff.get("/staff/assignments/hw").text
     group = dict(re.findall(r'name="(part|behaviour)" value="(.+?)"', page))
     own.staff.post("/staff/assignments/hw/comments", **group, comment="Square it.")
