@@ -26,7 +26,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--reveal", is_flag=True, help="Put scored inputs and quiz keys in the students' reports.")
 @options.no_sandbox_option
 @click.option("--regrade", is_flag=True, help="Grade every attempt again, even if nothing has changed.")
-@click.option("--no-shortcuts", is_flag=True, help="Grade again, with no cell or call hurried.")
+@click.option("--no-shortcuts", is_flag=True, help="Grade again, with no cell spared or call batched.")
 @click.option("--dry-run", is_flag=True, help="Show whose score would move, and store nothing.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on a Dask cluster, as in tls://head:8786.")
 @click.option("--tls-ca-file", type=_FILE, help="The certificate of the cluster's authority.")
