@@ -1,7 +1,6 @@
 """The one family of errors that users are meant to read."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 
 
 class GraderError(Exception):
@@ -29,5 +28,7 @@ class CourseError(GraderError):
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence, with its leading space, that offers the nearest known name; empty when none is near."""
+    from difflib import get_close_matches  # Every command imports this file.
+
     near = get_close_matches(name, list(known), n=1)
     return f" Did you mean {near[0]}?" if near else ""

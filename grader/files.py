@@ -7,7 +7,6 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from hashlib import sha256
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -53,6 +52,8 @@ def one_line(text: str) -> str:
 @lru_cache(maxsize=1024)
 def safe_name(identifier: str) -> str:
     """A file name for an opaque id. Distinct ids get distinct names, also where case is ignored."""
+    from hashlib import sha256
+
     from pathvalidate import sanitize_filename
 
     plain = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFC", identifier)).strip(".-")

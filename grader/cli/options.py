@@ -1,34 +1,44 @@
 """Options that mean the same in every command."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from grader.course.folder import Course, open_course
+from grader.course.locating import course_root
 from grader.errors import GraderError
+
+if TYPE_CHECKING:
+    from grader.course.folder import Course
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def _open_course(ctx: click.Context, param: click.Parameter, given: str | None) -> Course | None:
+def _find_course(ctx: click.Context, param: click.Parameter, given: str | None) -> Path | None:
     # The option may stand before or after the command's name.
     folder = given or ctx.find_root().params.get("course")
     try:
-        return open_course(Path(folder) if folder else None)
+        return course_root(Path(folder) if folder else None)
     except GraderError:
         if ctx.resilient_parsing:
             return None
         raise
 
 
-course_option = click.option(
-    "--course",
-    metavar="DIR",
-    callback=_open_course,
-    help="The course. [default: the working folder's, else built in]",
+def _open_course(ctx: click.Context, param: click.Parameter, given: str | None) -> "Course | None":
+    from grader.course.folder import Course  # `grader list` mostly does without.
+
+    root = _find_course(ctx, param, given)
+    return Course(root) if root else None
+
+
+_course_option = partial(
+    click.option, "--course", metavar="DIR", help="The course. [default: the working folder's, else built in]"
 )
+course_option = _course_option(callback=_open_course)
+course_root_option = _course_option(callback=_find_course)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON for other programs.")
 jobs_option = click.option(
     "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes to use. [default: one for each core]"

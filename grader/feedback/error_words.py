@@ -94,7 +94,11 @@ _MEANINGS = [
         "A `{0}` cannot be changed. Make a list of it first, with `list(x)`.",
     ),
     (
-        r"'numpy.ndarray' object has no attribute '(append|index|count|values|median|iloc|loc|apply|abs)'",
+        r"'numpy.ndarray' object has no attribute '(median|abs)'",
+        "This value is a numpy array. For one, write `np.{0}(x)`.",
+    ),
+    (
+        r"'numpy.ndarray' object has no attribute '(append|index|count|values|iloc|loc|apply)'",
         "This value is a numpy array, and `{0}` belongs to lists or to pandas.",
     ),
     (

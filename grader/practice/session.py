@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from grader.course.deferring import deferred_imports
 from grader.course.folder import Course
 from grader.errors import GraderError, did_you_mean
 from grader.parts import PartPath
@@ -112,7 +113,8 @@ class PracticeSession(ExitStack):
             self._is_explaining = True
 
     def _ask(self, source: QuestionSource, heading: str) -> None:
-        variant = source.draw(secrets.randbits(64) if self._seed is None else self._seed)
+        with deferred_imports():
+            variant = source.draw(secrets.randbits(64) if self._seed is None else self._seed)
         if self._is_explaining and self.terminal.is_person:  # Or a long question would scroll it away.
             self.terminal.listen("Enter for the next question > ")
         self.terminal.question(self.course, variant, heading)

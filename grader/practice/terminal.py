@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -17,8 +16,6 @@ from rich.text import Text
 from grader.course.folder import Course
 from grader.course.topic import Task
 from grader.files import user_folder, write_file
-from grader.lessons.reading import lesson_of
-from grader.lessons.stored import figure_path
 from grader.practice.self_marking import Guide
 from grader.practice.sketch import sketch
 from grader.quiz.bank import Variant
@@ -77,6 +74,10 @@ class Terminal:
         return typed
 
     def lesson(self, course: Course, topic_id: str) -> None:
+        # A quiz's first question need not wait for these.
+        from grader.lessons.reading import lesson_of
+        from grader.lessons.stored import figure_path
+
         self.say(course.topic(topic_id).title, "bold")
         self.say()
         for block in lesson_of(course, topic_id).blocks:
@@ -197,7 +198,10 @@ class Terminal:
                 self.console.print(line, soft_wrap=True)
 
     def _chart(self, course: Course, variant: Variant, open_chart: bool) -> None:
-        from grader.report.quiz_paper import render_questions  # Most questions need no templates.
+        # Most questions need neither.
+        import webbrowser
+
+        from grader.report.quiz_paper import render_questions
 
         source, chart = variant.source, variant.question.chart
         assert chart is not None

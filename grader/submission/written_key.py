@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 from hashlib import sha256
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from grader.submission.cells import Cell, Output
+if TYPE_CHECKING:
+    from grader.submission.cells import Cell, Output
 
 BLANK = "blank"
 _TOKEN = re.compile(r"""#.*+|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|[\w.]++|[-+*/<>=!]=|\*\*|//|\S""")
@@ -19,7 +21,7 @@ def digest(*contents: object) -> str:
     return sha256(msgspec.msgpack.encode(contents)).hexdigest()[:32]
 
 
-def cells_key(cells: Iterable[Cell], *more: object) -> str:
+def cells_key(cells: Iterable["Cell"], *more: object) -> str:
     """How the text is cut into cells does not count."""
     seen: list[object] = []
     for cell in cells:
@@ -59,7 +61,7 @@ def code_lines(code: str) -> list[object]:
     return lines
 
 
-def _output(output: Output) -> object:
+def _output(output: "Output") -> object:
     if output.kind == "text":  # Spaces line up the columns of a printed table.
         return {"text": [line.rstrip() for line in output.content.strip("\n").split("\n")]}
     is_markup = output.kind == "html" or "svg" in output.media_type
