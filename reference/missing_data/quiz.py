@@ -150,10 +150,7 @@ def five_percent_guideline() -> Question:
             "Both, because imputed values are never the true ones": "Errors that are random cancel on average.",
             "Neither, because the mean is a neutral value to use": "Every missing weight is far above the mean.",
         },
-        explanation="""
-        Why values are missing matters more than how many. The 5% is a rule of thumb, like 5% of the rows in
-        a tree's leaf or 40 points for an ARIMA model.
-        """,
+        explanation="Why values are missing matters more than how many. The 5% is only a rule of thumb.",
     )
 
 

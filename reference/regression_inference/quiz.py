@@ -135,9 +135,9 @@ def ten_million_orders(rng: Generator) -> Question:
         £{weight:.2f} an order, with a standard error of £{num(weight / z, 2)}. What do the data give?""",
         answer=options[is_clear, is_large],
         among=options.values(),
-        explanation=f"""The weight lies about {z} standard errors from 0, and that alone sets the p-value. Its size
-            is a separate matter: compare £{weight:.2f} with an order. With ten million rows even a trivial effect
-            has a tiny p-value, and with ten rows a large one may not.""",
+        explanation=f"""The weight lies about {z} standard errors from 0, and that, with the degrees of freedom,
+            sets the p-value. Its size is a separate matter: compare £{weight:.2f} with an order. With ten million
+            rows even a trivial effect can have a tiny p-value, and with ten rows a large one may not.""",
     )
 
 
