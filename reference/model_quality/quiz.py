@@ -81,6 +81,7 @@ def read_a_residual_plot(rng: Generator) -> Question:
         among=plots,
         chart=Chart("A residual plot", [Layer.of("points", fitted, residuals)], "fitted value", "residual"),
         explanation="""Means that swing from one sign to the other and back show a curve. SDs that grow show a funnel.
+            A curve also raises the SD of both outer thirds, so compare the first SD with the last.
             A level band of even width is what a sound model leaves.""",
     )
 

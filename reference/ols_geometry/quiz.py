@@ -107,7 +107,7 @@ def columns_that_spoil_uniqueness(rng: Generator) -> Question:
         answer=pick_some(rng, redundant, count),
         wrong=dict.fromkeys(pick_some(rng, new, 5 - count), "That depends on the others, but not linearly."),
         explanation="""Only a *linear* combination of the existing columns, the ones included, is redundant.
-            Squares, products, ratios and logs widen the span.""",
+            Squares, products, ratios and logs usually widen the span.""",
     )
 
 
@@ -171,6 +171,6 @@ def longley_rank() -> Question:
             "Multiplying by $D^T$ takes away the intercept's dimension": "In exact arithmetic the ranks are equal.",
             "There are too few rows to determine seven coefficients": "Seven independent rows would do.",
         },
-        explanation="""The columns are nearly dependent and on very different scales. Forming $D^T D$ squares the
-            ratio of the largest singular value to the smallest, which takes it past what a float can resolve.""",
+        explanation="""The columns are nearly dependent and on very different scales. Forming $D^T D$ then loses
+            about twice as many digits as working on $D$, which is more than a float holds.""",
     )
