@@ -160,6 +160,7 @@ def test_one_short_number_makes_no_pattern():
         ("[1, 2][len([1, 2]) / 2]", "`//` gives a whole number"),
         ("np.ones(3).mean + 1", "without being called"),
         ("open('a,b\\n1,2')", "io.StringIO"),
+        ("np.ones(3).median()", "write `np.median(x)`"),
         ("[1, 2] - 1", "Make it an array first"),
     ],
 )
