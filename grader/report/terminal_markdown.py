@@ -4,7 +4,8 @@ from typing import ClassVar
 
 from markdown_it.token import Token
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.markdown import Heading, Markdown, MarkdownElement
+from rich.markdown import Heading, Markdown, MarkdownElement, TableElement
+from rich.table import Table
 from rich.text import Text
 
 from grader.files import printable
@@ -20,8 +21,20 @@ class _Heading(Heading):
         yield Text(self.text.plain, style="bold")
 
 
+class _Table(TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else ():
+                column.overflow = "fold"  # By default, a word that is too long for its cell is cut.
+            yield table
+
+
 class TerminalMarkdown(Markdown):
-    elements: ClassVar[dict[str, type[MarkdownElement]]] = {**Markdown.elements, "heading_open": _Heading}
+    elements: ClassVar[dict[str, type[MarkdownElement]]] = {
+        **Markdown.elements,
+        "heading_open": _Heading,
+        "table_open": _Table,
+    }
 
     def __init__(self, markdown: str) -> None:
         # The terminal's own colours suit both dark and light backgrounds. A link shows its address.

@@ -49,7 +49,7 @@ SLIPS = {
     "start": "a starting value or limit",
     "statement": "a step that is missing just before this",
     "step": "a step or term that is missing",
-    "text": "a piece of text",
+    "text": "a value in quotes",
     "truth": "a `True` or `False`",
     "type": "the type of a value",
     "unused": "a result that is worked out but not kept",

@@ -138,3 +138,8 @@ def test_any_formula_gives_some_text(latex):
 def test_an_empty_corner_is_not_a_heading():
     html = "".join(to_html("| | a |\n|---|---|\n| x | |").split())
     assert "<tr><td></td><th>a</th></tr>" in html and "<tr><td>x</td><td></td></tr>" in html
+
+
+def test_a_long_word_in_a_narrow_table_is_not_cut():
+    word = "x" * 90
+    assert printed(f"| a | b |\n|---|---|\n| {word} | y |").count("x") == len(word)
