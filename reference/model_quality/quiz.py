@@ -66,13 +66,13 @@ def read_a_residual_plot(rng: Generator) -> Question:
     plots = {
         "Nothing is amiss": 4 * noise,
         "The relation is curved": pick(rng, [-1, 1]) * ((fitted - 30) ** 2 - 138) / 25 + 2 * noise,
-        "The spread is uneven": (fitted - 9) / 4 * noise,
+        "The spread keeps growing": (fitted - 9) / 4 * noise,
     }
     answer = pick(rng, plots)
     residuals = plots[answer] - np.polyval(np.polyfit(fitted, plots[answer], 1), fitted)
     means, sds = solution.residual_profile(fitted, residuals, 3)
     # Noise must not mimic a pattern that is not there.
-    require(sds[2] > 2.5 * sds[0] if answer == "The spread is uneven" else 0.8 < sds[2] / sds[0] < 1.25)
+    require(sds[2] > 2.5 * sds[0] if answer == "The spread keeps growing" else 0.8 < sds[2] / sds[0] < 1.25)
     require(answer == "The relation is curved" or np.abs(means).max() < 0.5)
     thirds = {"Fitted value": ["Low", "Middle", "High"], "Mean": means, "SD": sds}
     return Choice(
