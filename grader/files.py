@@ -4,9 +4,9 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
@@ -49,17 +49,22 @@ def one_line(text: str) -> str:
     return printable(text, 600).replace("\n", " ")
 
 
+@cache
+def _sanitizer() -> Callable[[str], str]:
+    from pathvalidate import FileNameSanitizer
+
+    return FileNameSanitizer(max_len=100).sanitize
+
+
 @lru_cache(maxsize=1024)
 def safe_name(identifier: str) -> str:
     """A file name for an opaque id. Distinct ids get distinct names, also where case is ignored."""
     from hashlib import sha256
 
-    from pathvalidate import sanitize_filename
-
     plain = re.sub(r"[^\w.@-]+", "_", unicodedata.normalize("NFC", identifier)).strip(".-")
     # A file system that is not UTF-8 cannot hold every letter.
     plain = plain.encode(sys.getfilesystemencoding(), "ignore").decode(sys.getfilesystemencoding())
-    name = sanitize_filename(plain, max_len=100)
+    name = _sanitizer()(plain)
     if name and name == identifier == identifier.casefold():
         return name
     return f"{name}~{sha256(identifier.encode(errors='surrogatepass')).hexdigest()[:8]}".lstrip("~")

@@ -27,6 +27,7 @@ def grades_table(ledger: Ledger, standings: Sequence[Standing]) -> tuple[list[st
     The columns of `HEADER` keep their places, since users' programs read them.
     """
     has_notebook = any(ledger.course.topic(each).is_notebook for each in ledger.assignment.topics)
+    ledger.read_results(standings)
     titles = {part.id: part.title for each in standings for part in ledger.result(each).parts}
     header = [*HEADER, *CHECKED_HEADER * has_notebook, "section", "slip_days"]
     rows = [

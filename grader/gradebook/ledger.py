@@ -1,6 +1,6 @@
 """One assignment in the gradebook, with policy applied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from fractions import Fraction
 from functools import cached_property
@@ -275,9 +275,15 @@ class Ledger:
         return self.book.submission(attempt).files if attempt else {}
 
     def results(self) -> Iterator[tuple[Standing, Result]]:
-        """The class by id, read one student at a time."""
-        for standing in self.standings():
+        """The class by id."""
+        self.read_results(standings := list(self.standings()))
+        for standing in standings:
             yield standing, self.result(standing)
+
+    def read_results(self, standings: Iterable[Standing]) -> None:
+        """Reads them together, which is several times as quick as when `result` asks for each."""
+        counted = (each for each in map(self.counted, standings) if each and each.outcome)
+        self._results |= self.book.results([each.id for each in counted if each.id not in self._results])
 
     @cached_property
     def blank(self) -> Result:

@@ -1,6 +1,6 @@
 """The gradebook's raw results. An attempt has at most one, so grading it twice doubles nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from hashlib import sha256
 
@@ -15,9 +15,11 @@ from grader.gradebook.stored import Attempt, ResultSummary, is_installed
 from grader.gradebook.team_rows import same_hand_in
 from grader.records import Result, pack, unpack
 
-_RESULT = select(results.c.result, students.c.student).where(
-    results.c.attempt == attempts.c.id, attempts.c.id == bindparam("id"), student_of(attempts)
+_RESULTS = select(results.c.attempt, results.c.result, students.c.student).where(
+    results.c.attempt == attempts.c.id, attempts.c.id.in_(bindparam("ids")), student_of(attempts)
 )
+_STORE = results.insert().prefix_with("OR REPLACE")
+_IDS_IN_A_QUERY = 500  # SQLite limits the number of a statement's values.
 
 
 class ResultStore:
@@ -56,7 +58,7 @@ class ResultStore:
             is_shared = attempt.team and result.status == "graded" and not result.questions
             row = {"graded_at": datetime.now(UTC), "error": error, "fingerprint": fingerprint}
             connection.execute(
-                results.insert().prefix_with("OR REPLACE"),
+                _STORE,
                 [
                     {**row, "attempt": each, "outcome": pack(outcome), "result": packed}
                     for each in (same_hand_in(connection, attempt.id) if is_shared else [attempt.id])
@@ -66,9 +68,18 @@ class ResultStore:
 
     def result(self, attempt_id: int) -> Result | None:
         """The raw result, with all that is for staff only; None while the attempt waits."""
+        return self.results([attempt_id]).get(attempt_id)
+
+    def results(self, attempt_ids: Sequence[int]) -> dict[int, Result]:
+        """Of those that have one."""
         with self.database.reading() as connection:
-            row = connection.execute(_RESULT, {"id": attempt_id}).first()
-        return None if row is None else replace(unpack(row.result, Result), student=row.student)
+            return {
+                attempt: replace(unpack(packed, Result), student=student)
+                for at in range(0, len(attempt_ids), _IDS_IN_A_QUERY)
+                for attempt, packed, student in connection.execute(
+                    _RESULTS, {"ids": attempt_ids[at : at + _IDS_IN_A_QUERY]}
+                )
+            }
 
     def fingerprints(self, assignment: str) -> dict[int | None, bytes | None]:
         """By the attempt's id."""

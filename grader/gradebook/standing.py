@@ -32,7 +32,7 @@ def with_marks(result: Result, part_scores: Mapping[str, Fraction]) -> Result:
         status = "passed" if mark == part.max_score else "partial" if mark else "failed"
         return replace(part, status=status, score=mark)
 
-    if not any(part.id in part_scores for part in result.parts):
+    if not (part_scores and any(part.id in part_scores for part in result.parts)):
         return result
     parts = [marked(part) for part in result.parts]
     score = None if result.score is None else sum((part.score for part in parts), Fraction(0))

@@ -150,10 +150,12 @@ def _close(got: np.ndarray, expected: np.ndarray, tolerance: Tolerance) -> np.nd
     if _is_exact(got, expected, tolerance):
         return np.asarray(got == expected)
     rtol, atol = _margins(expected, tolerance)
-    got, expected = got.astype(np.result_type(got, float)), expected.astype(np.result_type(expected, float))
+    got, expected = (each.astype(np.result_type(each, float), copy=False) for each in (got, expected))
     # This is `np.isclose`, which spends longer on its arguments than on this.
     with np.errstate(all="ignore"):
         is_near = (abs(got - expected) <= atol + rtol * abs(expected)) & np.isfinite(expected)
+        if is_near.all():
+            return np.asarray(is_near)
         return np.asarray(is_near | (got == expected) | (np.isnan(got) & np.isnan(expected)))
 
 

@@ -53,7 +53,7 @@ class ClassRun:
             ledger, reasons = self._grade(Ledger(book, course, assignment))
             self.judges.close()
 
-            standings = list(ledger.standings())
+            ledger.read_results(standings := list(ledger.standings()))
             changes = grade_changes(last, standings, self.conditions)
             if options.dry_run:
                 return summarise(ledger, standings, changes, reasons, None)

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, NoReturn
 import msgspec
 
 from grader.sandbox.child.file_access import FILES
-from grader.sandbox.child.resources import ResourceLimits, mapped_bytes
+from grader.sandbox.child.resources import ResourceLimits, impose_fixed_limits, mapped_bytes
 from grader.sandbox.protocol.messages import Channel, encode
 from grader.sandbox.protocol.setup import Clone, Order, Ready, Reap, Setup
 
@@ -89,6 +89,7 @@ class ForkServer:
         self._child = Child()
         self._shared_bytes = 0
         os.umask(0o077)
+        impose_fixed_limits()
 
     def serve(self, control: Channel) -> Channel | None:
         """Takes orders until its judge is gone. In a new clone, it returns the clone's own channel."""
@@ -120,7 +121,6 @@ class ForkServer:
             os.close(control)
             self._die_with_parent()
             os.chdir(scratch)
-            limits.impose_fixed()
             if self._confinement:
                 self._confinement.enter(scratch)
             self._child.serve(_channel(descriptor), limits)

@@ -34,15 +34,17 @@ class StudentLoader(Loader):
     """It is also the importer of the student's own modules, which get the same treatment."""
 
     def __init__(self, host: Host, load: Load, root: str, skipper: Skipper) -> None:
-        self._host, self._load, self._root = host, load, Path(root)
-        self._folder = str(Path(root, load.file_name).parent)
+        # Paths are strings here, since `pathlib` would double what it costs each child to start.
+        self._host, self._load, self._root = host, load, root
+        self._file = os.path.normpath(f"{root}/{load.file_name}")
+        self._folder = os.path.dirname(self._file)  # noqa: PTH120
         self._modules = {str(Path(root, name)): steps for name, steps in load.modules.items()}
         self._helpers = {name: self._stand_in(name, value) for name, value in load.helpers.items()}
         self._failures: list[tuple[int, Raised]] = []
         self._displaced: dict[str, ModuleType] = {}
-        self._skipper, self._sharer = skipper, Sharer(host.namespace, Path(self._folder))
+        self._skipper, self._sharer = skipper, Sharer(host.namespace, self._folder)
         if load.records:
-            self._sharer = recorder = Recorder(host.namespace, Path(self._folder), host.services["<plots>"])
+            self._sharer = recorder = Recorder(host.namespace, self._folder, host.services["<plots>"])
             host.services[SAVE_SHARED] = recorder.save
 
     def lay_out(self) -> Raised | None:
@@ -53,14 +55,15 @@ class StudentLoader(Loader):
             except (OSError, ValueError) as error:  # Any other is a name that this system cannot hold.
                 if getattr(error, "errno", None) in DISK_IS_FULL:
                     return self._host.describe(error)
-        with suppress(OSError, ValueError):
-            Path(self._folder).mkdir(parents=True, exist_ok=True)
-            os.chdir(self._folder)
-        sys.path[:0] = dict.fromkeys([self._folder, str(self._root)])
+        if self._folder != self._root:
+            with suppress(OSError, ValueError):
+                Path(self._folder).mkdir(parents=True, exist_ok=True)
+                os.chdir(self._folder)
+        sys.path[:0] = dict.fromkeys([self._folder, self._root])
         # The student's editor may have found modules in other folders. They come last, and displace nothing.
         sys.path += sorted({str(Path(name).parent) for name in self._modules} - set(sys.path))
         sys.argv = [self._load.file_name]
-        self._host.namespace["__file__"] = str(self._root / self._load.file_name)
+        self._host.namespace["__file__"] = self._file
         return None
 
     def import_libraries(self) -> None:
@@ -144,8 +147,8 @@ class StudentLoader(Loader):
                 namespace[name] = value
 
     def _write(self, name: str, content: bytes) -> None:
-        path = (self._root / name).resolve()
-        if path.is_relative_to(self._root.resolve()):
+        path = Path(self._root, name).resolve()
+        if path.is_relative_to(Path(self._root).resolve()):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
 

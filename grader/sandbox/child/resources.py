@@ -20,11 +20,6 @@ class ResourceLimits:
         self._memory: tuple[int, int] | None = None
         self._mapped_bytes = mapped_bytes() - shared_bytes
 
-    def impose_fixed(self) -> None:
-        if sys.platform != "win32":
-            _lower(resource.RLIMIT_CORE, 0, 0)
-            _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES, MAX_OPEN_FILES)
-
     def impose(self, memory_mb: int, file_mb: int) -> None:
         if sys.platform != "win32":
             _lower(resource.RLIMIT_FSIZE, file_mb << 20, file_mb << 20)
@@ -43,6 +38,13 @@ class ResourceLimits:
             yield
         finally:
             resource.setrlimit(resource.RLIMIT_AS, self._memory)
+
+
+def impose_fixed_limits() -> None:
+    """They are the same for every child, so a fork server takes them on and its children inherit them."""
+    if sys.platform != "win32":
+        _lower(resource.RLIMIT_CORE, 0, 0)
+        _lower(resource.RLIMIT_NOFILE, MAX_OPEN_FILES, MAX_OPEN_FILES)
 
 
 def mapped_bytes() -> int:

@@ -47,12 +47,12 @@ class Recording:
     lost: list[str] = field(default_factory=list)
 
     @classmethod
-    def start(cls, passage: Passage, namespace: dict[str, Any], folder: Path) -> "Recording":
+    def start(cls, passage: Passage, namespace: dict[str, Any], folder: str) -> "Recording":
         return cls(
             circumstances.digest_of_values(namespace, passage.reads),
-            circumstances.settings(folder),
+            circumstances.settings(Path(folder)),
             circumstances.digest(circumstances.random_state()),
-            circumstances.files_in(folder),
+            circumstances.files_in(Path(folder)),
         )
 
     def holds_for(self, other: "Recording") -> bool:
@@ -94,7 +94,7 @@ class _Loader(pickle.Unpickler):
 class Sharer:
     """In a student's child."""
 
-    def __init__(self, namespace: dict[str, Any], folder: Path) -> None:
+    def __init__(self, namespace: dict[str, Any], folder: str) -> None:
         self._namespace, self._folder = namespace, folder
         self._until = 0  # The end of the passage whose results were taken.
 
@@ -120,7 +120,7 @@ class Sharer:
 class Recorder(Sharer):
     """In the child that runs the handout."""
 
-    def __init__(self, namespace: dict[str, Any], folder: Path, plots: Callable[[], object]) -> None:
+    def __init__(self, namespace: dict[str, Any], folder: str, plots: Callable[[], object]) -> None:
         super().__init__(namespace, folder)
         self._plots = plots
         self._pickles: list[bytes] = []
@@ -173,7 +173,7 @@ class Recorder(Sharer):
         if (
             recording.values is None
             or recording.values != circumstances.digest_of_values(self._before, passage.reads)
-            or recording.settings != circumstances.settings(self._folder)
+            or recording.settings != circumstances.settings(Path(self._folder))
             or self._traces != self._other_traces()
             or not changed <= {*passage.binds, *passage.defines, "__builtins__", "__warningregistry__"}
             or not changed.issuperset(passage.binds)

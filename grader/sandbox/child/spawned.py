@@ -7,7 +7,7 @@ import msgspec
 
 from grader.sandbox.child.file_access import FILES
 from grader.sandbox.child.fork_server import preload, stop_reporting_errors
-from grader.sandbox.child.resources import ResourceLimits
+from grader.sandbox.child.resources import ResourceLimits, impose_fixed_limits
 from grader.sandbox.protocol.messages import Channel, Opened, encode
 from grader.sandbox.protocol.setup import Setup
 
@@ -19,7 +19,7 @@ def main(connections: list[socket.socket]) -> None:
         FILES.install()
         preload(setup, setup.preload)
         limits = ResourceLimits()
-        limits.impose_fixed()
+        impose_fixed_limits()
         stop_reporting_errors()
         channel.send(encode(Opened([])))
     except (EOFError, ConnectionError):
