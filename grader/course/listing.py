@@ -4,7 +4,7 @@ import json
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, TypedDict, cast
 from zlib import crc32
 
 from grader.files import decode_text, user_folder, write_file
@@ -49,11 +49,10 @@ def listing(root: Path) -> Listing:
         for status in [path.stat()]
     ]
     kept = user_folder() / "listings" / f"{crc32(bytes(root)):08x}.json"
-    contents: Listing
     with suppress(OSError, ValueError):
-        stamp_then, contents = json.loads(kept.read_bytes())
+        stamp_then, stored = json.loads(kept.read_bytes())
         if stamp_then == stamp:
-            return contents
+            return cast(Listing, stored)
     contents = _read(root)
     with suppress(OSError):
         write_file(kept, json.dumps([stamp, contents]))
