@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 RUBRIC_FILE = "rubric.toml"
 _QUIZ = "quiz"
-_GAP = re.compile(r"^(?:[\s,\[]|#.*+)*+")  # What lies before an element of an array.
+_GAP = re.compile(r"^(?>[\s,\[]|#.*+)*+")  # What lies before an element of an array.
 _USAGE = 'Write it as items = [{ points = 1, text = "Names the cause" }].'
 
 

@@ -24,7 +24,7 @@ _AS_NEAR = 0.15  # but for those that are this much further than the nearest.
 _NEIGHBOURS = 50
 _AT_ONCE = 2000  # Answers that are compared with each other. Time and memory grow as its square.
 _TOKEN = re.compile(r"\w++|[<>=+*/^]")
-_NUMBER = re.compile(r"(?<![\w.])[-−]?\.?\d++(?:[.,]\d++)*+")
+_NUMBER = re.compile(r"(?<![\w.])[-−]?\.?\d++(?>[.,]\d++)*+")
 _DENIAL = re.compile(r"\b(?:no|not|never|none|neither|nor|cannot|without|(?:do|does|is|ca)nt)\b|n['’]t\b")
 
 

@@ -31,12 +31,12 @@ _ATTRIBUTES = {"img": {"src", "alt"}, "ol": {"start"}, "span": {"title"}}
 _ATTRIBUTES |= {cell: {"colspan", "rowspan"} for cell in ("td", "th")}
 _DATA_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]*+")
 _OPENING = re.compile(
-    r"<(?:/?(\w++)(?:\s++[\w-]++\s*+=\s*+(?:\"[^\"<]*+\"|'[^'<]*+'|[^\s<>\"']++))*+\s*+/?>)?"
+    r"<(?:/?(\w++)(?>\s++[\w-]++\s*+=\s*+(?:\"[^\"<]*+\"|'[^'<]*+'|[^\s<>\"']++))*+\s*+/?>)?"
 )
 _SVG = re.compile(r"<svg\b(?:(?!<svg\b).)*?</svg>", re.S | re.I)
 _LOOSE_FORMULA = re.compile(r"\$\$([^$]++)\$\$|\$([^$\n]++)\$")
 # The sanitiser writes every tag in this one form, and any `<` in text or in an attribute as `&lt;`.
-_CLEAN_TAG = re.compile(r'<(/?)(img|table|h[1-6]|a|pre)((?: \w+="[^"<>]*+")*+)>')
+_CLEAN_TAG = re.compile(r'<(/?)(img|table|h[1-6]|a|pre)((?> \w+="[^"<>]*+")*+)>')
 
 
 def markdown_html(text: str, images: Mapping[str, str] | None = None) -> Markup:

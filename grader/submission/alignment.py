@@ -12,7 +12,7 @@ from grader.submission.cells import Cell
 
 # Otter keeps its marks in HTML comments. Any other comment may be an answer.
 OTTER_MARK = re.compile(
-    r"<!--\s*+(?:BEGIN|END) QUESTION(?:\s*+(?:name|points|manual|format): *+[\w.]++)*+\s*+-->", re.I
+    r"<!--\s*+(?:BEGIN|END) QUESTION(?>\s*+(?:name|points|manual|format): *+[\w.]++)*+\s*+-->", re.I
 )
 PLACEHOLDER = re.compile(
     r"[_*]{0,2}(?:(?:Type|Write) your answer here, replacing this text\.?|YOUR ANSWER HERE)[_*]{0,2}"

@@ -31,8 +31,8 @@ _WITHOUT_PERCENT = re.compile(
     r" ++(?!-=|/=|//)[\w.~/\"'${-].*"
 )
 _LONE_COMMAND = re.compile(r"\s*+(?:pwd|popd|ls|cd|(?:cd|ls) ++[/-][\w/.-]*+)\s*+")
-_PROFILER_OPTIONS = re.compile(r"(?:--no-raise-error\s++|-[lsTD]\s++\S++\s++|-[rq]\s++)*+")
-_WORD = re.compile(r"""(?:"[^"]*+"|'[^']*+'|\\ |\S)++""")
+_PROFILER_OPTIONS = re.compile(r"(?>--no-raise-error\s++|-[lsTD]\s++\S++\s++|-[rq]\s++)*+")
+_WORD = re.compile(r"""(?>"[^"]*+"|'[^']*+'|\\ |\S)++""")
 _QUOTED = re.compile(r""""[^"]*+"|'[^']*+'""")
 _SILENCING = re.compile(r"[12&]?>\s*+/dev/null|2>&1|\s#.*")
 _SQL_OPTION = re.compile(

@@ -14,7 +14,7 @@ _CUT_SHORT = "incomplete input"
 
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _DEFINITION = re.compile(r"\s*+(?:async\s++)?(?:def|class)\s++(\w+)", re.IGNORECASE)
-_QUOTED_OR_NO_BREAK_SPACE = re.compile(r"""("(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?)|\xa0""")
+_QUOTED_OR_NO_BREAK_SPACE = re.compile(r"""("(?>[^"\\]|\\.)*+"?|'(?>[^'\\]|\\.)*+'?)|\xa0""")
 _ASSIGNMENT = re.compile(r"(\w++)\s*+(?::[^=]++)?=(?!=)")
 
 

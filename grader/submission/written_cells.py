@@ -33,9 +33,9 @@ _NAMES = re.compile(
 _CODE_PROMPTS = {"", "...", "#YOURCODEHERE", "raiseNotImplementedError()", "raiseNotImplementedError"}
 _LOOKS_LIKE_CODE = re.compile(r"\w[(\[]|\w *+=|\w\.[a-z]|^\s*+(?:import|from|def|for|if|return|else|class)\b")
 # A line that is one string, or bare words. SQL has its keywords in capitals.
-_SAID = re.compile(r"""(["'])(?!.*\1\s*+[:,]).*+|(?!.*\b[A-Z]{2})[^\W\d]++(?:[,.' ]++\w++){2,}+\W?""")
+_SAID = re.compile(r"""(["'])(?!.*\1\s*+[:,]).*+|(?!.*\b[A-Z]{2})[^\W\d]++(?>[,.' ]++\w++){2,}+\W?""")
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W_]++")  # Chinese and Japanese have no spaces.
-_PHRASE = re.compile(r"\b[^\W\d_]++(?:,? [^\W\d_]++\b){3,}+|[\u3040-\u9fff]++")
+_PHRASE = re.compile(r"\b[^\W\d_]++(?>,? [^\W\d_]++\b){3,}+|[\u3040-\u9fff]++")
 _EMPHASIS = re.compile(r"</?(?:mark|b|i|u|em|strong|font|span)\b[^<>]*+>|[*_=]")
 _SENTENCE = 5  # Words. A shorter comment in another question's code is taken to be about that code.
 _POINTS_AWAY = re.compile(

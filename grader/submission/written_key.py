@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from grader.submission.cells import Cell, Output
 
 BLANK = "blank"
-_TOKEN = re.compile(r"""#.*+|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|[\w.]++|[-+*/<>=!]=|\*\*|//|\S""")
+_TOKEN = re.compile(r"""#.*+|"(?>[^"\\\n]|\\.)*+"?|'(?>[^'\\\n]|\\.)*+'?|[\w.]++|[-+*/<>=!]=|\*\*|//|\S""")
 _FENCED = re.compile(r"^ {0,3}(?:```|~~~).*+$", re.M)
 # Matplotlib and pandas give these afresh on each run.
 _RUN_DETAIL = re.compile(r"<dc:date>[^<]*+|(?<=[\"#])(?:[pmh]|image)[0-9a-f]{10}\b|\bT_[0-9a-f]{5}")

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from grader.insight.like_answers import LikeAnswers, _likeness
+from grader.insight.like_answers import LikeAnswers, _claims, _likeness
 from grader.records import PartResult, Written
 
 TEXTS = {
@@ -23,6 +23,10 @@ def test_like_answers_are_neighbours_and_each_comes_once():
     assert abs(order.index("easy") - order.index("easier")) == 1
     places = sorted(map(order.index, ("outliers", "misspelt", "again")))
     assert places[2] - places[0] == 2
+
+
+def test_a_full_stop_is_no_part_of_a_number():
+    assert _claims("The mean is 12.") == _claims("The mean is 12") != _claims("The mean is 12.5")
 
 
 @pytest.mark.parametrize("texts", [{}, {"a": ""}, {"a": "?"}, {"a": "x"}, {"a": "x", "b": "X"}])

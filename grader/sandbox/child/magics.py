@@ -26,7 +26,7 @@ from grader.submission.statements import examine
 Namespace = dict[str, Any]
 
 _FIELD = re.compile(r"\{\{|\}\}|\$\$|\$?\{([^{}]++)\}|\$([\w.]++)")
-_TIMEIT_OPTIONS = re.compile(r"(?:-[nrpv]\s*+\w++\s*+|-[tcqo]++(?:\s++|$))*+")
+_TIMEIT_OPTIONS = re.compile(r"(?>-[nrpv]\s*+\w++\s*+|-[tcqo]++(?:\s++|$))*+")
 
 _visited: list[Path] = []
 _pushed: list[Path] = []

@@ -51,7 +51,8 @@ def _tar(options: Options, operands: list[str]) -> None:
 
     if "x" in options:
         with tarfile.open(options.get("f") or options["file"]) as archive:
-            archive.extractall(options.get("C") or options.get("directory", "."), filter="data")
+            archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has none.
+            archive.extractall(options.get("C") or options.get("directory", "."))
 
 
 def _gunzip(options: Options, operands: list[str]) -> None:
