@@ -120,11 +120,12 @@ class FileGrader:
         for batches in (self._batches, False):
             runs: dict[str, _Run] = {}
             with BatchingSession(self._launcher, program, self.limits) as session:
-                for task in tasks:
+                for group in self.suite.batch_groups(tasks):
                     if batches:
-                        session.expect(self.suite.only_requests(task))
-                    hurried = may_hurry and self._follows_a_loop(task, runs)
-                    runs[task.name] = self._run(task, session, hurried=hurried)
+                        session.expect(self.suite.only_requests(group))
+                    for task in group:
+                        hurried = may_hurry and self._follows_a_loop(task, runs)
+                        runs[task.name] = self._run(task, session, hurried=hurried)
             if not session.is_in_doubt:
                 break
         self._sessions.append(session)

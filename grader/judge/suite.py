@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from hashlib import blake2b
+from itertools import groupby
 from pathlib import PurePath
 from typing import Any
 from zlib import crc32
@@ -95,9 +96,19 @@ class Suite:
                 )
         return by_trial
 
-    def only_requests(self, task: Task) -> list[bytes | None]:
+    def batch_groups(self, tasks: list[Task]) -> Iterator[list[Task]]:
+        """Runs of tasks whose calls a child may have at once, since the inputs of one cannot answer another."""
+
+        def stands_alone(task: Task) -> bool:
+            return all(trial.stands_alone for trial in self.scored[task.name])
+
+        for may_share, neighbours in groupby(tasks, stands_alone):
+            group = list(neighbours)
+            yield from [group] if may_share else ([task] for task in group)
+
+    def only_requests(self, tasks: list[Task]) -> list[bytes | None]:
         """The `only_request` of each trial that `run` puts to a solution."""
-        return [trial.only_request for trial in self.scored[task.name] if not trial.fault]
+        return [trial.only_request for task in tasks for trial in self.scored[task.name] if not trial.fault]
 
     def open_draws(self, scored: Trial) -> list[Trial]:
         """The same case on small, public draws."""

@@ -128,6 +128,11 @@ class Trial:
         """Whether the check took any of its inputs from `rng`."""
         return self.baseline.passed and self._has_drawn
 
+    @cached_property
+    def stands_alone(self) -> bool:
+        """Whether it draws its inputs from its own seed, and takes none from another task's answers."""
+        return self.has_drawn and all(call.request.task == self.case.task for call in self._reference_calls)
+
     @property
     def only_request(self) -> bytes | None:
         """Its request, if it made just one of the reference, and that was quickly answered."""

@@ -1,4 +1,4 @@
-"""A result is the same whether a task's calls go to the child together or one by one."""
+"""A result is the same whether the calls go to the child together or one by one."""
 
 import pytest
 from hypothesis import example, given, settings
@@ -27,7 +27,23 @@ def double(n):
 def triple(n):
     """[n, n, n]"""
     return [n, n, n]
+
+@task(points=2)
+def once(n, noise):
+    """[n]"""
+    return [n]
+
+@task(points=2)
+def never(n, noise):
+    """[]"""
+    return [] if n else None
+
+@task(points=2)
+def size(n, items):
+    """How many there are."""
+    return len(items)
 '''
+# The two assignments have different seeds, so what is drawn must not show in a result.
 CHECKS = """
 import pytest
 
@@ -48,6 +64,18 @@ def test_double_by_length(student):
 @pytest.mark.parametrize("n", [9, 10, 11])
 def test_triple(student, n):
     assert student.triple(n) == [n, n, n]
+
+@pytest.mark.parametrize("n", [12, 13])
+def test_once(student, rng, n):
+    assert student.once(n, rng.random() < 1) == [n]
+
+@pytest.mark.parametrize("n", [14, 15])
+def test_never(student, rng, n):
+    assert student.never(n, rng.random() < 1) == []
+
+@pytest.mark.parametrize("n", [16, 17])
+def test_size(student, reference, rng, n):
+    assert student.size(n, reference.once(12, rng.random() < 1)) == 1
 """
 TROUBLES = [
     "return None",
@@ -90,34 +118,39 @@ def work(troubles):
     first = "".join(f"    if n == {n}:\n        {trouble}\n" for n, trouble in troubles.items())
     code = "import os, statistics, sys, time, urllib.request\nCALLS = []\n"
     code += "class Pair:\n    def __len__(self):\n        CALLS.append(1)\n        return 2\n"
-    for name, size in (("double", 2), ("triple", 3)):
-        code += f"def {name}(n):\n    CALLS.append(n)\n{first}    return [n] * {size}\n"
+    for name, size in (("double", 2), ("triple", 3), ("once", 1), ("never", 0)):
+        code += f"def {name}(n, noise=0):\n    CALLS.append(n)\n{first}    return [n] * {size}\n"
+    code += f"def size(n, items):\n{first}    return len(items)\n"
     return {"basics.py": code, "notes.txt": "Mine."}
 
 
 @settings(max_examples=25)
-@given(st.dictionaries(st.integers(1, 11), st.sampled_from(TROUBLES), max_size=4))
+@given(st.dictionaries(st.integers(1, 17), st.sampled_from(TROUBLES), max_size=4))
 @example({6: "return None", 8: "return [n, n] if CALLS[-2] == 7 else None"})
 @example({2: "raise MemoryError", 3: "return [n, n] if CALLS == [3] else None"})
 @example({2: "os._exit(3)", 10: "while True: pass"})
 @example({8: "return Pair()", 9: "return [n] * 3 if CALLS[-2] == 1 else None"})
+@example({12: "return None", 14: "urllib.request.urlopen('http://data.invalid/x')"})
+@example({13: "raise SystemExit", 15: "import no_such_library"})
+@example({12: "globals().pop('never')", 13: "return None"})
 def test_batches_change_no_result(graders, troubles):
     batched, plain = (grade(work(troubles)) for grade in graders)
     assert batched.status == "graded"
     assert batched == plain
 
 
-def test_a_batch_holds_the_calls_of_one_task_only(graders):
+def test_tasks_share_a_batch_only_where_no_input_can_be_another_tasks_answer(graders):
     frames = "__import__('traceback').walk_stack(sys._getframe())"
     seen = f"{{r.task for f, _ in {frames} for v in f.f_locals.values() for r in getattr(v, 'requests', [])}}"
 
     def totals(condition):
-        files = work(dict.fromkeys(range(1, 12), f"assert {seen} {condition}"))
+        files = work(dict.fromkeys(range(1, 18), f"assert {condition.format(seen)}"))
         return [grade(files).score for grade in graders]
 
-    assert totals("!= {'double', 'triple'}") == [9, 9]
-    batched, plain = totals("== set()")
-    assert batched < plain == 9
+    assert totals("len({}) < 2") == [11, 15]
+    assert totals("len({0}) < 2 or {0} == set(['once', 'never'])") == [15, 15]
+    batched, plain = totals("not {}")
+    assert batched < 11 and plain == 15
 
 
 def test_code_has_the_same_depth_of_stack_however_it_is_run(graders):

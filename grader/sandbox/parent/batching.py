@@ -1,9 +1,8 @@
-"""Sends the calls of a task's checks to the child together, where each check makes one quick call.
+"""Sends the calls of several checks to the child together, where each check makes one quick call.
 
 For such calls, passing back and forth between two processes is much of the cost. A batch counts only if the
 checks then ask exactly what it held, in that order, and all of it took less than one of them is allowed. Anything
-else puts the session in doubt, and its owner starts again without batches. A batch never spans two tasks, since one
-task's inputs may be another's answers.
+else puts the session in doubt, and its owner starts again without batches.
 """
 
 from collections import deque
@@ -18,6 +17,7 @@ from grader.sandbox.protocol.messages import (
     BATCH_BYTES,
     BATCHES_UNTIL,
     Batch,
+    Noticed,
     Raised,
     Replies,
     Reply,
@@ -38,7 +38,7 @@ class BatchingSession(Session):
         self._answered: deque[tuple[bytes, Reply]] = deque()  # What no check has asked for yet.
         self._first_child: Supervisor | None = None
         self._expected: bytes | None = None  # Of the present check.
-        self._has_had_its_reply = self._has_given_up = False
+        self._is_in_a_batch = self._has_had_its_reply = self._has_given_up = False
 
     @property
     def is_in_doubt(self) -> bool:
@@ -85,17 +85,24 @@ class BatchingSession(Session):
         return batch
 
     def _replies_to(self, batch: list[bytes], child: Supervisor) -> list[Reply]:
+        self._is_in_a_batch = True
         try:
             child.allow(Allowance(min(BATCH_SECONDS, self._limits.cpu_seconds / 2), REPLIES_BYTES))
             child.send(encode(Batch([*map(decode_order, batch)])))
             answer, _ = self._next_reply(child, None)
         except Stopped:
             self._give_up()  # There is no telling which call it was.
+        self._is_in_a_batch = False
         if not (isinstance(answer, Replies) and answer.replies):
             self._give_up()
         if any(isinstance(reply, Raised) and reply.builtin == "MemoryError" for reply in answer.replies):
             self._give_up()  # The calls after that one would have had a new child.
         return [*answer.replies]
+
+    def _take_notice(self, notice: Noticed) -> None:
+        if self._is_in_a_batch:
+            self._give_up()  # There is no telling which task it concerns.
+        super()._take_notice(notice)
 
     def _give_up(self) -> NoReturn:
         self._has_given_up = True
