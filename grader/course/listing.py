@@ -49,7 +49,7 @@ def listing(root: Path) -> Listing:
         for status in [path.stat()]
     ]
     kept = user_folder() / "listings" / f"{crc32(bytes(root)):08x}.json"
-    with suppress(OSError, ValueError):
+    with suppress(OSError, TypeError, ValueError):
         stamp_then, stored = json.loads(kept.read_bytes())
         if stamp_then == stamp:
             return cast(Listing, stored)

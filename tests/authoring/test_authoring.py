@@ -38,6 +38,15 @@ def test_a_new_course_works_and_takes_more_topics(tmp_path):
     assert "Outgoings" in run("list", "--course", course)
 
 
+@pytest.mark.parametrize("damage", ["", "null", "[1"])
+def test_a_damaged_listing_is_made_again(tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("GRADER_HOME", str(tmp_path))
+    listed = run("list")
+    (kept,) = tmp_path.glob("listings/*")
+    kept.write_text(damage)
+    assert run("list") == listed
+
+
 def test_verify_finds_each_kind_of_fault(tmp_path):
     weak = CHECKS.replace(
         "student.centre(x) == close_to(reference.centre(x))", "len(student.centre(x)) == len(x)"
