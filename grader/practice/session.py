@@ -13,10 +13,7 @@ from grader.course.deferring import deferred_imports
 from grader.course.folder import Course
 from grader.errors import GraderError, did_you_mean
 from grader.parts import PartPath
-from grader.practice.overview import nothing_due
 from grader.practice.progress import Progress, TaskState
-from grader.practice.schedule import PUT_OFF_SECONDS, Ask, Solve, next_step
-from grader.practice.self_marking import self_marked_parts
 from grader.practice.terminal import Stop, Terminal
 from grader.quiz.bank import QuestionSource, topic_questions
 from grader.quiz.marking import mark_answer
@@ -24,9 +21,10 @@ from grader.quiz.writing import num
 from grader.records import PartResult, Result
 from grader.report.wording import count
 
-# What only exercises need is imported when one comes up, so that the first question does not wait for it.
+# The schedule and what exercises need are imported when they come up, so that a quiz does not wait for them.
 if TYPE_CHECKING:
     from grader.practice.checker import Checker
+    from grader.practice.schedule import Solve
     from grader.practice.work import OwnWork
 
 _KEYS = "Type ? to see an answer, or quit to stop."
@@ -85,6 +83,8 @@ class PracticeSession(ExitStack):
 
     def practise(self, only: str | None, questions: int, *, exercises: bool) -> None:
         """Goes on until the learner stops, `questions` have been asked, or nothing is left for now."""
+        from grader.practice.schedule import Ask, next_step
+
         if only:
             self.course.topic(only)
             self.progress.record_visit(only)
@@ -124,9 +124,11 @@ class PracticeSession(ExitStack):
         self.terminal.verdict(result)
         self._is_explaining = result.status != "passed"
 
-    def _exercise(self, step: Solve) -> None:
+    def _exercise(self, step: "Solve") -> None:
         from grader.practice.checker import Checker
         from grader.practice.hints import give_hints, mending
+        from grader.practice.schedule import PUT_OFF_SECONDS
+        from grader.practice.self_marking import self_marked_parts
         from grader.report.terminal import show_result
 
         say, key = self.terminal.say, (step.topic, step.task.name)
@@ -186,6 +188,8 @@ class PracticeSession(ExitStack):
         return OwnWork(path.parent, [path.name], [topic_id], self.course)
 
     def _rest(self, only: str | None) -> None:
+        from grader.practice.overview import nothing_due
+
         self.terminal.say()
         self.terminal.say(nothing_due(self.course, self.progress.history(), time.time(), only), "bold")
         self.terminal.say("Go on with any topic by: grader practice TOPIC")

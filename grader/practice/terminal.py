@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from textwrap import wrap
+from typing import TYPE_CHECKING
 
 from rich.console import Console, RenderableType
 from rich.padding import Padding
@@ -16,7 +17,6 @@ from rich.text import Text
 from grader.course.folder import Course
 from grader.course.topic import Task
 from grader.files import user_folder, write_file
-from grader.practice.self_marking import Guide
 from grader.practice.sketch import sketch
 from grader.quiz.bank import Variant
 from grader.quiz.base import LETTERS
@@ -24,6 +24,9 @@ from grader.quiz.marking import mark_answer, self_marked
 from grader.records import PartResult
 from grader.report.spelling import to_ascii
 from grader.report.terminal_markdown import TerminalMarkdown
+
+if TYPE_CHECKING:
+    from grader.practice.self_marking import Guide
 
 _READABLE_WIDTH = 100
 _BLOCK_START = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)(?:>|[-+*#](?= |$)))")  # As in the option `> 5`.
@@ -136,7 +139,7 @@ class Terminal:
             self.say("Type all, some or none.", "yellow")
         return self_marked(result, credits[share])
 
-    def ticked_items(self, guide: Guide, answer: str) -> list[int]:
+    def ticked_items(self, guide: "Guide", answer: str) -> list[int]:
         """Sets the learner's written answer beside the model answer, and asks about each item of the rubric."""
         self.say()
         self.markdown(guide.question)

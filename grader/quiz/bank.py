@@ -61,16 +61,20 @@ class QuestionSource:
         self.path = course.reference / topic / "quiz.py"
         self.line = node.lineno
         self.generated = bool(node.args.args)
-        self.is_essay = any(
-            isinstance(each, ast.Call) and ast.unparse(each.func).rpartition(".")[2] == "Essay"
-            for each in ast.walk(node)
-        )
+        self._node = node
         try:
             words = decorator.keywords if isinstance(decorator, ast.Call) else []
             options = msgspec.convert({word.arg: ast.literal_eval(word.value) for word in words}, _Options)
         except (ValueError, msgspec.ValidationError):
             raise self.fault('write @question or @question(points=2, tests="..."), with literals.') from None
         self.points = Fraction(repr(options.points))
+
+    @cached_property
+    def is_essay(self) -> bool:
+        return any(
+            isinstance(each, ast.Call) and ast.unparse(each.func).rpartition(".")[2] == "Essay"
+            for each in ast.walk(self._node)
+        )
 
     def part(self, number: int | None = None) -> Part:
         """`number` is its place on a paper."""

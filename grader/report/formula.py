@@ -4,6 +4,8 @@ import re
 from html import escape, unescape
 from xml.etree.ElementTree import Element, tostring
 
+from latex2mathml.converter import convert_to_element
+
 # Layout only: `\style`, `\href` and their like would break a content security policy.
 _ATTRIBUTES = frozenset(
     {
@@ -27,10 +29,6 @@ _BEFORE_A_SIGN = frozenset("=<>≈≤≥≠×·([,")
 
 def parse(latex: str, *, display: bool = False) -> Element | None:
     """A formula's MathML tree; None if it is not well formed."""
-    from latex2mathml.converter import (
-        convert_to_element,  # It is slow to import, and most text has no formula.
-    )
-
     grouping = re.sub(r"\\.", "", latex)
     if grouping.count("{") != grouping.count("}"):  # The converter would drop part of the formula.
         return None

@@ -14,8 +14,6 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
-from grader.report.formula import to_mathml
-
 CODE_SPAN = re.compile(r"`([^`\n]+)`")
 
 
@@ -66,6 +64,8 @@ def parser() -> MarkdownIt:
 
 
 def _formula(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    from grader.report.formula import to_mathml  # Most text has no formula.
+
     token = tokens[index]
     if token.type == "math_inline":
         return to_mathml(token.content)

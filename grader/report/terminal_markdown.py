@@ -9,7 +9,6 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.files import printable
-from grader.report.formula_text import to_text
 from grader.report.markup import parser
 from grader.report.spelling import to_ascii
 
@@ -66,6 +65,8 @@ def _written_out(tokens: list[Token], ascii_only: bool) -> list[Token]:
 
 
 def _formula(token: Token, ascii_only: bool) -> list[Token]:
+    from grader.report.formula_text import to_text  # Most text has no formula.
+
     text = to_text(token.content, ascii_only=ascii_only)
     text = printable(text, len(text))
     if token.type != "math_inline":
