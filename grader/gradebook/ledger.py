@@ -281,7 +281,7 @@ class Ledger:
             yield standing, self.result(standing)
 
     def read_results(self, standings: Iterable[Standing]) -> None:
-        """Reads them together, which is several times as quick as when `result` asks for each."""
+        """Reads them together, which spares `result` a query for each."""
         counted = (each for each in map(self.counted, standings) if each and each.outcome)
         self._results |= self.book.results([each.id for each in counted if each.id not in self._results])
 

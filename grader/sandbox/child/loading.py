@@ -34,7 +34,7 @@ class StudentLoader(Loader):
     """It is also the importer of the student's own modules, which get the same treatment."""
 
     def __init__(self, host: Host, load: Load, root: str, skipper: Skipper) -> None:
-        # Paths are strings here, since `pathlib` would double what it costs each child to start.
+        # Paths are strings here, since each child pays for every page that `pathlib` touches.
         self._host, self._load, self._root = host, load, root
         self._file = os.path.normpath(f"{root}/{load.file_name}")
         self._folder = os.path.dirname(self._file)  # noqa: PTH120
