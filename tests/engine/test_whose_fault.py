@@ -165,7 +165,9 @@ def test_a_child_killed_from_outside_is_tried_again(tmp_path, kills, status, at_
 def test_waiting_for_the_processor_is_not_sleep(course):
     """The child gets next to no processor for longer than it may sleep."""
     code = script(mean=f"{WAIT}\nwhile time.process_time() < 0.25: pass\nreturn x.mean()")
-    with Pool(course, course.assignment("basics"), course_secret(course), jobs=1) as pool:
+    # A slow batch is run again in a new child, which this test would never let go.
+    assignment = replace(course.assignment("basics"), shortcuts=False)
+    with Pool(course, assignment, course_secret(course), jobs=1) as pool:
         future = pool.submit(submission(code))
         while not (children := list(busy_children())):
             assert not future.done()
